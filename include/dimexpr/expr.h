@@ -1,0 +1,226 @@
+/* Expressions: building, reading, rewriting and printing them. None of this needs a scope. */
+#ifndef DIMEXPR_EXPR_H
+#define DIMEXPR_EXPR_H
+
+#include <dimexpr/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * The DimExpr: a handle to an immutable node that its context owns. Equal
+ * structure is an equal handle, and a zeroed one is invalid. The fields are private.
+ */
+typedef struct dx_expr {
+    uint64_t owner, node;
+} dx_expr;
+
+static inline bool dx_is_valid(dx_expr e)
+{
+    return e.node != 0;
+}
+
+/** Whether both are the same node. `a + b` and `b + a` are not: ask dx_prove_equal. */
+static inline bool dx_is_same(dx_expr a, dx_expr b)
+{
+    return a.owner == b.owner && a.node == b.node;
+}
+
+/**
+ * What a node is, with its operands. dx_lower gives only the core kinds, and
+ * that set is closed. Later releases may add to the others.
+ */
+typedef enum dx_kind {
+    DX_KIND_INVALID = 0,
+
+    /* Core kinds. */
+    DX_KIND_CONSTANT = 1,  /* dx_get_constant */
+    DX_KIND_BOOLEAN = 2,   /* dx_get_constant: 0 or 1 */
+    DX_KIND_SYMBOL = 3,    /* dx_get_name */
+    DX_KIND_INPUT = 4,     /* dx_get_id; a whole shape */
+    DX_KIND_TENSOR = 5,    /* dx_get_id; a whole shape */
+    DX_KIND_DIM = 6,       /* shape, constant axis */
+    DX_KIND_RANK = 7,      /* shape */
+    DX_KIND_NUMEL = 8,     /* shape */
+    DX_KIND_ADD = 9,       /* a, b, and so on down to DX_KIND_OR */
+    DX_KIND_SUB = 10,      /* a - b */
+    DX_KIND_MUL = 11,      /* a * b */
+    DX_KIND_FLOORDIV = 12, /* a // b */
+    DX_KIND_MOD = 13,      /* a % b */
+    DX_KIND_CEILDIV = 14,  /* ceildiv(a, b) */
+    DX_KIND_EXACTDIV = 15, /* a / b as an integer: an error if there is a remainder */
+    DX_KIND_ALIGN = 16,    /* align(a, b) */
+    DX_KIND_POW = 17,      /* a ** b */
+    DX_KIND_MIN = 18,
+    DX_KIND_MAX = 19,
+    DX_KIND_EQ = 20,
+    DX_KIND_NE = 21,
+    DX_KIND_LT = 22,
+    DX_KIND_LE = 23,
+    DX_KIND_GT = 24,
+    DX_KIND_GE = 25,
+    DX_KIND_AND = 26,
+    DX_KIND_OR = 27,
+    DX_KIND_NOT = 28,    /* a */
+    DX_KIND_NEG = 29,    /* a */
+    DX_KIND_ABS = 30,    /* a */
+    DX_KIND_SELECT = 31, /* condition, a, b */
+
+    /* Lists, which dx_lower leaves only at the root. */
+    DX_KIND_LIST = 32,    /* its elements */
+    DX_KIND_STRIDES = 33, /* its elements, which may be negative even in an output */
+
+    /* Kinds that dx_lower removes. */
+    DX_KIND_HOLE = 34,
+    DX_KIND_DIV = 35,   /* a / b as a fraction */
+    DX_KIND_FLOOR = 36, /* a */
+    DX_KIND_CEIL = 37,  /* a */
+    DX_KIND_TRUNC = 38  /* a */
+} dx_kind;
+
+/*
+ * Builders. Each makes its node as written, and `cx` owns the result. Nothing
+ * is evaluated: a zero divisor fails when the expression runs.
+ *
+ * A builder that fails returns an invalid handle and leaves an error for
+ * dx_take_error, such as DX_ERROR_TYPE for a condition where a number belongs.
+ * An invalid operand gives an invalid handle and no new error.
+ */
+
+DX_API dx_expr dx_constant(dx_context *cx, int64_t value);
+DX_API dx_expr dx_boolean(dx_context *cx, bool value);
+
+/** A named size: at least 0, unless a scope declares it signed. The name is copied. */
+DX_API dx_expr dx_symbol(dx_context *cx, dx_text name);
+
+/** The shape of input `index`, of any rank: `in0`. */
+DX_API dx_expr dx_input(dx_context *cx, size_t index);
+
+/** The shape of a traced tensor that is not mapped to an input yet: `tensor(7)`. */
+DX_API dx_expr dx_tensor(dx_context *cx, uint64_t id);
+
+/** `[a, b, ...]`. Where it is used or output as a shape, no element may be negative. */
+DX_API dx_expr dx_list(dx_context *cx, const dx_expr *elements, size_t count);
+
+/** A list of constants. */
+DX_API dx_expr dx_constant_list(dx_context *cx, dx_dims values);
+
+/** `[x.d0, x.d1, ...]`: the first `rank` axes of an input or tensor. */
+DX_API dx_expr dx_axes_of(dx_context *cx, dx_expr x, size_t rank);
+
+/** `as_strides(list)`: the same elements, never checked for sign. */
+DX_API dx_expr dx_as_strides(dx_context *cx, dx_expr list);
+
+/** The element that dx_reshape solves for, and that takes any size in dx_add_input. */
+DX_API dx_expr dx_hole(dx_context *cx);
+
+/** `shape.shape[axis]`; a negative axis counts from the end. */
+DX_API dx_expr dx_dim(dx_context *cx, dx_expr shape, int64_t axis);
+DX_API dx_expr dx_rank(dx_context *cx, dx_expr shape);
+DX_API dx_expr dx_numel(dx_context *cx, dx_expr shape);
+
+DX_API dx_expr dx_neg(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_abs(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_add(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_sub(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_mul(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_min(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_max(dx_context *cx, dx_expr a, dx_expr b);
+
+/** `a // b`, rounded toward negative infinity. */
+DX_API dx_expr dx_floordiv(dx_context *cx, dx_expr a, dx_expr b);
+
+/** `a / b`, rounded toward positive infinity. */
+DX_API dx_expr dx_ceildiv(dx_context *cx, dx_expr a, dx_expr b);
+
+/** `a % b`, with the sign of `b`. */
+DX_API dx_expr dx_mod(dx_context *cx, dx_expr a, dx_expr b);
+
+/** `a` rounded up to a multiple of `multiple`, which must be positive. */
+DX_API dx_expr dx_align(dx_context *cx, dx_expr a, dx_expr multiple);
+
+/** `a ** exponent`; the exponent must be whole and not negative. */
+DX_API dx_expr dx_pow(dx_context *cx, dx_expr a, dx_expr exponent);
+
+/** `a / b`, an exact fraction. As a result or an element it must be whole. */
+DX_API dx_expr dx_div(dx_context *cx, dx_expr a, dx_expr b);
+
+/** A fraction rounded down, up, and toward zero. */
+DX_API dx_expr dx_floor(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_ceil(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_trunc(dx_context *cx, dx_expr a);
+
+DX_API dx_expr dx_eq(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_ne(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_lt(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_le(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_gt(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_ge(dx_context *cx, dx_expr a, dx_expr b);
+
+/** An operand that settles the result hides an arithmetic error in the other, on either side. */
+DX_API dx_expr dx_and(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_or(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_not(dx_context *cx, dx_expr a);
+
+/** `a if condition else b`, of two numbers or two conditions. Only the one taken can fail. */
+DX_API dx_expr dx_select(dx_context *cx, dx_expr condition, dx_expr a, dx_expr b);
+
+/*
+ * Readers. Given an invalid handle they return 0, false or an invalid handle;
+ * a foreign or stale one also leaves DX_ERROR_HANDLE.
+ */
+
+DX_API dx_kind dx_kind_of(dx_context *cx, dx_expr e);
+DX_API dx_type dx_type_of(dx_context *cx, dx_expr e);
+DX_API size_t dx_operand_count(dx_context *cx, dx_expr e);
+
+/** An operand, or a list's element. Past the last is DX_ERROR_ARGUMENT. */
+DX_API dx_expr dx_operand(dx_context *cx, dx_expr e, size_t index);
+
+/** Whether `e` is a constant or `true` or `false`, and then its value. Simplify `2 + 3` first. */
+DX_API bool dx_get_constant(dx_context *cx, dx_expr e, int64_t *value);
+
+/** Whether `e` is a symbol, and then its name, which lasts until `cx` is reset or freed. */
+DX_API bool dx_get_name(dx_context *cx, dx_expr e, dx_text *name);
+
+/** Whether `e` is an input or a tensor, and then its index or id. */
+DX_API bool dx_get_id(dx_context *cx, dx_expr e, uint64_t *id);
+
+/**
+ * Lists the distinct nodes of one kind in `e`, as first written: its symbols,
+ * inputs or tensors, say. Writes up to `capacity` and returns how many there are.
+ */
+DX_API size_t dx_find(dx_context *cx, dx_expr e, dx_kind kind, dx_expr *found, size_t capacity);
+
+/** The highest index of an input that `e` uses, or -1. */
+DX_API int64_t dx_highest_input(dx_context *cx, dx_expr e);
+
+/** A hash of the structure, the same in every context and on every machine. */
+DX_API uint64_t dx_hash(dx_context *cx, dx_expr e);
+
+/**
+ * Replaces each `from[i]` in `e` by `to[i]`, all at once: a symbol by an
+ * expression, `in0` by `in1` or by a list, `in0.d1` by a constant. Fails like
+ * a builder. This rewrites one expression; dx_inline carries a scope's guards too.
+ */
+DX_API dx_expr dx_substitute(dx_context *cx, dx_expr e, const dx_expr *from, const dx_expr *to,
+                             size_t count);
+
+/** Builds in `cx` the expression that `e` is in `source`. Fails like a builder of `cx`. */
+DX_API dx_expr dx_copy(dx_context *cx, const dx_context *source, dx_expr e);
+
+/**
+ * Writes `e` on one line, with no needless brackets, like `snprintf`. Shared
+ * nodes are unfolded. Returns 0 on failure, as past DX_MAX_PRINTED.
+ */
+DX_API size_t dx_print(dx_context *cx, dx_expr e, char *buffer, size_t capacity);
+
+/** Like dx_print, but with a `let` line for each shared node, so linear in the graph. */
+DX_API size_t dx_print_shared(dx_context *cx, dx_expr e, char *buffer, size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

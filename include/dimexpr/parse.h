@@ -1,0 +1,40 @@
+/* From text to expressions, scopes and programs. Failures on a scope are as in scope.h. */
+#ifndef DIMEXPR_PARSE_H
+#define DIMEXPR_PARSE_H
+
+#include <dimexpr/program.h>
+#include <dimexpr/scope.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * The short way: compiles a query to a program with one output, or a `.dx` text
+ * to a program with its outputs. The caller frees it. NULL on failure.
+ */
+DX_API dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, dx_error *error);
+
+/**
+ * Parses an expression, as written. `let` lines may come before it, as
+ * dx_print_shared writes them. Its `given` clauses, and the guards of its shape
+ * functions, go into the scope.
+ */
+DX_API dx_expr dx_parse(dx_scope *scope, dx_text text);
+
+/** Adds the statements of a `.dx` text to the scope. */
+DX_API dx_status dx_parse_statements(dx_scope *scope, dx_text text);
+
+/**
+ * Writes an error as a compiler does, like `snprintf`: `file_name`, line and
+ * column, the message, and the line of `source` with the span underlined.
+ * Either text may be empty.
+ */
+DX_API size_t dx_print_error(const dx_error *error, dx_text file_name, dx_text source, char *buffer,
+                             size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,81 @@
+/*
+ * Loading and running compiled programs. This is the runtime: it needs no
+ * context, a run allocates nothing, and one program serves any number of threads.
+ */
+#ifndef DIMEXPR_PROGRAM_H
+#define DIMEXPR_PROGRAM_H
+
+#include <dimexpr/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dx_program dx_program;
+
+/** Whether the bytes start as a compiled program does, and so are not source text. */
+DX_API bool dx_is_program(const void *bytes, size_t size);
+
+/**
+ * Verifies and loads what dx_program_save wrote. The caller frees the program,
+ * which borrows nothing. NULL, with DX_ERROR_FORMAT or DX_ERROR_VERSION, for bad bytes.
+ */
+DX_API dx_program *dx_program_load(const void *bytes, size_t size, const dx_allocator *allocator,
+                                   dx_error *error);
+
+/** Leave out the error texts: failures keep their codes and numbers. */
+#define DX_SAVE_STRIPPED 1U
+
+/** Returns the size of the stored form, and writes it if it fits in `capacity`. */
+DX_API size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer,
+                              size_t capacity);
+
+/** Frees a program, or NULL. */
+DX_API void dx_program_free(dx_program *program);
+
+/** An input, parameter or output. The program owns the name, which may be empty. */
+typedef struct dx_port {
+    dx_text name;
+    dx_type type;   /* DX_TYPE_INVALID past the last port */
+    int32_t rank;   /* of a list, or DX_DYNAMIC; 0 otherwise */
+    bool is_read;   /* false for an input or parameter that no step uses */
+    bool is_signed; /* for a parameter: it may be negative */
+    uint8_t reserved[14];
+} dx_port;
+
+DX_API size_t dx_input_count(const dx_program *program);
+DX_API size_t dx_parameter_count(const dx_program *program);
+DX_API size_t dx_output_count(const dx_program *program);
+DX_API dx_port dx_input_port(const dx_program *program, size_t index);
+
+/** Parameters come as declared or first written, used or not. */
+DX_API dx_port dx_parameter_port(const dx_program *program, size_t index);
+DX_API dx_port dx_output_port(const dx_program *program, size_t index);
+
+/** The `int64_t` words of working memory that a run needs. */
+DX_API size_t dx_work_count(const dx_program *program);
+
+/**
+ * Checks the inputs and guards, then computes every output into `work`, which
+ * needs no initialising. Every count is checked. DX_MISS if a traced decision fails.
+ */
+DX_API dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_count,
+                        const int64_t *parameters, size_t parameter_count, int64_t *work,
+                        size_t work_count, dx_error *error);
+
+/** dx_run as far as the last guard, with no message and no outputs: for a trace cache. */
+DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, size_t input_count,
+                            const int64_t *parameters, size_t parameter_count, int64_t *work,
+                            size_t work_count);
+
+/** An integer output after a successful run, or a condition as 0 or 1. */
+DX_API int64_t dx_output_value(const dx_program *program, const int64_t *work, size_t index);
+
+/** A list output after a successful run. It points into `work`; equal outputs share storage. */
+DX_API dx_dims dx_output_dims(const dx_program *program, const int64_t *work, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

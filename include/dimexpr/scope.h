@@ -1,0 +1,93 @@
+/*
+ * A scope holds what is known about a graph: its inputs, parameters, guards
+ * and outputs. An expression means something only with its scope.
+ *
+ * A call on a scope that fails leaves the scope as it was, and its error for
+ * dx_take_error. While an error is pending, every call on a scope fails.
+ */
+#ifndef DIMEXPR_SCOPE_H
+#define DIMEXPR_SCOPE_H
+
+#include <dimexpr/expr.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dx_scope dx_scope;
+
+/** Makes a scope that knows nothing, which the caller frees. NULL on failure. */
+DX_API dx_scope *dx_scope_new(dx_context *cx);
+
+/** Frees a scope, or NULL, before or after its context. */
+DX_API void dx_scope_free(dx_scope *scope);
+
+/** Opens an extension, as for a branch. Extensions nest. */
+DX_API dx_status dx_push(dx_scope *scope);
+
+/** Drops all that was added since the matching dx_push. Works while an error is pending. */
+DX_API dx_status dx_pop(dx_scope *scope);
+
+/**
+ * Declares a parameter and returns its symbol. A symbol that is never declared
+ * is a parameter too, and a size. DX_ERROR_NAME if the scope has met the name.
+ */
+DX_API dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed);
+
+/** Fixes a symbol's value, as `n = 3` does in a query. It is then no parameter. */
+DX_API dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value);
+
+/** Fixes an input's rank and its sizes other than DX_DYNAMIC, as `in0 = [?, 4]` does. */
+DX_API dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims);
+
+/**
+ * Declares the next input and returns its shape, as `input x: [batch, 768]` does.
+ * `name` may be empty.
+ *
+ * Each element of `signature` is a hole, an expression of known names that is
+ * checked, or `c*name + known`, which gives one new name its value. The input
+ * itself, from dx_input, is the signature of any rank.
+ */
+DX_API dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature);
+
+/** Declares the next output: an integer, a condition or a list. `name` may be empty. */
+DX_API dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e);
+
+/** Where a guard came from, which says what its failure means. */
+typedef enum dx_guard_kind {
+    DX_GUARD_FACT = 1,        /* the host said so; fails as an error */
+    DX_GUARD_REQUIREMENT = 2, /* an operation needs it; fails as an error */
+    DX_GUARD_DECISION = 3     /* a trace took this branch; fails as DX_MISS */
+} dx_guard_kind;
+
+/**
+ * Adds a fact: a range, an equality, a divisibility or any other condition.
+ * The algebra assumes it from now on, and a program checks it.
+ * DX_ERROR_CONTRADICTION, naming the facts, if it is found not to fit the others.
+ */
+DX_API dx_status dx_assume(dx_scope *scope, dx_expr condition);
+
+/**
+ * Requires a condition. Proved, nothing is recorded. Refuted, or false on the
+ * example sizes, it is an error now. Otherwise it becomes a guard and is assumed
+ * from now on. `origin` is copied, and the error repeats it.
+ */
+DX_API dx_status dx_require(dx_scope *scope, dx_expr condition, dx_text origin);
+
+/** Like dx_require, for a branch that a trace took: at run time it fails as DX_MISS. */
+DX_API dx_status dx_add_decision(dx_scope *scope, dx_expr condition, dx_text origin);
+
+/** The facts and guards, in the order that they were added. */
+DX_API size_t dx_guard_count(const dx_scope *scope);
+
+/**
+ * A guard's condition, as written; `kind` and `origin` may be NULL. The origin
+ * lasts until the scope changes. Past the last is DX_ERROR_ARGUMENT.
+ */
+DX_API dx_expr dx_get_guard(dx_scope *scope, size_t index, dx_guard_kind *kind, dx_text *origin);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

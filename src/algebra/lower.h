@@ -1,0 +1,27 @@
+/* From nodes as written to the core kinds, which are all that the algebra and codegen read. */
+#ifndef DX_ALGEBRA_LOWER_H
+#define DX_ALGEBRA_LOWER_H
+
+#include "algebra/scope.h"
+
+/*
+ * The same value in core kinds, or a list of such. Bindings are substituted.
+ * Fractions become integer arithmetic, with EXACTDIV where one must be whole.
+ * What reads a list, or an input or tensor of known rank, becomes its elements.
+ * No arithmetic error is lost. It records no check (see dx_admit), but fails
+ * on an axis past a known rank, and on a hole.
+ *
+ * A node that needs none of this is returned at once. Otherwise `scope->lowered`
+ * remembers each node's result; whoever changes a binding or a shape calls dx_forget_lowered.
+ */
+dx_id dx_lower_node(dx_scope *scope, dx_id node);
+void dx_forget_lowered(dx_scope *scope);
+
+/* The condition under which a lowered node has a value, overflow apart. It always has one
+ * itself. Just `true` for a node without DX_HAS_PARTIAL. */
+dx_id dx_has_value(dx_context *cx, dx_id lowered);
+
+/* `dx_has_value(condition) and condition`: what a guard checks. */
+dx_id dx_holds(dx_context *cx, dx_id lowered_condition);
+
+#endif

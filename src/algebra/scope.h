@@ -1,0 +1,138 @@
+/*
+ * What a scope holds, and the way into it.
+ *
+ * A *variable* is a number that the algebra cannot see into: a symbol, or the
+ * DIM, RANK or NUMEL of an input or tensor. A *lowered* node is what
+ * dx_lower_node gives.
+ */
+#ifndef DX_ALGEBRA_SCOPE_H
+#define DX_ALGEBRA_SCOPE_H
+
+#include <dimexpr/algebra.h>
+
+#include "algebra/interval.h"
+#include "expr/node.h"
+
+/* What is known of one variable, input or tensor. */
+typedef struct dx_record {
+    dx_id node;
+    dx_id binding;     /* lowering puts this in its place: a symbol's constant, a tensor's input */
+    dx_id replacement; /* an equality solved for this variable; only the algebra uses it */
+    dx_id shape;       /* of an input or tensor whose rank is known: a list of its sizes */
+    dx_text name;      /* of a declared input */
+    dx_interval range; /* of a variable, by its sign and the facts on it alone */
+    int64_t example;
+    uint32_t least_rank; /* of an input or tensor, by the axes that were read */
+    uint32_t last_link;  /* one more than the index in `links` of its latest fact, or 0 */
+    uint32_t link_count;
+    bool is_signed, has_example;
+    bool is_solved;    /* a symbol that an input's signature gives its value */
+    dx_id data_bound;  /* of a data-dependent size: its upper bound as written */
+    bool is_data_size; /* a symbol that has no example because it depends on data */
+} dx_record;
+
+/* A symbol that gets its value from an input: `axis == factor * symbol + known`, where `known`
+ * is lowered and uses only parameters and what earlier axes gave. */
+typedef struct dx_solution {
+    dx_id symbol, known;
+    uint32_t input, axis;
+    int64_t factor;
+} dx_solution;
+
+typedef struct dx_guard {
+    dx_id condition; /* as written */
+    dx_guard_kind kind;
+    dx_status code; /* of its failure */
+    dx_text origin;
+    dx_span span;
+    /* What to say when it fails; if empty, the condition and the values of its sides. Each "{}"
+     * stands for the next of `values`, which are integers, lists or inputs. "{{" is a brace. */
+    dx_text message;
+    const dx_id *values;
+    uint32_t value_count;
+    int32_t axis; /* for dx_error, or -1 */
+} dx_guard;
+
+typedef struct dx_output {
+    dx_text name;
+    dx_id value; /* as written */
+    dx_span span;
+} dx_output;
+
+typedef struct dx_place {
+    dx_id node;
+    dx_span span;
+} dx_place;
+
+/* A state to go back to. */
+typedef struct dx_mark {
+    uint32_t records, inputs, solutions, guards, outputs, places, facts, links, changes, entries;
+} dx_mark;
+
+struct dx_scope {
+    dx_context *cx;
+    uint64_t stamp; /* of the context when the scope was made */
+    dx_arena arena;
+    uint64_t budget;
+
+    /* In the order first met. The parameters are the symbols here neither bound nor solved. */
+    DX_VECTOR(dx_record) records;
+    uint32_t input_count; /* one more than the highest input declared or met */
+    DX_VECTOR(dx_solution) solutions;
+    DX_VECTOR(dx_guard) guards;
+    DX_VECTOR(dx_output) outputs;
+
+    DX_VECTOR(dx_place) places; /* where the parser saw nodes; the first for a node counts */
+    dx_span span;               /* what the parser is at, or none: new guards and outputs take it */
+
+    /* What the algebra assumes beside the records' ranges and replacements: see facts.h. */
+    dx_ids facts;
+    DX_VECTOR(struct dx_link { uint32_t fact, previous; }) links;
+
+    /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
+    dx_map record_of;   /* one more than its index in `records` */
+    dx_map output_of;   /* from the symbol of an output's name */
+    dx_map admitted;    /* nodes whose checks are recorded */
+    dx_map lowered;     /* see lower.h */
+    dx_map equivalents; /* a smaller spelling of a large lowered node: see facts.h */
+
+    DX_VECTOR(dx_record) changes; /* earlier states of records */
+    DX_VECTOR(struct dx_entry { uint32_t map_offset, key, value; }) entries; /* and of the maps */
+    DX_VECTOR(dx_mark) extensions;
+    uint32_t open_calls;
+
+    dx_arena answer; /* holds what the last call returned, such as a proof's points */
+};
+
+/* Whether a call may go on: the scope is not NULL or stale, and no error is pending. */
+bool dx_scope_is_usable(dx_scope *scope);
+
+/* The pending error's code, for a call to return; DX_ERROR_HANDLE for NULL. */
+dx_status dx_scope_status(const dx_scope *scope);
+
+/* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
+ * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */
+dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller);
+
+/* Brackets a call that changes the scope. If an error is pending at the end, the changes are
+ * undone. dx_scope_end returns dx_scope_status. They nest. */
+dx_mark dx_scope_begin(dx_scope *scope);
+dx_status dx_scope_end(dx_scope *scope, dx_mark mark);
+
+/* Undoes the changes since `mark`, which is still open. */
+void dx_scope_rollback(dx_scope *scope, dx_mark mark);
+
+/* NULL if the scope has not met the node. Any change to the scope may move it. */
+static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
+{
+    uint32_t position = dx_map_get(&scope->record_of, node);
+    return position ? &scope->records.items[position - 1] : NULL;
+}
+
+/* The record to change, made if need be. NULL on failure. */
+dx_record *dx_change_record(dx_scope *scope, dx_id node);
+
+/* Sets a key in one of the scope's maps. */
+bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value);
+
+#endif

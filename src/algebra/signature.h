@@ -1,0 +1,19 @@
+/* The checks that an expression brings into a scope: its symbols, ranks and signs. */
+#ifndef DX_ALGEBRA_SIGNATURE_H
+#define DX_ALGEBRA_SIGNATURE_H
+
+#include "algebra/scope.h"
+
+/*
+ * Records what a written node needs, so that no rewrite can lose it: a record
+ * for each symbol, input and tensor, the least rank of each input, and a guard
+ * on the sign of each list that DIM, RANK or NUMEL reads as a shape. An axis past
+ * a known rank is an error. Linear over all the calls on a scope. Says whether it went well.
+ */
+bool dx_admit(dx_scope *scope, dx_id node);
+
+/* Admits a list, input or tensor, and requires that no element is negative. Returns a list of
+ * its sizes where the rank is known, and otherwise the input or tensor. */
+dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
+
+#endif

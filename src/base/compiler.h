@@ -1,0 +1,19 @@
+/* Compiler extensions. DX_PORTABLE turns them all off. */
+#ifndef DX_BASE_COMPILER_H
+#define DX_BASE_COMPILER_H
+
+#if defined(__GNUC__) && !defined(DX_PORTABLE)
+#define DX_EXTENSIONS 1
+#define DX_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define DX_COLD __attribute__((cold, noinline))
+#define DX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define DX_EXTENSIONS 0
+#define DX_PRINTF(text, first)
+#define DX_COLD
+#define DX_UNLIKELY(condition) (condition)
+#endif
+
+#define DX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

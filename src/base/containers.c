@@ -1,0 +1,46 @@
+#include "base/containers.h"
+
+enum { FIRST_CAPACITY = 8, FIRST_SLOTS = 32 };
+
+void *dx_grow(dx_arena *arena, void *items, size_t item_size, uint32_t *capacity)
+{
+    uint32_t wanted = *capacity ? 2 * *capacity : FIRST_CAPACITY;
+    void *grown = dx_allocate_array(arena, wanted > *capacity ? wanted : SIZE_MAX, item_size);
+
+    if (!grown)
+        return items;
+    if (items)
+        memcpy(grown, items, *capacity * item_size);
+    *capacity = wanted;
+    return grown;
+}
+
+static bool grow_map(dx_arena *arena, dx_map *map)
+{
+    size_t old_count = map->slots ? (size_t)map->mask + 1 : 0;
+    size_t count = old_count ? 2 * old_count : FIRST_SLOTS;
+    dx_map grown = {DX_NEW(arena, struct dx_map_slot, count), map->count, (uint32_t)count - 1};
+
+    if (!grown.slots)
+        return false;
+    memset(grown.slots, 0, count * sizeof *grown.slots);
+    for (size_t i = 0; i < old_count; i++)
+        if (map->slots[i].key != 0)
+            *dx_map_find(&grown, map->slots[i].key) = map->slots[i];
+    *map = grown;
+    return true;
+}
+
+bool dx_map_set(dx_arena *arena, dx_map *map, uint32_t key, uint32_t value)
+{
+    struct dx_map_slot *slot = map->slots ? dx_map_find(map, key) : NULL;
+
+    if (!slot || (slot->key == 0 && map->count > map->mask / 2)) {
+        if (!grow_map(arena, map))
+            return false;
+        slot = dx_map_find(map, key);
+    }
+    map->count += slot->key == 0;
+    *slot = (struct dx_map_slot){key, value};
+    return true;
+}

@@ -1,0 +1,38 @@
+#include "base/error.h"
+
+enum { MOST_SHOWN = 200 };
+
+dx_writer dx_begin_error(dx_error *error, dx_status code)
+{
+    if (!error)
+        return dx_writer_on(NULL, 0);
+    memset(error, 0, offsetof(dx_error, message));
+    error->code = code;
+    error->guard = error->input = error->axis = -1;
+    return dx_writer_on(error->message, sizeof error->message);
+}
+
+dx_status dx_set_error(dx_error *error, dx_status code, const char *format, ...)
+{
+    va_list arguments;
+
+    if (!error)
+        return code;
+    dx_writer writer = dx_begin_error(error, code);
+    va_start(arguments, format);
+    dx_write_arguments(&writer, format, arguments);
+    va_end(arguments);
+    dx_mark_cut(&writer);
+    return code;
+}
+
+int dx_shown_length(dx_text text)
+{
+    int length = MOST_SHOWN;
+
+    if (text.length <= MOST_SHOWN)
+        return (int)text.length;
+    while (length > 0 && ((unsigned char)text.data[length] & 0xC0) == 0x80)
+        length--;
+    return length;
+}

@@ -1,0 +1,106 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+struct dx_arena_block {
+    _Alignas(8) struct dx_arena_block *previous;
+    size_t size;
+};
+
+enum { FIRST_BLOCK = 8192, LARGEST_BLOCK = 1 << 20 };
+
+static void *reallocate_with_libc(void *state, void *block, size_t old_size, size_t new_size)
+{
+    (void)state;
+    (void)old_size;
+    if (new_size > 0)
+        return block ? realloc(block, new_size) : malloc(new_size);
+    free(block);
+    return NULL;
+}
+
+dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error)
+{
+    dx_allocator libc = {reallocate_with_libc, NULL};
+    return (dx_memory){allocator ? *allocator : libc, 0, SIZE_MAX, error};
+}
+
+void *dx_reallocate(dx_memory *memory, void *block, size_t old_size, size_t new_size)
+{
+    size_t others = memory->used - old_size;
+    dx_error *error = memory->error->code == DX_OK ? memory->error : NULL;
+
+    if (!block && new_size == 0)
+        return NULL;
+    if (new_size > old_size && (others > memory->limit || new_size > memory->limit - others)) {
+        dx_set_error(error, DX_ERROR_LIMIT, "this needs more than the memory limit of %zu bytes",
+                     memory->limit);
+        return NULL;
+    }
+    void *moved = memory->allocator.reallocate(memory->allocator.state, block, old_size, new_size);
+    if (!moved && new_size > 0) {
+        dx_set_error(error, DX_ERROR_MEMORY, "out of memory: cannot allocate %zu bytes", new_size);
+        return NULL;
+    }
+    memory->used = others + new_size;
+    return moved;
+}
+
+/* With DX_EXACT_ARENAS every allocation is a block, so that a sanitizer sees its ends and a
+ * test can make it fail. */
+static size_t next_block_size(const dx_arena *arena)
+{
+#ifdef DX_EXACT_ARENAS
+    (void)arena;
+    return 0;
+#else
+    if (!arena->blocks)
+        return FIRST_BLOCK;
+    return arena->blocks->size < LARGEST_BLOCK / 2 ? 2 * (arena->blocks->size & ~(size_t)7)
+                                                   : LARGEST_BLOCK;
+#endif
+}
+
+void *dx_allocate_in_new_block(dx_arena *arena, size_t size)
+{
+    size_t header = sizeof(struct dx_arena_block), usual = next_block_size(arena);
+    size_t needed = size > SIZE_MAX / 2 ? SIZE_MAX : header + size;
+    bool is_shared = needed <= usual / 2;
+    size_t total = is_shared ? usual : needed;
+    struct dx_arena_block *block = dx_reallocate(arena->memory, NULL, 0, total);
+
+    if (!block)
+        return NULL;
+    *block = (struct dx_arena_block){arena->blocks, total};
+    arena->blocks = block;
+    if (is_shared) {
+        needed = (needed + 7) & ~(size_t)7;
+        arena->next = (char *)block + needed;
+        arena->left = total - needed;
+    }
+    return block + 1;
+}
+
+void dx_arena_free(dx_arena *arena)
+{
+    while (arena->blocks) {
+        struct dx_arena_block *block = arena->blocks;
+        arena->blocks = block->previous;
+        dx_reallocate(arena->memory, block, block->size, 0);
+    }
+    *arena = dx_arena_on(arena->memory);
+}
+
+dx_text dx_copy_text(dx_arena *arena, dx_text text)
+{
+    if (text.length == 0)
+        return (dx_text){"", 0};
+    char *copy = dx_allocate(arena, text.length + 1);
+    if (!copy)
+        return (dx_text){NULL, 0};
+    memcpy(copy, text.data, text.length);
+    copy[text.length] = '\0';
+    return (dx_text){copy, text.length};
+}

@@ -1,0 +1,63 @@
+/*
+ * Counted memory, and arenas on it. A failed allocation records its own error
+ * and returns NULL or false, so the caller has only to stop.
+ */
+#ifndef DX_BASE_MEMORY_H
+#define DX_BASE_MEMORY_H
+
+#include "base/compiler.h"
+#include <dimexpr/core.h>
+
+typedef struct dx_memory {
+    dx_allocator allocator;
+    size_t used, limit;
+    dx_error *error; /* written by a failure, if its code is DX_OK */
+} dx_memory;
+
+/* `allocator` may be NULL; `error` may not. There is no limit at first. */
+dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error);
+
+/* As dx_allocator's function. */
+void *dx_reallocate(dx_memory *memory, void *block, size_t old_size, size_t new_size);
+
+/* Memory that is freed all at once. A pass makes one on its stack. */
+typedef struct dx_arena {
+    dx_memory *memory;
+    struct dx_arena_block *blocks;
+    char *next;
+    size_t left;
+} dx_arena;
+
+static inline dx_arena dx_arena_on(dx_memory *memory)
+{
+    return (dx_arena){memory, NULL, NULL, 0};
+}
+
+/* Frees all that it gave out. The arena stays usable. */
+void dx_arena_free(dx_arena *arena);
+
+void *dx_allocate_in_new_block(dx_arena *arena, size_t size);
+
+/* Uninitialised, and aligned for int64_t and pointers. Not NULL for a size of 0. */
+static inline void *dx_allocate(dx_arena *arena, size_t size)
+{
+    if (DX_UNLIKELY(size >= arena->left))
+        return dx_allocate_in_new_block(arena, size);
+    void *block = arena->next;
+    size = (size + 7) & ~(size_t)7;
+    arena->next += size;
+    arena->left -= size;
+    return block;
+}
+
+static inline void *dx_allocate_array(dx_arena *arena, size_t count, size_t size)
+{
+    return dx_allocate(arena, count > SIZE_MAX / size ? SIZE_MAX : count * size);
+}
+
+#define DX_NEW(arena, type, count) ((type *)dx_allocate_array(arena, count, sizeof(type)))
+
+/* A terminated copy, whose `data` is NULL on failure. */
+dx_text dx_copy_text(dx_arena *arena, dx_text text);
+
+#endif

@@ -1,0 +1,6 @@
+#include <dimexpr/core.h>
+
+const char *dx_version(void)
+{
+    return DX_VERSION;
+}

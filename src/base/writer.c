@@ -1,0 +1,88 @@
+#include "base/writer.h"
+
+#include <stdio.h>
+
+#include "base/arithmetic.h"
+
+dx_writer dx_writer_on(char *buffer, size_t capacity)
+{
+    if (capacity > 0)
+        buffer[0] = '\0';
+    return (dx_writer){buffer, capacity, 0};
+}
+
+/* Counting the terminator. */
+static size_t room_left(const dx_writer *writer)
+{
+    return writer->length < writer->capacity ? writer->capacity - writer->length : 0;
+}
+
+void dx_write_text(dx_writer *writer, dx_text text)
+{
+    size_t room = room_left(writer);
+
+    if (room > 0 && text.length > 0) {
+        size_t count = text.length < room ? text.length : room - 1;
+        memcpy(writer->buffer + writer->length, text.data, count);
+        writer->buffer[writer->length + count] = '\0';
+    }
+    writer->length += text.length;
+}
+
+void dx_write(dx_writer *writer, const char *string)
+{
+    dx_write_text(writer, dx_string(string));
+}
+
+void dx_write_integer(dx_writer *writer, int64_t value)
+{
+    char digits[sizeof "-9223372036854775808"];
+    size_t start = sizeof digits;
+    uint64_t rest = dx_magnitude(value);
+
+    do {
+        digits[--start] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (value < 0)
+        digits[--start] = '-';
+    dx_write_text(writer, (dx_text){digits + start, sizeof digits - start});
+}
+
+void dx_write_arguments(dx_writer *writer, const char *format, va_list arguments)
+{
+    size_t room = room_left(writer);
+    int length = vsnprintf(room ? writer->buffer + writer->length : NULL, room, format, arguments);
+
+    if (length > 0)
+        writer->length += (size_t)length;
+}
+
+void dx_write_format(dx_writer *writer, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    dx_write_arguments(writer, format, arguments);
+    va_end(arguments);
+}
+
+void dx_write_dims(dx_writer *writer, dx_dims dims)
+{
+    dx_write(writer, "[");
+    for (size_t i = 0; i < dims.rank; i++) {
+        dx_write(writer, i > 0 ? ", " : "");
+        dx_write_integer(writer, dims.dims[i]);
+    }
+    dx_write(writer, "]");
+}
+
+void dx_mark_cut(dx_writer *writer)
+{
+    if (writer->length < writer->capacity || writer->capacity < sizeof "...")
+        return;
+    size_t end = writer->capacity - sizeof "...";
+    while (end > 0 && ((unsigned char)writer->buffer[end] & 0xC0) == 0x80)
+        end--;
+    memcpy(writer->buffer + end, "...", sizeof "...");
+}

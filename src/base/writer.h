@@ -1,0 +1,34 @@
+/* Writes text into a fixed buffer as snprintf does: what fits, terminated, counting all of it. */
+#ifndef DX_BASE_WRITER_H
+#define DX_BASE_WRITER_H
+
+#include <stdarg.h>
+
+#include <dimexpr/core.h>
+
+#include "base/compiler.h"
+
+typedef struct dx_writer {
+    char *buffer;
+    size_t capacity, length;
+} dx_writer;
+
+dx_writer dx_writer_on(char *buffer, size_t capacity);
+void dx_write_text(dx_writer *writer, dx_text text);
+void dx_write(dx_writer *writer, const char *string);
+void dx_write_integer(dx_writer *writer, int64_t value);
+void dx_write_format(dx_writer *writer, const char *format, ...) DX_PRINTF(2, 3);
+void dx_write_arguments(dx_writer *writer, const char *format, va_list arguments) DX_PRINTF(2, 0);
+
+/* `[2, 3]`, with every value as a number. */
+void dx_write_dims(dx_writer *writer, dx_dims dims);
+
+/* If the text did not fit, ends it with "..." after a whole character. */
+void dx_mark_cut(dx_writer *writer);
+
+static inline bool dx_is_same_text(dx_text a, dx_text b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+#endif

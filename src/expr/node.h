@@ -1,0 +1,185 @@
+/*
+ * The context and its interned nodes. Inside the library a node is a dx_id.
+ *
+ * Failure needs little checking: the first error stays in the context, id 0 is
+ * a real node of DX_KIND_INVALID, and building on it gives 0 again.
+ */
+#ifndef DX_EXPR_NODE_H
+#define DX_EXPR_NODE_H
+
+#include <dimexpr/expr.h>
+
+#include "base/containers.h"
+#include "base/error.h"
+
+/* An operand's id is always lower than its user's. */
+typedef uint32_t dx_id;
+typedef DX_VECTOR(dx_id) dx_ids;
+
+/* Each is set if it is true of the node or of any node below it. */
+enum {
+    DX_HAS_VARIABLE = 1, /* a symbol, input or tensor */
+    DX_HAS_SUGAR = 2,    /* a list, a kind that is not core, or DX_KIND_TENSOR, RANK or NUMEL */
+    DX_HAS_PARTIAL = 4,  /* an operator that, overflow apart, may have no value: a division by
+                            anything but a constant that is not 0, and the like */
+    DX_HAS_HOLE = 8
+};
+
+typedef struct dx_node {
+    uint64_t hash; /* of the structure */
+    uint8_t kind;  /* dx_kind */
+    uint8_t type;  /* dx_type */
+    uint8_t flags; /* DX_HAS_... */
+    uint8_t count; /* of operands, or of a list's elements */
+    /* The operands. A leaf's value, a symbol's name or a list's elements are found through these
+     * too: read them with the functions below. */
+    uint32_t words[3];
+} dx_node;
+
+struct dx_context {
+    dx_memory memory;
+    dx_node *nodes;
+    uint32_t node_count, node_capacity;
+    dx_id *table; /* the intern table */
+    uint32_t table_mask;
+    uint32_t references; /* the host's, and one for each scope */
+    uint64_t stamp;      /* the `owner` of its handles; a reset changes it */
+    dx_arena arena;      /* names and list elements, which never move */
+    dx_error error;      /* pending, unless its code is DX_OK */
+};
+
+/* Drops one of `references`, and frees the context with the last. */
+void dx_context_release(dx_context *cx);
+
+static inline bool dx_failed(const dx_context *cx)
+{
+    return cx->error.code != DX_OK;
+}
+
+/* Where to put a new error: NULL if one is pending, since the first stays. */
+static inline dx_error *dx_error_slot(dx_context *cx)
+{
+    return dx_failed(cx) ? NULL : &cx->error;
+}
+
+/* Records an error unless one is pending, and returns the invalid node. */
+DX_COLD dx_id dx_fail(dx_context *cx, dx_status code, const char *format, ...) DX_PRINTF(3, 4);
+
+/* 0 for an invalid handle; also, with DX_ERROR_HANDLE, for a foreign or stale one. */
+dx_id dx_unwrap(dx_context *cx, dx_expr e);
+
+static inline dx_expr dx_wrap(const dx_context *cx, dx_id id)
+{
+    /* The hash tells a handle from that of a freed context which had the same address. */
+    return id ? (dx_expr){cx->stamp, cx->nodes[id].hash << 32 | id} : (dx_expr){0, 0};
+}
+
+/* Reading. Building moves `nodes`, so hold no pointer into it across a build. */
+
+static inline dx_kind dx_node_kind(const dx_context *cx, dx_id id)
+{
+    return (dx_kind)cx->nodes[id].kind;
+}
+
+static inline dx_type dx_node_type(const dx_context *cx, dx_id id)
+{
+    return (dx_type)cx->nodes[id].type;
+}
+
+static inline bool dx_node_has(const dx_context *cx, dx_id id, unsigned flags)
+{
+    return (cx->nodes[id].flags & flags) != 0;
+}
+
+static inline uint32_t dx_node_count(const dx_context *cx, dx_id id)
+{
+    return cx->nodes[id].count;
+}
+
+static inline bool dx_is_list_kind(dx_kind kind)
+{
+    return kind == DX_KIND_LIST || kind == DX_KIND_STRIDES;
+}
+
+static inline bool dx_is_comparison_kind(dx_kind kind)
+{
+    return kind >= DX_KIND_EQ && kind <= DX_KIND_GE;
+}
+
+static inline const void *dx_node_payload(const dx_context *cx, dx_id id)
+{
+    const void *payload;
+    memcpy(&payload, cx->nodes[id].words, sizeof payload);
+    return payload;
+}
+
+/* Of a list. They never move. */
+static inline const dx_id *dx_node_elements(const dx_context *cx, dx_id id)
+{
+    return dx_node_payload(cx, id);
+}
+
+/* An operand or a list's element; `index` is below dx_node_count. */
+static inline dx_id dx_node_operand(const dx_context *cx, dx_id id, uint32_t index)
+{
+    return dx_is_list_kind(dx_node_kind(cx, id)) ? dx_node_elements(cx, id)[index]
+                                                 : cx->nodes[id].words[index];
+}
+
+/* Of a constant or boolean; also an input's index, and the bits of a tensor's id. */
+static inline int64_t dx_node_value(const dx_context *cx, dx_id id)
+{
+    int64_t value;
+    memcpy(&value, cx->nodes[id].words, sizeof value);
+    return value;
+}
+
+static inline dx_text dx_node_name(const dx_context *cx, dx_id id)
+{
+    return (dx_text){dx_node_payload(cx, id), cx->nodes[id].words[2]};
+}
+
+/* Building, as written. Operands' types are checked, and any operand that is 0 gives 0. */
+
+/* A constant, boolean, input, tensor or hole. */
+dx_id dx_make_leaf(dx_context *cx, dx_kind kind, int64_t value);
+dx_id dx_make_symbol(dx_context *cx, dx_text name);
+
+/* An operator or a list. `operands` must not point into `nodes`. */
+dx_id dx_make(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count);
+
+static inline dx_id dx_make_constant(dx_context *cx, int64_t value)
+{
+    return dx_make_leaf(cx, DX_KIND_CONSTANT, value);
+}
+
+static inline dx_id dx_make_boolean(dx_context *cx, bool value)
+{
+    return dx_make_leaf(cx, DX_KIND_BOOLEAN, value);
+}
+
+static inline dx_id dx_make_unary(dx_context *cx, dx_kind kind, dx_id a)
+{
+    return dx_make(cx, kind, &a, 1);
+}
+
+static inline dx_id dx_make_binary(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
+{
+    return dx_make(cx, kind, (dx_id[]){a, b}, 2);
+}
+
+static inline dx_id dx_make_select(dx_context *cx, dx_id condition, dx_id a, dx_id b)
+{
+    return dx_make(cx, DX_KIND_SELECT, (dx_id[]){condition, a, b}, 3);
+}
+
+static inline dx_id dx_make_dim(dx_context *cx, dx_id shape, int64_t axis)
+{
+    return dx_make_binary(cx, DX_KIND_DIM, shape, dx_make_constant(cx, axis));
+}
+
+/* Applies an arithmetic operator or comparison of the core to values; `b` is ignored by NEG, ABS
+ * and NOT. Returns as in base/arithmetic.h. */
+dx_status dx_apply(dx_kind kind, int64_t a, int64_t b, int64_t *result);
+
+#endif

@@ -1,0 +1,46 @@
+/* Visiting a graph without recursion: each node once, after its operands, left to right. */
+#ifndef DX_EXPR_WALK_H
+#define DX_EXPR_WALK_H
+
+#include "expr/node.h"
+
+/*
+ * The caller's memo says what is done: a node with a value in `done` is skipped
+ * with all below it, and the caller gives each visited node a value there.
+ *
+ *     dx_walk walk = dx_walk_on(cx, &arena, &done);
+ *     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk))
+ *         dx_map_set(&arena, &done, id, result_for(id));
+ *
+ * A pending error ends the walk, so the body needs no check of its own.
+ */
+typedef struct dx_walk {
+    dx_context *cx;
+    dx_arena *arena;
+    const dx_map *done;
+    DX_VECTOR(struct dx_walk_frame {
+        dx_id id;
+        uint32_t next_operand;
+    })
+    stack;
+} dx_walk;
+
+static inline dx_walk dx_walk_on(dx_context *cx, dx_arena *arena, const dx_map *done)
+{
+    return (dx_walk){.cx = cx, .arena = arena, .done = done};
+}
+
+dx_id dx_walk_from(dx_walk *walk, dx_id root);
+dx_id dx_walk_next(dx_walk *walk);
+
+/* `id` with each operand replaced by its value in `replaced`. */
+dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced);
+
+/* `root` with the nodes in `replaced` replaced, all at once. The map gains every node visited, so
+ * many roots can share the work. */
+dx_id dx_replace(dx_context *cx, dx_arena *arena, dx_map *replaced, dx_id root);
+
+/* The distinct operations in `root`, not counting lists and what reads a shape. */
+size_t dx_count_operations(dx_context *cx, dx_id root);
+
+#endif
