@@ -64,6 +64,16 @@ typedef struct dx_place {
     dx_span span;
 } dx_place;
 
+/* One of the facts on a variable. `previous` is as `last_link`. */
+typedef struct dx_link {
+    uint32_t fact, previous;
+} dx_link;
+
+/* What a key held in the map at this offset in the scope. */
+typedef struct dx_entry {
+    uint32_t map_offset, key, value;
+} dx_entry;
+
 /* A state to go back to. */
 typedef struct dx_mark {
     uint32_t records, inputs, solutions, guards, outputs, places, facts, links, changes, entries;
@@ -87,7 +97,7 @@ struct dx_scope {
 
     /* What the algebra assumes beside the records' ranges and replacements: see facts.h. */
     dx_ids facts;
-    DX_VECTOR(struct dx_link { uint32_t fact, previous; }) links;
+    DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
     dx_map record_of;   /* one more than its index in `records` */
@@ -97,7 +107,7 @@ struct dx_scope {
     dx_map equivalents; /* a smaller spelling of a large lowered node: see facts.h */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
-    DX_VECTOR(struct dx_entry { uint32_t map_offset, key, value; }) entries; /* and of the maps */
+    DX_VECTOR(dx_entry) entries;  /* and of the maps */
     DX_VECTOR(dx_mark) extensions;
     uint32_t open_calls;
 

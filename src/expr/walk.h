@@ -4,6 +4,11 @@
 
 #include "expr/node.h"
 
+typedef struct dx_walk_frame {
+    dx_id id;
+    uint32_t next_operand;
+} dx_walk_frame;
+
 /*
  * The caller's memo says what is done: a node with a value in `done` is skipped
  * with all below it, and the caller gives each visited node a value there.
@@ -18,11 +23,7 @@ typedef struct dx_walk {
     dx_context *cx;
     dx_arena *arena;
     const dx_map *done;
-    DX_VECTOR(struct dx_walk_frame {
-        dx_id id;
-        uint32_t next_operand;
-    })
-    stack;
+    DX_VECTOR(dx_walk_frame) stack;
 } dx_walk;
 
 static inline dx_walk dx_walk_on(dx_context *cx, dx_arena *arena, const dx_map *done)
