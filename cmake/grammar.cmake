@@ -1,0 +1,32 @@
+# Generates the lexer and the parser, and lists their files in `generated_sources`.
+find_program(DIMEXPR_RE2C re2c REQUIRED)
+find_program(DIMEXPR_LEMON lemon REQUIRED)
+
+set(grammar ${PROJECT_SOURCE_DIR}/grammar)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB grammar_files CONFIGURE_DEPENDS ${grammar}/*)
+if(NOT EXISTS ${grammar}/lexer.re OR NOT EXISTS ${grammar}/parser.y)
+  return()
+endif()
+set(generated_sources ${generated}/lexer.c ${generated}/parser.c ${generated}/parser.h)
+
+add_custom_command(
+  OUTPUT ${generated}/lexer.c
+  COMMAND ${DIMEXPR_RE2C} -W --no-generation-date -o ${generated}/lexer.c ${grammar}/lexer.re
+  DEPENDS ${grammar}/lexer.re
+  VERBATIM)
+
+# Lemon fails on a conflict, and explains it in parser.out.
+add_custom_command(
+  OUTPUT ${generated}/parser.c ${generated}/parser.h
+  BYPRODUCTS ${generated}/parser.out
+  COMMAND ${DIMEXPR_LEMON} -d${generated} ${grammar}/parser.y
+  DEPENDS ${grammar}/parser.y
+  VERBATIM)
+
+# Lemon's template is not written to our warnings.
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  set_source_files_properties(${generated}/parser.c PROPERTIES COMPILE_OPTIONS
+    "-Wno-conversion;-Wno-sign-conversion;-Wno-missing-prototypes;-Wno-unused-parameter;-Wno-unused-variable")
+endif()
