@@ -3,6 +3,9 @@
 #define DIMEXPR_RUNTIME_H
 
 #include <dimexpr/core.h>
+#include <dimexpr/dims.h>
+#include <dimexpr/labels.h>
+#include <dimexpr/layout.h>
 #include <dimexpr/program.h>
 
 #endif
