@@ -1,0 +1,66 @@
+/* The functions of the language: one row each, and what a row's builder is given. */
+#ifndef DX_SYNTAX_FUNCTION_H
+#define DX_SYNTAX_FUNCTION_H
+
+#include "algebra/scope.h"
+
+/* How an argument is written. The values are the letters of dx_function's `forms`. */
+typedef enum dx_form_letter {
+    DX_WRITTEN_EXPRESSION = 'e',
+    DX_WRITTEN_STRING = 's',  /* "ij->ji" */
+    DX_WRITTEN_KEYWORD = 'k', /* h=4 */
+    DX_WRITTEN_PAIR = 'p'     /* (value, condition) */
+} dx_form_letter;
+
+/* An expression or argument that has been built. */
+typedef struct dx_value {
+    dx_form_letter form;
+    dx_id node;      /* the expression, a keyword's value, or the first of a pair */
+    dx_id second;    /* of a pair */
+    bool is_inexact; /* a floating-point division, which only a rounding function may take */
+    dx_text text;    /* a string, decoded, or a keyword's name; it lasts as long as the parse */
+    /* Bit i is set if element i of a list in brackets is the literal -1. Bit 0, for a number. */
+    uint64_t minus_ones;
+    dx_span span;
+} dx_value;
+
+typedef struct dx_function dx_function;
+
+/* A call whose arguments fit the row's `forms`. `scope->span` is the call's. */
+typedef struct dx_call {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena *arena; /* lasts as long as the parse */
+    const dx_function *function;
+    const dx_value *arguments;
+    uint32_t count;
+    bool is_inexact; /* for the builder to set, as in dx_value */
+} dx_call;
+
+struct dx_function {
+    const char *name;       /* as the manual spells it; case and underscores do not count */
+    const char *parameters; /* for messages: "shape, axis" */
+    /* A letter for each argument; a last `*` repeats the letter before it 0 or more times. Beside
+     * dx_form_letter there is `c`, an expression that must simplify to an integer, whose `node`
+     * is then that constant, and `r`, an expression that may be inexact. */
+    const char *forms;
+    /* Returns 0 on failure. An error with no span gets the call's. */
+    dx_id (*build)(dx_call *call);
+    int variant; /* for a builder that serves several rows */
+};
+
+/* Each table ends with a row whose name is NULL. function.c lists the tables. */
+extern const dx_function dx_core_functions[];
+
+/* Finds the function, checks the arguments, which it may change, and builds the result. */
+dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,
+                          dx_value *arguments, uint32_t count);
+
+/* The constant that a value simplifies to, or 0 and an error that starts with `what`. */
+dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what);
+
+/* dx_fail, with a span. */
+DX_COLD dx_id dx_fail_at(dx_context *cx, dx_span span, dx_status code, const char *format, ...)
+    DX_PRINTF(4, 5);
+
+#endif
