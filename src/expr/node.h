@@ -65,14 +65,36 @@ static inline dx_error *dx_error_slot(dx_context *cx)
 /* Records an error unless one is pending, and returns the invalid node. */
 DX_COLD dx_id dx_fail(dx_context *cx, dx_status code, const char *format, ...) DX_PRINTF(3, 4);
 
-/* 0 for an invalid handle; also, with DX_ERROR_HANDLE, for a foreign or stale one. */
-dx_id dx_unwrap(dx_context *cx, dx_expr e);
+/* Lets a reader work while an error is pending: the error waits in `aside` between the two. */
+static inline void dx_set_error_aside(dx_context *cx, dx_error *aside)
+{
+    aside->code = DX_OK;
+    dx_take_error(cx, aside);
+}
+
+static inline void dx_put_error_back(dx_context *cx, const dx_error *aside)
+{
+    if (aside->code != DX_OK)
+        cx->error = *aside;
+}
 
 static inline dx_expr dx_wrap(const dx_context *cx, dx_id id)
 {
     /* The hash tells a handle from that of a freed context which had the same address. */
     return id ? (dx_expr){cx->stamp, cx->nodes[id].hash << 32 | id} : (dx_expr){0, 0};
 }
+
+/* The node of a handle, or 0 if it is not one of this context. */
+static inline dx_id dx_node_of(const dx_context *cx, dx_expr e)
+{
+    dx_id id = (dx_id)e.node;
+    return cx && id < cx->node_count && dx_is_same(dx_wrap(cx, id), e) ? id : 0;
+}
+
+DX_COLD dx_id dx_fail_handle(dx_context *cx);
+
+/* 0 for an invalid handle; also, with DX_ERROR_HANDLE, for a foreign or stale one. */
+dx_id dx_unwrap(dx_context *cx, dx_expr e);
 
 /* Reading. Building moves `nodes`, so hold no pointer into it across a build. */
 
@@ -147,6 +169,9 @@ dx_id dx_make_symbol(dx_context *cx, dx_text name);
 
 /* An operator or a list. `operands` must not point into `nodes`. */
 dx_id dx_make(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count);
+
+/* Whether a list may have this many elements. If not, DX_ERROR_LIMIT. */
+bool dx_check_list_length(dx_context *cx, size_t count);
 
 static inline dx_id dx_make_constant(dx_context *cx, int64_t value)
 {

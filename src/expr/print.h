@@ -7,7 +7,23 @@
 /* Writes a node on one line. Fails with DX_ERROR_LIMIT past DX_MAX_PRINTED. */
 void dx_write_node(dx_context *cx, dx_writer *writer, dx_id id);
 
-/* Writes the start of a node, for a message, and "..." if there is more. It takes constant time,
+/* The same, with a symbol from `names` in place of each node below `id` that has one there. */
+void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_map *names);
+
+/* The length of a node's text, given those of its operands; at most DX_MAX_PRINTED + 1. */
+uint32_t dx_measure_node(const dx_context *cx, dx_id id, const dx_map *lengths);
+
+/* Whether a text may be this long. If not, DX_ERROR_LIMIT. */
+bool dx_check_printed(dx_context *cx, uint64_t length);
+
+/* What a public call returns: the length, or 0 and an empty buffer if an error is pending. */
+size_t dx_finish_printing(dx_context *cx, const dx_writer *writer);
+
+/* A public call that writes one expression, even while an error is pending. */
+size_t dx_print_using(dx_context *cx, dx_expr e, dx_writer writer,
+                      void (*write)(dx_context *, dx_writer *, dx_id));
+
+/* Writes the start of a node, for a message, and "..." if there is more. It unfolds no more,
  * allocates nothing, and works while an error is pending. */
 void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id);
 
@@ -17,6 +33,9 @@ typedef struct dx_brief_text {
 } dx_brief_text;
 
 dx_brief_text dx_brief(const dx_context *cx, dx_id id);
+
+/* An operator as a message calls it: "+", "min". */
+const char *dx_operator_text(dx_kind kind);
 
 /* Writes a name, in backquotes if it needs them. */
 void dx_write_name(dx_writer *writer, dx_text name);

@@ -21,6 +21,7 @@ typedef struct dx_walk_frame {
  */
 typedef struct dx_walk {
     dx_context *cx;
+    const dx_context *source; /* holds the nodes: `cx`, unless they are being copied into it */
     dx_arena *arena;
     const dx_map *done;
     DX_VECTOR(dx_walk_frame) stack;
@@ -28,20 +29,32 @@ typedef struct dx_walk {
 
 static inline dx_walk dx_walk_on(dx_context *cx, dx_arena *arena, const dx_map *done)
 {
-    return (dx_walk){.cx = cx, .arena = arena, .done = done};
+    return (dx_walk){.cx = cx, .source = cx, .arena = arena, .done = done};
 }
 
 dx_id dx_walk_from(dx_walk *walk, dx_id root);
 dx_id dx_walk_next(dx_walk *walk);
 
-/* `id` with each operand replaced by its value in `replaced`. */
+/* `id` with each operand replaced by its value in `replaced`. An axis stays. */
 dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced);
 
 /* `root` with the nodes in `replaced` replaced, all at once. The map gains every node visited, so
  * many roots can share the work. */
 dx_id dx_replace(dx_context *cx, dx_arena *arena, dx_map *replaced, dx_id root);
 
-/* The distinct operations in `root`, not counting lists and what reads a shape. */
+/* The same for a `root` of `source`, which may be another context: the map is from its nodes to
+ * those of `cx`. */
+dx_id dx_import(dx_context *cx, dx_arena *arena, dx_map *replaced, const dx_context *source,
+                dx_id root);
+
+/* Lists and what reads a shape are not operations. */
+static inline bool dx_is_operation(const dx_context *cx, dx_id id)
+{
+    return dx_node_kind(cx, id) >= DX_KIND_ADD && dx_node_count(cx, id) > 0 &&
+           dx_node_type(cx, id) != DX_TYPE_LIST;
+}
+
+/* The distinct operations in `root`. */
 size_t dx_count_operations(dx_context *cx, dx_id root);
 
 #endif

@@ -1,0 +1,115 @@
+#include "expr/types.h"
+
+#include "expr/print.h"
+
+const char *dx_describe_type(dx_type type)
+{
+    static const char descriptions[][12] = {"nothing", "an integer", "a fraction", "a condition",
+                                            "a shape"};
+    return descriptions[type];
+}
+
+/* DX_TYPE_FRACTION stands for any number. */
+static dx_type wanted_type(const dx_context *cx, dx_kind kind, const dx_id *operands, size_t index)
+{
+    switch (kind) {
+    case DX_KIND_AND:
+    case DX_KIND_OR:
+    case DX_KIND_NOT:
+        return DX_TYPE_CONDITION;
+    case DX_KIND_DIM:
+    case DX_KIND_RANK:
+    case DX_KIND_NUMEL:
+        return index == 0 ? DX_TYPE_LIST : DX_TYPE_FRACTION;
+    case DX_KIND_SELECT:
+        return index == 0 || dx_node_type(cx, operands[1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION
+                                                                                : DX_TYPE_FRACTION;
+    default:
+        return DX_TYPE_FRACTION;
+    }
+}
+
+static void write_place(dx_writer *writer, dx_kind kind, size_t index, size_t count)
+{
+    const char *symbol = dx_operator_text(kind);
+
+    if (dx_is_list_kind(kind))
+        dx_write_format(writer, "element %zu of a list", index);
+    else if (kind == DX_KIND_SELECT)
+        dx_write(writer, index == 0 ? "the condition of a choice" : "a branch of this choice");
+    else if (count == 1 || kind == DX_KIND_DIM)
+        dx_write_format(writer, "the operand of '%s'", symbol);
+    else
+        dx_write_format(writer, "the %s operand of '%s'", index == 0 ? "first" : "second", symbol);
+}
+
+DX_COLD static dx_type refuse_operand(dx_context *cx, dx_kind kind, const dx_id *operands,
+                                      size_t index, size_t count)
+{
+    dx_type wanted = wanted_type(cx, kind, operands, index);
+    dx_id found = operands[index];
+    dx_writer writer = dx_begin_error(dx_error_slot(cx), DX_ERROR_TYPE);
+
+    write_place(&writer, kind, index, count);
+    dx_write_format(&writer, " must be %s, but ",
+                    wanted == DX_TYPE_FRACTION ? "a number" : dx_describe_type(wanted));
+    if (dx_node_kind(cx, found) == DX_KIND_HOLE)
+        dx_write(&writer, "? is a hole, which only a list can hold");
+    else
+        dx_write_format(&writer, "%s is %s", dx_brief(cx, found).text,
+                        dx_describe_type(dx_node_type(cx, found)));
+    dx_mark_cut(&writer);
+    return DX_TYPE_INVALID;
+}
+
+static dx_type check_axis(dx_context *cx, dx_id shape, dx_id axis)
+{
+    int64_t value = dx_node_value(cx, axis);
+
+    if (dx_node_kind(cx, axis) != DX_KIND_CONSTANT)
+        dx_fail(cx, DX_ERROR_TYPE, "an axis must be a constant, but %s is not",
+                dx_brief(cx, axis).text);
+    else if (value >= DX_MAX_RANK || value < -DX_MAX_RANK)
+        dx_fail(cx, DX_ERROR_AXIS, "%s has no axis %" PRId64 ": a rank is at most %d (DX_MAX_RANK)",
+                dx_brief(cx, shape).text, value, DX_MAX_RANK);
+    else
+        return DX_TYPE_INTEGER;
+    return DX_TYPE_INVALID;
+}
+
+dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count)
+{
+    dx_type number = DX_TYPE_INTEGER;
+
+    for (size_t i = 0; i < count; i++) {
+        dx_type type = dx_node_type(cx, operands[i]);
+        if (type == DX_TYPE_FRACTION)
+            number = type;
+        if ((type == DX_TYPE_INTEGER ? DX_TYPE_FRACTION : type) !=
+                wanted_type(cx, kind, operands, i) ||
+            (dx_node_kind(cx, operands[i]) == DX_KIND_HOLE && !dx_is_list_kind(kind)))
+            return refuse_operand(cx, kind, operands, i, count);
+    }
+    switch (kind) {
+    case DX_KIND_LIST:
+    case DX_KIND_STRIDES:
+        return DX_TYPE_LIST;
+    case DX_KIND_DIM:
+        return check_axis(cx, operands[0], operands[1]);
+    case DX_KIND_DIV:
+        return DX_TYPE_FRACTION;
+    case DX_KIND_FLOORDIV:
+    case DX_KIND_CEILDIV:
+    case DX_KIND_EXACTDIV:
+    case DX_KIND_FLOOR:
+    case DX_KIND_CEIL:
+    case DX_KIND_TRUNC:
+        return DX_TYPE_INTEGER;
+    case DX_KIND_POW:
+        return dx_node_type(cx, operands[0]);
+    case DX_KIND_SELECT:
+        return dx_node_type(cx, operands[1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION : number;
+    default:
+        return kind >= DX_KIND_EQ && kind <= DX_KIND_NOT ? DX_TYPE_CONDITION : number;
+    }
+}

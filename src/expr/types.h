@@ -1,0 +1,14 @@
+/* What each operator takes and gives. */
+#ifndef DX_EXPR_TYPES_H
+#define DX_EXPR_TYPES_H
+
+#include "expr/node.h"
+
+/* The type of an operator or list on these operands, none of which is 0. DX_TYPE_INVALID, with an
+ * error, if they do not fit it. */
+dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count);
+
+/* "an integer", "a condition" and so on. */
+const char *dx_describe_type(dx_type type);
+
+#endif

@@ -1,0 +1,93 @@
+#include "expr/walk.h"
+
+dx_id dx_walk_from(dx_walk *walk, dx_id root)
+{
+    walk->stack.count = 0;
+    if (!root || dx_map_get(walk->done, root) ||
+        !DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){root, 0}))
+        return 0;
+    return dx_walk_next(walk);
+}
+
+dx_id dx_walk_next(dx_walk *walk)
+{
+    const dx_context *source = walk->source;
+
+    if (walk->stack.count == 0 || dx_failed(walk->cx))
+        return 0;
+    for (;;) {
+        dx_walk_frame *top = &walk->stack.items[walk->stack.count - 1];
+        if (top->next_operand == dx_node_count(source, top->id)) {
+            walk->stack.count--;
+            return top->id;
+        }
+        dx_id operand = dx_node_operand(source, top->id, top->next_operand++);
+        if (dx_map_get(walk->done, operand))
+            continue;
+        if (dx_node_count(source, operand) == 0)
+            return operand;
+        if (!DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){operand, 0}))
+            return 0;
+    }
+}
+
+static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,
+                          const dx_map *replaced)
+{
+    dx_kind kind = dx_node_kind(source, id);
+    uint32_t count = dx_node_count(source, id);
+    dx_id operands[DX_MAX_RANK];
+    bool is_same = cx == source;
+
+    if (count == 0 && is_same)
+        return id;
+    if (kind == DX_KIND_SYMBOL)
+        return dx_make_symbol(cx, dx_node_name(source, id));
+    if (count == 0)
+        return dx_is_list_kind(kind) ? dx_make(cx, kind, NULL, 0)
+                                     : dx_make_leaf(cx, kind, dx_node_value(source, id));
+    for (uint32_t i = 0; i < count; i++) {
+        dx_id operand = dx_node_operand(source, id, i);
+        operands[i] = kind == DX_KIND_DIM && i == 1
+                          ? dx_make_constant(cx, dx_node_value(source, operand))
+                          : dx_map_get(replaced, operand);
+        is_same &= operands[i] == operand;
+    }
+    return is_same ? id : dx_make(cx, kind, operands, count);
+}
+
+dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced)
+{
+    return rebuild_from(cx, cx, id, replaced);
+}
+
+dx_id dx_import(dx_context *cx, dx_arena *arena, dx_map *replaced, const dx_context *source,
+                dx_id root)
+{
+    dx_walk walk = dx_walk_on(cx, arena, replaced);
+
+    walk.source = source;
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk))
+        dx_map_set(arena, replaced, id, rebuild_from(cx, source, id, replaced));
+    return dx_failed(cx) ? 0 : dx_map_get(replaced, root);
+}
+
+dx_id dx_replace(dx_context *cx, dx_arena *arena, dx_map *replaced, dx_id root)
+{
+    return dx_import(cx, arena, replaced, cx, root);
+}
+
+size_t dx_count_operations(dx_context *cx, dx_id root)
+{
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(cx, &arena, &seen);
+    size_t count = 0;
+
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        count += dx_is_operation(cx, id);
+        dx_map_set(&arena, &seen, id, 1);
+    }
+    dx_arena_free(&arena);
+    return count;
+}
