@@ -25,6 +25,8 @@ add_custom_command(
   DEPENDS ${grammar}/parser.y
   VERBATIM)
 
+add_custom_target(dimexpr_grammar DEPENDS ${generated_sources})
+
 # Lemon's template is not written to our warnings.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   set_source_files_properties(${generated}/parser.c PROPERTIES COMPILE_OPTIONS

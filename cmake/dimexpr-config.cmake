@@ -1,0 +1,15 @@
+include("${CMAKE_CURRENT_LIST_DIR}/dimexpr-targets.cmake")
+
+# The two usual names are static or shared as the host's own libraries are.
+if(TARGET dimexpr::dimexpr)
+  return()
+endif()
+add_library(dimexpr::dimexpr INTERFACE IMPORTED)
+add_library(dimexpr::runtime INTERFACE IMPORTED)
+if(BUILD_SHARED_LIBS)
+  target_link_libraries(dimexpr::dimexpr INTERFACE dimexpr::shared)
+  target_link_libraries(dimexpr::runtime INTERFACE dimexpr::runtime_shared)
+else()
+  target_link_libraries(dimexpr::dimexpr INTERFACE dimexpr::static)
+  target_link_libraries(dimexpr::runtime INTERFACE dimexpr::runtime_static)
+endif()
