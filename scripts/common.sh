@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# What the scripts share: where the checkout is, and how to install packages and build.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+
+# Shows what a command printed only if it fails, and keeps it from reading standard input.
+quietly() {
+    local log
+    log=$("$@" 2>&1 </dev/null) || {
+        printf '%s\n' "$log" >&2
+        return 1
+    }
+}
+
+compiles_with() {
+    echo "#include <$1>" | "${CC:-cc}" -E - "${@:2}"
+}
+
+# Packages go by their Debian names, but count however they were installed.
+is_installed() {
+    case $1 in
+    gcc) command -v "${CC:-cc}" ;;
+    libc6-dev) compiles_with stdio.h ;;
+    gcc-multilib) compiles_with errno.h -m32 ;;
+    libdlpack-dev) compiles_with dlpack/dlpack.h ;;
+    check) pkg-config --exists check ;;
+    libz3-dev) pkg-config --exists z3 ;;
+    libclang-rt-dev) test -d "$(clang -print-runtime-dir)" ;;
+    llvm) command -v llvm-symbolizer ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+install_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ! command -v apt-get >/dev/null || { ((EUID != 0)) && ! command -v sudo >/dev/null; }; then
+        echo "Install these packages, as Debian names them, and try again: ${missing[*]}" >&2
+        return 1
+    fi
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    echo "Installing ${missing[*]}" >&2
+    # One unreachable source fails the update, although the others may have all that is needed.
+    quietly "${apt[@]}" update || true
+    quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+# install_for build|tests [OTHER_PACKAGE...]
+install_for() {
+    local packages=(gcc libc6-dev make cmake re2c lemon)
+
+    [[ $1 == build ]] || packages+=(pkg-config check libz3-dev libdlpack-dev python3)
+    install_packages "${packages[@]}" "${@:2}"
+}
+
+# build FOLDER TARGET [CMAKE_OPTION...]
+build() {
+    quietly cmake -S "$root" -B "$1" "${@:3}" &&
+        quietly cmake --build "$1" --target "$2" --parallel "$jobs"
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+    ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
+}
