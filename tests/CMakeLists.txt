@@ -29,6 +29,16 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# DIR/NAME_test.py is given the build folder, and how that was compiled.
+find_program(DIMEXPR_PYTHON python3 REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+foreach(script ${scripts})
+  string(REGEX REPLACE "/(.*)\\.py" "_\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${DIMEXPR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS}")
+endforeach()
+
 # examples/NAME.c is example_NAME. run_program runs what graph_compiler saves, without the compiler.
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
 foreach(example ${examples})

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(host LANGUAGES C)
+enable_testing()
+
+include(FetchContent)
+FetchContent_Declare(dimexpr GIT_REPOSITORY ${URL} GIT_TAG main)
+if(WITH_DIMEXPR)
+  FetchContent_MakeAvailable(dimexpr)
+endif()
+
+add_executable(compile ../compile.c)
+add_executable(run ../run.c)
+if(WITH_DIMEXPR)
+  target_link_libraries(compile PRIVATE dimexpr::dimexpr)
+  target_link_libraries(run PRIVATE dimexpr::runtime)
+endif()

@@ -1,0 +1,67 @@
+"""Each folder includes only what is below it, so the runtime never needs the compiler."""
+
+import re
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PUBLIC = ROOT / "include" / "dimexpr"
+
+BUILDS_ON = {
+    "base": [],
+    "runtime": ["base"],
+    "layout": ["base"],
+    "expr": ["base"],
+    "algebra": ["expr"],
+    "shape": ["algebra"],
+    "trace": ["shape"],
+    "codegen": ["algebra", "runtime"],
+    "syntax": ["trace", "codegen", "layout"],
+    "cli": [],
+}
+
+
+def reach(folder: str) -> set[str]:
+    return {folder}.union(*map(reach, BUILDS_ON[folder]))
+
+
+def includes(path: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(encoding="utf-8"), re.M)
+
+
+def public_headers(path: Path) -> set[str]:
+    names = [name for name in includes(path) if name.startswith("dimexpr/")]
+    return set(names).union(*(public_headers(PUBLIC.parent / name) for name in names))
+
+
+def all_includes() -> Iterator[tuple[str, Path, str]]:
+    """The folder that a file belongs to, the file, and a header that it includes."""
+    for path in [*ROOT.glob("src/*/*"), *ROOT.glob("grammar/*")]:
+        folder = "syntax" if path.parent.name == "grammar" else path.parent.name
+        for name in includes(path):
+            yield folder, path.relative_to(ROOT), name
+
+
+class Includes(unittest.TestCase):
+    def test_every_folder_has_a_place(self) -> None:
+        self.assertEqual({path.name for path in ROOT.glob("src/*")}, set(BUILDS_ON))
+
+    def test_internal_headers_come_from_below(self) -> None:
+        for folder, path, name in all_includes():
+            forbidden = {*BUILDS_ON, ".."} - reach(folder)
+            self.assertNotIn(name.split("/")[0], forbidden, f"{path} includes {name}")
+
+    def test_the_runtime_sees_only_its_public_headers(self) -> None:
+        allowed = public_headers(PUBLIC / "runtime.h")
+        for folder, path, name in all_includes():
+            if folder in ("base", "runtime", "layout") and name.startswith("dimexpr/"):
+                self.assertIn(name, allowed, f"in {path}")
+
+    def test_one_header_brings_all_the_others(self) -> None:
+        others = {f"dimexpr/{path.name}" for path in PUBLIC.iterdir()} - {"dimexpr/dimexpr.h"}
+        self.assertEqual(public_headers(PUBLIC / "dimexpr.h"), others)
+
+
+if __name__ == "__main__":
+    unittest.main()
