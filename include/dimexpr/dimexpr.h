@@ -9,5 +9,6 @@
 #include <dimexpr/parse.h>
 #include <dimexpr/runtime.h>
 #include <dimexpr/scope.h>
+#include <dimexpr/shape.h>
 
 #endif
