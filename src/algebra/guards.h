@@ -16,6 +16,9 @@ bool dx_add_guard(dx_scope *scope, dx_guard guard);
  * records none of these. */
 dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing);
 
+/* Whoever gives a variable an example calls this, since dx_example_value remembers its work. */
+void dx_forget_example(dx_scope *scope, dx_id variable);
+
 /* A guard that is left after pruning. */
 typedef struct dx_check {
     uint32_t guard;  /* its index in `scope->guards` */

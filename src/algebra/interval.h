@@ -34,6 +34,12 @@ static inline bool dx_interval_has_zero(dx_interval a)
     return a.low <= 0 && a.high >= 0;
 }
 
+/* The value in `a` that is nearest to `value`. */
+static inline int64_t dx_interval_nearest(dx_interval a, int64_t value)
+{
+    return dx_greater(a.low, dx_lesser(a.high, value));
+}
+
 static inline dx_interval dx_interval_meet(dx_interval a, dx_interval b)
 {
     return (dx_interval){dx_greater(a.low, b.low), dx_lesser(a.high, b.high)};

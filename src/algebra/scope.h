@@ -13,6 +13,13 @@
 #include "algebra/interval.h"
 #include "expr/node.h"
 
+/* Of a lowered node. */
+static inline bool dx_is_variable(const dx_context *cx, dx_id node)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+    return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
+}
+
 /* What is known of one variable, input or tensor. */
 typedef struct dx_record {
     dx_id node;
@@ -104,6 +111,7 @@ struct dx_scope {
     dx_map output_of;   /* from the symbol of an output's name */
     dx_map admitted;    /* nodes whose checks are recorded */
     dx_map lowered;     /* see lower.h */
+    dx_map examples;    /* what lowered nodes come to on the example sizes: see example.c */
     dx_map equivalents; /* a smaller spelling of a large lowered node: see facts.h */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */

@@ -1,0 +1,17 @@
+/* Evaluating lowered nodes one at a time, with a memo, for example sizes and for messages. */
+#ifndef DX_ALGEBRA_EXAMPLE_H
+#define DX_ALGEBRA_EXAMPLE_H
+
+#include "algebra/scope.h"
+
+/* What a lowered node comes to on the example sizes: a constant or boolean, a variable that has
+ * no example, or else the operation in it that fails. 0 on an error. */
+dx_id dx_example_outcome(dx_scope *scope, dx_id lowered);
+
+/* The code that describes an outcome, as dx_example_value returns it. */
+dx_status dx_outcome_status(dx_scope *scope, dx_id outcome);
+
+/* Gives each variable of a lowered node that has no example the least size that it can have. */
+void dx_invent_examples(dx_scope *scope, dx_id lowered);
+
+#endif
