@@ -2,12 +2,10 @@
 #ifndef DX_EXPR_NAME_H
 #define DX_EXPR_NAME_H
 
+#include "base/utf8.h"
 #include "expr/node.h"
 
 /* Whether a name is UTF-8 that fits on a line and is not empty. If not, DX_ERROR_NAME says why. */
 bool dx_check_name(dx_context *cx, dx_text name);
-
-/* The bytes of the UTF-8 character that starts the text, which is not empty; 0 if none does. */
-size_t dx_character_length(dx_text text);
 
 #endif
