@@ -11,17 +11,22 @@
  * No arithmetic error is lost. It records no check (see dx_admit), but fails
  * on an axis past a known rank, and on a hole.
  *
+ * An element count is a chain of multiplications, which a program takes to be 0
+ * if any factor is, even where a part of the product overflows.
+ *
  * A node that needs none of this is returned at once. Otherwise `scope->lowered`
- * remembers each node's result; whoever changes a binding or a shape calls dx_forget_lowered.
+ * remembers each node's result. Whoever gives a node a binding or a shape calls
+ * dx_note_definition, and whoever takes one away calls dx_forget_lowered.
  */
 dx_id dx_lower_node(dx_scope *scope, dx_id node);
+void dx_note_definition(dx_scope *scope, dx_id node);
 void dx_forget_lowered(dx_scope *scope);
 
 /* The condition under which a lowered node has a value, overflow apart. It always has one
  * itself. Just `true` for a node without DX_HAS_PARTIAL. */
 dx_id dx_has_value(dx_context *cx, dx_id lowered);
 
-/* `dx_has_value(condition) and condition`: what a guard checks. */
+/* What a guard checks: that the condition has a value and is true. It always has one itself. */
 dx_id dx_holds(dx_context *cx, dx_id lowered_condition);
 
 #endif

@@ -119,6 +119,9 @@ struct dx_scope {
     DX_VECTOR(dx_mark) extensions;
     uint32_t open_calls;
 
+    dx_ids lowered_nodes;   /* the keys that have a value in `lowered` */
+    unsigned defined_flags; /* a node with none of these uses no binding and no shape */
+
     dx_arena answer; /* holds what the last call returned, such as a proof's points */
 };
 

@@ -67,7 +67,7 @@ dx_id dx_make_leaf(dx_context *cx, dx_kind kind, int64_t value)
                        (uint64_t)value, DX_MAX_INPUTS);
     } else if (kind != DX_KIND_CONSTANT) {
         node.type = DX_TYPE_LIST;
-        node.flags = DX_HAS_VARIABLE | (kind == DX_KIND_TENSOR ? DX_HAS_SUGAR : 0);
+        node.flags = DX_HAS_VARIABLE | DX_HAS_INPUT | (kind == DX_KIND_TENSOR ? DX_HAS_SUGAR : 0);
     }
     return dx_add_node(cx, &node, slot);
 }

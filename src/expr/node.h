@@ -22,7 +22,8 @@ enum {
     DX_HAS_SUGAR = 2,    /* a list, a kind that is not core, or DX_KIND_TENSOR, RANK or NUMEL */
     DX_HAS_PARTIAL = 4,  /* an operator that, overflow apart, may have no value: a division by
                             anything but a constant that is not 0, and the like */
-    DX_HAS_HOLE = 8
+    DX_HAS_HOLE = 8,
+    DX_HAS_INPUT = 16 /* an input or tensor */
 };
 
 typedef struct dx_node {

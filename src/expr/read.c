@@ -32,7 +32,7 @@ dx_expr dx_operand(dx_context *cx, dx_expr e, size_t index)
     dx_id id = dx_unwrap(cx, e);
 
     if (id && index >= dx_node_count(cx, id))
-        id = dx_fail(cx, DX_ERROR_ARGUMENT, "%s has no operand %zu: it has %" PRIu32,
+        id = dx_fail(cx, DX_ERROR_ARGUMENT, "`%s` has no operand %zu: it has %" PRIu32,
                      dx_brief(cx, id).text, index, dx_node_count(cx, id));
     return dx_wrap(cx, id ? dx_node_operand(cx, id, (uint32_t)index) : 0);
 }

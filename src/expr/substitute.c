@@ -11,7 +11,7 @@ static bool add_replacement(dx_context *cx, dx_arena *arena, dx_map *replaced, d
     if (!key || !value)
         return false;
     if (earlier && earlier != value)
-        return dx_fail(cx, DX_ERROR_ARGUMENT, "cannot replace %s by both %s and %s",
+        return dx_fail(cx, DX_ERROR_ARGUMENT, "cannot replace `%s` by both `%s` and `%s`",
                        dx_brief(cx, key).text, dx_brief(cx, earlier).text,
                        dx_brief(cx, value).text);
     return dx_map_set(arena, replaced, key, value);

@@ -54,9 +54,9 @@ DX_COLD static dx_type refuse_operand(dx_context *cx, dx_kind kind, const dx_id 
     dx_write_format(&writer, " must be %s, but ",
                     wanted == DX_TYPE_FRACTION ? "a number" : dx_describe_type(wanted));
     if (dx_node_kind(cx, found) == DX_KIND_HOLE)
-        dx_write(&writer, "? is a hole, which only a list can hold");
+        dx_write(&writer, "`?` is a hole, which only a list can hold");
     else
-        dx_write_format(&writer, "%s is %s", dx_brief(cx, found).text,
+        dx_write_format(&writer, "`%s` is %s", dx_brief(cx, found).text,
                         dx_describe_type(dx_node_type(cx, found)));
     dx_mark_cut(&writer);
     return DX_TYPE_INVALID;
@@ -67,10 +67,11 @@ static dx_type check_axis(dx_context *cx, dx_id shape, dx_id axis)
     int64_t value = dx_node_value(cx, axis);
 
     if (dx_node_kind(cx, axis) != DX_KIND_CONSTANT)
-        dx_fail(cx, DX_ERROR_TYPE, "an axis must be a constant, but %s is not",
+        dx_fail(cx, DX_ERROR_TYPE, "an axis must be a constant, but `%s` is not",
                 dx_brief(cx, axis).text);
     else if (value >= DX_MAX_RANK || value < -DX_MAX_RANK)
-        dx_fail(cx, DX_ERROR_AXIS, "%s has no axis %" PRId64 ": a rank is at most %d (DX_MAX_RANK)",
+        dx_fail(cx, DX_ERROR_AXIS,
+                "`%s` has no axis %" PRId64 ": a rank is at most %d (DX_MAX_RANK)",
                 dx_brief(cx, shape).text, value, DX_MAX_RANK);
     else
         return DX_TYPE_INTEGER;

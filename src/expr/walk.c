@@ -1,9 +1,14 @@
 #include "expr/walk.h"
 
+static bool is_skipped(const dx_walk *walk, dx_id id)
+{
+    return (walk->only && !dx_node_has(walk->source, id, walk->only)) || dx_map_get(walk->done, id);
+}
+
 dx_id dx_walk_from(dx_walk *walk, dx_id root)
 {
     walk->stack.count = 0;
-    if (!root || dx_map_get(walk->done, root) ||
+    if (!root || is_skipped(walk, root) ||
         !DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){root, 0}))
         return 0;
     return dx_walk_next(walk);
@@ -22,13 +27,20 @@ dx_id dx_walk_next(dx_walk *walk)
             return top->id;
         }
         dx_id operand = dx_node_operand(source, top->id, top->next_operand++);
-        if (dx_map_get(walk->done, operand))
+        if (is_skipped(walk, operand))
             continue;
         if (dx_node_count(source, operand) == 0)
             return operand;
         if (!DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){operand, 0}))
             return 0;
     }
+}
+
+void dx_walk_detour(dx_walk *walk, dx_id id, dx_id first)
+{
+    if (DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){id, dx_node_count(walk->source, id)}) &&
+        !is_skipped(walk, first))
+        (void)DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){first, 0});
 }
 
 static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,

@@ -24,6 +24,7 @@ typedef struct dx_walk {
     const dx_context *source; /* holds the nodes: `cx`, unless they are being copied into it */
     dx_arena *arena;
     const dx_map *done;
+    unsigned only; /* if not 0, a node with none of these flags is skipped too */
     DX_VECTOR(dx_walk_frame) stack;
 } dx_walk;
 
@@ -34,6 +35,9 @@ static inline dx_walk dx_walk_on(dx_context *cx, dx_arena *arena, const dx_map *
 
 dx_id dx_walk_from(dx_walk *walk, dx_id root);
 dx_id dx_walk_next(dx_walk *walk);
+
+/* Makes the walk visit `first`, and then `id`, which it has just given, once more. */
+void dx_walk_detour(dx_walk *walk, dx_id id, dx_id first);
 
 /* `id` with each operand replaced by its value in `replaced`. An axis stays. */
 dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced);
