@@ -36,11 +36,12 @@ DX_API void dx_program_free(dx_program *program);
 /** An input, parameter or output. The program owns the name, which may be empty. */
 typedef struct dx_port {
     dx_text name;
-    dx_type type;   /* DX_TYPE_INVALID past the last port */
-    int32_t rank;   /* of a list, or DX_DYNAMIC; 0 otherwise */
-    bool is_read;   /* false for an input or parameter that no step uses */
-    bool is_signed; /* for a parameter: it may be negative */
-    uint8_t reserved[14];
+    dx_type type;    /* DX_TYPE_INVALID past the last port */
+    int32_t rank;    /* of a list, or DX_DYNAMIC; 0 otherwise */
+    uint32_t offset; /* of an output: see dx_run */
+    bool is_read;    /* false for an input that is never looked at, or a parameter never used */
+    bool is_signed;  /* for a parameter: it may be negative */
+    uint8_t reserved[10];
 } dx_port;
 
 DX_API size_t dx_input_count(const dx_program *program);
@@ -57,7 +58,14 @@ DX_API size_t dx_work_count(const dx_program *program);
 
 /**
  * Checks the inputs and guards, then computes every output into `work`, which
- * needs no initialising. Every count is checked. DX_MISS if a traced decision fails.
+ * needs no initialising and must not overlap the other arrays. DX_MISS if a
+ * traced decision fails.
+ *
+ * Every count is checked. A program that declares its inputs takes just those;
+ * one that only mentions `in0`, `in1` and so on ignores any further ones.
+ *
+ * An output starts at `work[offset]`, with the `offset` of its port: a number,
+ * the elements of a list, or for a rank of DX_DYNAMIC the rank and then the sizes.
  */
 DX_API dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_count,
                         const int64_t *parameters, size_t parameter_count, int64_t *work,
@@ -68,10 +76,13 @@ DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, si
                             const int64_t *parameters, size_t parameter_count, int64_t *work,
                             size_t work_count);
 
-/** An integer output after a successful run, or a condition as 0 or 1. */
+/** An integer output after a successful run, or a condition as 0 or 1. 0 for any other index. */
 DX_API int64_t dx_output_value(const dx_program *program, const int64_t *work, size_t index);
 
-/** A list output after a successful run. It points into `work`; equal outputs share storage. */
+/**
+ * A list output after a successful run; of rank 0 for any other index. It points
+ * into `work`, and equal outputs share storage.
+ */
 DX_API dx_dims dx_output_dims(const dx_program *program, const int64_t *work, size_t index);
 
 #ifdef __cplusplus

@@ -1,0 +1,48 @@
+/* A run of an image's own steps, which goes on past a step that fails. */
+#ifndef DX_RUNTIME_CAREFUL_H
+#define DX_RUNTIME_CAREFUL_H
+
+#include "runtime/image.h"
+
+typedef struct dx_careful_run {
+    const dx_image *image;
+    const dx_dims *inputs;
+    int64_t *registers; /* each a value, or the bytes of a dx_fault */
+    uint64_t *faulty;   /* a bit for each register that has no value */
+} dx_careful_run;
+
+/* Why a register has no value. */
+typedef struct dx_fault {
+    uint32_t culprit; /* the register whose step failed, on operands that have values */
+    uint16_t code;
+    uint16_t is_product; /* it is a product that overflowed, so times 0 it is 0 */
+} dx_fault;
+
+static inline bool dx_is_faulty(const dx_careful_run *run, uint32_t reg)
+{
+    return run->faulty[reg / 64] >> reg % 64 & 1;
+}
+
+static inline bool dx_register_is(const dx_careful_run *run, uint32_t reg, int64_t value)
+{
+    return !dx_is_faulty(run, reg) && run->registers[reg] == value;
+}
+
+/* Its code is DX_OK if the register has a value. */
+static inline dx_fault dx_fault_of(const dx_careful_run *run, uint32_t reg)
+{
+    dx_fault fault = {0};
+
+    if (dx_is_faulty(run, reg))
+        memcpy(&fault, &run->registers[reg], sizeof fault);
+    return fault;
+}
+
+/* report.c: each fills in the error, which may be NULL, and returns its code. */
+dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error);
+dx_status dx_report_size(const dx_careful_run *run, uint32_t input, size_t axis, dx_error *error);
+dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter, dx_error *error);
+dx_status dx_report_check(const dx_careful_run *run, uint32_t check, dx_error *error);
+dx_status dx_report_result(const dx_careful_run *run, uint32_t result, dx_error *error);
+
+#endif

@@ -1,0 +1,214 @@
+/*
+ * A program as it is stored: tables of plain, checked operations. Every record is
+ * made of 32-bit words, in the order of the file. docs/program-format.md is the reference.
+ *
+ * The registers are the parameters, then the first `rank` axes of each input, then
+ * one for each step. A step that fails only leaves its register without a value;
+ * a run fails when a check or a result needs that register.
+ */
+#ifndef DX_RUNTIME_IMAGE_H
+#define DX_RUNTIME_IMAGE_H
+
+#include <dimexpr/program.h>
+
+#include "base/containers.h"
+
+typedef enum dx_opcode {
+    DX_OP_CONSTANT = 1,  /* low word a, high word b */
+    DX_OP_LAST_AXIS = 2, /* of input a, the axis that is b from the end; the last is 1 */
+    DX_OP_RANK = 3,      /* of input a */
+    DX_OP_NUMEL = 4,     /* of input a */
+    DX_OP_SIZE = 5,      /* a, which must not be negative; from here on operands are registers */
+    DX_OP_ADD = 6,       /* a + b */
+    DX_OP_SUB = 7,       /* a - b */
+    DX_OP_MUL = 8,       /* a * b */
+    DX_OP_FLOORDIV = 9,  /* a // b */
+    DX_OP_MOD = 10,      /* a % b */
+    DX_OP_CEILDIV = 11,  /* ceildiv(a, b) */
+    DX_OP_EXACTDIV = 12, /* a / b, which must be whole */
+    DX_OP_ALIGN = 13,    /* align(a, b) */
+    DX_OP_POW = 14,      /* a ** b */
+    DX_OP_MIN = 15,      /* min(a, b) */
+    DX_OP_MAX = 16,      /* max(a, b) */
+    DX_OP_EQ = 17,       /* a == b, as 0 or 1 */
+    DX_OP_NE = 18,       /* a != b */
+    DX_OP_LT = 19,       /* a < b */
+    DX_OP_LE = 20,       /* a <= b */
+    DX_OP_GT = 21,       /* a > b */
+    DX_OP_GE = 22,       /* a >= b */
+    DX_OP_AND = 23,      /* a and b */
+    DX_OP_OR = 24,       /* a or b */
+    DX_OP_NOT = 25,      /* not a */
+    DX_OP_NEG = 26,      /* -a */
+    DX_OP_ABS = 27,      /* abs(a) */
+    DX_OP_SELECT = 28    /* b if a else c */
+} dx_opcode;
+
+typedef struct dx_image_step {
+    uint32_t opcode;
+    uint32_t operands[3]; /* a, b and c; 0 where unused */
+} dx_image_step;
+
+/* Bytes of `names` or `texts`. A terminator follows them. */
+typedef struct dx_image_string {
+    uint32_t offset, length;
+} dx_image_string;
+
+typedef enum dx_input_rule {
+    DX_INPUT_IGNORED = 0,
+    DX_INPUT_LEAST_RANK = 1,
+    DX_INPUT_EXACT_RANK = 2
+} dx_input_rule;
+
+typedef struct dx_image_input {
+    dx_image_string name;
+    uint32_t rule, rank;
+} dx_image_input;
+
+typedef struct dx_image_parameter {
+    dx_image_string name;
+    uint32_t is_signed, is_read;
+} dx_image_parameter;
+
+typedef struct dx_image_output {
+    dx_image_string name;
+    uint32_t type;   /* dx_type */
+    int32_t rank;    /* of a list, or DX_DYNAMIC for a copy; 0 otherwise */
+    uint32_t offset; /* in working memory */
+} dx_image_output;
+
+/* The run fails with `code` unless the register `condition` is true. */
+typedef struct dx_image_check {
+    uint32_t condition, code;
+    int32_t guard, input, axis; /* as in dx_error */
+} dx_image_check;
+
+/* A check that fails is explained by the first of its reasons whose `condition` is not true. */
+typedef struct dx_image_reason {
+    uint32_t check;
+    uint32_t condition, values[2]; /* registers */
+} dx_image_reason;
+
+typedef enum dx_note_topic {
+    DX_NOTE_STEP = 0,    /* `subject` is a register */
+    DX_NOTE_DIVISOR = 1, /* the same, when it divides by zero: the text is the divisor */
+    DX_NOTE_REASON = 2   /* `subject` is a reason: the text is its message */
+} dx_note_topic;
+
+/* In a note's text, "{7}" is the value of register 7, "{i7}" is input 7, and "{{" is a brace. */
+typedef struct dx_image_note {
+    uint32_t topic, subject;
+    dx_span span;
+    dx_image_string text;
+} dx_image_note;
+
+/* A copy of an input of any rank takes this many words: the rank, then the sizes. */
+enum { DX_COPY_WORDS = 1 + DX_MAX_RANK };
+
+enum { DX_TABLE_OF_NAMES = 9, DX_TABLE_OF_TEXTS, DX_TABLE_COUNT };
+
+typedef struct dx_image {
+    uint32_t takes_more_inputs;
+    union {
+        struct {
+            DX_VECTOR(dx_image_input) inputs;
+            DX_VECTOR(dx_image_parameter) parameters;
+            DX_VECTOR(dx_image_output) outputs;
+            DX_VECTOR(dx_image_step) steps;
+            DX_VECTOR(dx_image_check) checks;
+            DX_VECTOR(dx_image_reason) reasons;
+            DX_VECTOR(uint32_t) results; /* the register that each first word of memory gets */
+            DX_VECTOR(uint32_t) copies;  /* the inputs that are copied after those */
+            DX_VECTOR(dx_image_note) notes;
+            DX_VECTOR(char) names, texts;
+        };
+        DX_VECTOR(void) tables[DX_TABLE_COUNT];
+    };
+    uint32_t first_step; /* the register of step 0; not stored */
+} dx_image;
+
+static inline size_t dx_record_size(size_t table)
+{
+    static const uint8_t sizes[DX_TABLE_COUNT] = {
+        sizeof(dx_image_input),
+        sizeof(dx_image_parameter),
+        sizeof(dx_image_output),
+        sizeof(dx_image_step),
+        sizeof(dx_image_check),
+        sizeof(dx_image_reason),
+        sizeof(uint32_t),
+        sizeof(uint32_t),
+        sizeof(dx_image_note),
+        sizeof(char),
+        sizeof(char),
+    };
+    return sizes[table];
+}
+
+/* The bytes of the stored form. */
+uint64_t dx_stored_size(const dx_image *image);
+
+/* Sets the checksum of a stored form, if it is long enough to have one. */
+void dx_seal(void *bytes, size_t size);
+
+/* Sets `first_step`, and says whether every index in the image is sound. */
+bool dx_verify(dx_image *image, dx_arena *arena, dx_error *error);
+
+/* How often checks, results and the steps that they need use each register. NULL on failure. */
+uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena);
+
+typedef struct dx_text_piece {
+    enum { DX_PIECE_TEXT, DX_PIECE_REGISTER, DX_PIECE_INPUT } kind;
+    uint32_t number;
+    dx_text text; /* "?" for a register or input */
+} dx_text_piece;
+
+/* Takes the first piece off a note's text, which is not empty. A number that is out of range is
+ * only text. */
+dx_text_piece dx_next_piece(const dx_image *image, dx_text *text);
+
+static inline uint32_t dx_register_count(const dx_image *image)
+{
+    return image->first_step + image->steps.count;
+}
+
+/* The words at the start of working memory that hold the outputs. */
+static inline uint32_t dx_output_words(const dx_image *image)
+{
+    return image->results.count + image->copies.count * DX_COPY_WORDS;
+}
+
+/* The step that writes a register, or NULL for a parameter or an axis. */
+static inline const dx_image_step *dx_step_of(const dx_image *image, uint32_t reg)
+{
+    return reg < image->first_step ? NULL : &image->steps.items[reg - image->first_step];
+}
+
+/* How many of a step's operands are registers. */
+static inline uint32_t dx_step_arity(const dx_image_step *step)
+{
+    if (step->opcode >= DX_OP_ADD && step->opcode <= DX_OP_OR)
+        return 2;
+    return step->opcode == DX_OP_SELECT ? 3 : step->opcode >= DX_OP_SIZE;
+}
+
+static inline int64_t dx_step_constant(const dx_image_step *step)
+{
+    uint64_t bits = (uint64_t)step->operands[1] << 32 | step->operands[0];
+    int64_t value;
+
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline dx_text dx_image_name(const dx_image *image, dx_image_string name)
+{
+    return (dx_text){name.length ? image->names.items + name.offset : "", name.length};
+}
+
+static inline dx_text dx_image_text(const dx_image *image, dx_image_string text)
+{
+    return (dx_text){text.length ? image->texts.items + text.offset : "", text.length};
+}
+
+#endif

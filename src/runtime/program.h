@@ -1,0 +1,108 @@
+/*
+ * A program in memory: its image, and the faster instructions derived from that.
+ *
+ * The instructions only ever find the answer of a run in which nothing goes wrong.
+ * At the first doubt they hand over to dx_run_carefully, which starts again on the
+ * image. So an instruction may give up where its steps would not, but never the reverse.
+ */
+#ifndef DX_RUNTIME_PROGRAM_H
+#define DX_RUNTIME_PROGRAM_H
+
+#include "runtime/image.h"
+
+/* Most instructions fuse up to four steps: `to = ending(source * factor + addend)`. */
+typedef enum dx_source {
+    DX_SOURCE_WORD,       /* a */
+    DX_SOURCE_SUM,        /* a + b */
+    DX_SOURCE_DIFFERENCE, /* a - b */
+    DX_SOURCE_PRODUCT,    /* a * b */
+    DX_SOURCE_COUNT
+} dx_source;
+
+typedef enum dx_ending {
+    DX_ENDING_KEEP,    /* x */
+    DX_ENDING_SHIFT,   /* x >> shift */
+    DX_ENDING_MASK,    /* x & first */
+    DX_ENDING_DIVIDE,  /* x // first, which is x * second >> shift for a small x */
+    DX_ENDING_MODULO,  /* x % first, likewise */
+    DX_ENDING_CLAMP,   /* min(max(x, first), second) */
+    DX_ENDING_TEST,    /* whether x - first <= second, both taken modulo 2**64 */
+    DX_ENDING_REQUIRE, /* x, which must pass that test */
+    DX_ENDING_COUNT
+} dx_ending;
+
+/* A dividend is small if it is not negative and has at most this many bits. */
+enum { DX_SMALL_BITS = 31 };
+
+/* The instructions that are not fused. a, b and `to` are words of working memory unless said. */
+#define DX_SIMPLE_HANDLERS(X)                                                   \
+    X(DONE)       /* ends the run */                                            \
+    X(INPUT)      /* checks input a, of rank b to b + second; copies b axes */  \
+    X(INPUT_1)    /* the same, quicker where the rank is b and that is 1 */     \
+    X(INPUT_2)    /* or 2 */                                                    \
+    X(INPUT_3)    /* or 3 */                                                    \
+    X(INPUT_4)    /* or 4 */                                                    \
+    X(PARAMETERS) /* copies parameters a up to b, which must not be negative */ \
+    X(SIGNED)     /* copies parameter a */                                      \
+    X(SET)        /* first */                                                   \
+    X(LAST_AXIS)  /* the rest are the steps of the same names */                \
+    X(RANK)                                                                     \
+    X(NUMEL)                                                                    \
+    X(FLOORDIV)                                                                 \
+    X(MOD)                                                                      \
+    X(CEILDIV)                                                                  \
+    X(EXACTDIV)                                                                 \
+    X(ALIGN)                                                                    \
+    X(POW)                                                                      \
+    X(MIN)                                                                      \
+    X(MAX)                                                                      \
+    X(ABS)                                                                      \
+    X(SELECT) /* a if the word `first` else b */                                \
+    X(COPY)   /* the rank and sizes of input a */                               \
+    X(GATHER) /* fills in the results from the program's `sources`, and ends the run */
+
+#define DX_NAME_HANDLER(name) DX_DO_##name,
+typedef enum dx_handler { DX_SIMPLE_HANDLERS(DX_NAME_HANDLER) DX_DO_FUSED } dx_handler;
+#undef DX_NAME_HANDLER
+
+#define DX_FUSED_HANDLER(source, is_scaled, ending) \
+    (DX_DO_FUSED + (2 * (source) + (is_scaled)) * DX_ENDING_COUNT + (ending))
+
+typedef struct dx_instruction {
+    uint16_t handler;
+    uint8_t shift;
+    uint8_t refusal; /* the code of the check that DX_ENDING_REQUIRE stands for, or DX_OK */
+    uint32_t to, a, b;
+    int64_t factor, addend, first, second;
+} dx_instruction;
+
+/* Working memory holds the outputs, the registers, and a bit for each that has no value. */
+struct dx_program {
+    size_t input_count, parameter_count, work_count;
+    dx_image image;
+    const uint32_t *sources;         /* the word where instructions leave each result */
+    const dx_instruction *accepting; /* the end of `instructions`: a copy up to the last check */
+    dx_allocator allocator;
+    size_t size; /* of the one block that holds all this */
+    dx_instruction instructions[];
+};
+
+typedef struct dx_translation {
+    DX_VECTOR(dx_instruction) instructions;
+    uint32_t checking_count; /* of the first instructions, which end with the last check */
+    uint32_t *sources;
+} dx_translation;
+
+/* Derives the instructions of a sound image. Says whether there was memory. */
+bool dx_translate(const dx_image *image, dx_arena *arena, dx_translation *translation);
+
+/* Makes a program of a sound image. It takes its allocator from `arena`, which is for scratch,
+ * and does not count as that arena's memory. NULL on failure. */
+dx_program *dx_make_program(const dx_image *image, dx_arena *arena);
+
+/* Runs the image's own steps, on arrays whose counts have been checked. */
+DX_COLD dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
+                                   const int64_t *parameters, int64_t *work, bool needs_outputs,
+                                   dx_error *error);
+
+#endif
