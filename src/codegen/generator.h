@@ -1,0 +1,80 @@
+/* What turns a scope's nodes into the tables of an image. A failure is the context's error. */
+#ifndef DX_CODEGEN_GENERATOR_H
+#define DX_CODEGEN_GENERATOR_H
+
+#include "algebra/guards.h"
+#include "runtime/image.h"
+
+typedef struct dx_generator {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena arena;
+    dx_image image;
+
+    dx_map registers;      /* from a lowered node to one more than its register */
+    dx_map sizes;          /* the same for its DX_OP_SIZE */
+    uint32_t *first_axes;  /* the register of axis 0 of each input */
+    DX_VECTOR(bool) signs; /* whether each register is known not to be negative */
+    dx_ids pending;        /* the stack of dx_register_of */
+    bool is_explaining;    /* new steps are only for messages, and may read what is not there */
+
+    dx_origins origins;
+    dx_map places; /* from a written node to one more than its index in `scope->places` */
+    dx_span span;  /* of the statement that is being compiled */
+} dx_generator;
+
+/* steps.c: each returns a register, which is of no use after a failure. */
+
+uint32_t dx_add_step(dx_generator *g, dx_opcode opcode, uint32_t a, uint32_t b, uint32_t c);
+
+/* Adds the steps of a lowered number or condition that are not there yet. */
+uint32_t dx_register_of(dx_generator *g, dx_id node);
+
+/* The same for an element of a shape: it has no value if it is negative. */
+uint32_t dx_size_register_of(dx_generator *g, dx_id node);
+
+static inline uint32_t dx_constant_register(dx_generator *g, int64_t value)
+{
+    return dx_register_of(g, dx_make_constant(g->cx, value));
+}
+
+/* Whether a node is an input that the program checks, and so may read. */
+static inline bool dx_is_readable_input(const dx_generator *g, dx_id node)
+{
+    return dx_node_kind(g->cx, node) == DX_KIND_INPUT &&
+           dx_node_value(g->cx, node) < g->image.inputs.count &&
+           g->image.inputs.items[dx_node_value(g->cx, node)].rule != DX_INPUT_IGNORED;
+}
+
+/* Fails for a symbol, input or tensor, or what reads one, that a program has no value for. */
+DX_COLD void dx_refuse_unbound(dx_generator *g, dx_id node);
+
+/* ports.c */
+
+/* Makes the program's parameters and inputs those of the scope, and checks the signature. */
+void dx_generate_signature(dx_generator *g);
+
+/* notes.c */
+
+dx_image_string dx_store_name(dx_generator *g, dx_text name);
+
+/* Where the parser saw a written node, or else `g->span`. */
+dx_span dx_span_of(dx_generator *g, dx_id written);
+
+/* Notes where the step that computes a simplified node came from, since it may fail. */
+void dx_note_step(dx_generator *g, uint32_t reg, dx_id node);
+
+/* Adds a reason for a check, and the note that tells it unless `text` is empty. */
+void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text);
+
+/* Write part of a note's text. */
+void dx_write_escaped(dx_writer *writer, dx_text text);
+void dx_write_escaped_node(const dx_context *cx, dx_writer *writer, dx_id node);
+void dx_write_register_mark(dx_writer *writer, uint32_t reg);
+
+/* reasons.c */
+
+/* Adds the reasons that tell why the check of a guard failed. */
+void dx_explain_guard(dx_generator *g, uint32_t check, const dx_guard *guard);
+
+#endif

@@ -1,0 +1,131 @@
+/* A program's parameters and inputs, and the checks of its signature. */
+#include "algebra/lower.h"
+#include "codegen/generator.h"
+
+static void add_parameter_port(dx_generator *g, const dx_record *record)
+{
+    dx_image_parameter parameter = {dx_store_name(g, dx_node_name(g->cx, record->node)),
+                                    record->is_signed, false};
+
+    if (DX_PUSH(&g->arena, &g->image.parameters, parameter) &&
+        DX_PUSH(&g->arena, &g->signs, !record->is_signed))
+        dx_map_set(&g->arena, &g->registers, record->node, g->image.parameters.count);
+}
+
+static void describe_input_port(dx_generator *g, const dx_record *record)
+{
+    dx_image_input *input = &g->image.inputs.items[dx_node_value(g->cx, record->node)];
+
+    if (record->name.data)
+        g->image.takes_more_inputs = false;
+    input->name = dx_store_name(g, record->name);
+    input->rule = record->shape ? DX_INPUT_EXACT_RANK : DX_INPUT_LEAST_RANK;
+    input->rank = record->shape ? dx_node_count(g->cx, record->shape) : record->least_rank;
+}
+
+static void add_ports(dx_generator *g)
+{
+    const dx_scope *scope = g->scope;
+    dx_image *image = &g->image;
+
+    image->takes_more_inputs = true;
+    image->inputs.items = DX_NEW(&g->arena, dx_image_input, scope->input_count);
+    g->first_axes = DX_NEW(&g->arena, uint32_t, scope->input_count);
+    if (dx_failed(g->cx))
+        return;
+    for (; image->inputs.count < scope->input_count; image->inputs.count++)
+        image->inputs.items[image->inputs.count] = (dx_image_input){.rule = DX_INPUT_IGNORED};
+
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        const dx_record *record = &scope->records.items[i];
+        dx_kind kind = dx_node_kind(g->cx, record->node);
+        if (kind == DX_KIND_INPUT)
+            describe_input_port(g, record);
+        else if (kind == DX_KIND_SYMBOL && !record->binding && !record->is_solved)
+            add_parameter_port(g, record);
+    }
+    for (uint32_t i = 0; i < image->inputs.count; i++) {
+        g->first_axes[i] = g->signs.count;
+        for (uint32_t axis = 0; axis < image->inputs.items[i].rank; axis++)
+            (void)DX_PUSH(&g->arena, &g->signs, true);
+    }
+    image->first_step = g->signs.count;
+}
+
+static uint32_t axis_register_of(const dx_generator *g, const dx_solution *solution)
+{
+    return g->first_axes[solution->input] + solution->axis;
+}
+
+/* Gives a symbol the only value that can make its axis right. If that is not whole, or is a
+ * negative size, the symbol gets another, and the check of the axis fails. */
+static void solve_symbol(dx_generator *g, const dx_solution *solution)
+{
+    dx_id known = dx_lower_node(g->scope, solution->known);
+    uint32_t reg = axis_register_of(g, solution);
+
+    if (known != dx_make_constant(g->cx, 0))
+        reg = dx_add_step(g, DX_OP_SUB, reg, dx_register_of(g, known), 0);
+    if (solution->factor != 1)
+        reg = dx_add_step(g, DX_OP_FLOORDIV, reg, dx_constant_register(g, solution->factor), 0);
+    if (dx_failed(g->cx))
+        return;
+    if (!g->signs.items[reg] && !dx_find_record(g->scope, solution->symbol)->is_signed)
+        reg = dx_add_step(g, DX_OP_MAX, reg, dx_constant_register(g, 0), 0);
+    dx_map_set(&g->arena, &g->registers, solution->symbol, reg + 1);
+}
+
+/* The end of the message for an axis that is not `size`, which is no constant. */
+static void write_expected_size(dx_generator *g, dx_writer *writer, dx_id size, dx_id solved)
+{
+    dx_write(writer, solved ? ", which is not " : ", but must be ");
+    dx_write_escaped_node(g->cx, writer, size);
+    if (solved) {
+        dx_write(writer, dx_find_record(g->scope, solved)->is_signed ? " for any whole "
+                                                                     : " for any size ");
+        dx_write_escaped_node(g->cx, writer, solved);
+    } else {
+        dx_write(writer, ", which is ");
+        dx_write_register_mark(writer, dx_register_of(g, size));
+    }
+}
+
+static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_id size,
+                            dx_id solved)
+{
+    uint32_t actual = g->first_axes[input] + axis;
+    uint32_t expected = dx_register_of(g, dx_lower_node(g->scope, size));
+    char text[DX_MAX_MESSAGE];
+    dx_writer writer = dx_writer_on(text, sizeof text);
+
+    if (actual == expected || dx_failed(g->cx))
+        return;
+    dx_image_check check = {dx_add_step(g, DX_OP_EQ, actual, expected, 0), DX_ERROR_SHAPE, -1,
+                            (int32_t)input, (int32_t)axis};
+    if (dx_node_kind(g->cx, size) != DX_KIND_CONSTANT)
+        write_expected_size(g, &writer, size, solved);
+    dx_add_reason(g, (dx_image_reason){g->image.checks.count, check.condition, {actual, expected}},
+                  dx_string(text));
+    (void)DX_PUSH(&g->arena, &g->image.checks, check);
+}
+
+void dx_generate_signature(dx_generator *g)
+{
+    dx_scope *scope = g->scope;
+    dx_map solved_by = {0}; /* from one more than the register of an axis to its symbol */
+
+    add_ports(g);
+    for (uint32_t i = 0; i < scope->solutions.count && !dx_failed(g->cx); i++) {
+        const dx_solution *solution = &scope->solutions.items[i];
+        solve_symbol(g, solution);
+        dx_map_set(&g->arena, &solved_by, axis_register_of(g, solution) + 1, solution->symbol);
+    }
+    for (uint32_t i = 0; i < g->image.inputs.count && !dx_failed(g->cx); i++) {
+        if (g->image.inputs.items[i].rule != DX_INPUT_EXACT_RANK)
+            continue;
+        dx_id shape = dx_find_record(scope, dx_make_leaf(g->cx, DX_KIND_INPUT, i))->shape;
+        for (uint32_t axis = 0; axis < dx_node_count(g->cx, shape); axis++)
+            check_axis_size(g, i, axis, dx_node_operand(g->cx, shape, axis),
+                            dx_map_get(&solved_by, g->first_axes[i] + axis + 1));
+    }
+}
