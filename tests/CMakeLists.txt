@@ -4,7 +4,8 @@ pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
 pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources})
+# The tests' queries are answered by the command's own code.
+add_library(test_support STATIC ${support_sources} ../src/cli/answer.c ../src/cli/buffer.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support
                       PUBLIC dimexpr::static PkgConfig::check Threads::Threads ${CMAKE_DL_LIBS})

@@ -26,6 +26,13 @@ DX_API dx_expr dx_simplify(dx_scope *scope, dx_expr e);
  */
 DX_API dx_expr dx_lower(dx_scope *scope, dx_expr e);
 
+/**
+ * Writes what a program would check for each of the scope's guards: `true` if the
+ * others imply it, or else its condition, simplified without assuming itself.
+ * DX_ERROR_ARGUMENT if `capacity` is less than dx_guard_count.
+ */
+DX_API dx_status dx_simplify_guards(dx_scope *scope, dx_expr *conditions, size_t capacity);
+
 /** Inclusive bounds. Where there is none, the flag is false and the value is the end of int64_t. */
 typedef struct dx_range {
     int64_t low, high;

@@ -18,17 +18,19 @@ DX_API dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, 
 /**
  * Parses an expression, as written. `let` lines may come before it, as
  * dx_print_shared writes them. Its `given` clauses, and the guards of its shape
- * functions, go into the scope.
+ * functions, go into the scope, and so do its names, as parameters. Only a list
+ * by itself leaves its names new, so that it can be dx_add_input's signature.
  */
 DX_API dx_expr dx_parse(dx_scope *scope, dx_text text);
 
-/** Adds the statements of a `.dx` text to the scope. */
+/** Adds the statements of a `.dx` text to the scope, whose names the text may use. */
 DX_API dx_status dx_parse_statements(dx_scope *scope, dx_text text);
 
 /**
  * Writes an error as a compiler does, like `snprintf`: `file_name`, line and
  * column, the message, and the line of `source` with the span underlined.
- * Either text may be empty.
+ * Either text may be empty. Every line ends in a newline; a long line is cut
+ * around the span, and control characters are replaced.
  */
 DX_API size_t dx_print_error(const dx_error *error, dx_text file_name, dx_text source, char *buffer,
                              size_t capacity);

@@ -95,6 +95,7 @@ struct dx_scope {
     /* In the order first met. The parameters are the symbols here neither bound nor solved. */
     DX_VECTOR(dx_record) records;
     uint32_t input_count; /* one more than the highest input declared or met */
+    uint32_t declared_input_count;
     DX_VECTOR(dx_solution) solutions;
     DX_VECTOR(dx_guard) guards;
     DX_VECTOR(dx_output) outputs;

@@ -3,6 +3,7 @@
 #define DX_SYNTAX_FUNCTION_H
 
 #include "algebra/scope.h"
+#include "syntax/source.h"
 
 /* How an argument is written. The values are the letters of dx_function's `forms`. */
 typedef enum dx_form_letter {
@@ -56,11 +57,10 @@ extern const dx_function dx_core_functions[];
 dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,
                           dx_value *arguments, uint32_t count);
 
+/* Refuses a value that is inexact, and says whether it is exact. */
+bool dx_check_exact(dx_context *cx, const dx_value *value);
+
 /* The constant that a value simplifies to, or 0 and an error that starts with `what`. */
 dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what);
-
-/* dx_fail, with a span. */
-DX_COLD dx_id dx_fail_at(dx_context *cx, dx_span span, dx_status code, const char *format, ...)
-    DX_PRINTF(4, 5);
 
 #endif

@@ -1,0 +1,31 @@
+/* Files, standard streams and complaints. What returns false has complained. */
+#ifndef DX_CLI_IO_H
+#define DX_CLI_IO_H
+
+#include "buffer.h"
+
+/* Prints one line to standard error, and returns false. */
+#ifdef __GNUC__
+__attribute__((format(printf, 1, 2)))
+#endif
+bool complain(const char *format, ...);
+
+/* The same for an error of the library's, in the style of a compiler. */
+bool report(const dx_error *error, const char *file_name, dx_text source);
+
+/* Adds a line to a complaint. */
+void note(const char *advice);
+
+/* To standard output. finish_output says whether it all arrived. */
+void print(dx_text text);
+bool finish_output(void);
+
+/* The next line of standard input, without its end; false if there is none. Of one that is longer
+ * than DX_MAX_TEXT, it keeps just enough for the library to refuse. */
+bool read_line(buffer *line);
+
+/* The path `-` is standard input or output. A failed write leaves a file as it was. */
+bool read_file(const char *path, buffer *contents);
+bool write_file(const char *path, dx_text contents);
+
+#endif

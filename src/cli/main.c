@@ -1,0 +1,95 @@
+/* The dimexpr command. */
+#include <stdlib.h>
+
+#include "io.h"
+#include "options.h"
+
+static const char help[] =
+    "Usage: dimexpr COMMAND QUERY|FILE [OPTION]...\n"
+    "Evaluates, simplifies and compiles symbolic shape expressions.\n"
+    "\n"
+    "Commands on a query, such as 'in0.d0 * in0.d1 // 2 given in0 = [3, 4]':\n"
+    "  eval QUERY           print its value\n"
+    "  simplify QUERY       print its simplest form, and the guards that it needs\n"
+    "  bounds QUERY         print its least and greatest value: LOW HIGH\n"
+    "  prove QUERY          print true, false, unknown, or depends with two points\n"
+    "With - as QUERY, each line of standard input is a query and gets a line.\n"
+    "\n"
+    "Commands on a .dx program:\n"
+    "  run FILE             print each output; FILE may be a compiled program\n"
+    "  check FILE           print the simplified program as source\n"
+    "  compile FILE -o OUT  write the compiled program\n"
+    "\n"
+    "Options:\n"
+    "  --in SIZES           the next input: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
+    "  --set NAME=INTEGER   the value of a symbol or parameter\n"
+    "  --given CLAUSE       add a clause to the query: 'n % 8 == 0', 'signed(k)'\n"
+    "  -o, --output OUT     where compile writes; - is standard output\n"
+    "  --emit c             compile to a self-contained C function\n"
+    "  --name NAME          the name of that function (default: shapes)\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
+
+enum { QUERY_OPTIONS = OPTION_IN | OPTION_SET | OPTION_GIVEN };
+
+static const command commands[] = {
+    {"eval", answer_queries, ask_value, QUERY_OPTIONS},
+    {"simplify", answer_queries, ask_simplified, QUERY_OPTIONS},
+    {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
+    {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
+    {"run", run_program, NULL, OPTION_IN | OPTION_SET},
+    {"check", check_program, NULL, 0},
+    {"compile", compile_program, NULL, OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+};
+
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; name && i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    if (name)
+        complain("unknown command '%s'", name);
+    else
+        complain("expected a command: eval, simplify, bounds, prove, run, check or compile");
+    return NULL;
+}
+
+static bool has_argument(int count, char **arguments, const char *wanted)
+{
+    for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++)
+        if (strcmp(arguments[i], wanted) == 0)
+            return true;
+    return false;
+}
+
+static int run_command(int count, char **arguments)
+{
+    options given = {.command = find_command(count > 1 ? arguments[1] : NULL)};
+    int status = EXIT_USAGE;
+
+    if (given.command && read_options(&given, count - 2, arguments + 2))
+        status = given.command->run(&given);
+    else
+        note("dimexpr --help shows the usage");
+    free_options(&given);
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    int status = EXIT_SUCCESS;
+
+    /* After a command, -h is a query. */
+    if (has_argument(count, arguments, "--help") ||
+        (count > 1 && strcmp(arguments[1], "-h") == 0)) {
+        print(dx_string(help));
+    } else if (has_argument(count, arguments, "--version")) {
+        print(dx_string("dimexpr "));
+        print(dx_string(dx_version()));
+        print(dx_string("\n"));
+    } else {
+        status = run_command(count, arguments);
+    }
+    return finish_output() ? status : EXIT_FAILURE;
+}

@@ -1,0 +1,121 @@
+#include "options.h"
+
+#include <stdlib.h>
+
+#include "io.h"
+#include "values.h"
+
+static const struct {
+    const char *name;
+    option_kind kind;
+} known_options[] = {
+    {"--in", OPTION_IN},     {"--set", OPTION_SET},       {"--given", OPTION_GIVEN},
+    {"-o", OPTION_OUTPUT},   {"--output", OPTION_OUTPUT}, {"--emit", OPTION_EMIT},
+    {"--name", OPTION_NAME},
+};
+
+static bool add_clause(options *given, option_kind kind, const char *option, const char *text)
+{
+    clause *added = &given->clauses[given->clause_count++];
+    const char *problem = NULL;
+
+    *added = (clause){.kind = kind, .option = option, .text = text};
+    if (kind == OPTION_IN)
+        problem = read_sizes(added);
+    else if (kind == OPTION_SET)
+        problem = read_setting(added);
+    return !problem || complain("%s '%s': %s", option, text, problem);
+}
+
+static bool apply_option(options *given, option_kind kind, const char *option, const char *value)
+{
+    if (!(given->command->takes & kind))
+        return complain("%s does not take %s", given->command->name, option);
+    if (!value)
+        return complain("%s needs a value", option);
+    switch (kind) {
+    case OPTION_OUTPUT:
+        given->output = value;
+        return true;
+    case OPTION_NAME:
+        given->function_name = value;
+        return true;
+    case OPTION_EMIT:
+        given->emits_c = strcmp(value, "c") == 0;
+        return given->emits_c || complain("--emit '%s': the only language is c", value);
+    default:
+        return add_clause(given, kind, option, value);
+    }
+}
+
+/* `-n + 1` and `--n + 1` are queries, so only a word after two dashes is taken for an option. */
+static bool looks_like_option(const options *given, const char *argument)
+{
+    size_t word = strspn(argument, "-abcdefghijklmnopqrstuvwxyz");
+
+    if (!given->command->ask)
+        return argument[0] == '-' && argument[1] != '\0';
+    return strncmp(argument, "--", 2) == 0 && word > 3 &&
+           (argument[word] == '\0' || (argument[word] == '=' && argument[word + 1] != '='));
+}
+
+/* `next` is the argument after this one, or NULL. Counts in `taken` those that it uses. */
+static bool read_option(options *given, const char *argument, const char *next, int *taken)
+{
+    size_t length = strcspn(argument, "=");
+    bool is_joined = argument[length] == '=';
+
+    for (size_t i = 0; i < sizeof known_options / sizeof *known_options; i++) {
+        const char *name = known_options[i].name;
+
+        if (strlen(name) == length && memcmp(name, argument, length) == 0) {
+            *taken += !is_joined;
+            return apply_option(given, known_options[i].kind, name,
+                                is_joined ? argument + length + 1 : next);
+        }
+    }
+    return complain("unknown option '%s'", argument);
+}
+
+static bool check_complete(const options *given)
+{
+    const command *chosen = given->command;
+
+    if (!given->subject)
+        return complain("%s needs a %s", chosen->name, chosen->ask ? "QUERY" : "FILE");
+    if (chosen->takes & OPTION_OUTPUT && !given->output)
+        return complain("%s needs -o OUT, or -o - for standard output", chosen->name);
+    return !given->function_name || given->emits_c || complain("--name needs --emit c");
+}
+
+bool read_options(options *given, int count, char **arguments)
+{
+    bool takes_options = true;
+
+    given->clauses = allocate((size_t)count, sizeof *given->clauses);
+    for (int i = 0; i < count; i++) {
+        const char *argument = arguments[i];
+
+        if (takes_options && strcmp(argument, "--") == 0) {
+            takes_options = false;
+        } else if (takes_options && looks_like_option(given, argument)) {
+            if (!read_option(given, argument, i + 1 < count ? arguments[i + 1] : NULL, &i))
+                return false;
+        } else if (given->subject) {
+            return complain("unexpected argument '%s'%s", argument,
+                            given->command->ask ? "; put the query in quotes" : "");
+        } else {
+            given->subject = argument;
+        }
+    }
+    return check_complete(given);
+}
+
+void free_options(options *given)
+{
+    for (size_t i = 0; i < given->clause_count; i++) {
+        free(given->clauses[i].sizes);
+        free(given->clauses[i].name.data);
+    }
+    free(given->clauses);
+}

@@ -1,0 +1,56 @@
+/* The command line. */
+#ifndef DX_CLI_OPTIONS_H
+#define DX_CLI_OPTIONS_H
+
+#include "answer.h"
+
+enum { EXIT_USAGE = 2 };
+
+typedef enum option_kind {
+    OPTION_IN = 1,
+    OPTION_SET = 2,
+    OPTION_GIVEN = 4,
+    OPTION_OUTPUT = 8,
+    OPTION_EMIT = 16,
+    OPTION_NAME = 32
+} option_kind;
+
+/* One of --in, --set and --given. */
+typedef struct clause {
+    option_kind kind;
+    const char *option, *text; /* as written */
+    int64_t *sizes;            /* of --in, with DX_DYNAMIC for `?` */
+    size_t rank;
+    buffer name; /* of --set, without backquotes */
+    int64_t value;
+} clause;
+
+typedef struct options options;
+
+typedef struct command {
+    const char *name;
+    int (*run)(const options *given); /* returns the exit status */
+    question *ask;                    /* NULL for a command on a file */
+    unsigned takes;                   /* option_kind */
+} command;
+
+struct options {
+    const command *command;
+    const char *subject; /* QUERY or FILE */
+    clause *clauses;
+    size_t clause_count;
+    const char *output, *function_name;
+    bool emits_c;
+};
+
+/* Reads the arguments after the command's name, or explains what is wrong with them. */
+bool read_options(options *given, int count, char **arguments);
+void free_options(options *given);
+
+/* queries.c and programs.c */
+int answer_queries(const options *given);
+int run_program(const options *given);
+int check_program(const options *given);
+int compile_program(const options *given);
+
+#endif

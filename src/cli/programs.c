@@ -1,0 +1,259 @@
+/* run, check and compile. */
+#include <stdlib.h>
+
+#include "io.h"
+#include "options.h"
+
+typedef struct program_file {
+    const char *path;
+    buffer contents;
+    bool is_compiled;
+} program_file;
+
+static bool open_program_file(program_file *file, const char *path)
+{
+    *file = (program_file){.path = path};
+    if (!read_file(path, &file->contents))
+        return false;
+    file->is_compiled = dx_is_program(file->contents.data, file->contents.length);
+    return true;
+}
+
+static bool report_in_file(const program_file *file, dx_error *error)
+{
+    /* A compiled program's spans are in a source that is not at hand. */
+    if (file->is_compiled)
+        error->span = (dx_span){0};
+    return report(error, strcmp(file->path, "-") == 0 ? "<stdin>" : file->path,
+                  text_of(&file->contents));
+}
+
+static dx_program *program_of(const program_file *file)
+{
+    dx_program *program;
+    dx_error error;
+
+    if (file->is_compiled) {
+        program = dx_program_load(file->contents.data, file->contents.length, NULL, &error);
+    } else {
+        dx_context *cx;
+        dx_scope *scope = open_scope(&cx);
+
+        dx_parse_statements(scope, text_of(&file->contents));
+        program = dx_compile(scope);
+        close_scope(cx, scope, &error);
+    }
+    if (!program)
+        report_in_file(file, &error);
+    return program;
+}
+
+typedef dx_port port_reader(const dx_program *program, size_t index);
+
+/* " (a, b)": the ports' names, if they have any. */
+static const char *list_ports(buffer *list, const dx_program *program, port_reader *port_at)
+{
+    dx_port port;
+
+    for (size_t i = 0; (port = port_at(program, i)).type != DX_TYPE_INVALID; i++)
+        if (port.name.length > 0) {
+            append(list, list->length == 0 ? " (" : ", ");
+            append_text(list, port.name);
+        }
+    append(list, list->length > 0 ? ")" : "");
+    return list->data;
+}
+
+/* What a run needs beside the program. */
+typedef struct run_arguments {
+    dx_dims *inputs;
+    int64_t *parameters, *work;
+    bool *is_set;
+    buffer names; /* for a complaint */
+} run_arguments;
+
+static bool gather_inputs(const options *given, const dx_program *program, run_arguments *run)
+{
+    size_t count = 0, wanted = dx_input_count(program);
+
+    for (size_t i = 0; i < given->clause_count; i++) {
+        const clause *input = &given->clauses[i];
+
+        if (input->kind != OPTION_IN)
+            continue;
+        if (strchr(input->text, '?'))
+            return complain("--in '%s': run needs every size", input->text);
+        run->inputs[count++] = (dx_dims){input->sizes, input->rank};
+    }
+    return count == wanted ||
+           complain("the program takes %zu input%s%s, but --in gives %zu", wanted,
+                    wanted == 1 ? "" : "s", list_ports(&run->names, program, dx_input_port), count);
+}
+
+static bool set_parameter(const clause *setting, const dx_program *program, run_arguments *run)
+{
+    size_t count = dx_parameter_count(program);
+
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(dx_parameter_port(program, i).name.data, setting->name.data) != 0)
+            continue;
+        if (run->is_set[i] && run->parameters[i] != setting->value)
+            return complain("--set gives '%s' two values", setting->name.data);
+        run->parameters[i] = setting->value;
+        run->is_set[i] = true;
+        return true;
+    }
+    return complain("--set names '%s', which is not among the program's %zu parameter%s%s",
+                    setting->name.data, count, count == 1 ? "" : "s",
+                    list_ports(&run->names, program, dx_parameter_port));
+}
+
+static bool gather_parameters(const options *given, const dx_program *program, run_arguments *run)
+{
+    for (size_t i = 0; i < given->clause_count; i++)
+        if (given->clauses[i].kind == OPTION_SET &&
+            !set_parameter(&given->clauses[i], program, run))
+            return false;
+    for (size_t i = 0; i < dx_parameter_count(program); i++) {
+        const char *name = dx_parameter_port(program, i).name.data;
+
+        if (!run->is_set[i])
+            return complain("the parameter '%s' has no value; give it one with --set", name);
+    }
+    return true;
+}
+
+static void print_outputs(const dx_program *program, const int64_t *work)
+{
+    buffer text = {0};
+
+    for (size_t i = 0; i < dx_output_count(program); i++) {
+        dx_port port = dx_output_port(program, i);
+
+        append_text(&text, port.name);
+        append(&text, port.name.length > 0 ? " = " : "");
+        if (port.type == DX_TYPE_LIST)
+            append_dims(&text, dx_output_dims(program, work, i), false);
+        else if (port.type == DX_TYPE_CONDITION)
+            append(&text, dx_output_value(program, work, i) ? "true" : "false");
+        else
+            append_integer(&text, dx_output_value(program, work, i));
+        append(&text, "\n");
+    }
+    print(text_of(&text));
+    free(text.data);
+}
+
+static bool run_and_print(const program_file *file, const dx_program *program, run_arguments *run)
+{
+    dx_error error;
+    dx_status status =
+        dx_run(program, run->inputs, dx_input_count(program), run->parameters,
+               dx_parameter_count(program), run->work, dx_work_count(program), &error);
+
+    if (status == DX_OK) {
+        print_outputs(program, run->work);
+        return true;
+    }
+    report_in_file(file, &error);
+    if (status == DX_MISS)
+        note("this is a guard miss: the program does not cover these sizes, so trace again");
+    return false;
+}
+
+static bool run_on_options(const options *given, const program_file *file,
+                           const dx_program *program)
+{
+    run_arguments run = {
+        .inputs = allocate(given->clause_count, sizeof *run.inputs),
+        .parameters = allocate(dx_parameter_count(program), sizeof *run.parameters),
+        .is_set = allocate(dx_parameter_count(program), sizeof *run.is_set),
+        .work = allocate(dx_work_count(program), sizeof *run.work),
+    };
+    bool has_run = gather_inputs(given, program, &run) && gather_parameters(given, program, &run) &&
+                   run_and_print(file, program, &run);
+
+    free(run.inputs);
+    free(run.parameters);
+    free(run.is_set);
+    free(run.work);
+    free(run.names.data);
+    return has_run;
+}
+
+static bool write_compiled(const options *given, const program_file *file,
+                           const dx_program *program)
+{
+    dx_text name = dx_string(given->function_name ? given->function_name : "shapes");
+    buffer bytes = {0};
+    dx_error error;
+
+    if (given->emits_c) {
+        size_t length = dx_emit_c(program, name, NULL, 0, &error);
+        bytes.length =
+            length ? dx_emit_c(program, name, reserve(&bytes, length), length + 1, &error) : 0;
+    } else {
+        size_t size = dx_program_save(program, 0, NULL, 0);
+        bytes.length = dx_program_save(program, 0, reserve(&bytes, size), size);
+    }
+    bool is_written = given->emits_c && bytes.length == 0
+                          ? report_in_file(file, &error)
+                          : write_file(given->output, text_of(&bytes));
+    free(bytes.data);
+    return is_written;
+}
+
+static int with_program(const options *given,
+                        bool (*use)(const options *, const program_file *, const dx_program *))
+{
+    program_file file;
+    dx_program *program = open_program_file(&file, given->subject) ? program_of(&file) : NULL;
+    bool is_done = program && use(given, &file, program);
+
+    dx_program_free(program);
+    free(file.contents.data);
+    return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int run_program(const options *given)
+{
+    return with_program(given, run_on_options);
+}
+
+int compile_program(const options *given)
+{
+    return with_program(given, write_compiled);
+}
+
+static bool print_checked(const program_file *file)
+{
+    enum { SPARE = 1 << 20 };
+    dx_context *cx;
+    dx_scope *scope = open_scope(&cx);
+    buffer text = {0};
+    dx_error error;
+
+    /* Printing prunes and simplifies, so guess a size that seldom needs it done twice. */
+    size_t guess = file->contents.length + SPARE;
+    dx_parse_statements(scope, text_of(&file->contents));
+    size_t length = dx_print_scope(scope, reserve(&text, guess), guess + 1);
+    if (length > guess)
+        length = dx_print_scope(scope, reserve(&text, length), length + 1);
+    bool is_printed = close_scope(cx, scope, &error) || report_in_file(file, &error);
+    if (is_printed)
+        print((dx_text){text.data, length});
+    free(text.data);
+    return is_printed;
+}
+
+int check_program(const options *given)
+{
+    program_file file;
+    bool is_checked =
+        open_program_file(&file, given->subject) &&
+        (file.is_compiled ? complain("%s is a compiled program; check reads .dx source", file.path)
+                          : print_checked(&file));
+
+    free(file.contents.data);
+    return is_checked ? EXIT_SUCCESS : EXIT_FAILURE;
+}

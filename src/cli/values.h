@@ -1,0 +1,14 @@
+/* The values of --in and --set, as people type and paste them. */
+#ifndef DX_CLI_VALUES_H
+#define DX_CLI_VALUES_H
+
+#include "options.h"
+
+/* Each fills in the clause from its `text`, and returns NULL or what is wrong. */
+const char *read_sizes(clause *input);
+const char *read_setting(clause *setting);
+
+/* The text without the spaces, no-break spaces and byte-order marks that start it. */
+dx_text skip_blanks(dx_text text);
+
+#endif

@@ -1,0 +1,220 @@
+#include "syntax/actions.h"
+
+#include "syntax/literal.h"
+
+static dx_text parsed_text(const dx_parser *parser, dx_span span)
+{
+    return dx_text_at(parser->syntax->source, span);
+}
+
+void *dx_grow_parser_stack(dx_parser *parser, const void *stack, size_t bytes)
+{
+    void *grown = dx_allocate(parser->arena, bytes);
+
+    if (grown && stack)
+        memcpy(grown, stack, parser->stack_bytes);
+    parser->stack_bytes = bytes;
+    return grown;
+}
+
+/* What is wrong with having this statement next, or NULL. The lexer keeps a program pure. */
+static const char *misplacement(const dx_parser *parser, dx_statement_kind kind)
+{
+    if (kind > DX_DO_RESULT)
+        return parser->syntax->is_query ? NULL : "expected an expression before 'given'";
+    if (parser->syntax->is_query)
+        return "expected the query to end; an expression that spans lines needs brackets";
+    if (parser->wanted == DX_TEXT_QUERY && kind != DX_DO_LET && kind != DX_DO_RESULT)
+        return "expected an expression, found a statement that only a .dx program can hold";
+    return NULL;
+}
+
+void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, dx_span label,
+                     dx_span last)
+{
+    dx_syntax *syntax = parser->syntax;
+    dx_statement statement = {kind, parser->first_step, syntax->steps.count,
+                              dx_join_spans(first, last), label};
+    const char *problem = misplacement(parser, kind);
+
+    if (problem)
+        dx_fail_at(parser->cx, statement.span, DX_ERROR_SYNTAX, "%s", problem);
+    (void)DX_PUSH(parser->arena, &syntax->statements, statement);
+    syntax->is_query |= kind == DX_DO_RESULT;
+    parser->first_step = syntax->steps.count;
+}
+
+void dx_on_guard(dx_parser *parser, dx_statement_kind kind, dx_span first, dx_span condition,
+                 dx_span origin)
+{
+    dx_on_statement(parser, kind, first, origin, origin.length > 0 ? origin : condition);
+}
+
+void dx_on_query_part(dx_parser *parser, dx_statement_kind kind, dx_span first, dx_span last)
+{
+    dx_on_statement(parser, kind, first, (dx_span){0}, last);
+}
+
+static dx_span append_step(dx_parser *parser, dx_syntax_step step)
+{
+    (void)DX_PUSH(parser->arena, &parser->syntax->steps, step);
+    return step.span;
+}
+
+static dx_span append_node(dx_parser *parser, dx_step_action action, dx_id node, dx_span span)
+{
+    dx_place_error(parser->cx, span);
+    return append_step(parser,
+                       (dx_syntax_step){.action = (uint8_t)action, .node = node, .span = span});
+}
+
+static dx_span append_operator(dx_parser *parser, dx_step_action action, dx_kind kind,
+                               uint32_t count, dx_span first, dx_span last)
+{
+    return append_step(parser, (dx_syntax_step){.action = (uint8_t)action,
+                                                .kind = (uint8_t)kind,
+                                                .count = count,
+                                                .token_length = first.length,
+                                                .span = dx_join_spans(first, last)});
+}
+
+dx_span dx_on_step(dx_parser *parser, dx_step_action action, uint32_t count, dx_span first,
+                   dx_span last)
+{
+    return append_operator(parser, action, DX_KIND_INVALID, count, first, last);
+}
+
+dx_span dx_on_unary(dx_parser *parser, dx_kind kind, dx_span first, dx_span last)
+{
+    return append_operator(parser, DX_STEP_OPERATOR, kind, 1, first, last);
+}
+
+dx_span dx_on_binary(dx_parser *parser, dx_kind kind, dx_span first, dx_span last)
+{
+    return append_operator(parser, DX_STEP_OPERATOR, kind, 2, first, last);
+}
+
+dx_span dx_on_link(dx_parser *parser, dx_kind kind, dx_span first, dx_span last)
+{
+    return append_operator(parser, DX_STEP_LINK, kind, 2, first, last);
+}
+
+dx_span dx_on_list(dx_parser *parser, uint32_t count, dx_span first, dx_span last)
+{
+    if (count > DX_MAX_RANK)
+        dx_fail_at(parser->cx, dx_join_spans(first, last), DX_ERROR_LIMIT,
+                   "this list has %" PRIu32 " elements, past the limit of %d (DX_MAX_RANK)", count,
+                   DX_MAX_RANK);
+    return append_operator(parser, DX_STEP_OPERATOR, DX_KIND_LIST, count, first, last);
+}
+
+/* A minus directly before an integer is part of it, or the least int64_t could not be written. */
+dx_span dx_on_minus(dx_parser *parser, dx_span minus, dx_span operand)
+{
+    if (dx_failed(parser->cx))
+        return minus;
+    dx_syntax_step *last = &parser->syntax->steps.items[parser->syntax->steps.count - 1];
+    if (last->action != DX_STEP_INTEGER || last->token_length != operand.length)
+        return dx_on_unary(parser, DX_KIND_NEG, minus, operand);
+    last->kind = DX_KIND_NEG;
+    last->span = dx_join_spans(minus, operand);
+    return last->span;
+}
+
+dx_span dx_on_member(dx_parser *parser, dx_span shape, dx_span member)
+{
+    dx_text name = parsed_text(parser, member);
+    uint64_t axis;
+
+    if (name.data[0] == 'd' &&
+        dx_read_digits((dx_text){name.data + 1, name.length - 1}, INT64_MAX, &axis)) {
+        dx_on_leaf(parser, DX_KIND_CONSTANT, (int64_t)axis, member);
+        return dx_on_binary(parser, DX_KIND_DIM, shape, member);
+    }
+    if (dx_is_same_text(name, dx_string("rank")))
+        return dx_on_unary(parser, DX_KIND_RANK, shape, member);
+    if (dx_is_same_text(name, dx_string("numel")))
+        return dx_on_unary(parser, DX_KIND_NUMEL, shape, member);
+    dx_fail_at(parser->cx, member, DX_ERROR_SYNTAX,
+               "expected .d0, .d1, ..., .shape[axis], .rank or .numel, found '.%.*s'",
+               DX_SHOW(name));
+    return member;
+}
+
+dx_span dx_on_subscript(dx_parser *parser, dx_span shape, dx_span member, dx_span last)
+{
+    dx_text name = parsed_text(parser, member);
+
+    if (!dx_is_same_text(name, dx_string("shape")))
+        dx_fail_at(parser->cx, member, DX_ERROR_SYNTAX, "expected .shape before '[', found '.%.*s'",
+                   DX_SHOW(name));
+    return dx_on_binary(parser, DX_KIND_DIM, shape, last);
+}
+
+void dx_on_leaf(dx_parser *parser, dx_kind kind, int64_t value, dx_span token)
+{
+    if (!dx_failed(parser->cx))
+        append_node(parser, DX_STEP_NODE, dx_make_leaf(parser->cx, kind, value), token);
+}
+
+void dx_on_decimal(dx_parser *parser, dx_span token)
+{
+    if (!dx_failed(parser->cx))
+        append_node(parser, DX_STEP_NODE, dx_read_decimal(parser->cx, parsed_text(parser, token)),
+                    token);
+}
+
+void dx_on_name(dx_parser *parser, dx_span token)
+{
+    if (!dx_failed(parser->cx))
+        append_node(parser, DX_STEP_NAME,
+                    dx_read_name(parser->cx, parser->arena, parsed_text(parser, token)), token);
+}
+
+void dx_on_input(dx_parser *parser, dx_span token)
+{
+    dx_text name = parsed_text(parser, token);
+    uint64_t index;
+
+    if (dx_read_digits((dx_text){name.data + 2, name.length - 2}, DX_MAX_INPUTS - 1, &index))
+        dx_on_leaf(parser, DX_KIND_INPUT, (int64_t)index, token);
+    else
+        dx_fail_at(parser->cx, token, DX_ERROR_LIMIT,
+                   "%.*s is past the limit of %d inputs (DX_MAX_INPUTS)", DX_SHOW(name),
+                   DX_MAX_INPUTS);
+}
+
+dx_span dx_on_tensor(dx_parser *parser, dx_span first, dx_span id, dx_span last)
+{
+    dx_span span = dx_join_spans(first, last);
+    uint64_t value;
+    int64_t bits;
+
+    if (!dx_read_digits(parsed_text(parser, id), UINT64_MAX, &value))
+        dx_fail_at(parser->cx, id, DX_ERROR_OVERFLOW, "the tensor id %.*s does not fit in uint64_t",
+                   DX_SHOW(parsed_text(parser, id)));
+    memcpy(&bits, &value, sizeof bits);
+    dx_on_leaf(parser, DX_KIND_TENSOR, bits, span);
+    return span;
+}
+
+bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind wanted,
+                    dx_syntax *syntax)
+{
+    dx_parser parser = {cx, arena, dx_lexer_on(cx, arena, text), wanted, syntax, 0, 0};
+
+    *syntax = (dx_syntax){.source = text};
+    if (text.length > DX_MAX_TEXT)
+        return dx_fail(cx, DX_ERROR_LIMIT,
+                       "the text has %zu bytes, past the limit of %d (DX_MAX_TEXT)", text.length,
+                       DX_MAX_TEXT);
+    if (!text.data && text.length > 0)
+        return dx_fail(cx, DX_ERROR_ARGUMENT, "the text is NULL, with a length of %zu",
+                       text.length);
+    parser.lexer.is_program = wanted == DX_TEXT_PROGRAM;
+    dx_run_grammar(&parser);
+    if (!syntax->is_query && !parser.lexer.is_program)
+        dx_fail_at(cx, parser.lexer.next, DX_ERROR_SYNTAX,
+                   "expected an expression, found the end of the text");
+    return !dx_failed(cx);
+}

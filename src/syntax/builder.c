@@ -1,0 +1,228 @@
+/* From postfix steps to nodes. */
+#include "syntax/builder.h"
+
+#include "algebra/signature.h"
+#include "expr/print.h"
+#include "expr/types.h"
+#include "syntax/literal.h"
+
+static dx_value expression_value(dx_id node)
+{
+    return (dx_value){.form = DX_WRITTEN_EXPRESSION, .node = node};
+}
+
+static dx_value build_name(dx_builder *builder, const dx_syntax_step *step)
+{
+    const dx_definition *definition = dx_find_definition(builder, step->node);
+    dx_value value = expression_value(step->node);
+
+    if (definition) {
+        value.node = definition->node;
+        value.minus_ones = definition->minus_ones;
+    } else if (!builder->takes_new_names && !dx_find_record(builder->scope, step->node)) {
+        value.node = dx_refuse_name(builder, step->node, step->span);
+    }
+    return value;
+}
+
+static dx_id build_leaf(dx_builder *builder, dx_id node)
+{
+    uint32_t declared = builder->scope->declared_input_count;
+
+    if (!builder->syntax->is_query && dx_node_kind(builder->cx, node) == DX_KIND_INPUT &&
+        dx_node_value(builder->cx, node) >= declared)
+        return dx_fail(builder->cx, DX_ERROR_NAME,
+                       "%s is not declared: the program has %" PRIu32 " input%s so far",
+                       dx_brief(builder->cx, node).text, declared, declared == 1 ? "" : "s");
+    return node;
+}
+
+static dx_value build_integer(dx_builder *builder, const dx_syntax_step *step)
+{
+    dx_text text = dx_text_at(builder->syntax->source, step->span);
+    dx_text digits = {text.data + text.length - step->token_length, step->token_length};
+    dx_value value =
+        expression_value(dx_read_integer(builder->cx, digits, step->kind == DX_KIND_NEG));
+
+    value.minus_ones = dx_node_value(builder->cx, value.node) == -1;
+    return value;
+}
+
+static dx_value build_operator(dx_builder *builder, dx_kind kind, const dx_value *operands,
+                               uint32_t count)
+{
+    dx_id nodes[DX_MAX_RANK];
+    dx_value value = expression_value(0);
+
+    for (uint32_t i = 0; i < count; i++) {
+        nodes[i] = operands[i].node;
+        if (kind == DX_KIND_LIST)
+            value.minus_ones |= (operands[i].minus_ones & 1) << i;
+    }
+    if (kind == DX_KIND_DIM)
+        nodes[1] = dx_constant_of(builder->scope, &operands[1], "an axis");
+    value.node = dx_make(builder->cx, kind, count > 0 ? nodes : NULL, count);
+    return value;
+}
+
+static dx_id build_plus(dx_context *cx, dx_id operand)
+{
+    if (dx_node_type(cx, operand) == DX_TYPE_INTEGER ||
+        dx_node_type(cx, operand) == DX_TYPE_FRACTION)
+        return operand;
+    return dx_fail(cx, DX_ERROR_TYPE, "the operand of '+' must be a number, but %s is %s",
+                   dx_brief(cx, operand).text, dx_describe_type(dx_node_type(cx, operand)));
+}
+
+/* `a < b < c` is `a < b and b < c`. */
+static dx_id build_link(dx_context *cx, dx_kind kind, dx_id chain, dx_id right)
+{
+    dx_id last = dx_node_kind(cx, chain) == DX_KIND_AND ? dx_node_operand(cx, chain, 1) : chain;
+    dx_id link = dx_make_binary(cx, kind, dx_node_operand(cx, last, 1), right);
+
+    return dx_make_binary(cx, DX_KIND_AND, chain, link);
+}
+
+static dx_span first_token_of(const dx_syntax_step *step)
+{
+    dx_span span = step->span;
+
+    span.length = step->token_length;
+    return span;
+}
+
+static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_value *arguments)
+{
+    dx_scope *scope = builder->scope;
+    dx_span name = first_token_of(step), statement = scope->span;
+
+    scope->span = step->span;
+    dx_value value =
+        dx_call_function(scope, builder->arena, dx_text_at(builder->syntax->source, name), name,
+                         arguments, step->count);
+    scope->span = statement;
+    return value;
+}
+
+static dx_value build_keyword(dx_builder *builder, const dx_syntax_step *step, dx_value value)
+{
+    dx_text token = dx_text_at(builder->syntax->source, first_token_of(step));
+    dx_id symbol = dx_read_name(builder->cx, builder->arena, token);
+
+    value.form = DX_WRITTEN_KEYWORD;
+    value.text = dx_node_name(builder->cx, symbol);
+    return value;
+}
+
+static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_value *operands)
+{
+    dx_context *cx = builder->cx;
+
+    switch ((dx_step_action)step->action) {
+    case DX_STEP_NODE:
+        return expression_value(build_leaf(builder, step->node));
+    case DX_STEP_NAME:
+        return build_name(builder, step);
+    case DX_STEP_INTEGER:
+        return build_integer(builder, step);
+    case DX_STEP_OPERATOR:
+        return build_operator(builder, (dx_kind)step->kind, operands, step->count);
+    case DX_STEP_PLUS:
+        return expression_value(build_plus(cx, operands[0].node));
+    case DX_STEP_CHOICE:
+        return expression_value(
+            dx_make_select(cx, operands[1].node, operands[0].node, operands[2].node));
+    case DX_STEP_LINK:
+        return expression_value(
+            build_link(cx, (dx_kind)step->kind, operands[0].node, operands[1].node));
+    case DX_STEP_CALL:
+        return build_call(builder, step, operands);
+    case DX_STEP_STRING:
+        return (dx_value){.form = DX_WRITTEN_STRING,
+                          .text = dx_read_string(cx, builder->arena,
+                                                 dx_text_at(builder->syntax->source, step->span))};
+    case DX_STEP_KEYWORD:
+        return build_keyword(builder, step, operands[0]);
+    case DX_STEP_PAIR:
+        break;
+    }
+    return (dx_value){
+        .form = DX_WRITTEN_PAIR, .node = operands[0].node, .second = operands[1].node};
+}
+
+/* Conditions, constants and holes never fail, and a name's place is that of its declaration. */
+static bool needs_place(const dx_context *cx, const dx_syntax_step *step, dx_id node)
+{
+    return step->action != DX_STEP_NAME && step->action != DX_STEP_INTEGER && node != 0 &&
+           dx_node_type(cx, node) != DX_TYPE_CONDITION;
+}
+
+static bool are_exact(dx_context *cx, const dx_value *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (DX_UNLIKELY(values[i].is_inexact))
+            return dx_check_exact(cx, &values[i]);
+    return true;
+}
+
+static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step)
+{
+    dx_scope *scope = builder->scope;
+
+    /* The result's slot, so that even a step with no operands has a stack to point into. */
+    if (!DX_PUSH(builder->arena, &builder->stack, expression_value(0)))
+        return false;
+    builder->stack.count -= step->count;
+    dx_value *operands = &builder->stack.items[builder->stack.count - 1];
+    if (step->action != DX_STEP_CALL && !are_exact(builder->cx, operands, step->count))
+        return false;
+
+    *operands = build_step(builder, step, operands);
+    operands->span = step->span;
+    if (needs_place(builder->cx, step, operands->node))
+        (void)DX_PUSH(&scope->arena, &scope->places, (dx_place){operands->node, step->span});
+    if (dx_failed(builder->cx))
+        dx_place_error(builder->cx, step->span);
+    return !dx_failed(builder->cx);
+}
+
+const dx_value *dx_build_values(dx_builder *builder, const dx_statement *statement)
+{
+    builder->scope->span = statement->span;
+    builder->stack.count = 0;
+    for (uint32_t i = statement->first_step; i < statement->end_step; i++)
+        if (!run_syntax_step(builder, &builder->syntax->steps.items[i]))
+            return NULL;
+    return are_exact(builder->cx, builder->stack.items, builder->stack.count) ? builder->stack.items
+                                                                              : NULL;
+}
+
+const dx_value *dx_build_admitted(dx_builder *builder, const dx_statement *statement)
+{
+    const dx_value *value = dx_build_values(builder, statement);
+    return value && dx_admit(builder->scope, value->node) ? value : NULL;
+}
+
+dx_expr dx_build_condition(dx_builder *builder, const dx_statement *statement)
+{
+    dx_context *cx = builder->cx;
+    const dx_value *value = dx_build_admitted(builder, statement);
+
+    if (!value)
+        return (dx_expr){0};
+    if (dx_node_type(cx, value->node) != DX_TYPE_CONDITION)
+        dx_fail_at(cx, value->span, DX_ERROR_TYPE, "expected a condition, but %s is %s",
+                   dx_brief(cx, value->node).text, dx_describe_type(dx_node_type(cx, value->node)));
+    builder->scope->span = value->span;
+    return dx_wrap(cx, value->node);
+}
+
+void dx_run_let(dx_builder *builder, const dx_statement *statement, dx_id symbol)
+{
+    const dx_value *value = symbol ? dx_build_admitted(builder, statement) : NULL;
+
+    if (!value)
+        return;
+    bool is_list = dx_node_type(builder->cx, value->node) == DX_TYPE_LIST;
+    dx_define(builder, (dx_definition){symbol, value->node, is_list ? value->minus_ones : 0});
+}

@@ -1,0 +1,66 @@
+/* Running parsed text on a scope. */
+#ifndef DX_SYNTAX_BUILDER_H
+#define DX_SYNTAX_BUILDER_H
+
+#include "syntax/function.h"
+#include "syntax/tree.h"
+
+/* What a `let`, an input or an output names. */
+typedef struct dx_definition {
+    dx_id symbol, node;
+    uint64_t minus_ones;
+} dx_definition;
+
+typedef struct dx_builder {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena *arena;
+    const dx_syntax *syntax;
+    DX_VECTOR(dx_value) stack;
+    DX_VECTOR(dx_definition) definitions;
+    dx_map definition_of;   /* from a symbol: one more than its index in `definitions` */
+    bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */
+    bool takes_new_names;   /* a name that is not declared is a symbol */
+} dx_builder;
+
+/* builder.c */
+
+/* Runs a statement's steps, and returns the values that they leave, or NULL on failure. They are
+ * not admitted, and last until the next call. */
+const dx_value *dx_build_values(dx_builder *builder, const dx_statement *statement);
+
+/* The same for a statement with one value, which is admitted. */
+const dx_value *dx_build_admitted(dx_builder *builder, const dx_statement *statement);
+
+/* The same for a guard or clause. Leaves `scope->span` at the condition. */
+dx_expr dx_build_condition(dx_builder *builder, const dx_statement *statement);
+
+/* Defines `symbol`, unless it is 0, as the statement's value. */
+void dx_run_let(dx_builder *builder, const dx_statement *statement, dx_id symbol);
+
+/* names.c */
+
+/* NULL for a name that is a symbol, or nothing yet. */
+const dx_definition *dx_find_definition(dx_builder *builder, dx_id symbol);
+
+void dx_define(dx_builder *builder, dx_definition definition);
+
+/* The symbol of the name that a statement declares, or 0 on failure. */
+dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement);
+
+/* Whether the name is a definition, or a symbol that the scope has met. */
+bool dx_is_declared(dx_builder *builder, dx_id symbol);
+
+DX_COLD dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span);
+DX_COLD dx_id dx_refuse_redeclaration(dx_builder *builder, dx_id symbol, dx_span span);
+
+/* statements.c */
+
+void dx_run_statements(dx_builder *builder);
+
+/* query.c */
+
+/* Adds the clauses to the scope, and returns the expression. Leaves `scope->span` at it. */
+dx_id dx_run_query(dx_builder *builder);
+
+#endif

@@ -1,0 +1,132 @@
+/* The functions that are operators, under our names and those that other tools print. */
+#include "algebra/simplify.h"
+#include "expr/print.h"
+#include "syntax/function.h"
+
+static dx_id call_unary(dx_call *call)
+{
+    return dx_make_unary(call->cx, (dx_kind)call->function->variant, call->arguments[0].node);
+}
+
+/* More than two arguments nest to the left. */
+static dx_id call_binary(dx_call *call)
+{
+    dx_id result = call->arguments[0].node;
+
+    for (uint32_t i = 1; i < call->count; i++)
+        result = dx_make_binary(call->cx, (dx_kind)call->function->variant, result,
+                                call->arguments[i].node);
+    return result;
+}
+
+static dx_id call_identity(dx_call *call)
+{
+    call->is_inexact = call->arguments[0].is_inexact;
+    return call->arguments[0].node;
+}
+
+static dx_id call_select(dx_call *call)
+{
+    const dx_value *arguments = call->arguments;
+    return dx_make_select(call->cx, arguments[0].node, arguments[1].node, arguments[2].node);
+}
+
+static dx_id call_piecewise(dx_call *call)
+{
+    const dx_value *last = &call->arguments[call->count - 1];
+    dx_id result = last->node;
+
+    if (last->second != dx_make_boolean(call->cx, true))
+        return dx_fail_at(call->cx, last->span, DX_ERROR_DOMAIN,
+                          "the last condition of Piecewise must be True, but is %s",
+                          dx_brief(call->cx, last->second).text);
+    for (uint32_t i = call->count - 1; i-- > 0;)
+        result =
+            dx_make_select(call->cx, call->arguments[i].second, call->arguments[i].node, result);
+    return result;
+}
+
+static dx_id call_modular_indexing(dx_call *call)
+{
+    const dx_value *arguments = call->arguments;
+    dx_id quotient =
+        dx_make_binary(call->cx, DX_KIND_FLOORDIV, arguments[0].node, arguments[1].node);
+
+    return dx_make_binary(call->cx, DX_KIND_MOD, quotient, arguments[2].node);
+}
+
+static bool is_whole_power_of_two(dx_scope *scope, dx_id node)
+{
+    const dx_context *cx = scope->cx;
+
+    if (dx_node_type(cx, node) != DX_TYPE_INTEGER || dx_node_has(cx, node, DX_HAS_VARIABLE))
+        return false;
+    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT)
+        node = dx_simplify_node(scope, node);
+    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT)
+        return false;
+    int64_t value = dx_node_value(cx, node);
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
+/* Floating point divides exactly by a power of two, which may be a fraction such as 0.5. */
+static dx_id call_float_division(dx_call *call)
+{
+    dx_id divisor = call->arguments[1].node;
+
+    if (dx_node_kind(call->cx, divisor) == DX_KIND_DIV)
+        call->is_inexact =
+            !is_whole_power_of_two(call->scope, dx_node_operand(call->cx, divisor, 0)) ||
+            !is_whole_power_of_two(call->scope, dx_node_operand(call->cx, divisor, 1));
+    else
+        call->is_inexact = !is_whole_power_of_two(call->scope, divisor);
+    return call_binary(call);
+}
+
+static dx_id call_as_strides(dx_call *call)
+{
+    return dx_unwrap(call->cx, dx_as_strides(call->cx, dx_wrap(call->cx, call->arguments[0].node)));
+}
+
+const dx_function dx_core_functions[] = {
+    {"min", "a, b, ...", "eee*", call_binary, DX_KIND_MIN},
+    {"max", "a, b, ...", "eee*", call_binary, DX_KIND_MAX},
+    {"abs", "a", "e", call_unary, DX_KIND_ABS},
+    {"ceildiv", "a, b", "ee", call_binary, DX_KIND_CEILDIV},
+    {"align", "a, multiple", "ee", call_binary, DX_KIND_ALIGN},
+    {"select", "condition, a, b", "eee", call_select, 0},
+    {"floor", "a", "r", call_unary, DX_KIND_FLOOR},
+    {"ceil", "a", "r", call_unary, DX_KIND_CEIL},
+    {"trunc", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"as_strides", "list", "e", call_as_strides, 0},
+
+    {"floordiv", "a, b", "ee", call_binary, DX_KIND_FLOORDIV},
+    {"CleanDiv", "a, b", "ee", call_binary, DX_KIND_FLOORDIV},
+    {"mod", "a, b", "ee", call_binary, DX_KIND_MOD},
+    {"PythonMod", "a, b", "ee", call_binary, DX_KIND_MOD},
+    {"ModularIndexing", "a, divisor, modulus", "eee", call_modular_indexing, 0},
+    {"cdiv", "a, b", "ee", call_binary, DX_KIND_CEILDIV},
+    {"pow", "a, exponent", "ee", call_binary, DX_KIND_POW},
+    {"PowByNatural", "a, exponent", "ee", call_binary, DX_KIND_POW},
+    {"IntTrueDiv", "a, b", "ee", call_float_division, DX_KIND_DIV},
+    {"FloatTrueDiv", "a, b", "ee", call_float_division, DX_KIND_DIV},
+    {"ToFloat", "a", "r", call_identity, 0},
+    {"Identity", "a", "r", call_identity, 0},
+    {"FloorToInt", "a", "r", call_unary, DX_KIND_FLOOR},
+    {"ceiling", "a", "r", call_unary, DX_KIND_CEIL},
+    {"CeilToInt", "a", "r", call_unary, DX_KIND_CEIL},
+    {"TruncToInt", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"Eq", "a, b", "ee", call_binary, DX_KIND_EQ},
+    {"Ne", "a, b", "ee", call_binary, DX_KIND_NE},
+    {"Lt", "a, b", "ee", call_binary, DX_KIND_LT},
+    {"Le", "a, b", "ee", call_binary, DX_KIND_LE},
+    {"Gt", "a, b", "ee", call_binary, DX_KIND_GT},
+    {"Ge", "a, b", "ee", call_binary, DX_KIND_GE},
+    {"And", "a, b, ...", "eee*", call_binary, DX_KIND_AND},
+    {"Or", "a, b, ...", "eee*", call_binary, DX_KIND_OR},
+    {"Not", "a", "e", call_unary, DX_KIND_NOT},
+    {"Where", "condition, a, b", "eee", call_select, 0},
+    {"ITE", "condition, a, b", "eee", call_select, 0},
+    {"Piecewise", "(value, condition), ..., (value, True)", "pp*", call_piecewise, 0},
+    {NULL, NULL, NULL, NULL, 0},
+};

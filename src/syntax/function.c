@@ -1,0 +1,102 @@
+/* Finding a function, and checking a call's arguments against its row. */
+#include "syntax/function.h"
+
+#include "algebra/signature.h"
+#include "algebra/simplify.h"
+#include "expr/print.h"
+
+static const dx_function *const function_tables[] = {dx_core_functions};
+
+static const dx_function *find_function(dx_context *cx, dx_text name, dx_span span)
+{
+    dx_suggestion suggestion = {.written = name};
+
+    for (size_t i = 0; i < DX_COUNT(function_tables); i++)
+        for (const dx_function *row = function_tables[i]; row->name; row++)
+            if (dx_is_spelling_of(name, row->name))
+                return row;
+    for (size_t i = 0; i < DX_COUNT(function_tables); i++)
+        for (const dx_function *row = function_tables[i]; row->name; row++)
+            dx_consider(&suggestion, dx_string(row->name));
+    dx_fail_suggesting(cx, span, DX_ERROR_NAME, "unknown function", &suggestion, "");
+    return NULL;
+}
+
+bool dx_check_exact(dx_context *cx, const dx_value *value)
+{
+    if (value->is_inexact)
+        dx_fail_at(cx, value->span, DX_ERROR_DOMAIN,
+                   "this division is in floating point, whose rounding can change the result; "
+                   "round it at once, or write '/' for exact division");
+    return !value->is_inexact;
+}
+
+dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what)
+{
+    dx_context *cx = scope->cx;
+    dx_id node = value->node;
+
+    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT && dx_admit(scope, node))
+        node = dx_simplify_node(scope, node);
+    if (dx_node_kind(cx, node) == DX_KIND_CONSTANT)
+        return node;
+    return dx_fail_at(cx, value->span, DX_ERROR_TYPE, "%s must be a constant integer, but is %s",
+                      what, dx_brief(cx, value->node).text);
+}
+
+static const char *describe_written_form(int letter)
+{
+    switch (letter) {
+    case DX_WRITTEN_STRING:
+        return "a string";
+    case DX_WRITTEN_KEYWORD:
+        return "name=value";
+    case DX_WRITTEN_PAIR:
+        return "a pair in brackets";
+    default:
+        return "an expression";
+    }
+}
+
+static void check_call_argument(const dx_call *call, dx_value *argument, char letter)
+{
+    const dx_function *function = call->function;
+    int form = letter == 'c' || letter == 'r' ? DX_WRITTEN_EXPRESSION : letter;
+
+    if ((int)argument->form != form)
+        dx_fail_at(call->cx, argument->span, DX_ERROR_TYPE, "expected %s here in %s(%s), found %s",
+                   describe_written_form(form), function->name, function->parameters,
+                   describe_written_form((int)argument->form));
+    else if (letter != 'r' && dx_check_exact(call->cx, argument) && letter == 'c')
+        argument->node = dx_constant_of(call->scope, argument, "this argument");
+}
+
+static bool check_call_arguments(const dx_call *call, dx_value *arguments)
+{
+    const dx_function *function = call->function;
+    size_t letters = strcspn(function->forms, "*");
+    bool repeats = function->forms[letters] == '*';
+    size_t least = letters - repeats;
+
+    if (call->count < least || (!repeats && call->count > least))
+        return dx_fail(call->cx, DX_ERROR_TYPE, "%s(%s) takes %s%zu argument%s, but has %" PRIu32,
+                       function->name, function->parameters, repeats ? "at least " : "", least,
+                       least == 1 ? "" : "s", call->count);
+    for (size_t i = 0; i < call->count && !dx_failed(call->cx); i++)
+        check_call_argument(call, &arguments[i], function->forms[i < least ? i : least]);
+    return !dx_failed(call->cx);
+}
+
+dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,
+                          dx_value *arguments, uint32_t count)
+{
+    const dx_function *function = find_function(scope->cx, name, name_span);
+    dx_call call = {scope, scope->cx, arena, function, arguments, count, false};
+    dx_value result = {.form = DX_WRITTEN_EXPRESSION};
+
+    if (function && check_call_arguments(&call, arguments)) {
+        result.node = function->build(&call);
+        result.is_inexact = call.is_inexact;
+    }
+    return result;
+}

@@ -1,0 +1,74 @@
+/* What names mean: the text's definitions, the scope's inputs and outputs, and symbols. */
+#include "syntax/builder.h"
+#include "syntax/literal.h"
+
+void dx_define(dx_builder *builder, dx_definition definition)
+{
+    if (definition.symbol != 0 && DX_PUSH(builder->arena, &builder->definitions, definition))
+        dx_map_set(builder->arena, &builder->definition_of, definition.symbol,
+                   builder->definitions.count);
+}
+
+static void define_earlier_name(dx_builder *builder, dx_text name, dx_id node)
+{
+    dx_id symbol = name.length > 0 ? dx_make_symbol(builder->cx, name) : 0;
+
+    if (symbol != 0 && !dx_map_get(&builder->definition_of, symbol) &&
+        !dx_find_record(builder->scope, symbol))
+        dx_define(builder, (dx_definition){symbol, node, 0});
+}
+
+/* Put off until a name is not found, since most texts that extend a scope need none of them. */
+static void define_earlier_names(dx_builder *builder)
+{
+    const dx_scope *scope = builder->scope;
+
+    builder->has_earlier_names = false;
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        define_earlier_name(builder, scope->records.items[i].name, scope->records.items[i].node);
+    for (uint32_t i = 0; i < scope->outputs.count; i++)
+        define_earlier_name(builder, scope->outputs.items[i].name, scope->outputs.items[i].value);
+}
+
+const dx_definition *dx_find_definition(dx_builder *builder, dx_id symbol)
+{
+    if (builder->has_earlier_names && !dx_find_record(builder->scope, symbol))
+        define_earlier_names(builder);
+    uint32_t position = dx_map_get(&builder->definition_of, symbol);
+    return position ? &builder->definitions.items[position - 1] : NULL;
+}
+
+bool dx_is_declared(dx_builder *builder, dx_id symbol)
+{
+    return dx_find_definition(builder, symbol) || dx_find_record(builder->scope, symbol);
+}
+
+dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement)
+{
+    return dx_read_name(builder->cx, builder->arena,
+                        dx_text_at(builder->syntax->source, statement->label));
+}
+
+dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span)
+{
+    dx_context *cx = builder->cx;
+    const dx_scope *scope = builder->scope;
+    dx_suggestion suggestion = {.written = dx_node_name(cx, symbol)};
+
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        dx_id node = scope->records.items[i].node;
+
+        if (node != symbol && dx_node_kind(cx, node) == DX_KIND_SYMBOL)
+            dx_consider(&suggestion, dx_node_name(cx, node));
+    }
+    for (uint32_t i = 0; i < builder->definitions.count; i++)
+        dx_consider(&suggestion, dx_node_name(cx, builder->definitions.items[i].symbol));
+    return dx_fail_suggesting(cx, span, DX_ERROR_NAME, "undeclared name", &suggestion,
+                              "; declare it before its use, with input, param or let");
+}
+
+dx_id dx_refuse_redeclaration(dx_builder *builder, dx_id symbol, dx_span span)
+{
+    return dx_fail_at(builder->cx, span, DX_ERROR_NAME, "'%.*s' is already declared",
+                      DX_SHOW(dx_node_name(builder->cx, symbol)));
+}

@@ -1,0 +1,87 @@
+#include <dimexpr/compile.h>
+#include <dimexpr/parse.h>
+
+#include "syntax/builder.h"
+
+/* Whether the query is only a list in brackets, and so may be meant for dx_add_input. */
+static bool is_lone_list(const dx_syntax *syntax)
+{
+    const dx_syntax_step *last = &syntax->steps.items[syntax->steps.count - 1];
+
+    for (uint32_t i = 0; last->kind == DX_KIND_LIST && i < syntax->steps.count; i++)
+        if (syntax->steps.items[i].action == DX_STEP_CALL)
+            return false;
+    return syntax->statements.count == 1 && last->kind == DX_KIND_LIST;
+}
+
+static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
+{
+    const dx_syntax *syntax = builder->syntax;
+    dx_scope *scope = builder->scope;
+
+    builder->has_earlier_names = scope->declared_input_count > 0 || scope->outputs.count > 0;
+    builder->takes_new_names = syntax->is_query;
+    if (!syntax->is_query) {
+        dx_run_statements(builder);
+        return 0;
+    }
+    if (wanted == DX_TEXT_QUERY && is_lone_list(syntax)) {
+        const dx_value *list = dx_build_values(builder, &syntax->statements.items[0]);
+        return list ? list->node : 0;
+    }
+    dx_id result = dx_run_query(builder);
+    if (wanted == DX_TEXT_EITHER && result != 0) {
+        dx_add_output(scope, dx_string(""), dx_wrap(builder->cx, result));
+        dx_place_error(builder->cx, scope->span);
+    }
+    return result;
+}
+
+/* Returns a query's expression. With DX_TEXT_EITHER that becomes an output too. */
+static dx_id parse_into_scope(dx_scope *scope, dx_text text, dx_text_kind wanted)
+{
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_syntax syntax;
+    dx_builder builder = {.scope = scope, .cx = scope->cx, .arena = &arena, .syntax = &syntax};
+    dx_mark mark = dx_scope_begin(scope);
+    dx_id result = 0;
+
+    if (dx_read_syntax(scope->cx, &arena, text, wanted, &syntax))
+        result = run_syntax(&builder, wanted);
+    scope->span = (dx_span){0};
+    dx_arena_free(&arena);
+    return dx_scope_end(scope, mark) == DX_OK ? result : 0;
+}
+
+dx_expr dx_parse(dx_scope *scope, dx_text text)
+{
+    if (!dx_scope_is_usable(scope))
+        return (dx_expr){0};
+    return dx_wrap(scope->cx, parse_into_scope(scope, text, DX_TEXT_QUERY));
+}
+
+dx_status dx_parse_statements(dx_scope *scope, dx_text text)
+{
+    if (dx_scope_is_usable(scope))
+        parse_into_scope(scope, text, DX_TEXT_PROGRAM);
+    return dx_scope_status(scope);
+}
+
+dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, dx_error *error)
+{
+    dx_context *cx = dx_context_new(allocator);
+
+    if (!cx) {
+        dx_set_error(error, DX_ERROR_MEMORY, "out of memory: cannot allocate a context");
+        return NULL;
+    }
+    dx_scope *scope = dx_scope_new(cx);
+    if (scope)
+        parse_into_scope(scope, text, DX_TEXT_EITHER);
+    dx_program *program = dx_failed(cx) ? NULL : dx_compile(scope);
+    if (!program)
+        dx_take_error(cx, error);
+    dx_scope_free(scope);
+    dx_context_free(cx);
+    return program;
+}

@@ -1,0 +1,164 @@
+/* The statements of a `.dx` program. */
+#include "syntax/builder.h"
+#include "syntax/lexer.h"
+#include "syntax/literal.h"
+
+static dx_id new_statement_symbol(dx_builder *builder, const dx_statement *statement)
+{
+    dx_id symbol = dx_declared_symbol(builder, statement);
+
+    if (symbol != 0 && dx_is_declared(builder, symbol))
+        return dx_refuse_redeclaration(builder, symbol, statement->label);
+    return symbol;
+}
+
+/* `input in2` declares the third input without naming it. */
+static dx_id input_statement_symbol(dx_builder *builder, const dx_statement *statement)
+{
+    dx_text label = dx_text_at(builder->syntax->source, statement->label);
+    uint32_t next = builder->scope->declared_input_count;
+    uint64_t index;
+
+    if (dx_scan(label, 0).type != DX_TOKEN_INPUT_NAME)
+        return new_statement_symbol(builder, statement);
+    if (!dx_read_digits((dx_text){label.data + 2, label.length - 2}, UINT64_MAX, &index) ||
+        index != next)
+        dx_fail_at(builder->cx, statement->label, DX_ERROR_NAME,
+                   "this input is in%" PRIu32 ", so it cannot be called %.*s", next,
+                   DX_SHOW(label));
+    return 0;
+}
+
+/* Notes the steps of a signature whose names are new: only an axis may give them a meaning. */
+static void find_new_names(dx_builder *builder, const dx_statement *statement, dx_ids *steps)
+{
+    for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
+        const dx_syntax_step *step = &builder->syntax->steps.items[i];
+
+        if (step->action == DX_STEP_NAME && !dx_is_declared(builder, step->node))
+            (void)DX_PUSH(builder->arena, steps, i);
+    }
+}
+
+static void check_new_names(dx_builder *builder, const dx_ids *steps, dx_id input_symbol)
+{
+    dx_scope *scope = builder->scope;
+
+    for (uint32_t i = 0; i < steps->count && !dx_failed(builder->cx); i++) {
+        const dx_syntax_step *step = &builder->syntax->steps.items[steps->items[i]];
+        const dx_record *record = dx_find_record(scope, step->node);
+
+        if (step->node == input_symbol)
+            dx_fail_at(builder->cx, step->span, DX_ERROR_NAME,
+                       "'%.*s' names the input, so it cannot name a size too",
+                       DX_SHOW(dx_node_name(builder->cx, step->node)));
+        else if (!record || !record->is_solved)
+            dx_refuse_name(builder, step->node, step->span);
+        else
+            (void)DX_PUSH(&scope->arena, &scope->places, (dx_place){step->node, step->span});
+    }
+}
+
+static dx_id build_signature(dx_builder *builder, const dx_statement *statement)
+{
+    if (statement->first_step == statement->end_step)
+        return dx_unwrap(builder->cx, dx_input(builder->cx, builder->scope->declared_input_count));
+    builder->takes_new_names = true;
+    const dx_value *value = dx_build_values(builder, statement);
+    builder->takes_new_names = false;
+    return value ? value->node : 0;
+}
+
+static void run_input(dx_builder *builder, const dx_statement *statement)
+{
+    dx_context *cx = builder->cx;
+    dx_id symbol = input_statement_symbol(builder, statement);
+    dx_ids new_names = {0};
+
+    if (dx_failed(cx))
+        return;
+    find_new_names(builder, statement, &new_names);
+    dx_id signature = build_signature(builder, statement);
+    dx_text name = symbol ? dx_node_name(cx, symbol) : dx_string("");
+    dx_id shape = dx_unwrap(cx, dx_add_input(builder->scope, name, dx_wrap(cx, signature)));
+    check_new_names(builder, &new_names, symbol);
+    dx_define(builder, (dx_definition){symbol, shape, 0});
+}
+
+static void run_parameter(dx_builder *builder, const dx_statement *statement)
+{
+    dx_scope *scope = builder->scope;
+    dx_id symbol = new_statement_symbol(builder, statement);
+
+    if (symbol != 0 && DX_PUSH(&scope->arena, &scope->places, (dx_place){symbol, statement->label}))
+        dx_add_parameter(scope, dx_node_name(builder->cx, symbol),
+                         statement->kind == DX_DO_SIGNED_PARAM);
+}
+
+static void run_guard(dx_builder *builder, const dx_statement *statement)
+{
+    dx_text origin = dx_string("");
+
+    if (statement->label.length > 0) {
+        origin = dx_read_string(builder->cx, builder->arena,
+                                dx_text_at(builder->syntax->source, statement->label));
+        dx_place_error(builder->cx, statement->label);
+    }
+    if (dx_failed(builder->cx))
+        return;
+    dx_expr condition = dx_build_condition(builder, statement);
+    if (statement->kind == DX_DO_REQUIRE)
+        dx_require(builder->scope, condition, origin);
+    else
+        dx_add_decision(builder->scope, condition, origin);
+}
+
+/* An output may take a name that is in use, as in `output seq = seq`. That name stays as it was. */
+static void run_output(dx_builder *builder, const dx_statement *statement)
+{
+    dx_context *cx = builder->cx;
+    dx_id symbol = dx_declared_symbol(builder, statement);
+    const dx_value *value = symbol ? dx_build_admitted(builder, statement) : NULL;
+
+    if (!value)
+        return;
+    if (!dx_is_declared(builder, symbol))
+        dx_define(builder, (dx_definition){symbol, value->node, 0});
+    dx_add_output(builder->scope, dx_node_name(cx, symbol), dx_wrap(cx, value->node));
+}
+
+static void run_statement(dx_builder *builder, const dx_statement *statement)
+{
+    switch (statement->kind) {
+    case DX_DO_INPUT:
+        run_input(builder, statement);
+        break;
+    case DX_DO_PARAM:
+    case DX_DO_SIGNED_PARAM:
+        run_parameter(builder, statement);
+        break;
+    case DX_DO_REQUIRE:
+    case DX_DO_GUARD:
+        run_guard(builder, statement);
+        break;
+    case DX_DO_OUTPUT:
+        run_output(builder, statement);
+        break;
+    default:
+        dx_run_let(builder, statement, new_statement_symbol(builder, statement));
+    }
+}
+
+void dx_run_statements(dx_builder *builder)
+{
+    const dx_syntax *syntax = builder->syntax;
+
+    for (uint32_t i = 0; i < syntax->statements.count && !dx_failed(builder->cx); i++) {
+        const dx_statement *statement = &syntax->statements.items[i];
+
+        builder->scope->span = statement->span;
+        run_statement(builder, statement);
+        if (dx_failed(builder->cx))
+            dx_place_error(builder->cx, statement->span);
+    }
+}

@@ -1,0 +1,74 @@
+/*
+ * Parsed text: statements whose expressions are steps in postfix order. Clauses
+ * are written after the expression that needs them, so building is a later pass.
+ */
+#ifndef DX_SYNTAX_TREE_H
+#define DX_SYNTAX_TREE_H
+
+#include "syntax/source.h"
+
+/* Each takes `count` values from a stack, and leaves one. */
+typedef enum dx_step_action {
+    DX_STEP_NODE,     /* `node`, as it is */
+    DX_STEP_NAME,     /* what the symbol `node` names */
+    DX_STEP_INTEGER,  /* the last `token_length` bytes; negative if `kind` is DX_KIND_NEG */
+    DX_STEP_OPERATOR, /* a node of `kind`, which may be a list */
+    DX_STEP_PLUS,     /* +a */
+    DX_STEP_CHOICE,   /* a if b else c */
+    DX_STEP_LINK,     /* a chain of comparisons, and the right side of one more of `kind` */
+    DX_STEP_CALL,     /* of the function that the first `token_length` bytes name */
+    DX_STEP_STRING,
+    DX_STEP_KEYWORD, /* an argument that the first `token_length` bytes name */
+    DX_STEP_PAIR
+} dx_step_action;
+
+typedef struct dx_syntax_step {
+    uint8_t action; /* dx_step_action */
+    uint8_t kind;   /* dx_kind */
+    uint32_t count;
+    union {
+        dx_id node;
+        uint32_t token_length;
+    };
+    dx_span span;
+} dx_syntax_step;
+
+typedef enum dx_statement_kind {
+    DX_DO_LET,
+
+    /* Only in a program. */
+    DX_DO_INPUT,
+    DX_DO_PARAM,
+    DX_DO_SIGNED_PARAM,
+    DX_DO_REQUIRE,
+    DX_DO_GUARD,
+    DX_DO_OUTPUT,
+
+    /* Only in a query: its expression, then its clauses. */
+    DX_DO_RESULT,
+    DX_DO_SIGN,
+    DX_DO_BIND, /* its steps leave two values */
+    DX_DO_ASSUME
+} dx_statement_kind;
+
+typedef struct dx_statement {
+    dx_statement_kind kind;
+    uint32_t first_step, end_step;
+    dx_span span;
+    dx_span label; /* the name that it declares, or a guard's origin; empty if there is none */
+} dx_statement;
+
+typedef struct dx_syntax {
+    dx_text source;
+    DX_VECTOR(dx_syntax_step) steps;
+    DX_VECTOR(dx_statement) statements;
+    bool is_query;
+} dx_syntax;
+
+typedef enum dx_text_kind { DX_TEXT_QUERY, DX_TEXT_PROGRAM, DX_TEXT_EITHER } dx_text_kind;
+
+/* Parses text into `arena`. Says whether it went well. */
+bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind wanted,
+                    dx_syntax *syntax);
+
+#endif
