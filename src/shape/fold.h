@@ -1,0 +1,60 @@
+/*
+ * Builders that fold constants and identities as they go, so that sizes which
+ * are constant or identical never reach the simplifier or the prover. An
+ * operation on constants that has no value stays as written, since a choice may
+ * yet discard it.
+ */
+#ifndef DX_SHAPE_FOLD_H
+#define DX_SHAPE_FOLD_H
+
+#include "expr/node.h"
+
+static inline bool dx_is_constant_node(const dx_context *cx, dx_id id)
+{
+    return dx_node_kind(cx, id) == DX_KIND_CONSTANT;
+}
+
+static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
+{
+    return dx_is_constant_node(cx, id) && dx_node_value(cx, id) == value;
+}
+
+static inline bool dx_is_truth(const dx_context *cx, dx_id id, bool value)
+{
+    return dx_node_kind(cx, id) == DX_KIND_BOOLEAN && (dx_node_value(cx, id) != 0) == value;
+}
+
+/* A binary operator of the core, on integers or conditions. */
+dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
+
+/* The same with a constant on the right. */
+dx_id dx_fold_with(dx_context *cx, dx_kind kind, dx_id a, int64_t b);
+
+/* `a == b` as a person writes it, with a constant on the right. */
+dx_id dx_fold_equal_sizes(dx_context *cx, dx_id a, dx_id b);
+
+/* `number % divisor == 0`. */
+dx_id dx_fold_divides(dx_context *cx, dx_id divisor, dx_id number);
+
+/* Whether a folded product is of constants, and so was left because it does not fit. */
+static inline bool dx_is_overflowed_product(const dx_context *cx, dx_id product)
+{
+    return dx_node_kind(cx, product) == DX_KIND_MUL && !dx_node_has(cx, product, DX_HAS_VARIABLE);
+}
+
+/* `stride == product`, which is false for an overflowed product. */
+dx_id dx_fold_stride_is(dx_context *cx, dx_id stride, dx_id product);
+
+dx_id dx_fold_select(dx_context *cx, dx_id condition, dx_id a, dx_id b);
+
+/* The product, which is 0 if a factor is the constant 0, however large the others are. */
+dx_id dx_fold_product(dx_context *cx, const dx_id *factors, uint32_t count);
+
+/* Sets `products[i]` to the product of the factors after `i`. */
+void dx_fold_running_products(dx_context *cx, const dx_id *factors, uint32_t count,
+                              dx_id *products);
+
+/* The condition that some size is 0. */
+dx_id dx_fold_is_empty(dx_context *cx, const dx_id *sizes, uint32_t count);
+
+#endif

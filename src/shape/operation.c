@@ -1,0 +1,282 @@
+#include "shape/operation.h"
+
+#include "algebra/guards.h"
+#include "algebra/lower.h"
+#include "algebra/prove.h"
+#include "algebra/signature.h"
+#include "base/utf8.h"
+#include "expr/print.h"
+
+bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin)
+{
+    *op = (dx_operation){.scope = scope, .name = name, .origin = origin};
+    if (!dx_scope_is_usable(scope))
+        return false;
+    op->cx = scope->cx;
+    op->mark = dx_scope_begin(scope);
+    return true;
+}
+
+dx_expr dx_end_operation(dx_operation *op, dx_id result)
+{
+    if (!op->cx || dx_scope_end(op->scope, op->mark) != DX_OK)
+        return (dx_expr){0, 0};
+    return dx_wrap(op->cx, result);
+}
+
+void dx_set_subject(dx_operation *op, const char *subject, dx_id first, dx_id second)
+{
+    op->subject = subject;
+    memset(op->shown, 0, sizeof op->shown);
+    op->shown[0] = first;
+    op->shown[1] = second;
+}
+
+/* The pattern is the user's text, and must stay one line of UTF-8 with no placeholder in it. */
+static void write_pattern_clause(dx_writer *writer, dx_text pattern)
+{
+    size_t shown = (size_t)dx_shown_length(pattern);
+
+    dx_write(writer, " by \"");
+    for (size_t at = 0, length; at < shown; at += length ? length : 1) {
+        length = dx_character_length((dx_text){pattern.data + at, shown - at});
+        if (length == 0 || (unsigned char)pattern.data[at] < ' ')
+            dx_write(writer, pattern.data[at] == '\t' ? " " : "?");
+        else if (pattern.data[at] == '{')
+            dx_write(writer, "{{");
+        else
+            dx_write_text(writer, (dx_text){pattern.data + at, length});
+    }
+    dx_write(writer, shown < pattern.length ? "...\"" : "\"");
+}
+
+/* Adds a guard that lacks only its values: the subject's, and then `a` and `b`. */
+static bool add_operation_guard(dx_operation *op, dx_guard guard, dx_id a, dx_id b)
+{
+    dx_context *cx = op->cx;
+    dx_id values[DX_MOST_SUBJECT_VALUES + 2];
+
+    for (size_t i = 0; i < DX_MOST_SUBJECT_VALUES && op->shown[i]; i++)
+        values[guard.value_count++] = op->shown[i];
+    if (a)
+        values[guard.value_count++] = a;
+    if (b)
+        values[guard.value_count++] = b;
+    guard.values = values;
+    if (dx_add_guard(op->scope, guard))
+        return true;
+    /* A condition that was folded has no sides left to report. */
+    if (cx->error.code == guard.code && dx_is_constant_node(cx, a) && dx_is_constant_node(cx, b)) {
+        cx->error.values[0] = dx_node_value(cx, a);
+        cx->error.values[1] = dx_node_value(cx, b);
+    }
+    return false;
+}
+
+bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, dx_id a, dx_id b,
+               const char *reason, ...)
+{
+    if (dx_failed(op->cx) || dx_is_truth(op->cx, condition, true))
+        return !dx_failed(op->cx);
+
+    char message[DX_MAX_MESSAGE];
+    dx_writer writer = dx_writer_on(message, sizeof message);
+    va_list arguments;
+
+    dx_write(&writer, op->subject ? op->subject : op->name + strlen("dx_"));
+    if (op->pattern.length > 0)
+        write_pattern_clause(&writer, op->pattern);
+    dx_write(&writer, ": ");
+    va_start(arguments, reason);
+    dx_write_arguments(&writer, reason, arguments);
+    va_end(arguments);
+    dx_mark_cut(&writer);
+
+    dx_guard guard = {.condition = condition,
+                      .kind = DX_GUARD_REQUIREMENT,
+                      .code = code,
+                      .origin = op->origin,
+                      .message = dx_string(message),
+                      .axis = axis};
+    return add_operation_guard(op, guard, a, b);
+}
+
+bool dx_operation_proves(dx_operation *op, dx_id condition)
+{
+    if (dx_failed(op->cx) || dx_node_kind(op->cx, condition) == DX_KIND_BOOLEAN)
+        return dx_is_truth(op->cx, condition, true);
+    return dx_is_proved(op->scope, condition);
+}
+
+static const char *arithmetic_fault(dx_status status)
+{
+    if (status == DX_ERROR_OVERFLOW)
+        return "overflows int64_t";
+    return status == DX_ERROR_DIVISION_BY_ZERO ? "divides by zero" : "has no whole value";
+}
+
+/* The literal for a lowered node without variables; any other node as it is. The simplifier would
+ * not do: it may remove an error, and an operation may drop the element that has one. */
+static dx_id evaluate_if_constant(dx_operation *op, dx_id node)
+{
+    dx_context *cx = op->cx;
+    int64_t value;
+    dx_id missing;
+
+    if (dx_failed(cx) || dx_node_count(cx, node) == 0 || dx_node_has(cx, node, DX_HAS_VARIABLE))
+        return node;
+
+    dx_status status = dx_example_value(op->scope, node, &value, &missing);
+    if (status != DX_OK) {
+        DX_REFUSE(op, status, "%s %s", dx_brief(cx, node).text, arithmetic_fault(status));
+        return 0;
+    }
+    return dx_node_type(cx, node) == DX_TYPE_CONDITION ? dx_make_boolean(cx, value != 0)
+                                                       : dx_make_constant(cx, value);
+}
+
+/* An admitted list with its elements lowered and evaluated. */
+static dx_id evaluate_elements(dx_operation *op, dx_id list)
+{
+    dx_context *cx = op->cx;
+    dx_id lowered = dx_lower_node(op->scope, list);
+    dx_id elements[DX_MAX_RANK];
+    uint32_t count = dx_node_count(cx, lowered);
+
+    if (!lowered)
+        return 0;
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] = evaluate_if_constant(op, dx_node_operand(cx, lowered, i));
+    return dx_make(cx, DX_KIND_LIST, elements, count);
+}
+
+dx_id dx_integer_argument(dx_operation *op, dx_expr e)
+{
+    dx_id node = dx_scope_argument(op->scope, e, DX_TYPE_FRACTION, op->name);
+
+    if (!node || !dx_admit(op->scope, node))
+        return 0;
+    return evaluate_if_constant(op, dx_lower_node(op->scope, node));
+}
+
+dx_id dx_list_argument(dx_operation *op, dx_expr e)
+{
+    dx_id node = dx_scope_argument(op->scope, e, DX_TYPE_LIST, op->name);
+
+    if (!node || !dx_admit(op->scope, node))
+        return 0;
+    if (!dx_is_list_kind(dx_node_kind(op->cx, node)))
+        node = dx_admit_shape(op->scope, node);
+    return dx_is_list_kind(dx_node_kind(op->cx, node)) ? evaluate_elements(op, node) : node;
+}
+
+dx_id dx_shape_argument(dx_operation *op, dx_expr e)
+{
+    dx_id list = dx_list_argument(op, e);
+
+    return list && dx_admit_shape(op->scope, list) ? list : 0;
+}
+
+bool dx_check_array_argument(dx_operation *op, const void *items, size_t count, size_t least)
+{
+    if (count < least)
+        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s needs at least one shape", op->name);
+    else if (count > 0 && !items)
+        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s was given NULL for %zu items", op->name, count);
+    return !dx_failed(op->cx);
+}
+
+int64_t dx_known_rank(dx_operation *op, dx_id shape)
+{
+    if (dx_failed(op->cx))
+        return DX_ANY_RANK;
+    if (dx_is_list_kind(dx_node_kind(op->cx, shape)))
+        return dx_node_count(op->cx, shape);
+
+    /* A fact or an earlier operation may have fixed it. */
+    dx_interval rank = dx_bound_node(op->scope, dx_make_unary(op->cx, DX_KIND_RANK, shape));
+    return dx_interval_is_point(rank) ? rank.low : DX_ANY_RANK;
+}
+
+static bool refuse_unknown_rank(dx_operation *op, dx_id shape)
+{
+    dx_brief_text name = dx_brief(op->cx, shape);
+
+    if (dx_node_kind(op->cx, shape) == DX_KIND_TENSOR)
+        return DX_REFUSE(op, DX_ERROR_RANK,
+                         "the rank of %s is not known; give it with dx_trace_tensor, or as "
+                         "`given %s.rank == 2`",
+                         name.text, name.text);
+    return DX_REFUSE(op, DX_ERROR_RANK,
+                     "the rank of %s is not known; give it as `given %s = [?, ?]`, with --in, on "
+                     "an `input` line, or with dx_bind_input",
+                     name.text, name.text);
+}
+
+bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes)
+{
+    dx_context *cx = op->cx;
+    int64_t known = dx_known_rank(op, shape);
+    bool is_list = dx_is_list_kind(dx_node_kind(cx, shape));
+
+    sizes->rank = 0;
+    if (rank == DX_ANY_RANK && known == DX_ANY_RANK)
+        return refuse_unknown_rank(op, shape);
+    if (rank > DX_MAX_RANK)
+        return DX_REFUSE(op, DX_ERROR_LIMIT, "%" PRId64 " axes are more than DX_MAX_RANK (%d)",
+                         rank, DX_MAX_RANK);
+    if (rank == DX_ANY_RANK) {
+        rank = known;
+    } else if (rank != known) {
+        dx_id found =
+            is_list ? dx_make_constant(cx, known) : dx_make_unary(cx, DX_KIND_RANK, shape);
+        if (!dx_demand(op, dx_fold_with(cx, DX_KIND_EQ, found, rank), DX_ERROR_RANK, DX_NO_AXIS,
+                       shape, found, "{} has rank {}, not %" PRId64, rank))
+            return false;
+    }
+    for (uint32_t i = 0; i < rank; i++)
+        sizes->at[sizes->rank++] =
+            is_list ? dx_node_operand(cx, shape, i) : dx_make_dim(cx, shape, i);
+    return is_list || dx_admit(op->scope, dx_make_shape(op, sizes));
+}
+
+bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *picked)
+{
+    int64_t end = count;
+
+    *picked = 0;
+    if (count == 0)
+        return DX_REFUSE(op, DX_ERROR_AXIS, "axis %" PRId64 " is out of range at rank 0", axis);
+    if (axis < -end || axis >= end)
+        return DX_REFUSE(op, DX_ERROR_AXIS,
+                         "axis %" PRId64 " is out of the range %" PRId64 " to %" PRId64, axis, -end,
+                         end - 1);
+    *picked = (uint32_t)(axis < 0 ? axis + end : axis);
+    return !dx_failed(op->cx);
+}
+
+bool dx_finish_values(dx_operation *op, dx_id *values, uint32_t count)
+{
+    bool has_operators = false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = evaluate_if_constant(op, values[i]);
+        has_operators |= dx_node_count(op->cx, values[i]) > 0;
+    }
+    return !dx_failed(op->cx) &&
+           (!has_operators || dx_simplify_nodes(op->scope, values, count, NULL));
+}
+
+dx_id dx_finish_value(dx_operation *op, dx_id value)
+{
+    return dx_finish_values(op, &value, 1) ? value : 0;
+}
+
+bool dx_append_size(dx_operation *op, dx_sizes *sizes, dx_id size)
+{
+    if (sizes->rank == DX_MAX_RANK)
+        return DX_REFUSE(op, DX_ERROR_LIMIT, "the result has more axes than DX_MAX_RANK (%d)",
+                         DX_MAX_RANK);
+    sizes->at[sizes->rank++] = size;
+    return true;
+}

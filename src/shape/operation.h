@@ -1,0 +1,88 @@
+/*
+ * One call of a shape operation: reading its arguments, stating what it
+ * requires, and finishing its result. Once an error is pending each of these
+ * does nothing and gives 0 or false, so an operation checks only before it indexes.
+ */
+#ifndef DX_SHAPE_OPERATION_H
+#define DX_SHAPE_OPERATION_H
+
+#include <dimexpr/shape.h>
+
+#include "algebra/scope.h"
+#include "shape/fold.h"
+
+enum { DX_MOST_SUBJECT_VALUES = 5, DX_NO_AXIS = -1, DX_ANY_RANK = -1 };
+
+typedef struct dx_operation {
+    dx_scope *scope;
+    dx_context *cx;   /* NULL if the call could not begin */
+    const char *name; /* of the public function */
+    dx_text origin;
+    dx_mark mark;
+
+    /* How its messages start, as in "cannot broadcast {} with {}", and what the braces stand for.
+     * While the arguments are being read there is none, and they start with the function's name. */
+    const char *subject;
+    dx_id shown[DX_MOST_SUBJECT_VALUES];
+    dx_text pattern; /* follows the subject, if there is one */
+} dx_operation;
+
+/* The elements of a shape or list. */
+typedef struct dx_sizes {
+    uint32_t rank;
+    dx_id at[DX_MAX_RANK];
+} dx_sizes;
+
+/* Says whether the call may go on. Either way it ends with dx_end_operation. */
+bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin);
+dx_expr dx_end_operation(dx_operation *op, dx_id result);
+
+/* Arguments. Each is admitted and lowered, and what is made of constants is evaluated. */
+
+dx_id dx_integer_argument(dx_operation *op, dx_expr e);
+
+/* Each gives a list, or an input or tensor whose rank is not known. */
+dx_id dx_shape_argument(dx_operation *op, dx_expr e);
+dx_id dx_list_argument(dx_operation *op, dx_expr e);
+
+/* Whether a caller's array is there, and has at least `least` items. */
+bool dx_check_array_argument(dx_operation *op, const void *items, size_t count, size_t least);
+
+/* Sets the subject of the messages from here on. The values it does not use are 0. */
+void dx_set_subject(dx_operation *op, const char *subject, dx_id first, dx_id second);
+
+/* The rank of an argument, or DX_ANY_RANK. */
+int64_t dx_known_rank(dx_operation *op, dx_id shape);
+
+/* The elements of an argument, which must have `rank` of them unless that is DX_ANY_RANK. */
+bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes);
+
+/* An axis among `count`, where a negative one counts from the end. */
+bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *picked);
+
+/* Requirements. A message is the subject and then `reason`, whose "{}" stand for `a` and `b`. */
+
+bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, dx_id a, dx_id b,
+               const char *reason, ...) DX_PRINTF(7, 8);
+
+/* Fails now, and returns false. */
+#define DX_REFUSE(op, code, ...) \
+    dx_demand(op, dx_make_boolean((op)->cx, false), code, DX_NO_AXIS, 0, 0, __VA_ARGS__)
+
+/* Whether the scope proves the condition. */
+bool dx_operation_proves(dx_operation *op, dx_id condition);
+
+/* Results. */
+
+/* Simplifies what the operation computed. What is made of constants must have a value. */
+bool dx_finish_values(dx_operation *op, dx_id *values, uint32_t count);
+dx_id dx_finish_value(dx_operation *op, dx_id value);
+
+bool dx_append_size(dx_operation *op, dx_sizes *sizes, dx_id size);
+
+static inline dx_id dx_make_shape(dx_operation *op, const dx_sizes *sizes)
+{
+    return dx_make(op->cx, DX_KIND_LIST, sizes->at, sizes->rank);
+}
+
+#endif
