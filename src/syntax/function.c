@@ -5,7 +5,7 @@
 #include "algebra/simplify.h"
 #include "expr/print.h"
 
-static const dx_function *const function_tables[] = {dx_core_functions};
+static const dx_function *const function_tables[] = {dx_core_functions, dx_shape_functions};
 
 static const dx_function *find_function(dx_context *cx, dx_text name, dx_span span)
 {

@@ -52,6 +52,7 @@ struct dx_function {
 
 /* Each table ends with a row whose name is NULL. function.c lists the tables. */
 extern const dx_function dx_core_functions[];
+extern const dx_function dx_shape_functions[];
 
 /* Finds the function, checks the arguments, which it may change, and builds the result. */
 dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,
