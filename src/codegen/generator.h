@@ -58,6 +58,9 @@ void dx_generate_signature(dx_generator *g);
 
 dx_image_string dx_store_name(dx_generator *g, dx_text name);
 
+void dx_add_note(dx_generator *g, dx_note_topic topic, uint32_t subject, dx_span span,
+                 dx_text text);
+
 /* Where the parser saw a written node, or else `g->span`. */
 dx_span dx_span_of(dx_generator *g, dx_id written);
 

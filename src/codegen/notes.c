@@ -26,11 +26,10 @@ dx_image_string dx_store_name(dx_generator *g, dx_text name)
     return store_string(g, DX_TABLE_OF_NAMES, name);
 }
 
-static void add_note(dx_generator *g, dx_note_topic topic, uint32_t subject, dx_span span,
-                     dx_text text)
+void dx_add_note(dx_generator *g, dx_note_topic topic, uint32_t subject, dx_span span, dx_text text)
 {
     /* Steps come first, and leave half the room for guards. */
-    uint32_t share = topic == DX_NOTE_REASON ? 1 : 2;
+    uint32_t share = topic >= DX_NOTE_CHECK ? 1 : 2;
 
     if (g->image.notes.count >= MOST_NOTES / share ||
         g->image.texts.count >= MOST_NOTE_TEXT / share)
@@ -83,7 +82,7 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
         return;
     dx_span span = dx_span_of(g, written_form_of(g, node));
     if (span.line > 0)
-        add_note(g, DX_NOTE_STEP, reg, span, (dx_text){0});
+        dx_add_note(g, DX_NOTE_STEP, reg, span, (dx_text){0});
     if (dx_step_of(&g->image, reg)->opcode == DX_OP_SIZE ||
         !is_dividing_kind(dx_node_kind(g->cx, node)))
         return;
@@ -95,13 +94,13 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
     dx_span inner = dx_span_of(g, divisor);
     bool is_inside = inner.offset >= span.offset && inner.offset - span.offset < span.length;
     dx_brief_text text = dx_brief(g->cx, divisor);
-    add_note(g, DX_NOTE_DIVISOR, reg, is_inside ? inner : span, dx_string(text.text));
+    dx_add_note(g, DX_NOTE_DIVISOR, reg, is_inside ? inner : span, dx_string(text.text));
 }
 
 void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text)
 {
     if (DX_PUSH(&g->arena, &g->image.reasons, reason) && text.length > 0)
-        add_note(g, DX_NOTE_REASON, g->image.reasons.count - 1, g->span, text);
+        dx_add_note(g, DX_NOTE_REASON, g->image.reasons.count - 1, (dx_span){0}, text);
 }
 
 void dx_write_escaped(dx_writer *writer, dx_text text)

@@ -16,29 +16,21 @@ typedef struct explanation {
     char text[DX_MAX_MESSAGE];
 } explanation;
 
-static void begin_explanation(explanation *e, uint32_t condition)
+/* Takes what has been written, which lasts until more is. */
+static dx_text take_text(explanation *e)
+{
+    dx_mark_cut(&e->writer);
+    size_t length = e->writer.length < sizeof e->text ? e->writer.length : strlen(e->text);
+    e->writer.length = 0;
+    return (dx_text){e->text, length};
+}
+
+static void begin_reason(explanation *e, uint32_t condition)
 {
     uint32_t zero = dx_constant_register(e->g, 0);
 
     e->reason = (dx_image_reason){e->reason.check, condition, {zero, zero}};
     e->value_count = 0;
-    e->writer = dx_writer_on(e->text, sizeof e->text);
-    if (e->guard->origin.length > 0) {
-        dx_text origin = e->guard->origin;
-        origin.length = (size_t)dx_shown_length(origin);
-        dx_write_escaped(&e->writer, origin);
-        dx_write(&e->writer, ": ");
-    }
-}
-
-static void end_explanation(explanation *e)
-{
-    dx_mark_cut(&e->writer);
-    /* An origin may hold a NUL, which would end the message. */
-    for (size_t i = 0; i < e->writer.length && e->writer.length < sizeof e->text; i++)
-        if (e->text[i] == '\0')
-            e->text[i] = ' ';
-    dx_add_reason(e->g, e->reason, dx_string(e->text));
 }
 
 static uint32_t register_of_written(explanation *e, dx_id written)
@@ -99,13 +91,13 @@ static void write_value_marks(explanation *e, dx_id value)
     }
 }
 
-static void explain_by_message(explanation *e, uint32_t check_condition)
+static void explain_by_message(explanation *e)
 {
     const dx_guard *guard = e->guard;
     const char *text = guard->message.data;
     uint32_t used = 0;
 
-    begin_explanation(e, check_condition);
+    begin_reason(e, e->g->image.checks.items[e->reason.check].condition);
     take_sides(e, guard->condition);
     for (size_t i = 0; i < guard->message.length; i++) {
         bool opens = text[i] == '{' && i + 1 < guard->message.length;
@@ -117,21 +109,16 @@ static void explain_by_message(explanation *e, uint32_t check_condition)
             i += opens && text[i + 1] == '{';
         }
     }
-    end_explanation(e);
+    dx_add_note(e->g, DX_NOTE_CHECK, e->reason.check, guard->span, take_text(e));
+    dx_add_reason(e->g, e->reason, (dx_text){0});
 }
 
-static void explain_by_part(explanation *e, dx_id part, uint32_t condition)
+static void explain_part(explanation *e, dx_id part)
 {
-    dx_context *cx = e->g->cx;
-
-    begin_explanation(e, condition);
-    if (e->guard->kind == DX_GUARD_DECISION)
-        dx_write(&e->writer, "the traced decision ");
-    dx_write_escaped_node(cx, &e->writer, e->guard->condition);
-    dx_write(&e->writer, " does not hold");
+    begin_reason(e, register_of_written(e, part));
     if (part != e->guard->condition) {
         dx_write(&e->writer, " at ");
-        dx_write_escaped_node(cx, &e->writer, part);
+        dx_write_escaped_node(e->g->cx, &e->writer, part);
     }
     if (take_sides(e, part)) {
         dx_write(&e->writer, ": the sides are ");
@@ -139,7 +126,7 @@ static void explain_by_part(explanation *e, dx_id part, uint32_t condition)
         dx_write(&e->writer, " and ");
         dx_write_register_mark(&e->writer, e->reason.values[1]);
     }
-    end_explanation(e);
+    dx_add_reason(e->g, e->reason, take_text(e));
 }
 
 /* Splits a condition at its `and`s, left to right, as far as there is room. Returns the count. */
@@ -161,17 +148,32 @@ static uint32_t split_conjunction(const dx_context *cx, dx_id condition, dx_id *
     return count;
 }
 
+static void explain_by_condition(explanation *e)
+{
+    const dx_guard *guard = e->guard;
+    dx_id parts[MOST_CONJUNCTS];
+    uint32_t count = split_conjunction(e->g->cx, guard->condition, parts);
+
+    if (guard->kind == DX_GUARD_DECISION)
+        dx_write(&e->writer, "the traced decision ");
+    dx_write_escaped_node(e->g->cx, &e->writer, guard->condition);
+    dx_write(&e->writer, " does not hold");
+    dx_add_note(e->g, DX_NOTE_CHECK, e->reason.check, guard->span, take_text(e));
+    for (uint32_t i = 0; i < count; i++)
+        explain_part(e, parts[i]);
+}
+
 void dx_explain_guard(dx_generator *g, uint32_t check, const dx_guard *guard)
 {
     explanation e = {.g = g, .guard = guard, .reason.check = check};
-    dx_id parts[MOST_CONJUNCTS];
+    dx_text origin = {guard->origin.data, (size_t)dx_shown_length(guard->origin)};
 
     g->span = guard->span;
-    if (guard->message.length > 0) {
-        explain_by_message(&e, g->image.checks.items[check].condition);
-        return;
-    }
-    uint32_t count = split_conjunction(g->cx, guard->condition, parts);
-    for (uint32_t i = 0; i < count; i++)
-        explain_by_part(&e, parts[i], register_of_written(&e, parts[i]));
+    e.writer = dx_writer_on(e.text, sizeof e.text);
+    dx_write_escaped(&e.writer, origin);
+    dx_write(&e.writer, origin.length > 0 ? ": " : "");
+    if (guard->message.length > 0)
+        explain_by_message(&e);
+    else
+        explain_by_condition(&e);
 }

@@ -20,6 +20,14 @@ uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena)
     return uses;
 }
 
+const dx_image_note *dx_find_note(const dx_image *image, dx_note_topic topic, uint32_t subject)
+{
+    for (uint32_t i = 0; i < image->notes.count; i++)
+        if (image->notes.items[i].topic == topic && image->notes.items[i].subject == subject)
+            return &image->notes.items[i];
+    return NULL;
+}
+
 dx_text_piece dx_next_piece(const dx_image *image, dx_text *text)
 {
     const char *start = text->data, *end = start + text->length, *c = start + 1;

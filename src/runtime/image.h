@@ -92,7 +92,8 @@ typedef struct dx_image_reason {
 typedef enum dx_note_topic {
     DX_NOTE_STEP = 0,    /* `subject` is a register */
     DX_NOTE_DIVISOR = 1, /* the same, when it divides by zero: the text is the divisor */
-    DX_NOTE_REASON = 2   /* `subject` is a reason: the text is its message */
+    DX_NOTE_CHECK = 2,   /* `subject` is a check: the text starts its message */
+    DX_NOTE_REASON = 3   /* `subject` is a reason: the text ends the message */
 } dx_note_topic;
 
 /* In a note's text, "{7}" is the value of register 7, "{i7}" is input 7, and "{{" is a brace. */
@@ -156,6 +157,9 @@ bool dx_verify(dx_image *image, dx_arena *arena, dx_error *error);
 
 /* How often checks, results and the steps that they need use each register. NULL on failure. */
 uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena);
+
+/* The first note on a subject, or NULL. It searches them all. */
+const dx_image_note *dx_find_note(const dx_image *image, dx_note_topic topic, uint32_t subject);
 
 typedef struct dx_text_piece {
     enum { DX_PIECE_TEXT, DX_PIECE_REGISTER, DX_PIECE_INPUT } kind;

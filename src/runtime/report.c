@@ -16,10 +16,12 @@ static run_report begin_report(const dx_careful_run *run, dx_error *error, dx_st
 
 static dx_status end_report(run_report *report)
 {
+    char *message = report->error->message;
+
+    for (size_t i = 0; i < report->writer.length && i < DX_MAX_MESSAGE - 1; i++)
+        if ((unsigned char)message[i] < ' ' || message[i] == 0x7F)
+            message[i] = ' ';
     dx_mark_cut(&report->writer);
-    for (char *c = report->error->message; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == 0x7F)
-            *c = ' ';
     return report->error->code;
 }
 
@@ -27,14 +29,6 @@ static void set_values(run_report *report, int64_t first, int64_t second)
 {
     report->error->values[0] = first;
     report->error->values[1] = second;
-}
-
-static const dx_image_note *find_note(const dx_image *image, dx_note_topic topic, uint32_t subject)
-{
-    for (uint32_t i = 0; i < image->notes.count; i++)
-        if (image->notes.items[i].topic == topic && image->notes.items[i].subject == subject)
-            return &image->notes.items[i];
-    return NULL;
 }
 
 static void write_input_name(run_report *report, uint32_t input)
@@ -154,10 +148,10 @@ static const char *describe_fault(dx_fault fault, uint32_t opcode)
 static void write_fault(run_report *report, dx_fault fault)
 {
     const dx_image_step *step = dx_step_of(report->image, fault.culprit);
-    const dx_image_note *note = find_note(report->image, DX_NOTE_STEP, fault.culprit);
+    const dx_image_note *note = dx_find_note(report->image, DX_NOTE_STEP, fault.culprit);
 
     if (fault.code == DX_ERROR_DIVISION_BY_ZERO) {
-        const dx_image_note *divisor = find_note(report->image, DX_NOTE_DIVISOR, fault.culprit);
+        const dx_image_note *divisor = dx_find_note(report->image, DX_NOTE_DIVISOR, fault.culprit);
         dx_write(&report->writer, "division by zero: ");
         if (divisor) {
             note = divisor;
@@ -204,13 +198,14 @@ static const dx_image_reason *find_reason(const dx_careful_run *run, uint32_t ch
     return NULL;
 }
 
-static void write_false_check(run_report *report, uint32_t index)
+static void write_false_check(run_report *report, uint32_t index, const dx_image_note *start)
 {
     const dx_image *image = report->image;
     const dx_image_check *check = &image->checks.items[index];
     const dx_image_reason *reason = find_reason(report->run, index);
-    const dx_image_note *note =
-        reason ? find_note(image, DX_NOTE_REASON, (uint32_t)(reason - image->reasons.items)) : NULL;
+    const dx_image_note *end =
+        reason ? dx_find_note(image, DX_NOTE_REASON, (uint32_t)(reason - image->reasons.items))
+               : NULL;
     int64_t *values = report->error->values;
 
     for (uint32_t i = 0; reason && i < 2; i++)
@@ -218,16 +213,18 @@ static void write_false_check(run_report *report, uint32_t index)
             values[i] = report->run->registers[reason->values[i]];
     if (check->input >= 0)
         write_axis_size(report, (uint32_t)check->input, check->axis, values[0]);
-    if (note) {
-        report->error->span = note->span;
-        write_filled_in(report, dx_image_text(image, note->text));
-    } else if (check->input >= 0) {
+    else if (start)
+        write_filled_in(report, dx_image_text(image, start->text));
+    else
+        dx_write_format(&report->writer, "guard %" PRId32 " does not hold", check->guard);
+
+    if (end)
+        write_filled_in(report, dx_image_text(image, end->text));
+    else if (check->input >= 0)
         dx_write_format(&report->writer, ", but must have size %" PRId64, values[1]);
-    } else {
-        dx_write_format(&report->writer,
-                        "guard %" PRId32 " does not hold, on the values %" PRId64 " and %" PRId64,
-                        check->guard, values[0], values[1]);
-    }
+    else if (!start)
+        dx_write_format(&report->writer, ": the values are %" PRId64 " and %" PRId64, values[0],
+                        values[1]);
     if (reason && dx_is_faulty(report->run, reason->condition)) {
         dx_write(&report->writer, "; ");
         write_fault(report, dx_fault_of(report->run, reason->condition));
@@ -243,13 +240,16 @@ dx_status dx_report_check(const dx_careful_run *run, uint32_t check, dx_error *e
     if (!error)
         return code;
     run_report report = begin_report(run, error, code);
+    const dx_image_note *note = dx_find_note(run->image, DX_NOTE_CHECK, check);
+    if (note)
+        error->span = note->span;
     error->guard = failed->guard;
     error->input = failed->input;
     error->axis = failed->axis;
     if (fault.code != DX_OK)
         write_fault(&report, fault);
     else
-        write_false_check(&report, check);
+        write_false_check(&report, check, note);
     return end_report(&report);
 }
 

@@ -192,11 +192,12 @@ static bool verify_note(verifier *v)
 {
     const dx_image *image = v->image;
     const dx_image_note *note = &image->notes.items[v->index];
+    uint32_t subjects = note->topic == DX_NOTE_REASON  ? image->reasons.count
+                        : note->topic == DX_NOTE_CHECK ? image->checks.count
+                                                       : dx_register_count(image);
 
     return verify_below(v, "topic", note->topic, DX_NOTE_REASON + 1) &&
-           verify_below(v, "subject", note->subject,
-                        note->topic == DX_NOTE_REASON ? image->reasons.count
-                                                      : dx_register_count(image)) &&
+           verify_below(v, "subject", note->subject, subjects) &&
            verify_below(v, "length", note->text.length, DX_MAX_MESSAGE) &&
            verify_string(v, note->text, image->texts.items, image->texts.count);
 }

@@ -1,0 +1,272 @@
+/* The body of the emitted function: a line for each step that a check or an output needs. */
+#include "base/error.h"
+#include "codegen/emitter.h"
+
+/* Opens a call of a helper. */
+static void emit_call(dx_emitter *e, uint32_t helper)
+{
+    e->helpers |= DX_C_BIT(helper);
+    dx_emit(e, "$%s(", dx_c_helper_name(helper));
+}
+
+static bool is_constant_step(const dx_image_step *step)
+{
+    return step && step->opcode == DX_OP_CONSTANT;
+}
+
+static void emit_constant(dx_emitter *e, const dx_image_step *step)
+{
+    if (dx_step_constant(step) == INT64_MIN)
+        dx_emit(e, "INT64_MIN");
+    else
+        dx_write_integer(&e->writer, dx_step_constant(step));
+}
+
+static void emit_register(dx_emitter *e, uint32_t reg)
+{
+    const dx_image_step *step = dx_step_of(e->image, reg);
+
+    if (is_constant_step(step)) {
+        emit_call(e, DX_C_OF);
+        emit_constant(e, step);
+        dx_emit(e, ")");
+    } else {
+        dx_emit(e, "r%" PRIu32, reg);
+    }
+}
+
+/* Follows an `if`. */
+static void emit_refusal(dx_emitter *e, uint32_t code, const char *text)
+{
+    dx_emit(e, "        return ");
+    emit_call(e, DX_C_REFUSE);
+    dx_emit(e, "why, %" PRIu32 ", ", code);
+    dx_write_c_string(&e->writer, dx_string(text));
+    dx_emit(e, ");\n");
+}
+
+/* A refusal whose text is about an input or parameter. */
+static void emit_port_refusal(dx_emitter *e, uint32_t code, const char *role, uint32_t index,
+                              dx_image_string name, const char *fault)
+{
+    char text[DX_MAX_MESSAGE];
+    dx_writer writer = dx_writer_on(text, sizeof text);
+
+    if (name.length > 0)
+        dx_write_format(&writer, "%s `%.*s` %s", role, DX_SHOW(dx_image_name(e->image, name)),
+                        fault);
+    else
+        dx_write_format(&writer, "%s %" PRIu32 " %s", role, index, fault);
+    emit_refusal(e, code, text);
+}
+
+static void emit_count_checks(dx_emitter *e)
+{
+    const dx_image *image = e->image;
+
+    dx_emit(e, "    (void)dims, (void)ranks, (void)input_count, (void)parameters, (void)out, "
+               "(void)out_count;\n");
+    if (image->inputs.count > 0 || !image->takes_more_inputs) {
+        dx_emit(e, "    if (input_count %s %" PRIu32 ")\n",
+                image->takes_more_inputs ? "<" : "!=", image->inputs.count);
+        emit_refusal(e, DX_ERROR_ARGUMENT, "the count of inputs is wrong");
+    }
+    dx_emit(e, "    if (parameter_count != %" PRIu32 ")\n", image->parameters.count);
+    emit_refusal(e, DX_ERROR_ARGUMENT, "the count of parameters is wrong");
+    if (dx_output_words(image) > 0) {
+        dx_emit(e, "    if (out_count < @_words)\n");
+        emit_refusal(e, DX_ERROR_ARGUMENT, "there is too little room for the outputs");
+    }
+}
+
+static void emit_definition(dx_emitter *e, uint32_t reg, uint32_t helper)
+{
+    dx_emit(e, "    const $number r%" PRIu32 " = ", reg);
+    emit_call(e, helper);
+}
+
+static void emit_input(dx_emitter *e, uint32_t i, uint32_t first_axis)
+{
+    const dx_image_input *input = &e->image->inputs.items[i];
+
+    dx_emit(e, "\n    if (ranks[%" PRIu32 "] ", i);
+    if (input->rule == DX_INPUT_EXACT_RANK)
+        dx_emit(e, "!= %" PRIu32 ")\n", input->rank);
+    else if (input->rank > 0)
+        dx_emit(e, "< %" PRIu32 " || ranks[%" PRIu32 "] > %d)\n", input->rank, i, DX_MAX_RANK);
+    else
+        dx_emit(e, "> %d)\n", DX_MAX_RANK);
+    emit_port_refusal(e, DX_ERROR_RANK, "input", i, input->name, "has the wrong rank");
+    dx_emit(e, "    if (");
+    emit_call(e, DX_C_NEGATIVE);
+    dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "]))\n", i, i);
+    emit_port_refusal(e, DX_ERROR_SHAPE, "input", i, input->name, "has a negative size");
+    for (uint32_t axis = 0; axis < input->rank; axis++) {
+        if (e->readers[first_axis + axis] == 0)
+            continue;
+        emit_definition(e, first_axis + axis, DX_C_OF);
+        dx_emit(e, "dims[%" PRIu32 "][%" PRIu32 "]);\n", i, axis);
+    }
+}
+
+static void emit_arguments(dx_emitter *e)
+{
+    const dx_image *image = e->image;
+
+    for (uint32_t i = 0, axis = image->parameters.count; i < image->inputs.count; i++) {
+        if (image->inputs.items[i].rule != DX_INPUT_IGNORED)
+            emit_input(e, i, axis);
+        axis += image->inputs.items[i].rank;
+    }
+    dx_emit(e, "\n");
+    for (uint32_t i = 0; i < image->parameters.count; i++) {
+        if (!image->parameters.items[i].is_signed) {
+            dx_emit(e, "    if (parameters[%" PRIu32 "] < 0)\n", i);
+            emit_port_refusal(e, DX_ERROR_SHAPE, "parameter", i, image->parameters.items[i].name,
+                              "is negative");
+        }
+        if (e->readers[i] > 0) {
+            emit_definition(e, i, DX_C_OF);
+            dx_emit(e, "parameters[%" PRIu32 "]);\n", i);
+        }
+    }
+}
+
+static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
+{
+    uint32_t input = step->operands[0];
+
+    emit_definition(e, reg, step->opcode < DX_OP_NUMEL ? DX_C_OF : step->opcode);
+    if (step->opcode == DX_OP_LAST_AXIS)
+        dx_emit(e, "dims[%" PRIu32 "][ranks[%" PRIu32 "] - %" PRIu32 "]", input, input,
+                step->operands[1]);
+    else if (step->opcode == DX_OP_RANK)
+        dx_emit(e, "(int64_t)ranks[%" PRIu32 "]", input);
+    else if (step->opcode == DX_OP_NUMEL)
+        dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "]", input, input);
+    for (uint32_t i = 0; i < dx_step_arity(step); i++) {
+        dx_write(&e->writer, i > 0 ? ", " : "");
+        emit_register(e, step->operands[i]);
+    }
+    dx_emit(e, ");\n");
+}
+
+static void emit_steps_before(dx_emitter *e, uint32_t end)
+{
+    for (; e->next_step < end; e->next_step++) {
+        const dx_image_step *step = dx_step_of(e->image, e->next_step);
+        if (e->readers[e->next_step] > 0 && !is_constant_step(step))
+            emit_step(e, e->next_step, step);
+    }
+}
+
+/* Ends the run if a register has no value. Once is enough. */
+static void emit_need(dx_emitter *e, uint32_t reg)
+{
+    const dx_image_step *step = dx_step_of(e->image, reg);
+
+    if (!step || step->opcode < DX_OP_NUMEL || e->readers[reg] == 0)
+        return;
+    e->readers[reg] = 0;
+    dx_emit(e, "    if (r%" PRIu32 ".error)\n        return ", reg);
+    emit_call(e, DX_C_FAIL);
+    dx_emit(e, "why, r%" PRIu32 ".error);\n", reg);
+}
+
+static void emit_value(dx_emitter *e, uint32_t reg)
+{
+    const dx_image_step *step = dx_step_of(e->image, reg);
+
+    if (is_constant_step(step))
+        emit_constant(e, step);
+    else
+        dx_emit(e, "r%" PRIu32 ".value", reg);
+}
+
+/* The start of a check's message, with "?" for each value that only a run would know. */
+static void write_static_message(const dx_image *image, dx_writer *writer, dx_text text)
+{
+    while (text.length > 0) {
+        dx_text_piece piece = dx_next_piece(image, &text);
+        if (piece.kind == DX_PIECE_REGISTER && is_constant_step(dx_step_of(image, piece.number)))
+            dx_write_integer(writer, dx_step_constant(dx_step_of(image, piece.number)));
+        else
+            dx_write_text(writer, piece.text);
+    }
+    dx_mark_cut(writer);
+}
+
+static void emit_check(dx_emitter *e, const dx_image_check *check, const dx_image_note *note)
+{
+    const dx_image *image = e->image;
+    char text[DX_MAX_MESSAGE];
+    dx_writer writer = dx_writer_on(text, sizeof text);
+
+    emit_steps_before(e, check->condition + 1);
+    emit_need(e, check->condition);
+    dx_emit(e, "    if (!");
+    emit_value(e, check->condition);
+    dx_emit(e, ")\n");
+    if (check->input >= 0) {
+        dx_write_format(&writer, "has the wrong size on axis %" PRId32, check->axis);
+        emit_port_refusal(e, check->code, "input", (uint32_t)check->input,
+                          image->inputs.items[check->input].name, text);
+        return;
+    }
+    if (note)
+        write_static_message(image, &writer, dx_image_text(image, note->text));
+    else
+        dx_write_format(&writer, "guard %" PRId32 " does not hold", check->guard);
+    emit_refusal(e, check->code, text);
+}
+
+static void emit_checks(dx_emitter *e)
+{
+    const dx_image *image = e->image;
+    dx_map note_of = {0}; /* both numbered from 1 */
+
+    for (uint32_t i = image->notes.count; i > 0; i--)
+        if (image->notes.items[i - 1].topic == DX_NOTE_CHECK)
+            dx_map_set(&e->arena, &note_of, image->notes.items[i - 1].subject + 1, i);
+    for (uint32_t i = 0; i < image->checks.count; i++) {
+        uint32_t note = dx_map_get(&note_of, i + 1);
+        emit_check(e, &image->checks.items[i], note ? &image->notes.items[note - 1] : NULL);
+    }
+}
+
+static void emit_outputs(dx_emitter *e)
+{
+    const dx_image *image = e->image;
+
+    emit_steps_before(e, dx_register_count(image));
+    for (uint32_t i = 0; i < image->results.count; i++)
+        emit_need(e, image->results.items[i]);
+    dx_emit(e, "\n");
+    for (uint32_t i = 0; i < image->results.count; i++) {
+        dx_emit(e, "    out[%" PRIu32 "] = ", i);
+        emit_value(e, image->results.items[i]);
+        dx_emit(e, ";\n");
+    }
+    for (uint32_t i = 0; i < image->copies.count; i++) {
+        uint32_t input = image->copies.items[i], at = image->results.count + i * DX_COPY_WORDS;
+        dx_emit(e,
+                "    out[%" PRIu32 "] = (int64_t)ranks[%" PRIu32 "];\n"
+                "    for (size_t i = 0; i < ranks[%" PRIu32 "]; i++)\n"
+                "        out[%" PRIu32 " + i] = dims[%" PRIu32 "][i];\n",
+                at, input, input, at + 1, input);
+    }
+}
+
+void dx_emit_body(dx_emitter *e)
+{
+    e->readers = dx_count_readers(e->image, &e->arena);
+    e->next_step = e->image->first_step;
+    if (!e->readers)
+        return;
+    dx_emit(e, "\n{\n");
+    emit_count_checks(e);
+    emit_arguments(e);
+    emit_checks(e);
+    emit_outputs(e);
+    dx_emit(e, "    return 0;\n}\n");
+}
