@@ -93,13 +93,13 @@ dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code)
     return writer;
 }
 
-dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *reason, size_t axis,
-                    int64_t first, int64_t second)
+void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *reason, size_t axis,
+                      int64_t first, int64_t second)
 {
     dx_error *error = attempt->error;
 
     if (!error)
-        return code;
+        return;
     dx_writer writer = dx_begin_refusal(attempt, code);
     for (char form; (form = write_to_placeholder(&writer, &reason)) != '\0';) {
         if (form != 'a')
@@ -113,7 +113,6 @@ dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *reaso
     error->axis = axis == DX_NO_AXIS ? -1 : (int32_t)axis;
     error->values[0] = first;
     error->values[1] = second;
-    return code;
 }
 
 dx_status dx_name_operation(dx_status status, dx_text operation, dx_error *error)

@@ -21,9 +21,17 @@ typedef struct dx_attempt {
 
 #define DX_NO_AXIS SIZE_MAX
 
-/* Returns `code`. In the reason, $a shows the axis, and $0 and $1 the error's two values. */
-DX_COLD dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *reason,
-                            size_t axis, int64_t first, int64_t second);
+/* In the reason, $a shows the axis, and $0 and $1 the error's two values. */
+DX_COLD void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *reason,
+                              size_t axis, int64_t first, int64_t second);
+
+/* The same, where the compiler and the linter can see that it returns `code`. */
+static inline dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *reason,
+                                  size_t axis, int64_t first, int64_t second)
+{
+    dx_write_refusal(attempt, code, reason, axis, first, second);
+    return code;
+}
 
 /* Writes as far as the reason. Write that, then call dx_mark_cut. */
 DX_COLD dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code);

@@ -115,7 +115,9 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
     uint64_t rest = (uint64_t)position - (uint64_t)bounds.lowest;
     while (count-- > 0) {
         size_t axis = axes[count];
-        uint64_t stride = dx_magnitude(layout->strides[axis]), steps = rest / stride;
+        uint64_t stride = dx_magnitude(layout->strides[axis]);
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): separate axes have no stride 0. */
+        uint64_t steps = rest / stride;
         int64_t last = layout->sizes[axis] - 1;
 
         if (steps > (uint64_t)last)

@@ -9,7 +9,7 @@
  * or concrete_failure. A layout is its sizes, then its strides, or `null`, with any
  * offset. The text lasts until the next call.
  */
-const char *concrete_call(const char *call);
+const char *concrete_call(const char *text);
 
 /* Such as `SHAPE: cannot broadcast ...`. The text lasts until the next call. */
 const char *concrete_failure(dx_status status, const dx_error *error);
