@@ -10,6 +10,12 @@ dimexpr_glob(runtime_sources base runtime layout)
 dimexpr_glob(compiler_sources expr algebra shape trace codegen syntax)
 dimexpr_glob(command_sources cli)
 
+# Layout code is mostly checks and messages, which are a quarter smaller this way.
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  dimexpr_glob(layout_sources layout)
+  set_source_files_properties(${layout_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+endif()
+
 add_library(dimexpr_runtime_objects OBJECT ${runtime_sources})
 target_include_directories(dimexpr_runtime_objects PRIVATE include src)
 set(runtime_objects $<TARGET_OBJECTS:dimexpr_runtime_objects>)
