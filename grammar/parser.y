@@ -74,14 +74,14 @@ lines ::= lines given.
 
 /* Statements. */
 
-statement ::= INPUT(K) input_name(N).               { dx_on_statement(parser, DX_DO_INPUT, K, N, N); }
-statement ::= INPUT(K) input_name(N) COLON expr(E). { dx_on_statement(parser, DX_DO_INPUT, K, N, E); }
-statement ::= PARAM(K) NAME(N).                     { dx_on_statement(parser, DX_DO_PARAM, K, N, N); }
-statement ::= PARAM(K) SIGNED NAME(N).              { dx_on_statement(parser, DX_DO_SIGNED_PARAM, K, N, N); }
-statement ::= LET(K) NAME(N) ASSIGN expr(E).        { dx_on_statement(parser, DX_DO_LET, K, N, E); }
-statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E).     { dx_on_statement(parser, DX_DO_OUTPUT, K, N, E); }
-statement ::= REQUIRE(K) expr(E) origin(O).         { dx_on_guard(parser, DX_DO_REQUIRE, K, E, O); }
-statement ::= GUARD(K) expr(E) origin(O).           { dx_on_guard(parser, DX_DO_GUARD, K, E, O); }
+statement ::= INPUT(K) input_name(N).               { dx_on_statement(parser, DX_IS_INPUT, K, N, N); }
+statement ::= INPUT(K) input_name(N) COLON expr(E). { dx_on_statement(parser, DX_IS_INPUT, K, N, E); }
+statement ::= PARAM(K) NAME(N).                     { dx_on_statement(parser, DX_IS_PARAM, K, N, N); }
+statement ::= PARAM(K) SIGNED NAME(N).              { dx_on_statement(parser, DX_IS_SIGNED_PARAM, K, N, N); }
+statement ::= LET(K) NAME(N) ASSIGN expr(E).        { dx_on_statement(parser, DX_IS_LET, K, N, E); }
+statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E).     { dx_on_statement(parser, DX_IS_OUTPUT, K, N, E); }
+statement ::= REQUIRE(K) expr(E) origin(O).         { dx_on_guard(parser, DX_IS_REQUIRE, K, E, O); }
+statement ::= GUARD(K) expr(E) origin(O).           { dx_on_guard(parser, DX_IS_GUARD, K, E, O); }
 
 input_name(A) ::= NAME|INPUT_NAME(A).
 origin(A) ::= .                                     { A = (dx_span){0}; }
@@ -89,19 +89,19 @@ origin(A) ::= COMMA STRING(S).                      { A = S; }
 
 /* Queries. */
 
-query ::= expr(E).                                  { dx_on_query_part(parser, DX_DO_RESULT, E, E); }
+query ::= expr(E).                                  { dx_on_query_part(parser, DX_IS_RESULT, E, E); }
 
 given ::= GIVEN clauses NEWLINE.
 given ::= GIVEN clauses COMMA NEWLINE.
 clauses ::= clause.
 clauses ::= clauses COMMA clause.
-clause ::= expr(E).                                 { dx_on_query_part(parser, DX_DO_ASSUME, E, E); }
-clause ::= expr(L) ASSIGN expr(R).                  { dx_on_query_part(parser, DX_DO_BIND, L, R); }
+clause ::= expr(E).                                 { dx_on_query_part(parser, DX_IS_ASSUME, E, E); }
+clause ::= expr(L) ASSIGN expr(R).                  { dx_on_query_part(parser, DX_IS_BIND, L, R); }
 clause ::= SIGNED LPAREN signed_names RPAREN.
 clause ::= SIGNED LPAREN signed_names COMMA RPAREN.
 signed_names ::= signed_name.
 signed_names ::= signed_names COMMA signed_name.
-signed_name ::= NAME(N).                            { dx_on_statement(parser, DX_DO_SIGN, N, N, N); }
+signed_name ::= NAME(N).                            { dx_on_statement(parser, DX_IS_SIGN, N, N, N); }
 
 /* Expressions, from the loosest to the tightest. */
 

@@ -110,7 +110,7 @@ void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *rea
             dx_write_integer(&writer, (int64_t)axis);
     }
     dx_mark_cut(&writer);
-    error->axis = axis == DX_NO_AXIS ? -1 : (int32_t)axis;
+    error->axis = axis == DX_WHOLE_SHAPE ? -1 : (int32_t)axis;
     error->values[0] = first;
     error->values[1] = second;
 }

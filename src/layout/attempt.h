@@ -19,7 +19,7 @@ typedef struct dx_attempt {
 
 #define DX_ATTEMPT(error, action, ...) ((dx_attempt){(action), {__VA_ARGS__}, (error), NULL})
 
-#define DX_NO_AXIS SIZE_MAX
+#define DX_WHOLE_SHAPE SIZE_MAX
 
 /* In the reason, $a shows the axis, and $0 and $1 the error's two values. */
 DX_COLD void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *reason,

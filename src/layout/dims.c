@@ -7,15 +7,15 @@ dx_status dx_check_rank_limit(const dx_attempt *attempt, size_t rank)
     if (rank <= DX_MAX_RANK)
         return DX_OK;
     return dx_refuse(attempt, DX_ERROR_LIMIT, "rank $0 is past the limit of $1 (DX_MAX_RANK)",
-                     DX_NO_AXIS, (int64_t)rank, DX_MAX_RANK);
+                     DX_WHOLE_SHAPE, (int64_t)rank, DX_MAX_RANK);
 }
 
 dx_status dx_check_array(const dx_attempt *attempt, dx_dims array)
 {
     DX_STEP(dx_check_rank_limit(attempt, array.rank));
     if (!array.dims && array.rank > 0)
-        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "an array of $0 values is NULL", DX_NO_AXIS,
-                         (int64_t)array.rank, 0);
+        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "an array of $0 values is NULL",
+                         DX_WHOLE_SHAPE, (int64_t)array.rank, 0);
     return DX_OK;
 }
 
@@ -75,7 +75,7 @@ dx_status dx_count_elements(const dx_attempt *attempt, dx_dims shape, int64_t *c
 
     if (dx_checked_product(shape.dims, shape.rank, &product) != DX_OK)
         return dx_refuse(attempt, DX_ERROR_OVERFLOW, "an element count overflows int64_t",
-                         DX_NO_AXIS, 0, 0);
+                         DX_WHOLE_SHAPE, 0, 0);
     *count = product;
     return DX_OK;
 }
@@ -94,13 +94,13 @@ dx_status dx_dims_bytes(dx_dims shape, int64_t element_size, int64_t *bytes, dx_
     int64_t count = 0, product;
 
     if (element_size < 0)
-        return dx_refuse(&attempt, DX_ERROR_ARGUMENT, "the element size $0 is negative", DX_NO_AXIS,
-                         element_size, 0);
+        return dx_refuse(&attempt, DX_ERROR_ARGUMENT, "the element size $0 is negative",
+                         DX_WHOLE_SHAPE, element_size, 0);
     DX_STEP(dx_check_sizes(&attempt, shape));
     DX_STEP(dx_count_elements(&attempt, shape, &count));
     if (!dx_checked_mul(count, element_size, &product))
         return dx_refuse(&attempt, DX_ERROR_OVERFLOW, "$0 elements of $1 bytes overflow int64_t",
-                         DX_NO_AXIS, count, element_size);
+                         DX_WHOLE_SHAPE, count, element_size);
     *bytes = product;
     return DX_OK;
 }
@@ -111,7 +111,7 @@ dx_status dx_dims_read(dx_dims shape, int64_t *sizes, size_t rank, dx_error *err
 
     DX_STEP(dx_check_partial_sizes(&attempt, shape));
     if (shape.rank != rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "expected rank $0, found rank $1", DX_NO_AXIS,
+        return dx_refuse(&attempt, DX_ERROR_RANK, "expected rank $0, found rank $1", DX_WHOLE_SHAPE,
                          (int64_t)rank, (int64_t)shape.rank);
     if (rank > 0)
         memmove(sizes, shape.dims, rank * sizeof *sizes);
@@ -201,8 +201,8 @@ dx_status dx_solve_reshape(const dx_attempt *attempt, dx_dims shape, dx_dims tar
 
     if (hole == target.rank) {
         if (count != rest)
-            return dx_refuse(attempt, DX_ERROR_SHAPE, "they have $0 and $1 elements", DX_NO_AXIS,
-                             count, rest);
+            return dx_refuse(attempt, DX_ERROR_SHAPE, "they have $0 and $1 elements",
+                             DX_WHOLE_SHAPE, count, rest);
     } else if (rest == 0) {
         return dx_refuse(attempt, DX_ERROR_SHAPE, "the sizes beside the -1 multiply to 0", hole,
                          count, rest);

@@ -9,8 +9,8 @@ static dx_status resolve_place(const dx_attempt *attempt, size_t rank, size_t co
     int64_t end = (int64_t)count;
 
     if (place < -end || place >= end)
-        return dx_refuse(attempt, DX_ERROR_AXIS, "axis $0 is out of range for rank $1", DX_NO_AXIS,
-                         place, (int64_t)rank);
+        return dx_refuse(attempt, DX_ERROR_AXIS, "axis $0 is out of range for rank $1",
+                         DX_WHOLE_SHAPE, place, (int64_t)rank);
     *resolved = (size_t)(place < 0 ? place + end : place);
     return DX_OK;
 }
@@ -77,8 +77,8 @@ dx_status dx_check_coordinates(const dx_attempt *attempt, dx_dims shape, dx_dims
 {
     DX_STEP(dx_check_array(attempt, coordinates));
     if (coordinates.rank != shape.rank)
-        return dx_refuse(attempt, DX_ERROR_RANK, "expected $0 coordinates, found $1", DX_NO_AXIS,
-                         (int64_t)shape.rank, (int64_t)coordinates.rank);
+        return dx_refuse(attempt, DX_ERROR_RANK, "expected $0 coordinates, found $1",
+                         DX_WHOLE_SHAPE, (int64_t)shape.rank, (int64_t)coordinates.rank);
     for (size_t axis = 0; axis < shape.rank; axis++)
         DX_STEP(dx_check_coordinate(attempt, axis, coordinates.dims[axis], shape.dims[axis]));
     return DX_OK;
@@ -104,11 +104,11 @@ dx_status dx_split_index(const dx_attempt *attempt, dx_dims shape, int64_t index
     int64_t count;
 
     if (index < 0)
-        return dx_refuse(attempt, DX_ERROR_RANGE, "index $0 is negative", DX_NO_AXIS, index, 0);
+        return dx_refuse(attempt, DX_ERROR_RANGE, "index $0 is negative", DX_WHOLE_SHAPE, index, 0);
     /* A count that overflows is above every index. */
     if (dx_checked_product(shape.dims, shape.rank, &count) == DX_OK && index >= count)
         return dx_refuse(attempt, DX_ERROR_RANGE, "index $0 is not below the element count, $1",
-                         DX_NO_AXIS, index, count);
+                         DX_WHOLE_SHAPE, index, count);
 
     int64_t digits[DX_MAX_RANK];
     for (size_t axis = shape.rank; axis-- > 0;) {

@@ -17,7 +17,7 @@ static size_t search_labels(const dx_text *labels, size_t count, dx_text label)
 static dx_status check_labels_given(const dx_attempt *attempt, const dx_text *labels, size_t count)
 {
     if (!labels && count > 0)
-        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "the labels are NULL", DX_NO_AXIS, 0, 0);
+        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "the labels are NULL", DX_WHOLE_SHAPE, 0, 0);
     return DX_OK;
 }
 

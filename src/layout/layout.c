@@ -11,7 +11,7 @@ dx_status dx_load_layout(const dx_attempt *attempt, dx_layout layout, dx_layout_
     DX_STEP(dx_check_sizes(attempt, layout.sizes));
     if (layout.strides.dims && layout.strides.rank != rank)
         return dx_refuse(attempt, DX_ERROR_RANK, "the sizes have rank $0 and the strides rank $1",
-                         DX_NO_AXIS, (int64_t)rank, (int64_t)layout.strides.rank);
+                         DX_WHOLE_SHAPE, (int64_t)rank, (int64_t)layout.strides.rank);
     if (rank == 0)
         return DX_OK;
     loaded->rank = rank;
@@ -147,7 +147,7 @@ static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_bu
 {
     if (layout->rank < layout_rules[rule].least_rank)
         return dx_refuse(attempt, DX_ERROR_UNSUPPORTED_RANK,
-                         "rank $0 is unsupported; the least is $1", DX_NO_AXIS,
+                         "rank $0 is unsupported; the least is $1", DX_WHOLE_SHAPE,
                          (int64_t)layout->rank, layout_rules[rule].least_rank);
     if (rule == DX_LAYOUT_CONTIGUOUS || rule == DX_LAYOUT_FORTRAN_CONTIGUOUS)
         return check_contiguous(attempt, layout, rule == DX_LAYOUT_CONTIGUOUS);
@@ -165,7 +165,7 @@ dx_status dx_layout_check(dx_layout layout, dx_layout_rule rule, dx_error *error
 
     if (rule < DX_LAYOUT_CONTIGUOUS || rule > DX_LAYOUT_MERGEABLE)
         return dx_refuse(&DX_ATTEMPT(error, "check $l", &layout), DX_ERROR_ARGUMENT,
-                         "there is no rule $0", DX_NO_AXIS, rule, 0);
+                         "there is no rule $0", DX_WHOLE_SHAPE, rule, 0);
 
     dx_attempt attempt = DX_ATTEMPT(error, layout_rules[rule].action, &layout);
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));

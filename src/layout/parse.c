@@ -130,15 +130,15 @@ static dx_status read_number(form_reader *reader, const char *what, bool is_sign
     reader->at = start;
     return mark_form_span(reader, length,
                           dx_refuse(&reader->attempt, DX_ERROR_OVERFLOW,
-                                    "a number does not fit in int64_t", DX_NO_AXIS, 0, 0));
+                                    "a number does not fit in int64_t", DX_WHOLE_SHAPE, 0, 0));
 }
 
 static dx_status keep_label_byte(form_reader *reader, int byte)
 {
     if (reader->label_capacity == 0)
         return dx_refuse(&reader->attempt, DX_ERROR_ARGUMENT,
-                         "there is too little room for its labels; $0 bytes are enough", DX_NO_AXIS,
-                         (int64_t)reader->text.length, 0);
+                         "there is too little room for its labels; $0 bytes are enough",
+                         DX_WHOLE_SHAPE, (int64_t)reader->text.length, 0);
     reader->label_capacity--;
     *reader->label_room++ = (char)byte;
     return DX_OK;
@@ -289,7 +289,7 @@ static dx_status begin_form(form_reader *reader, const char *action, dx_text tex
     reader->read.offset = 0;
     if (text.length > DX_MAX_TEXT)
         return dx_refuse(&reader->attempt, DX_ERROR_LIMIT,
-                         "$0 bytes are past the limit of $1 (DX_MAX_TEXT)", DX_NO_AXIS,
+                         "$0 bytes are past the limit of $1 (DX_MAX_TEXT)", DX_WHOLE_SHAPE,
                          (int64_t)text.length, DX_MAX_TEXT);
     skip_bytes(reader, "\xEF\xBB\xBF");
     reader->start = reader->at;

@@ -106,10 +106,10 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
 
     DX_STEP(bound_positions(attempt, layout, &bounds));
     if (bounds.highest < bounds.lowest)
-        return dx_refuse(attempt, DX_ERROR_RANGE, "it has no elements", DX_NO_AXIS, 0, 0);
+        return dx_refuse(attempt, DX_ERROR_RANGE, "it has no elements", DX_WHOLE_SHAPE, 0, 0);
     DX_STEP(check_separate_axes(attempt, layout, axes, count));
     if (position < bounds.lowest || position > bounds.highest)
-        return dx_refuse(attempt, DX_ERROR_RANGE, "its positions run from $0 to $1", DX_NO_AXIS,
+        return dx_refuse(attempt, DX_ERROR_RANGE, "its positions run from $0 to $1", DX_WHOLE_SHAPE,
                          bounds.lowest, bounds.highest);
 
     uint64_t rest = (uint64_t)position - (uint64_t)bounds.lowest;
@@ -126,7 +126,7 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
         rest %= stride;
     }
     if (rest != 0)
-        return dx_refuse(attempt, DX_ERROR_RANGE, "it falls in a gap", DX_NO_AXIS, 0, 0);
+        return dx_refuse(attempt, DX_ERROR_RANGE, "it falls in a gap", DX_WHOLE_SHAPE, 0, 0);
     dx_store_dims((dx_dims){found, layout->rank}, coordinates);
     return DX_OK;
 }

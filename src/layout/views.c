@@ -52,7 +52,7 @@ dx_status dx_layout_permute(dx_layout layout, dx_dims axes, dx_layout_buffer *re
 
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
     if (axes.rank != loaded.rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "expected $0 axes, found $1", DX_NO_AXIS,
+        return dx_refuse(&attempt, DX_ERROR_RANK, "expected $0 axes, found $1", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)axes.rank);
     DX_STEP(dx_resolve_axes(&attempt, loaded.rank, axes, order));
     dx_store_layout(&loaded, result);
@@ -81,7 +81,7 @@ dx_status dx_layout_broadcast(dx_layout layout, dx_dims target, dx_layout_buffer
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
     DX_STEP(dx_check_sizes(&attempt, target));
     if (target.rank < loaded.rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "rank $0 cannot shrink to $1", DX_NO_AXIS,
+        return dx_refuse(&attempt, DX_ERROR_RANK, "rank $0 cannot shrink to $1", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)target.rank);
     begin_view(target, loaded.offset, &view);
     for (size_t axis = 0; axis < loaded.rank; axis++) {

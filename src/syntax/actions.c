@@ -20,11 +20,11 @@ void *dx_grow_parser_stack(dx_parser *parser, const void *stack, size_t bytes)
 /* What is wrong with having this statement next, or NULL. The lexer keeps a program pure. */
 static const char *misplacement(const dx_parser *parser, dx_statement_kind kind)
 {
-    if (kind > DX_DO_RESULT)
+    if (kind > DX_IS_RESULT)
         return parser->syntax->is_query ? NULL : "expected an expression before 'given'";
     if (parser->syntax->is_query)
         return "expected the query to end; an expression that spans lines needs brackets";
-    if (parser->wanted == DX_TEXT_QUERY && kind != DX_DO_LET && kind != DX_DO_RESULT)
+    if (parser->wanted == DX_TEXT_QUERY && kind != DX_IS_LET && kind != DX_IS_RESULT)
         return "expected an expression, found a statement that only a .dx program can hold";
     return NULL;
 }
@@ -40,7 +40,7 @@ void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, d
     if (problem)
         dx_fail_at(parser->cx, statement.span, DX_ERROR_SYNTAX, "%s", problem);
     (void)DX_PUSH(parser->arena, &syntax->statements, statement);
-    syntax->is_query |= kind == DX_DO_RESULT;
+    syntax->is_query |= kind == DX_IS_RESULT;
     parser->first_step = syntax->steps.count;
 }
 

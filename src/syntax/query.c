@@ -60,7 +60,7 @@ static void meet_names(query_run *run, const dx_statement *statement)
     dx_id symbol = statement->label.length > 0 ? dx_declared_symbol(builder, statement) : 0;
     if (symbol == 0)
         return;
-    if (statement->kind == DX_DO_SIGN)
+    if (statement->kind == DX_IS_SIGN)
         meet_signed_name(run, symbol, statement->label);
     else if (dx_map_get(&run->is_let, symbol))
         dx_refuse_redeclaration(builder, symbol, statement->label);
@@ -202,14 +202,14 @@ dx_id dx_run_query(dx_builder *builder)
 {
     query_run run = {.builder = builder};
 
-    run_query_pass(&run, 1U << DX_DO_SIGN, note_sign);
+    run_query_pass(&run, 1U << DX_IS_SIGN, note_sign);
     run_query_pass(&run, ~0U, meet_names);
-    run_query_pass(&run, 1U << DX_DO_BIND, bind_number);
-    run_query_pass(&run, 1U << DX_DO_BIND, bind_shape);
+    run_query_pass(&run, 1U << DX_IS_BIND, bind_number);
+    run_query_pass(&run, 1U << DX_IS_BIND, bind_shape);
     if (run.axis_sizes.count > 0)
-        run_query_pass(&run, 1U << DX_DO_BIND, assume_axis);
-    run_query_pass(&run, 1U << DX_DO_LET, define_let);
-    run_query_pass(&run, 1U << DX_DO_ASSUME, assume_condition);
-    run_query_pass(&run, 1U << DX_DO_RESULT, build_result);
+        run_query_pass(&run, 1U << DX_IS_BIND, assume_axis);
+    run_query_pass(&run, 1U << DX_IS_LET, define_let);
+    run_query_pass(&run, 1U << DX_IS_ASSUME, assume_condition);
+    run_query_pass(&run, 1U << DX_IS_RESULT, build_result);
     return run.result;
 }

@@ -92,7 +92,7 @@ static void run_parameter(dx_builder *builder, const dx_statement *statement)
 
     if (symbol != 0 && DX_PUSH(&scope->arena, &scope->places, (dx_place){symbol, statement->label}))
         dx_add_parameter(scope, dx_node_name(builder->cx, symbol),
-                         statement->kind == DX_DO_SIGNED_PARAM);
+                         statement->kind == DX_IS_SIGNED_PARAM);
 }
 
 static void run_guard(dx_builder *builder, const dx_statement *statement)
@@ -107,7 +107,7 @@ static void run_guard(dx_builder *builder, const dx_statement *statement)
     if (dx_failed(builder->cx))
         return;
     dx_expr condition = dx_build_condition(builder, statement);
-    if (statement->kind == DX_DO_REQUIRE)
+    if (statement->kind == DX_IS_REQUIRE)
         dx_require(builder->scope, condition, origin);
     else
         dx_add_decision(builder->scope, condition, origin);
@@ -130,18 +130,18 @@ static void run_output(dx_builder *builder, const dx_statement *statement)
 static void run_statement(dx_builder *builder, const dx_statement *statement)
 {
     switch (statement->kind) {
-    case DX_DO_INPUT:
+    case DX_IS_INPUT:
         run_input(builder, statement);
         break;
-    case DX_DO_PARAM:
-    case DX_DO_SIGNED_PARAM:
+    case DX_IS_PARAM:
+    case DX_IS_SIGNED_PARAM:
         run_parameter(builder, statement);
         break;
-    case DX_DO_REQUIRE:
-    case DX_DO_GUARD:
+    case DX_IS_REQUIRE:
+    case DX_IS_GUARD:
         run_guard(builder, statement);
         break;
-    case DX_DO_OUTPUT:
+    case DX_IS_OUTPUT:
         run_output(builder, statement);
         break;
     default:

@@ -34,21 +34,21 @@ typedef struct dx_syntax_step {
 } dx_syntax_step;
 
 typedef enum dx_statement_kind {
-    DX_DO_LET,
+    DX_IS_LET,
 
     /* Only in a program. */
-    DX_DO_INPUT,
-    DX_DO_PARAM,
-    DX_DO_SIGNED_PARAM,
-    DX_DO_REQUIRE,
-    DX_DO_GUARD,
-    DX_DO_OUTPUT,
+    DX_IS_INPUT,
+    DX_IS_PARAM,
+    DX_IS_SIGNED_PARAM,
+    DX_IS_REQUIRE,
+    DX_IS_GUARD,
+    DX_IS_OUTPUT,
 
     /* Only in a query: its expression, then its clauses. */
-    DX_DO_RESULT,
-    DX_DO_SIGN,
-    DX_DO_BIND, /* its steps leave two values */
-    DX_DO_ASSUME
+    DX_IS_RESULT,
+    DX_IS_SIGN,
+    DX_IS_BIND, /* its steps leave two values */
+    DX_IS_ASSUME
 } dx_statement_kind;
 
 typedef struct dx_statement {
