@@ -5,10 +5,6 @@ find_program(DIMEXPR_LEMON lemon REQUIRED)
 set(grammar ${PROJECT_SOURCE_DIR}/grammar)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-file(GLOB grammar_files CONFIGURE_DEPENDS ${grammar}/*)
-if(NOT EXISTS ${grammar}/lexer.re OR NOT EXISTS ${grammar}/parser.y)
-  return()
-endif()
 set(generated_sources ${generated}/lexer.c ${generated}/parser.c ${generated}/parser.h)
 
 add_custom_command(

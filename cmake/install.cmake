@@ -7,9 +7,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dimexpr)
 install(TARGETS dimexpr_static dimexpr_shared dimexpr_runtime_static dimexpr_runtime_shared
         EXPORT dimexpr-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(TARGET dimexpr)
-  install(TARGETS dimexpr)
-endif()
+install(TARGETS dimexpr)
 install(DIRECTORY include/dimexpr TYPE INCLUDE)
 
 install(EXPORT dimexpr-targets NAMESPACE dimexpr:: DESTINATION ${package_folder})

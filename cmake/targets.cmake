@@ -20,14 +20,10 @@ add_library(dimexpr_runtime_objects OBJECT ${runtime_sources})
 target_include_directories(dimexpr_runtime_objects PRIVATE include src)
 set(runtime_objects $<TARGET_OBJECTS:dimexpr_runtime_objects>)
 
-if(compiler_sources)
-  add_library(dimexpr_compiler_objects OBJECT ${compiler_sources} ${generated_sources})
-  target_include_directories(dimexpr_compiler_objects PRIVATE include src ${generated})
-  if(TARGET dimexpr_grammar)
-    add_dependencies(dimexpr_compiler_objects dimexpr_grammar)
-  endif()
-  set(compiler_objects $<TARGET_OBJECTS:dimexpr_compiler_objects>)
-endif()
+add_library(dimexpr_compiler_objects OBJECT ${compiler_sources} ${generated_sources})
+target_include_directories(dimexpr_compiler_objects PRIVATE include src ${generated})
+add_dependencies(dimexpr_compiler_objects dimexpr_grammar)
+set(compiler_objects $<TARGET_OBJECTS:dimexpr_compiler_objects>)
 
 # Adds the target dimexpr_NAME, which a host knows as dimexpr::NAME.
 function(dimexpr_add_library name type file_name)
@@ -56,7 +52,5 @@ else()
 endif()
 
 # The command sees the public headers, and its own beside its sources.
-if(command_sources)
-  add_executable(dimexpr ${command_sources})
-  target_link_libraries(dimexpr PRIVATE dimexpr::static)
-endif()
+add_executable(dimexpr ${command_sources})
+target_link_libraries(dimexpr PRIVATE dimexpr::static)

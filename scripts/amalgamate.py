@@ -17,6 +17,11 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNTIME_FOLDERS = ["base", "runtime", "layout"]
 COMPILER_FOLDERS = ["expr", "algebra", "shape", "trace", "codegen", "syntax"]
 
+# Warnings that come of joining (an inline function that the runtime does not call, a local named
+# like another source's type), and from Lemon's template.
+QUIET_THROUGHOUT = ["unused-function", "shadow"]
+QUIET_IN_PARSER = ["unused-parameter", "unused-variable", "conversion", "sign-conversion"]
+
 INCLUDE = re.compile(r'^#include (?:"(.+?)"|<(dimexpr/.+?)>).*\n', re.M)
 DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.M)
 DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
@@ -126,6 +131,11 @@ def read(path: Path) -> str:
     return re.sub(r"(?m)^#line .*\n", "", path.read_text(encoding="utf-8"))
 
 
+def ignoring(warnings: list[str]) -> str:
+    pragmas = "".join(f'#pragma GCC diagnostic ignored "-W{warning}"\n' for warning in warnings)
+    return f"#ifdef __GNUC__\n{pragmas}#endif\n"
+
+
 def write_pair(stem: Path, umbrella: str, paths: list[Path], generated: Path) -> None:
     notice = f"/* {stem.name}, joined from its sources by scripts/release. Do not edit. */\n"
     joiner = Joiner(generated)
@@ -134,10 +144,12 @@ def write_pair(stem: Path, umbrella: str, paths: list[Path], generated: Path) ->
     sources = {path: read(path) for path in paths}
     names = {path: local_names(code) for path, code in sources.items()}
     uses = Counter(name for declared in names.values() for name in declared)
-    parts = [notice, f'#include "{stem.name}.h"\n']
+    parts = [notice, f'#include "{stem.name}.h"\n', ignoring(QUIET_THROUGHOUT)]
     for path, code in sources.items():
         clashing = {name for name in names[path] if uses[name] > 1}
         parts.append(f"\n/* ======== {path.parent.name}/{path.name} ======== */\n")
+        if path.name == "parser.c":
+            parts.append(ignoring(QUIET_IN_PARSER))
         parts.append(joiner.expand(with_prefix(code, clashing, f"{path.parent.name}_{path.stem}_")))
         parts.extend(f"#undef {macro}\n" for macro in sorted(set(DEFINE.findall(code))))
     stem.with_suffix(".c").write_text("".join(parts), encoding="utf-8")

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include" / "dimexpr"
 
-BUILDS_ON = {
+BUILDS_ON: dict[str, list[str]] = {
     "base": [],
     "runtime": ["base"],
     "layout": ["base"],
