@@ -1,6 +1,7 @@
 #include "support/query.h"
 
 #include "cli/answer.h"
+#include "expr/print.h"
 
 static const char *ask_about(question *ask, const char *query)
 {
@@ -19,6 +20,22 @@ static void ask_as_written(buffer *line, dx_context *cx, dx_scope *scope, dx_exp
 {
     (void)scope;
     append_expression(line, cx, e);
+}
+
+static void ask_tree(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
+{
+    size_t count = dx_operand_count(cx, e);
+
+    if (count == 0) {
+        append_expression(line, cx, e);
+        return;
+    }
+    append(line, dx_operator_text(dx_kind_of(cx, e)));
+    for (size_t i = 0; i < count; i++) {
+        append(line, i == 0 ? "(" : ", ");
+        ask_tree(line, cx, scope, dx_operand(cx, e, i));
+    }
+    append(line, ")");
 }
 
 const char *evaluated(const char *query)
@@ -44,4 +61,9 @@ const char *proved(const char *query)
 const char *reprinted(const char *query)
 {
     return ask_about(ask_as_written, query);
+}
+
+const char *parsed(const char *query)
+{
+    return ask_about(ask_tree, query);
 }

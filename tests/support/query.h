@@ -13,4 +13,7 @@ const char *proved(const char *query);
 /* The expression parsed and printed again, with no simplifying. */
 const char *reprinted(const char *query);
 
+/* The tree that the parser makes, in prefix form: "+(a, *(b, 2))". */
+const char *parsed(const char *query);
+
 #endif

@@ -1,0 +1,189 @@
+/* The built command, as a shell runs it in an empty folder. */
+#define _POSIX_C_SOURCE 200809L
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/buffer.h"
+#include "support/table.h"
+
+/* What the script prints on standard output, then "[STATUS]", then what it prints as errors. */
+static const char *shell(const char *script)
+{
+    static buffer printed;
+    buffer whole = {0};
+
+    append(&whole, "dimexpr() { '" TEST_COMMAND "' \"$@\"; }\n"
+                   "folder=$(mktemp -d) && cd \"$folder\" || exit\n"
+                   "printf '%s\\n' 'input x: [batch, seq]' 'param beams' 'guard seq <= 8' "
+                   "'output y = [batch * beams, seq]' 'output long = seq > 4' > model.dx\n"
+                   "(");
+    append(&whole, script);
+    append(&whole, "\n) </dev/null 2>.errors; printf '[%d]' $?; cat .errors; rm -r \"$folder\"");
+    FILE *pipe = popen(whole.data, "r");
+    ck_assert_ptr_nonnull(pipe);
+    printed.length = 0;
+    for (int c; (c = getc(pipe)) != EOF;)
+        append(&printed, (char[]){(char)c, '\0'});
+    ck_assert_int_eq(pclose(pipe), 0);
+    free(whole.data);
+    return printed.data;
+}
+
+#define USAGE(problem) "[2]dimexpr: error: " problem "\ndimexpr: note: dimexpr --help shows the usage\n"
+#define FAILURE(problem) "[1]dimexpr: error: " problem "\n"
+#define NOT_SIZES "expected sizes, such as 3x4, 3,4 or [3, 4]; a scalar is []"
+
+static const text_row arguments[] = {
+    {shell, "dimexpr --version", "dimexpr " DX_VERSION "\n[0]"},
+    {shell, "dimexpr --help | head -n 1", "Usage: dimexpr COMMAND QUERY|FILE [OPTION]...\n[0]"},
+    {shell, "dimexpr eval --help | grep -c Usage", "1\n[0]"},
+    {shell, "dimexpr eval '-7 // 2'", "-4\n[0]"},
+    {shell, "dimexpr eval -o --set o=1; dimexpr eval -h --set=h=2", "-1\n-2\n[0]"},
+    {shell, "dimexpr eval '--n + 1' --set n=1; dimexpr eval --n --set n=1", "2\n1\n[0]"},
+    {shell, "dimexpr eval --set help=1 -- --help", "1\n[0]"},
+    {shell, "dimexpr",
+     USAGE("expected a command: eval, simplify, bounds, prove, run, check or compile")},
+    {shell, "dimexpr evl 1", USAGE("unknown command 'evl'")},
+    {shell, "dimexpr eval", USAGE("eval needs a QUERY")},
+    {shell, "dimexpr eval 1 + 2", USAGE("unexpected argument '+'; put the query in quotes")},
+    {shell, "dimexpr eval 1 --input 3", USAGE("unknown option '--input'")},
+    {shell, "dimexpr eval 1 --in", USAGE("--in needs a value")},
+    {shell, "dimexpr check model.dx --in 3", USAGE("check does not take --in")},
+    {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
+    {shell, "dimexpr compile model.dx -o a --emit go", USAGE("--emit 'go': the only language is c")},
+    {shell, "dimexpr compile model.dx -o a --name f", USAGE("--name needs --emit c")},
+};
+TABLE_TEST(arguments)
+
+static const text_row sizes[] = {
+    {shell, "dimexpr eval in0 --in 3x4", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in 3X4", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in=0x4", "[0, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in ' 3 x 4 '", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in 3,4", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in '[3,\xC2\xA0 4]\r'", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in '(3, 4)'", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in '(3,)'", "[3]\n[0]"},
+    {shell, "dimexpr eval in0 --in 'torch.Size([3, 4])'", "[3, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in 'torch.Size([])'", "[]\n[0]"},
+    {shell, "dimexpr eval in0 --in '[]'", "[]\n[0]"},
+    {shell, "dimexpr eval in0 --in '()'", "[]\n[0]"},
+    {shell, "dimexpr eval --in 7 in1 --in 9223372036854775807", "[9223372036854775807]\n[0]"},
+    {shell, "dimexpr simplify in0 --in '?x4'", "[in0.d0, 4]\n[0]"},
+    {shell, "dimexpr eval in0 --in ''", USAGE("--in '': " NOT_SIZES)},
+    {shell, "dimexpr eval in0 --in 3x", USAGE("--in '3x': " NOT_SIZES)},
+    {shell, "dimexpr eval in0 --in '[3, 4)'", USAGE("--in '[3, 4)': " NOT_SIZES)},
+    {shell, "dimexpr eval in0 --in 1,024x768", USAGE("--in '1,024x768': " NOT_SIZES)},
+    {shell, "dimexpr eval in0 --in 3×4",
+     USAGE("--in '3×4': it has a multiplication sign (U+00D7); write 'x'")},
+    {shell, "dimexpr eval in0 --in -1x4",
+     USAGE("--in '-1x4': a size cannot be negative; one that is not known is ?")},
+    {shell, "dimexpr eval in0 --in 9223372036854775808",
+     USAGE("--in '9223372036854775808': a number does not fit in int64_t")},
+};
+TABLE_TEST(sizes)
+
+static const text_row clauses[] = {
+    {shell, "dimexpr eval 'n given signed(n)' --set n=-1", "-1\n[0]"},
+    {shell, "dimexpr eval 'n given n = -1 # note' --given 'signed(n)'", "-1\n[0]"},
+    {shell, "dimexpr eval n --set 'n = -9223372036854775808' --given 'signed(n)'",
+     "-9223372036854775808\n[0]"},
+    {shell, "dimexpr eval '`a b` + `c=``` + `if`' --set 'a b=1' --set '`c=```=2' --set if=+3",
+     "6\n[0]"},
+    {shell, "dimexpr eval in0 --in '?x4' --set in0.d0=3", "[3, 4]\n[0]"},
+    {shell, "dimexpr bounds 'n + m' --given 'n < 4, m < 2'; dimexpr bounds -n", "0 4\n-inf 0\n[0]"},
+    {shell, "dimexpr prove 'n > 0' --given 'n <= 1'", "depends: true at n=1; false at n=0\n[0]"},
+    {shell, "dimexpr eval n --set n", USAGE("--set 'n': expected NAME=INTEGER")},
+    {shell, "dimexpr eval n --set n=1.5", USAGE("--set 'n=1.5': expected NAME=INTEGER")},
+    {shell, "dimexpr eval n --set n=−1",
+     USAGE("--set 'n=−1': it has a typographic minus (U+2212); write '-'")},
+    {shell, "dimexpr eval '(n' --set n=1",
+     "[1]query:1:3: error: expected an operator or ')', found the end of the line\n  (n\n    ^\n"},
+    {shell, "dimexpr eval n --set n=1 --given 'n > $' --in 3",
+     "[1]--given:1:5: error: unexpected character '$'\n  n > $\n      ^\n"},
+    {shell, "dimexpr eval n --given 'n >' --in 3",
+     "[1]--given:1:4: error: expected an expression, found the end of the line\n  n >\n     ^\n"},
+    {shell, "dimexpr eval '' --in 3",
+     "[1]query:1:1: error: expected an expression, found the end of the text\n"},
+};
+TABLE_TEST(clauses)
+
+static const text_row batches[] = {
+    {shell, "printf '1 + 1\\n\\n  # note\\n2 < 1' | dimexpr eval -", "2\nfalse\n[0]"},
+    {shell, "printf '\xEF\xBB\xBF# note\\r\\n\xC2\xA0\\t\\r\\n1\xC2\xA0+ 1\\r\\n' | dimexpr eval -",
+     "2\n[0]"},
+    {shell, "printf '(1\\n2\\n\\000\\n3\\n' | dimexpr eval -",
+     "error: expected an operator or ')', found the end of the line\n2\n"
+     "error: unexpected control character U+0000\n3\n[1]"},
+    {shell, "printf 'n given n = 1\\nn\\n' | dimexpr simplify -", "1\nn\n[0]"},
+    {shell, "printf 'n given signed(n)\\nn\\n' | dimexpr eval - --set n=-1 | cut -c -6",
+     "-1\nerror:\n[0]"},
+    {shell, "dimexpr eval -", "[0]"},
+};
+TABLE_TEST(batches)
+
+#define RUN " --in 2x5 --set beams=3"
+#define RESULT "y = [6, 5]\nlong = true\n[0]"
+
+static const text_row programs[] = {
+    {shell, "dimexpr run model.dx" RUN, RESULT},
+    {shell, "dimexpr run - <model.dx" RUN, RESULT},
+    {shell, "(printf '\xEF\xBB\xBF'; sed 's/ /\xC2\xA0/; s/$/\\r/' model.dx) >m; dimexpr run m" RUN,
+     RESULT},
+    {shell, "dimexpr compile model.dx -o m && dimexpr run m" RUN, RESULT},
+    {shell, "dimexpr compile model.dx -o - | dimexpr run -" RUN, RESULT},
+    {shell, "dimexpr check model.dx >m && dimexpr run m" RUN, RESULT},
+    {shell, "dimexpr compile model.dx --emit c --name plan -o m.c && grep -q 'plan(' m.c", "[0]"},
+    {shell, "dimexpr run model.dx --set beams=3",
+     FAILURE("the program takes 1 input (x), but --in gives 0")},
+    {shell, "dimexpr run model.dx --in 2x5",
+     FAILURE("the parameter 'beams' has no value; give it one with --set")},
+    {shell, "dimexpr run model.dx --set beam=1" RUN,
+     FAILURE("--set names 'beam', which is not among the program's 1 parameter (beams)")},
+    {shell, "dimexpr run model.dx --set beams=1" RUN, FAILURE("--set gives 'beams' two values")},
+    {shell, "dimexpr run model.dx --in '?x5'", FAILURE("--in '?x5': run needs every size")},
+    {shell, "dimexpr run model.dx --in 2x9 --set beams=1 2>e; echo $?; cut -d' ' -f1 e | head -n 1; "
+            "grep -c 'note: .* trace again' e",
+     "1\nmodel.dx:3:7:\n1\n[0]"},
+    {shell, "dimexpr run absent", FAILURE("cannot read absent: No such file or directory")},
+    {shell, "dimexpr check .", FAILURE("cannot read .: Is a directory")},
+    {shell, "dimexpr compile model.dx -o m; dimexpr check m",
+     FAILURE("m is a compiled program; check reads .dx source")},
+    {shell, "dimexpr compile model.dx -o - | head -c 40 >m; dimexpr run m 2>e; echo $?; cut -c -9 e",
+     "1\nm: error:\n[0]"},
+    {shell, "echo 'let a = $' >m; dimexpr check m",
+     "[1]m:1:9: error: unexpected character '$'\n  let a = $\n          ^\n"},
+};
+TABLE_TEST(programs)
+
+#define FULL "No space left on device"
+
+static const text_row writes[] = {
+    {shell, "dimexpr eval 1 >/dev/full", FAILURE("cannot write to standard output: " FULL)},
+    {shell, "yes 1 | dimexpr eval - >/dev/full", FAILURE("cannot write to standard output: " FULL)},
+    {shell, "dimexpr --help >/dev/full", FAILURE("cannot write to standard output: " FULL)},
+    {shell, "dimexpr check model.dx >/dev/full", FAILURE("cannot write to standard output: " FULL)},
+    {shell, "dimexpr compile model.dx -o no/m", FAILURE("cannot write no/m: No such file or directory")},
+    {shell, "echo old >m; echo 'let' | dimexpr compile - -o m 2>/dev/null; cat m", "old\n[0]"},
+    {shell, "echo old >m; dimexpr compile model.dx -o m --emit c --name 1 2>/dev/null; cat m",
+     "old\n[0]"},
+    {shell, "echo old >m; (trap '' XFSZ; ulimit -f 0; dimexpr compile model.dx -o m 2>/dev/null); "
+            "echo $?; cat m; ls",
+     "1\nold\nm\nmodel.dx\n[0]"},
+    {shell, "mkfifo p; dimexpr compile model.dx -o p & cat p | dimexpr run -" RUN, RESULT},
+    {shell, "echo old >m; chmod 640 m; ln -s m link; dimexpr compile model.dx -o link; "
+            "test -L link && ls -l m | cut -c -10; dimexpr run m" RUN,
+     "-rw-r-----\n" RESULT},
+};
+TABLE_TEST(writes)
+
+void add_tests(TCase *tests)
+{
+    ADD_TABLE(tests, arguments);
+    ADD_TABLE(tests, sizes);
+    ADD_TABLE(tests, clauses);
+    ADD_TABLE(tests, batches);
+    ADD_TABLE(tests, programs);
+    ADD_TABLE(tests, writes);
+}
