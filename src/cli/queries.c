@@ -74,7 +74,7 @@ static dx_span span_in_clause(dx_span span, dx_text whole, size_t start)
 static void report_in_query(dx_error *error, const options *given, const added_clauses *added,
                             dx_text whole)
 {
-    size_t query_length = whole.length - added->text.length, start = query_length;
+    size_t query_length = strlen(given->subject), start = query_length;
 
     for (size_t i = 0; i < given->clause_count && error->span.offset > query_length; i++) {
         size_t end = query_length + added->ends[i];
@@ -102,7 +102,9 @@ static bool answer_one(const options *given, const added_clauses *added, buffer 
     dx_error error;
 
     append(query, given->subject);
-    append_text(query, text_of(&added->text));
+    /* The error for a missing expression belongs to the query, not to the first option. */
+    if (!is_blank_line(text_of(query)))
+        append_text(query, text_of(&added->text));
     if (!answer(given->command->ask, text_of(query), line, &error)) {
         report_in_query(&error, given, added, text_of(query));
         return false;

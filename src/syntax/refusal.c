@@ -149,22 +149,35 @@ static void write_expectations(dx_writer *writer, const dx_parser *parser, uint6
     }
 }
 
-static const char *advice_for_token(const dx_lexer *lexer, uint64_t expected)
+static const char *advice_for_token(const dx_parser *parser, uint64_t expected)
 {
-    int previous = lexer->previous.type, type = lexer->current.type;
+    int type = parser->lexer.current.type;
 
-    if (type == DX_TOKEN_ASSIGN && !(expected >> DX_TOKEN_NAME & 1))
+    if (!follows_operand(parser, expected))
+        return type == DX_TOKEN_NOT && expected >> DX_TOKEN_DECIMAL & 1
+                   ? "; here a negation needs brackets"
+                   : "";
+    if (type == DX_TOKEN_ASSIGN)
         return "; to compare, write '=='";
-    if (type == DX_TOKEN_LBRACKET &&
-        (previous == DX_TOKEN_INPUT_NAME || previous == DX_TOKEN_NAME) &&
-        !(expected >> DX_TOKEN_ASSIGN & 1))
-        return lexer->is_program ? "; a signature follows ':', and an axis is .shape[axis]"
-                                 : "; an axis is .shape[axis]";
-    if (type == DX_TOKEN_NOT && expected >> DX_TOKEN_DECIMAL & 1)
-        return "; here a negation needs brackets";
-    if (type == DX_TOKEN_COMMA && lexer->brackets.count > 0 && !(expected >> DX_TOKEN_NAME & 1))
+    if (type == DX_TOKEN_LBRACKET)
+        return "; an axis is .shape[axis]";
+    if (type == DX_TOKEN_COMMA && parser->lexer.brackets.count > 0)
         return "; a shape goes in square brackets";
     return "";
+}
+
+/* A bracket that was never closed makes a later line look wrong. */
+static void write_open_bracket(dx_writer *writer, const dx_lexer *lexer, uint32_t line)
+{
+    uint32_t count = lexer->brackets.count;
+
+    count -= lexer->current.type == DX_TOKEN_LPAREN || lexer->current.type == DX_TOKEN_LBRACKET;
+    if (count == 0)
+        return;
+    dx_span open = lexer->brackets.items[count - 1];
+    if (open.line < line)
+        dx_write_format(writer, "; the '%c' of line %" PRIu32 " is still open",
+                        lexer->source.data[open.offset], open.line);
 }
 
 void dx_refuse_token(dx_parser *parser, uint64_t expected)
@@ -183,17 +196,8 @@ void dx_refuse_token(dx_parser *parser, uint64_t expected)
         dx_write(&writer, ", found the end of the line");
     } else {
         dx_write_format(&writer, ", found '%.*s'%s", DX_SHOW(dx_text_at(lexer->source, token.span)),
-                        advice_for_token(lexer, expected));
+                        advice_for_token(parser, expected));
     }
-    for (uint32_t i = lexer->brackets.count; i-- > 0;) {
-        dx_span open = lexer->brackets.items[i];
-
-        if (open.offset == lexer->current.span.offset)
-            continue;
-        if (open.line < token.span.line)
-            dx_write_format(&writer, "; the '%c' of line %" PRIu32 " is still open",
-                            lexer->source.data[open.offset], open.line);
-        break;
-    }
+    write_open_bracket(&writer, lexer, token.span.line);
     parser->cx->error.span = token.span;
 }

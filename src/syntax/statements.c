@@ -66,6 +66,9 @@ static dx_id build_signature(dx_builder *builder, const dx_statement *statement)
     builder->takes_new_names = true;
     const dx_value *value = dx_build_values(builder, statement);
     builder->takes_new_names = false;
+    if (value && dx_node_type(builder->cx, value->node) != DX_TYPE_LIST)
+        return dx_fail_at(builder->cx, value->span, DX_ERROR_TYPE,
+                          "expected a signature in square brackets, such as [batch, 3, ?]");
     return value ? value->node : 0;
 }
 
