@@ -24,8 +24,13 @@ static void define_earlier_names(dx_builder *builder)
     const dx_scope *scope = builder->scope;
 
     builder->has_earlier_names = false;
-    for (uint32_t i = 0; i < scope->records.count; i++)
-        define_earlier_name(builder, scope->records.items[i].name, scope->records.items[i].node);
+    for (uint32_t i = 0; i < scope->declared_input_count; i++) {
+        dx_id input = dx_make_leaf(builder->cx, DX_KIND_INPUT, i);
+        const dx_record *record = input ? dx_find_record(scope, input) : NULL;
+
+        if (record)
+            define_earlier_name(builder, record->name, input);
+    }
     for (uint32_t i = 0; i < scope->outputs.count; i++)
         define_earlier_name(builder, scope->outputs.items[i].name, scope->outputs.items[i].value);
 }

@@ -30,7 +30,8 @@ static const char *shell(const char *script)
     return printed.data;
 }
 
-#define USAGE(problem) "[2]dimexpr: error: " problem "\ndimexpr: note: dimexpr --help shows the usage\n"
+#define USAGE(problem) \
+    "[2]dimexpr: error: " problem "\ndimexpr: note: dimexpr --help shows the usage\n"
 #define FAILURE(problem) "[1]dimexpr: error: " problem "\n"
 #define NOT_SIZES "expected sizes, such as 3x4, 3,4 or [3, 4]; a scalar is []"
 
@@ -51,7 +52,8 @@ static const text_row arguments[] = {
     {shell, "dimexpr eval 1 --in", USAGE("--in needs a value")},
     {shell, "dimexpr check model.dx --in 3", USAGE("check does not take --in")},
     {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
-    {shell, "dimexpr compile model.dx -o a --emit go", USAGE("--emit 'go': the only language is c")},
+    {shell, "dimexpr compile model.dx -o a --emit go",
+     USAGE("--emit 'go': the only language is c")},
     {shell, "dimexpr compile model.dx -o a --name f", USAGE("--name needs --emit c")},
 };
 TABLE_TEST(arguments)
@@ -143,14 +145,16 @@ static const text_row programs[] = {
      FAILURE("--set names 'beam', which is not among the program's 1 parameter (beams)")},
     {shell, "dimexpr run model.dx --set beams=1" RUN, FAILURE("--set gives 'beams' two values")},
     {shell, "dimexpr run model.dx --in '?x5'", FAILURE("--in '?x5': run needs every size")},
-    {shell, "dimexpr run model.dx --in 2x9 --set beams=1 2>e; echo $?; cut -d' ' -f1 e | head -n 1; "
-            "grep -c 'note: .* trace again' e",
+    {shell,
+     "dimexpr run model.dx --in 2x9 --set beams=1 2>e; echo $?; cut -d' ' -f1 e | head -n 1; "
+     "grep -c 'note: .* trace again' e",
      "1\nmodel.dx:3:7:\n1\n[0]"},
     {shell, "dimexpr run absent", FAILURE("cannot read absent: No such file or directory")},
     {shell, "dimexpr check .", FAILURE("cannot read .: Is a directory")},
     {shell, "dimexpr compile model.dx -o m; dimexpr check m",
      FAILURE("m is a compiled program; check reads .dx source")},
-    {shell, "dimexpr compile model.dx -o - | head -c 40 >m; dimexpr run m 2>e; echo $?; cut -c -9 e",
+    {shell,
+     "dimexpr compile model.dx -o - | head -c 40 >m; dimexpr run m 2>e; echo $?; cut -c -9 e",
      "1\nm: error:\n[0]"},
     {shell, "echo 'let a = $' >m; dimexpr check m",
      "[1]m:1:9: error: unexpected character '$'\n  let a = $\n          ^\n"},
@@ -164,16 +168,19 @@ static const text_row writes[] = {
     {shell, "yes 1 | dimexpr eval - >/dev/full", FAILURE("cannot write to standard output: " FULL)},
     {shell, "dimexpr --help >/dev/full", FAILURE("cannot write to standard output: " FULL)},
     {shell, "dimexpr check model.dx >/dev/full", FAILURE("cannot write to standard output: " FULL)},
-    {shell, "dimexpr compile model.dx -o no/m", FAILURE("cannot write no/m: No such file or directory")},
+    {shell, "dimexpr compile model.dx -o no/m",
+     FAILURE("cannot write no/m: No such file or directory")},
     {shell, "echo old >m; echo 'let' | dimexpr compile - -o m 2>/dev/null; cat m", "old\n[0]"},
     {shell, "echo old >m; dimexpr compile model.dx -o m --emit c --name 1 2>/dev/null; cat m",
      "old\n[0]"},
-    {shell, "echo old >m; (trap '' XFSZ; ulimit -f 0; dimexpr compile model.dx -o m 2>/dev/null); "
-            "echo $?; cat m; ls",
+    {shell,
+     "echo old >m; (trap '' XFSZ; ulimit -f 0; dimexpr compile model.dx -o m 2>/dev/null); "
+     "echo $?; cat m; ls",
      "1\nold\nm\nmodel.dx\n[0]"},
     {shell, "mkfifo p; dimexpr compile model.dx -o p & cat p | dimexpr run -" RUN, RESULT},
-    {shell, "echo old >m; chmod 640 m; ln -s m link; dimexpr compile model.dx -o link; "
-            "test -L link && ls -l m | cut -c -10; dimexpr run m" RUN,
+    {shell,
+     "echo old >m; chmod 640 m; ln -s m link; dimexpr compile model.dx -o link; "
+     "test -L link && ls -l m | cut -c -10; dimexpr run m" RUN,
      "-rw-r-----\n" RESULT},
 };
 TABLE_TEST(writes)

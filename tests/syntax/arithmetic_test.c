@@ -1,7 +1,6 @@
 /* Each arithmetic operator: parsing, precedence, printing, simplifying, evaluating and edges. */
 #include "support/table.h"
 
-
 static const text_row addition[] = {
     {parsed, "a + b + c", "+(+(a, b), c)"},
     {parsed, "a + b * c", "+(a, *(b, c))"},

@@ -72,8 +72,7 @@ static const text_row grammar[] = {
      "1:5+3 expected an expression, found 'not'; here a negation needs brackets"},
     {refusal, "1 given", "1:8+0 expected an expression, found the end of the line"},
     {refusal, "param n\nlet a 2", "2:7+1 expected '=', found '2'"},
-    {refusal, "input x [n]",
-     "1:9+1 expected ':' or the end of the line, found '['"},
+    {refusal, "input x [n]", "1:9+1 expected ':' or the end of the line, found '['"},
     {refusal, "require true, why", "1:15+3 expected a string, found 'why'"},
     {refusal, "input x: [n,\n  2\nlet a = 1",
      "3:1+3 expected an operator, ',' or ']', found 'let'; the '[' of line 1 is still open"},
@@ -129,12 +128,14 @@ static const text_row excerpts[] = {
     {shown, "1 + nope(2)", "f:1:5: error: no\n  1 + nope(2)\n      ^~~~\n"},
     {shown, "1 +", "f:1:4: error: no\n  1 +\n     ^\n"},
     {shown, "\xEF\xBB\xBF(\t1 $\r\n", "f:1:5: error: no\n  ( 1 $\n      ^\n"},
-    {shown, "`高さ` + `e\xCC\x81` $", "f:1:13: error: no\n  `高さ` + `e\xCC\x81` $\n               ^\n"},
+    {shown, "`高さ` + `e\xCC\x81` $",
+     "f:1:13: error: no\n  `高さ` + `e\xCC\x81` $\n               ^\n"},
     {shown, "\x1B[2J \xFF", "f:1:1: error: no\n  �[2J �\n  ^\n"},
     {shown, "let a = 1\n[true,\n 2]", "f:2:1: error: no\n  [true,\n  ^~~~~~\n"},
     {shown, TEN(TEN("1 + ")) "$" TEN(TEN("é")),
      "f:1:401: error: no\n  ..." TEN("1 + ") "1 + 1 + 1 + 1 + 1 + $" TEN("éé") "ééééééééé...\n"
-     "     " TEN("      ") "^\n"},
+                                                                               "     " TEN(
+                                                                                   "      ") "^\n"},
 };
 TABLE_TEST(excerpts)
 

@@ -10,18 +10,12 @@ static const struct {
     int count;
     const char *limit; /* NULL if it parses */
 } texts[] = {
-    {"(", "n", ")", DX_MAX_NESTING, NULL},
-    {"(", "n", ")", DX_MAX_NESTING + 1, "DX_MAX_NESTING"},
-    {"max(1, [", "n", "].d0)", 1000, NULL},
-    {"[", "", "", 1000000, "DX_MAX_NESTING"},
-    {"(n) + ", "n", "", 100000, NULL},
-    {"-", "n", "", 100000, NULL},
-    {"n ** ", "n", "", 100000, NULL},
-    {"1 if n < 1 else ", "n", "", 100000, NULL},
-    {"n < ", "n", "", 100000, NULL},
-    {"n", "", "", 1000000, NULL},
-    {"", "[1", ", 1", DX_MAX_RANK - 1, NULL},
-    {"", "[1", ", 1", DX_MAX_RANK, "DX_MAX_RANK"},
+    {"(", "n", ")", DX_MAX_NESTING, NULL},    {"(", "n", ")", DX_MAX_NESTING + 1, "DX_MAX_NESTING"},
+    {"max(1, [", "n", "].d0)", 1000, NULL},   {"[", "", "", 1000000, "DX_MAX_NESTING"},
+    {"(n) + ", "n", "", 100000, NULL},        {"-", "n", "", 100000, NULL},
+    {"n ** ", "n", "", 100000, NULL},         {"1 if n < 1 else ", "n", "", 100000, NULL},
+    {"n < ", "n", "", 100000, NULL},          {"n", "", "", 1000000, NULL},
+    {"", "[1", ", 1", DX_MAX_RANK - 1, NULL}, {"", "[1", ", 1", DX_MAX_RANK, "DX_MAX_RANK"},
 };
 
 START_TEST(parses_or_names_the_limit)

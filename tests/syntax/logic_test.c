@@ -1,6 +1,6 @@
-/* Comparisons, logic and choice: parsing, precedence, printing, simplifying, evaluating and edges. */
+/* Comparisons, logic and choice: parsing, precedence, printing, simplifying, evaluating and edges.
+ */
 #include "support/table.h"
-
 
 static const text_row equality[] = {
     {parsed, "a + 1 == b * 2", "==(+(a, 1), *(b, 2))"},

@@ -1,7 +1,6 @@
 /* Numbers, names, inputs and lists. */
 #include "support/table.h"
 
-
 static const text_row integers[] = {
     {parsed, "0", "0"},
     {parsed, "00", "0"},
@@ -62,11 +61,13 @@ static const text_row names[] = {
 TABLE_TEST(names)
 
 static const text_row function_names[] = {
-    {parsed, "FloorDiv(a, 2) + floor_div(a, 2) + _FLOOR__DIV_(a, 2)", "+(+(//(a, 2), //(a, 2)), //(a, 2))"},
+    {parsed, "FloorDiv(a, 2) + floor_div(a, 2) + _FLOOR__DIV_(a, 2)",
+     "+(+(//(a, 2), //(a, 2)), //(a, 2))"},
     {parsed, "max (a, b)", "max(a, b)"},
     {parsed, "mxa(a, b)", "error: unknown function 'mxa'; did you mean 'max'?"},
     {parsed, "CeilDvi(a, b)", "error: did you mean 'ceildiv'?"},
-    {parsed, "max(a, \"b\")", "error: expected an expression here in max(a, b, ...), found a string"},
+    {parsed, "max(a, \"b\")",
+     "error: expected an expression here in max(a, b, ...), found a string"},
     {parsed, "max(a, b=1)", "error: found name=value"},
 };
 TABLE_TEST(function_names)
@@ -77,7 +78,8 @@ static const text_row axes[] = {
     {parsed, "in0.shape[1 + 1]", ".shape(in0, 2)"},
     {parsed, "in0.d0 ** 2", "**(.shape(in0, 0), 2)"},
     {reprinted, "in0.shape[0] + in0.shape[-2]", "in0.d0 + in0.shape[-2]"},
-    {reprinted, "tensor(7).d0 + Tensor (18446744073709551615).rank", "tensor(7).d0 + tensor(18446744073709551615).rank"},
+    {reprinted, "tensor(7).d0 + Tensor (18446744073709551615).rank",
+     "tensor(7).d0 + tensor(18446744073709551615).rank"},
     {simplified, "[a, b].d1", "b"},
     {evaluated, "in0.shape[-2] given in0 = [3, 0]", "3"},
     {evaluated, "in0.shape[in0.rank - 1] given in0 = [3, 4]", "4"},

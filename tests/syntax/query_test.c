@@ -1,7 +1,6 @@
 /* Clauses, `let` lines, and what each question answers. */
 #include "support/table.h"
 
-
 static const text_row bindings[] = {
     {evaluated, "a * b given a = 2, b = 3,", "6"},
     {evaluated, "n given n = 2 * 3", "6"},
@@ -22,7 +21,7 @@ static const text_row input_bindings[] = {
     {simplified, "in0.d0 * in0.d1 given in0 = [?, 1]", "in0.d0"},
     {evaluated, "in0.numel given in0 = [?, 4], in0.d0 = 3", "12"},
     {evaluated, "in0.numel given in0.shape[-1] = 4, in0 = [3, ?]", "12"},
-    {evaluated, "in0.d0 + in0.d1 given in0.d0=3, in0.d1=4", "7"},
+    {simplified, "in0.d0 + in0.d1 given in0.d0=3, in0.d1=4", "7"},
     {simplified, "in0.d0 + in0.d1 given in0.d1 = 0", "in0.d0"},
     {simplified, "tensor(7).numel given tensor(7) = [2, 3]", "6"},
     {evaluated, "1 given in0 = [3], in0.d0 = 4", "error: in0.d0 == 4"},

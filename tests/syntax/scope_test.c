@@ -99,8 +99,9 @@ START_TEST(origins_are_decoded)
     dx_guard_kind kind;
     dx_text origin;
 
-    dx_parse_statements(scope, dx_string("param n\nguard n > 1, \"a\\\\b\\\"'\\n\\r\\t\\x00\\xfFé\"\n"
-                                         "require n < 9, 'it\\'s'"));
+    dx_parse_statements(scope,
+                        dx_string("param n\nguard n > 1, \"a\\\\b\\\"'\\n\\r\\t\\x00\\xfFé\"\n"
+                                  "require n < 9, 'it\\'s'"));
     dx_get_guard(scope, 0, &kind, &origin);
     ck_assert_int_eq(kind, DX_GUARD_DECISION);
     ck_assert_uint_eq(origin.length, sizeof expected - 1);
