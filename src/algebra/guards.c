@@ -7,7 +7,7 @@
 #include "algebra/refusal.h"
 #include "algebra/signature.h"
 
-static bool record_guard(dx_scope *scope, dx_guard guard)
+bool dx_record_guard(dx_scope *scope, dx_guard guard)
 {
     dx_id *values = DX_NEW(&scope->arena, dx_id, guard.value_count);
 
@@ -60,7 +60,7 @@ static void weigh_guard(dx_scope *scope, const dx_guard *guard)
     else if (truth == DX_FALSE || (truth == DX_UNKNOWN && !learn_or_undo(scope, lowered)))
         dx_refuse_guard(scope, guard);
     else
-        record_guard(scope, *guard);
+        dx_record_guard(scope, *guard);
 }
 
 bool dx_add_guard(dx_scope *scope, dx_guard guard)

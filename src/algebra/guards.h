@@ -11,6 +11,9 @@
  */
 bool dx_add_guard(dx_scope *scope, dx_guard guard);
 
+/* Appends a guard, with copies of its texts and values, and neither weighs nor learns it. */
+bool dx_record_guard(dx_scope *scope, dx_guard guard);
+
 /* The value of a written integer or condition on the example sizes. Returns DX_OK, an arithmetic
  * error's code, or DX_ERROR_UNDECIDED with `*missing` set to a variable that has no example. It
  * records none of these. */

@@ -151,6 +151,12 @@ static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
     return position ? &scope->records.items[position - 1] : NULL;
 }
 
+static inline bool dx_is_parameter(const dx_scope *scope, const dx_record *record)
+{
+    return dx_node_kind(scope->cx, record->node) == DX_KIND_SYMBOL && !record->binding &&
+           !record->is_solved;
+}
+
 /* The record to change, made if need be. NULL on failure. */
 dx_record *dx_change_record(dx_scope *scope, dx_id node);
 

@@ -41,7 +41,7 @@ static void add_ports(dx_generator *g)
         dx_kind kind = dx_node_kind(g->cx, record->node);
         if (kind == DX_KIND_INPUT)
             describe_input_port(g, record);
-        else if (kind == DX_KIND_SYMBOL && !record->binding && !record->is_solved)
+        else if (dx_is_parameter(scope, record))
             add_parameter_port(g, record);
     }
     for (uint32_t i = 0; i < image->inputs.count; i++) {

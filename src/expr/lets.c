@@ -28,6 +28,12 @@ void dx_count_uses(dx_lets *lets, dx_id root)
         count_use(lets, root);
 }
 
+void dx_reserve_name(dx_lets *lets, dx_id symbol)
+{
+    if (symbol && !dx_map_get(&lets->uses, symbol))
+        count_use(lets, symbol);
+}
+
 dx_id dx_fresh_name(dx_lets *lets, const char *prefix, uint32_t *number)
 {
     char text[32];
@@ -39,7 +45,7 @@ dx_id dx_fresh_name(dx_lets *lets, const char *prefix, uint32_t *number)
         dx_write_integer(&writer, (*number)++);
         symbol = dx_make_symbol(lets->cx, dx_string(text));
     } while (dx_map_get(&lets->uses, symbol));
-    dx_count_uses(lets, symbol);
+    dx_reserve_name(lets, symbol);
     return symbol;
 }
 

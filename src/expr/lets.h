@@ -4,8 +4,8 @@
 
 #include "expr/node.h"
 
-/* Count each root, and each name that is taken. Then, for each root in turn, write its `let`s,
- * and write it with dx_write_use. */
+/* Count each root, and reserve other names that are taken. Then, for each root in turn, write its
+ * `let`s, and write it with dx_write_use. */
 typedef struct dx_lets {
     dx_context *cx;
     dx_arena *arena;
@@ -16,10 +16,12 @@ typedef struct dx_lets {
 } dx_lets;
 
 void dx_count_uses(dx_lets *lets, dx_id root);
+void dx_reserve_name(dx_lets *lets, dx_id symbol);
 void dx_write_lets(dx_lets *lets, dx_writer *writer, dx_id root);
 void dx_write_use(dx_lets *lets, dx_writer *writer, dx_id root);
 
-/* The symbol of `prefix` and the first number from `*number` on that is not counted. It is then. */
+/* The symbol of `prefix` and the first number from `*number` on that is not taken, as it then is.
+ */
 dx_id dx_fresh_name(dx_lets *lets, const char *prefix, uint32_t *number);
 
 #endif

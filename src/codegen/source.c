@@ -1,0 +1,215 @@
+/* A scope as `.dx` source. */
+#include <dimexpr/compile.h>
+
+#include "algebra/guards.h"
+#include "algebra/lower.h"
+#include "base/utf8.h"
+#include "expr/lets.h"
+#include "expr/print.h"
+#include "expr/walk.h"
+
+enum { LONGEST_REPEATED_TEXT = 24 };
+
+typedef struct source_printer {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena arena;
+    dx_writer writer;
+    dx_lets lets;
+    dx_checks checks;
+    dx_id *outputs; /* simplified */
+} source_printer;
+
+static dx_id symbol_of_name(source_printer *printer, dx_text name)
+{
+    return name.length > 0 ? dx_make_symbol(printer->cx, name) : 0;
+}
+
+/* `/` reads back as a fraction, which must be whole only as a result or an element. So under an
+ * operator, an exact quotient becomes `as_strides([a / b]).d0`. */
+static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id root)
+{
+    dx_context *cx = printer->cx;
+    dx_walk walk = dx_walk_on(cx, &printer->arena, kept);
+    dx_id operands[DX_MAX_RANK];
+
+    walk.only = DX_HAS_PARTIAL;
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
+            dx_id operand = dx_node_operand(cx, id, i), changed = dx_map_get(kept, operand);
+            operand = changed ? changed : operand;
+            if (dx_node_kind(cx, operand) == DX_KIND_EXACTDIV && dx_is_operation(cx, id))
+                operand = dx_make_dim(cx, dx_make(cx, DX_KIND_STRIDES, &operand, 1), 0);
+            operands[i] = operand;
+        }
+        dx_map_set(&printer->arena, kept, id,
+                   dx_make(cx, dx_node_kind(cx, id), operands, dx_node_count(cx, id)));
+    }
+    return dx_node_has(cx, root, DX_HAS_PARTIAL) ? dx_map_get(kept, root) : root;
+}
+
+/* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
+static bool prepare_source(source_printer *printer)
+{
+    dx_scope *scope = printer->scope;
+    dx_map kept = {0};
+
+    printer->outputs = DX_NEW(&printer->arena, dx_id, scope->outputs.count);
+    if (!printer->outputs || !dx_prune_guards(scope, &printer->arena, &printer->checks))
+        return false;
+    for (uint32_t i = 0; i < scope->outputs.count; i++)
+        printer->outputs[i] = scope->outputs.items[i].value;
+    dx_simplify_nodes(scope, printer->outputs, scope->outputs.count, NULL);
+
+    for (uint32_t i = 0; i < printer->checks.count; i++)
+        dx_count_uses(&printer->lets, printer->checks.items[i].condition);
+    for (uint32_t i = 0; i < scope->outputs.count; i++) {
+        printer->outputs[i] = keep_quotients_whole(printer, &kept, printer->outputs[i]);
+        dx_count_uses(&printer->lets, printer->outputs[i]);
+        dx_reserve_name(&printer->lets, symbol_of_name(printer, scope->outputs.items[i].name));
+    }
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        const dx_record *record = &scope->records.items[i];
+        dx_reserve_name(&printer->lets, dx_node_kind(printer->cx, record->node) == DX_KIND_SYMBOL
+                                            ? record->node
+                                            : symbol_of_name(printer, record->name));
+    }
+    return !dx_failed(printer->cx);
+}
+
+static void write_parameters(source_printer *printer)
+{
+    for (uint32_t i = 0; i < printer->scope->records.count; i++) {
+        const dx_record *record = &printer->scope->records.items[i];
+        if (!dx_is_parameter(printer->scope, record))
+            continue;
+        dx_write(&printer->writer, record->is_signed ? "param signed " : "param ");
+        dx_write_node(printer->cx, &printer->writer, record->node);
+        dx_write(&printer->writer, "\n");
+    }
+}
+
+static void write_signature(source_printer *printer, dx_id input)
+{
+    dx_context *cx = printer->cx;
+    dx_id list = dx_lower_node(printer->scope, input), sizes[DX_MAX_RANK];
+    uint32_t rank = dx_node_count(cx, list);
+    dx_map kept = {0};
+
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        sizes[axis] = dx_node_operand(cx, list, axis);
+        if (sizes[axis] == dx_make_dim(cx, input, axis))
+            sizes[axis] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
+    }
+    list =
+        keep_quotients_whole(printer, &kept, dx_make(cx, DX_KIND_LIST, rank ? sizes : NULL, rank));
+    dx_write(&printer->writer, ": ");
+    dx_write_node(cx, &printer->writer, list);
+}
+
+/* An input whose name is also a symbol's goes without it, since the text has one set of names. */
+static void write_input(source_printer *printer, dx_id input)
+{
+    dx_context *cx = printer->cx;
+    const dx_record *found = dx_find_record(printer->scope, input);
+    dx_record record = found ? *found : (dx_record){0};
+    dx_id name = symbol_of_name(printer, record.name);
+
+    if (!name || dx_find_record(printer->scope, name))
+        name = input;
+    dx_write(&printer->writer, "input ");
+    dx_write_node(cx, &printer->writer, name);
+    if (record.shape)
+        write_signature(printer, input);
+    dx_write(&printer->writer, "\n");
+    dx_map_set(&printer->arena, &printer->lets.names, input, name);
+
+    if (!record.shape && record.least_rank > 0) {
+        dx_id unused = dx_fresh_name(&printer->lets, "t", &printer->lets.next_number);
+        dx_write_format(&printer->writer, "let %s = ", dx_brief(cx, unused).text);
+        dx_write_node(cx, &printer->writer, name);
+        dx_write_format(&printer->writer, ".d%" PRIu32 "  # its rank is at least %" PRIu32 "\n",
+                        record.least_rank - 1, record.least_rank);
+    }
+}
+
+static void write_string(dx_writer *writer, dx_text text)
+{
+    static const char escaped[] = "\\\"\n\r\t", letters[] = "\\\"nrt";
+
+    dx_write(writer, "\"");
+    for (size_t i = 0, length; i < text.length; i += length ? length : 1) {
+        unsigned char byte = (unsigned char)text.data[i];
+        const char *special = memchr(escaped, byte, sizeof escaped - 1);
+
+        length = dx_character_length((dx_text){text.data + i, text.length - i});
+        if (special)
+            dx_write_format(writer, "\\%c", letters[special - escaped]);
+        else if (length == 0 || byte < ' ' || byte == 0x7F)
+            dx_write_format(writer, "\\x%02X", byte);
+        else
+            dx_write_text(writer, (dx_text){text.data + i, length});
+    }
+    dx_write(writer, "\"");
+}
+
+static void write_check(source_printer *printer, dx_check check)
+{
+    const dx_guard *guard = &printer->scope->guards.items[check.guard];
+
+    dx_write_lets(&printer->lets, &printer->writer, check.condition);
+    dx_write(&printer->writer, guard->kind == DX_GUARD_DECISION ? "guard " : "require ");
+    dx_write_use(&printer->lets, &printer->writer, check.condition);
+    if (guard->origin.length > 0) {
+        dx_write(&printer->writer, ", ");
+        write_string(&printer->writer, guard->origin);
+    }
+    dx_write(&printer->writer, "\n");
+}
+
+static void write_output(source_printer *printer, uint32_t index, uint32_t *next_number)
+{
+    dx_id name = symbol_of_name(printer, printer->scope->outputs.items[index].name);
+
+    if (!name)
+        name = dx_fresh_name(&printer->lets, "out", next_number);
+    dx_write_lets(&printer->lets, &printer->writer, printer->outputs[index]);
+    dx_write(&printer->writer, "output ");
+    dx_write_node(printer->cx, &printer->writer, name);
+    dx_write(&printer->writer, " = ");
+    dx_write_use(&printer->lets, &printer->writer, printer->outputs[index]);
+    dx_write(&printer->writer, "\n");
+}
+
+static void write_source(source_printer *printer)
+{
+    dx_context *cx = printer->cx;
+    uint32_t next_output = 0;
+
+    write_parameters(printer);
+    for (uint32_t i = 0; i < printer->scope->input_count && !dx_failed(cx); i++)
+        write_input(printer, dx_make_leaf(cx, DX_KIND_INPUT, i));
+    for (uint32_t i = 0; i < printer->checks.count && !dx_failed(cx); i++)
+        write_check(printer, printer->checks.items[i]);
+    for (uint32_t i = 0; i < printer->scope->outputs.count && !dx_failed(cx); i++)
+        write_output(printer, i, &next_output);
+    /* A length of 0 would mean failure. */
+    if (printer->writer.length == 0)
+        dx_write(&printer->writer, "\n");
+}
+
+size_t dx_print_scope(dx_scope *scope, char *buffer, size_t capacity)
+{
+    source_printer printer = {.scope = scope, .writer = dx_writer_on(buffer, capacity)};
+
+    if (!dx_scope_is_usable(scope))
+        return 0;
+    printer.cx = scope->cx;
+    printer.arena = dx_arena_on(&scope->cx->memory);
+    printer.lets = (dx_lets){
+        .cx = scope->cx, .arena = &printer.arena, .longest_repeat = LONGEST_REPEATED_TEXT};
+    if (prepare_source(&printer))
+        write_source(&printer);
+    dx_arena_free(&printer.arena);
+    return dx_finish_printing(scope->cx, &printer.writer);
+}
