@@ -59,7 +59,10 @@ struct dx_atom {
     dx_interval assumed; /* by the scope and the assumptions; read dx_atom_range instead */
     dx_interval range;   /* cached while `epoch` is the workspace's */
     uint32_t epoch;
-    const struct dx_spelling *spelling;
+    uint32_t note; /* one more than the index of a noted relation that it leads, or 0 */
+    uint32_t same_hash;
+    bool is_spelled;
+    struct dx_spelling *spelling, *negated_spelling;
 };
 
 typedef enum dx_condition_kind {
@@ -82,8 +85,10 @@ struct dx_condition {
     uint32_t depth;
     bool is_partial;
     uint64_t variables, hash;
+    uint32_t index, same_hash;    /* in `workspace->conditions`: equal conditions are one */
     const dx_condition *negation; /* cached */
-    const struct dx_spelling *spelling;
+    bool is_spelled;
+    struct dx_spelling *spelling;
 };
 
 /* `polynomial` is in `range`. A fact's holds everywhere. One that `is_noted` is the range of a
@@ -94,25 +99,53 @@ typedef struct dx_relation {
     bool is_noted;
 } dx_relation;
 
+/* An atom's `assumed` range before an assumption narrowed it. */
+typedef struct dx_restriction {
+    dx_atom *atom;
+    dx_interval before;
+} dx_restriction;
+
 struct dx_workspace {
     dx_scope *scope;
     dx_context *cx;
     dx_arena arena;
-    uint64_t steps; /* spent on forms so far */
+    bool is_bare; /* it assumes nothing, not even signs */
+
+    /* Past the allowance, which grows with each node read, only the cheapest rules run. */
+    uint64_t steps, allowance;
+    uint32_t nesting; /* of the searches under way, which share the stack */
 
     DX_VECTOR(dx_atom *) atoms;
-    dx_atom **table; /* interns the atoms */
-    uint32_t table_mask;
+    DX_VECTOR(dx_condition *) conditions;
+    dx_map atom_of_hash, condition_of_hash;
+    uint32_t variable_count;
+    bool has_opaque;
 
     /* The scope's facts that bear on the question, beside the ranges of variables. Each is in
      * normal form under those before it. A variable with a replacement appears in no form. */
     DX_VECTOR(const dx_condition *) facts;
+    DX_VECTOR(const dx_polynomial *) equalities; /* the facts that say a polynomial is 0 */
     DX_VECTOR(dx_relation) relations;
+    DX_VECTOR(dx_restriction) restrictions;
+    uint32_t epoch; /* changes with the assumptions */
+
+    /* What each node read so far means: see form/normalize.h. */
+    DX_VECTOR(struct dx_meaning) meanings;
+    DX_VECTOR(struct dx_reading) readings;
+    dx_map meaning_of;
+    uint32_t branch_depth;
+    bool is_simplifying;
+
+    /* The best spelling known of each polynomial: see spelling/fold.h. */
+    DX_VECTOR(struct dx_folding) foldings;
+    dx_map folding_of_hash;
+    int32_t folding_fuel;
 };
 
 /* Opens a workspace for questions about these lowered nodes, and assumes the facts near their
  * variables. Always close it. */
 void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count);
+void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope);
 void dx_workspace_close(dx_workspace *workspace);
 
 /* The normal form of a lowered node, under the workspace's facts. NULL only on an error. */

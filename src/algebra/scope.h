@@ -83,7 +83,8 @@ typedef struct dx_entry {
 
 /* A state to go back to. */
 typedef struct dx_mark {
-    uint32_t records, inputs, solutions, guards, outputs, places, facts, links, changes, entries;
+    uint32_t records, inputs, declared_inputs, solutions, guards, outputs, places, facts, links,
+        changes, entries;
 } dx_mark;
 
 struct dx_scope {
@@ -108,12 +109,12 @@ struct dx_scope {
     DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
-    dx_map record_of;   /* one more than its index in `records` */
-    dx_map output_of;   /* from the symbol of an output's name */
-    dx_map admitted;    /* nodes whose checks are recorded */
-    dx_map lowered;     /* see lower.h */
-    dx_map examples;    /* what lowered nodes come to on the example sizes: see example.c */
-    dx_map equivalents; /* a smaller spelling of a large lowered node: see facts.h */
+    dx_map record_of;           /* one more than its index in `records` */
+    dx_map input_of, output_of; /* from the symbol of a name that is taken */
+    dx_map admitted;            /* nodes whose checks are recorded */
+    dx_map lowered;             /* see lower.h */
+    dx_map examples;            /* what lowered nodes come to on the example sizes: see example.c */
+    dx_map equivalents;         /* a smaller spelling of a large lowered node: see facts.h */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */

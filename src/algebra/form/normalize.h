@@ -1,0 +1,48 @@
+/* Reading lowered nodes into normal forms. */
+#ifndef DX_ALGEBRA_FORM_NORMALIZE_H
+#define DX_ALGEBRA_FORM_NORMALIZE_H
+
+#include "algebra/form/operations.h"
+
+/* What is certain to go wrong in a node. Such a node stays as written, so that it still does. */
+typedef enum dx_doom {
+    DX_DOOM_NONE,
+    DX_DOOM_LARGE_PRODUCT, /* which a factor of 0 still makes 0 */
+    DX_DOOM_ERROR
+} dx_doom;
+
+/* One reading of a node. A node in a branch is read again under that branch's condition. */
+typedef struct dx_meaning {
+    const dx_polynomial *polynomial; /* one of these two */
+    const dx_condition *condition;
+    dx_id node;
+    uint32_t size;        /* the operations in its tree, or UINT32_MAX */
+    uint32_t operands[3]; /* indices of earlier meanings */
+    uint8_t count;
+    uint8_t doom;      /* dx_doom */
+    bool is_total;     /* it has a value, overflow apart, wherever the assumptions hold */
+    bool is_alias;     /* it has the value of its one operand, which is not the node's */
+    bool is_in_branch; /* the form holds only under a branch's condition */
+} dx_meaning;
+
+/* A node whose operands are being read. */
+typedef struct dx_reading {
+    dx_id node, detour;
+    uint32_t count, operands[3];
+} dx_reading;
+
+static inline bool dx_is_variable_kind(dx_kind kind)
+{
+    return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
+}
+
+/* The node that the scope has for this one: a replacement or an equivalent. 0 if none. */
+dx_id dx_detour(const dx_scope *scope, dx_id node);
+
+/* One more than the index of a lowered node's meaning, or 0 on an error. */
+uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
+
+/* Sets the form and flags of a meaning from those of its operands. */
+void dx_interpret(dx_workspace *workspace, dx_meaning *meaning);
+
+#endif

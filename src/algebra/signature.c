@@ -1,0 +1,286 @@
+/* Declaring and binding a scope's parameters, inputs and outputs. */
+#include "algebra/signature.h"
+
+#include "algebra/facts.h"
+#include "algebra/form.h"
+#include "algebra/lower.h"
+#include "expr/print.h"
+#include "expr/walk.h"
+
+dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed)
+{
+    if (!dx_scope_is_usable(scope))
+        return (dx_expr){0};
+    dx_context *cx = scope->cx;
+    dx_id symbol = dx_make_symbol(cx, name);
+    if (symbol && dx_find_record(scope, symbol))
+        symbol = dx_fail(cx, DX_ERROR_NAME, "cannot declare `%.*s`: the name is already in use",
+                         DX_SHOW(name));
+    dx_record *record = symbol ? dx_change_record(scope, symbol) : NULL;
+    if (!record)
+        return (dx_expr){0};
+    record->is_signed = is_signed;
+    record->range = is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
+    return dx_wrap(cx, symbol);
+}
+
+/* Carries what the facts say of a variable over to the value that lowering will put for it. */
+static void equate(dx_scope *scope, dx_id variable, dx_id value)
+{
+    dx_context *cx = scope->cx;
+
+    if (variable == value || !dx_find_record(scope, variable) || scope->guards.count == 0)
+        return;
+    if (!dx_learn(scope, dx_make_binary(cx, DX_KIND_EQ, variable, value)))
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %s contradicts the facts and guards on it",
+                dx_brief(cx, variable).text, dx_brief(cx, value).text);
+}
+
+static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
+{
+    dx_context *cx = scope->cx;
+    dx_id constant = dx_make_constant(cx, value);
+    const dx_record *known = dx_find_record(scope, symbol);
+    dx_brief_text name = dx_brief(cx, symbol);
+
+    if (dx_node_kind(cx, symbol) != DX_KIND_SYMBOL)
+        dx_fail(cx, DX_ERROR_TYPE, "cannot bind `%s`: it is not a symbol", name.text);
+    else if (known && known->is_solved)
+        dx_fail(cx, DX_ERROR_NAME, "cannot bind `%s`: an input gives its value", name.text);
+    else if (known && known->binding && known->binding != constant)
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %" PRId64 " contradicts %s = %" PRId64, name.text,
+                value, name.text, dx_node_value(cx, known->binding));
+    else if (value < 0 && !(known && known->is_signed))
+        dx_fail(cx, DX_ERROR_SHAPE,
+                "%s = %" PRId64 " is negative, but it is a size; signed(%s) would allow that",
+                name.text, value, name.text);
+    else
+        equate(scope, symbol, constant);
+
+    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, symbol);
+    if (record) {
+        record->binding = constant;
+        dx_forget_lowered(scope);
+    }
+}
+
+dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value)
+{
+    dx_id id = dx_scope_argument(scope, symbol, DX_TYPE_INTEGER, "dx_bind_symbol");
+
+    if (!id)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    bind_symbol(scope, id, value);
+    return dx_scope_end(scope, mark);
+}
+
+void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+    dx_id shape = dx_make(cx, DX_KIND_LIST, sizes, rank);
+    bool was_met = dx_find_record(scope, input) != NULL;
+
+    if (!shape || !dx_admit(scope, input))
+        return;
+    dx_record known = *dx_find_record(scope, input);
+    if (known.shape && known.shape != shape)
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s", dx_brief(cx, input).text,
+                dx_brief(cx, known.shape).text, dx_brief(cx, shape).text);
+    if (known.least_rank > rank)
+        dx_fail(cx, DX_ERROR_RANK, "%s has rank %" PRIu32 ", but its axes need rank %" PRIu32,
+                dx_brief(cx, input).text, rank, known.least_rank);
+    for (uint32_t axis = 0; was_met && axis < rank && !dx_failed(cx); axis++) {
+        equate(scope, dx_make_dim(cx, input, axis), sizes[axis]);
+        equate(scope, dx_make_dim(cx, input, (int64_t)axis - rank), sizes[axis]);
+    }
+    if (was_met && !dx_failed(cx))
+        equate(scope, dx_make_unary(cx, DX_KIND_RANK, input), dx_make_constant(cx, rank));
+
+    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, input);
+    if (record) {
+        record->shape = shape;
+        dx_forget_lowered(scope);
+    }
+}
+
+static void bind_input(dx_scope *scope, dx_id input, dx_dims dims)
+{
+    dx_context *cx = scope->cx;
+    dx_id sizes[DX_MAX_RANK];
+
+    if (dims.rank > DX_MAX_RANK)
+        dx_fail(cx, DX_ERROR_LIMIT, "%s has rank %zu, but the limit is %d",
+                dx_brief(cx, input).text, dims.rank, DX_MAX_RANK);
+    for (uint32_t axis = 0; axis < dims.rank && !dx_failed(cx); axis++) {
+        int64_t size = dims.dims[axis];
+        if (size < DX_DYNAMIC)
+            dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRIu32 " of %s has the negative size %" PRId64,
+                    axis, dx_brief(cx, input).text, size);
+        sizes[axis] =
+            size == DX_DYNAMIC ? dx_make_dim(cx, input, axis) : dx_make_constant(cx, size);
+    }
+    if (!dx_failed(cx))
+        dx_set_shape(scope, input, sizes, (uint32_t)dims.rank);
+}
+
+dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims)
+{
+    if (!dx_scope_is_usable(scope))
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    bind_input(scope, dx_unwrap(scope->cx, dx_input(scope->cx, index)), dims);
+    return dx_scope_end(scope, mark);
+}
+
+/* The symbol in `size` that the scope has not met, or 0. A second one is an error. */
+static dx_id find_new_symbol(dx_scope *scope, dx_arena *arena, dx_id size)
+{
+    dx_context *cx = scope->cx;
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(cx, arena, &seen);
+    dx_id found = 0;
+
+    if (dx_map_get(&scope->admitted, size))
+        return 0;
+    for (dx_id id = dx_walk_from(&walk, size); id; id = dx_walk_next(&walk)) {
+        dx_map_set(arena, &seen, id, 1);
+        if (dx_node_kind(cx, id) != DX_KIND_SYMBOL || dx_find_record(scope, id))
+            continue;
+        if (found)
+            return dx_fail(cx, DX_ERROR_NAME,
+                           "an axis may introduce one new name, but `%s` has both `%s` and `%s`",
+                           dx_brief(cx, size).text, dx_brief(cx, found).text,
+                           dx_brief(cx, id).text);
+        found = id;
+    }
+    return found;
+}
+
+/* The `c` for which `size == c * symbol + known` whatever the scope assumes, or 0. */
+static int64_t factor_of_symbol(dx_scope *scope, dx_id size, dx_id symbol, dx_id known)
+{
+    dx_workspace workspace;
+    int64_t factor = 0;
+
+    dx_workspace_open_bare(&workspace, scope);
+    const dx_polynomial *part =
+        dx_normal_polynomial(&workspace, dx_make_binary(scope->cx, DX_KIND_SUB, size, known));
+    if (part && part->constant == 0 && part->count == 1 && part->terms[0].atom->node == symbol)
+        factor = part->terms[0].coefficient;
+    dx_workspace_close(&workspace);
+    return factor;
+}
+
+static void solve_axis(dx_scope *scope, dx_arena *arena, dx_solution solution, dx_id size)
+{
+    dx_context *cx = scope->cx;
+    dx_map replaced = {0};
+
+    dx_map_set(arena, &replaced, solution.symbol, dx_make_constant(cx, 0));
+    solution.known = dx_replace(cx, arena, &replaced, size);
+    solution.factor = size == solution.symbol
+                          ? 1
+                          : factor_of_symbol(scope, size, solution.symbol, solution.known);
+    if (solution.factor == 0) {
+        dx_brief_text name = dx_brief(cx, solution.symbol);
+        dx_fail(cx, DX_ERROR_NAME,
+                "cannot solve `%s` for the new name `%s`: write it as c*%s + known, with a "
+                "constant c",
+                dx_brief(cx, size).text, name.text, name.text);
+        return;
+    }
+    dx_record *record = dx_change_record(scope, solution.symbol);
+    if (record && DX_PUSH(&scope->arena, &scope->solutions, solution))
+        record->is_solved = true;
+}
+
+/* The lowered size of one axis of a signature. */
+static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, uint32_t axis,
+                          dx_id written)
+{
+    dx_context *cx = scope->cx;
+
+    if (dx_node_kind(cx, written) == DX_KIND_HOLE)
+        return dx_make_dim(cx, input, axis);
+    dx_solution solution = {.symbol = find_new_symbol(scope, arena, written),
+                            .input = (uint32_t)dx_node_value(cx, input),
+                            .axis = axis};
+    dx_id size = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
+    if (size && solution.symbol)
+        solve_axis(scope, arena, solution, size);
+    if (!dx_failed(cx) && !dx_learn_size(scope, size))
+        dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRIu32 " cannot have the size `%s`: it is negative",
+                axis, dx_brief(cx, written).text);
+    return size;
+}
+
+static void declare_axes(dx_scope *scope, dx_id input, dx_id signature)
+{
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_id sizes[DX_MAX_RANK];
+    uint32_t rank = dx_node_count(cx, signature);
+
+    for (uint32_t axis = 0; axis < rank && !dx_failed(cx); axis++)
+        sizes[axis] =
+            declare_axis(scope, &arena, input, axis, dx_node_operand(cx, signature, axis));
+    if (!dx_failed(cx))
+        dx_set_shape(scope, input, sizes, rank);
+    dx_arena_free(&arena);
+}
+
+/* Claims a name among those of the inputs or of the outputs, and returns a lasting copy. */
+static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const char *role)
+{
+    dx_id symbol = name.length > 0 ? dx_make_symbol(scope->cx, name) : 0;
+
+    if (!symbol)
+        return dx_string("");
+    if (dx_map_get(names, symbol))
+        dx_fail(scope->cx, DX_ERROR_NAME, "there is already an %s named `%.*s`", role,
+                DX_SHOW(name));
+    dx_scope_set(scope, names, symbol, 1);
+    return dx_node_name(scope->cx, symbol);
+}
+
+dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
+{
+    dx_id sizes = dx_scope_argument(scope, signature, DX_TYPE_LIST, "dx_add_input");
+
+    if (!sizes)
+        return (dx_expr){0};
+    dx_context *cx = scope->cx;
+    dx_mark mark = dx_scope_begin(scope);
+    dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
+    name = claim_name(scope, &scope->input_of, name, "input");
+    if (sizes != input && !dx_failed(cx)) {
+        dx_id list =
+            dx_is_list_kind(dx_node_kind(cx, sizes)) ? sizes : dx_admit_shape(scope, sizes);
+        if (dx_is_list_kind(dx_node_kind(cx, list)))
+            declare_axes(scope, input, list);
+        else
+            dx_fail(cx, DX_ERROR_RANK, "`%s` cannot be a signature: its rank is not known",
+                    dx_brief(cx, sizes).text);
+    }
+    dx_record *record = dx_admit(scope, input) ? dx_change_record(scope, input) : NULL;
+    if (record)
+        record->name = name;
+    return dx_wrap(cx, dx_scope_end(scope, mark) == DX_OK ? input : 0);
+}
+
+dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e)
+{
+    dx_id value = dx_scope_argument(scope, e, DX_TYPE_INVALID, "dx_add_output");
+
+    if (!value)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_node_has(scope->cx, value, DX_HAS_HOLE))
+        dx_fail(scope->cx, DX_ERROR_TYPE, "`%s` cannot be an output: it has a hole",
+                dx_brief(scope->cx, value).text);
+    dx_output output = {claim_name(scope, &scope->output_of, name, "output"), value, scope->span};
+    if (dx_admit(scope, value))
+        (void)DX_PUSH(&scope->arena, &scope->outputs, output);
+    return dx_scope_end(scope, mark);
+}
