@@ -2,7 +2,7 @@
 
 function(dimexpr_glob result)
   list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c")
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
