@@ -92,7 +92,7 @@ static const text_row floor_division[] = {
 };
 TABLE_TEST(floor_division)
 
-static const text_row remainder[] = {
+static const text_row modulo[] = {
     {parsed, "a % b % c", "%(%(a, b), c)"},
     {parsed, "a * b % c", "%(*(a, b), c)"},
     {parsed, "Mod(a, b)", "%(a, b)"},
@@ -108,7 +108,7 @@ static const text_row remainder[] = {
     {evaluated, "1 % 0", "error: division by zero"},
     {evaluated, "-9223372036854775808 % -1", "0"},
 };
-TABLE_TEST(remainder)
+TABLE_TEST(modulo)
 
 static const text_row ceiling_division[] = {
     {parsed, "ceildiv(a, b) * c", "*(ceildiv(a, b), c)"},
@@ -256,7 +256,7 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, negation);
     ADD_TABLE(tests, multiplication);
     ADD_TABLE(tests, floor_division);
-    ADD_TABLE(tests, remainder);
+    ADD_TABLE(tests, modulo);
     ADD_TABLE(tests, ceiling_division);
     ADD_TABLE(tests, alignment);
     ADD_TABLE(tests, power);
