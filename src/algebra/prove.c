@@ -1,19 +1,58 @@
+/* The prover's tiers: the normal form with its ranges, then a search for each outcome. */
 #include "algebra/prove.h"
 
-#include "algebra/form.h"
 #include "algebra/lower.h"
+#include "algebra/prover/witness.h"
 
-static dx_truth truth_of_form(const dx_condition *form)
+/* Guards come by the thousand, and one that is left unproved costs only a check. */
+enum { GUARDS_PER_BUDGET = 32 };
+
+typedef struct open_question {
+    dx_workspace workspace;
+    dx_search search;
+    const dx_condition *form;
+} open_question;
+
+/* Opens the workspace for the first of these nodes, near them all. Returns what its normal form
+ * says. The caller closes the workspace. */
+static dx_truth pose_question(open_question *question, dx_scope *scope, const dx_id *nodes,
+                              size_t count)
 {
-    if (!form || form->kind > DX_CONDITION_TRUE)
+    dx_workspace_open(&question->workspace, scope, nodes, count);
+    question->form = dx_normal_condition(&question->workspace, nodes[0]);
+    if (!question->form || question->form->kind > DX_CONDITION_TRUE)
         return DX_UNKNOWN;
-    return form->kind == DX_CONDITION_TRUE ? DX_TRUE : DX_FALSE;
+    return question->form->kind == DX_CONDITION_TRUE ? DX_TRUE : DX_FALSE;
+}
+
+static dx_verdict search_outcome(open_question *question, bool outcome)
+{
+    const dx_condition *form = question->form;
+
+    return dx_search_for(&question->search, outcome ? form : dx_negate(&question->workspace, form));
+}
+
+static dx_truth search_truth(open_question *question, dx_id condition, unsigned tries)
+{
+    uint64_t budget = question->workspace.scope->budget;
+
+    dx_search_open(&question->search, &question->workspace,
+                   tries & DX_AS_GUARD ? budget / GUARDS_PER_BUDGET : budget);
+    if (!(tries & DX_AS_GUARD))
+        dx_assume_value(&question->search, condition);
+    int64_t steps = question->search.solver.steps;
+    if ((tries & DX_TRY_TRUE) && search_outcome(question, false) == DX_IMPOSSIBLE)
+        return DX_TRUE;
+    question->search.solver.steps = steps;
+    if ((tries & DX_TRY_FALSE) && search_outcome(question, true) == DX_IMPOSSIBLE)
+        return DX_FALSE;
+    return DX_UNKNOWN;
 }
 
 dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
 {
     dx_context *cx = scope->cx;
-    dx_workspace workspace;
+    open_question question;
 
     if (tries & DX_AS_GUARD)
         condition = dx_holds(cx, condition);
@@ -22,9 +61,10 @@ dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
     if (dx_node_kind(cx, condition) == DX_KIND_BOOLEAN)
         return dx_node_value(cx, condition) ? DX_TRUE : DX_FALSE;
 
-    dx_workspace_open(&workspace, scope, &condition, 1);
-    dx_truth truth = truth_of_form(dx_normal_condition(&workspace, condition));
-    dx_workspace_close(&workspace);
+    dx_truth truth = pose_question(&question, scope, &condition, 1);
+    if (truth == DX_UNKNOWN && question.form)
+        truth = search_truth(&question, condition, tries);
+    dx_workspace_close(&question.workspace);
     return dx_failed(cx) ? DX_UNKNOWN : truth;
 }
 
@@ -44,23 +84,106 @@ dx_truth dx_settle(dx_scope *scope, dx_id condition)
     return truth;
 }
 
-dx_interval dx_bound_node(dx_scope *scope, dx_id node)
-{
-    dx_id lowered = dx_lower_node(scope, node);
-    dx_workspace workspace;
+typedef struct point_hunt {
+    dx_scope *scope;
+    dx_id condition;
+    dx_arena arena;
+    dx_witness witness; /* opened for the first candidate: a proof does not pay for it */
+    uint64_t steps_each;
+    bool has_candidate[2];
+} point_hunt;
 
-    if (!lowered)
-        return DX_ANY_INTEGER;
-    dx_workspace_open(&workspace, scope, &lowered, 1);
-    const dx_polynomial *form = dx_normal_polynomial(&workspace, lowered);
-    dx_interval range = form ? dx_polynomial_range(&workspace, form) : DX_ANY_INTEGER;
-    dx_workspace_close(&workspace);
-    return range;
+static bool open_witness(point_hunt *hunt)
+{
+    if (!hunt->witness.scope)
+        dx_witness_open(&hunt->witness, hunt->scope, &hunt->arena, hunt->condition);
+    return !dx_failed(hunt->scope->cx);
+}
+
+static void begin_hunt(point_hunt *hunt, open_question *question)
+{
+    dx_search_open(&question->search, &question->workspace, hunt->steps_each);
+    question->search.wants_point = true;
+    dx_assume_value(&question->search, hunt->condition);
+}
+
+/* Searches for each outcome that has no point yet, first for the one that the least sizes do not
+ * give, since that one may be impossible. */
+static dx_truth hunt_points(point_hunt *hunt, open_question *question)
+{
+    dx_search *search = &question->search;
+    bool outcome = !dx_is_true_in(search, DX_AT_POINT, question->form);
+
+    for (int i = 0; i < 2; i++, outcome = !outcome) {
+        if (hunt->witness.points[outcome])
+            continue;
+        search->solver.steps = (int64_t)hunt->steps_each;
+        dx_verdict verdict = search_outcome(question, outcome);
+        if (verdict == DX_IMPOSSIBLE)
+            return outcome ? DX_FALSE : DX_TRUE;
+        hunt->has_candidate[outcome] = verdict == DX_POSSIBLE;
+        if (verdict == DX_POSSIBLE && open_witness(hunt))
+            dx_try_candidate(&hunt->witness, search);
+    }
+    return hunt->witness.points[0] && hunt->witness.points[1] ? DX_DEPENDS : DX_UNKNOWN;
+}
+
+/* For candidates that broke a guard too far from the question to be among its facts. */
+static dx_truth hunt_in_whole_scope(point_hunt *hunt)
+{
+    const dx_ids *conditions = &hunt->witness.conditions;
+    dx_id *nodes = DX_NEW(&hunt->arena, dx_id, conditions->count + 1);
+    open_question question;
+
+    if (!nodes)
+        return DX_UNKNOWN;
+    nodes[0] = hunt->condition;
+    for (uint32_t i = 0; i < conditions->count; i++)
+        nodes[i + 1] = dx_holds(hunt->scope->cx, conditions->items[i]);
+    dx_truth truth = pose_question(&question, hunt->scope, nodes, conditions->count + 1);
+    if (truth == DX_UNKNOWN && question.form) {
+        begin_hunt(hunt, &question);
+        for (uint32_t i = 1; i <= conditions->count; i++)
+            dx_add_premise(&question.search, dx_normal_condition(&question.workspace, nodes[i]));
+        truth = hunt_points(hunt, &question);
+    }
+    dx_workspace_close(&question.workspace);
+    return truth;
+}
+
+static dx_truth hunt_harder(point_hunt *hunt)
+{
+    dx_witness *witness = &hunt->witness;
+
+    if (!open_witness(hunt))
+        return DX_UNKNOWN;
+    dx_try_probes(witness, hunt->steps_each);
+    if (witness->points[0] && witness->points[1])
+        return DX_DEPENDS;
+    bool was_rejected = (hunt->has_candidate[0] && !witness->points[0]) ||
+                        (hunt->has_candidate[1] && !witness->points[1]);
+    return was_rejected && witness->conditions.count > 0 ? hunt_in_whole_scope(hunt) : DX_UNKNOWN;
 }
 
 void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
 {
     dx_id lowered = dx_lower_node(scope, condition);
+    open_question question;
 
-    proof->truth = dx_decide_lowered(scope, lowered, DX_TRY_TRUE | DX_TRY_FALSE);
+    if (!lowered)
+        return;
+    proof->truth = pose_question(&question, scope, &lowered, 1);
+    if (proof->truth == DX_UNKNOWN && question.form) {
+        point_hunt hunt = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
+        hunt.arena = dx_arena_on(&scope->cx->memory);
+        begin_hunt(&hunt, &question);
+        proof->truth = hunt_points(&hunt, &question);
+        if (proof->truth == DX_UNKNOWN)
+            proof->truth = hunt_harder(&hunt);
+        if (proof->truth == DX_DEPENDS)
+            *proof = (dx_proof){DX_DEPENDS, hunt.witness.count, hunt.witness.names,
+                                hunt.witness.points[1], hunt.witness.points[0]};
+        dx_arena_free(&hunt.arena);
+    }
+    dx_workspace_close(&question.workspace);
 }

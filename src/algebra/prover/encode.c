@@ -159,8 +159,9 @@ static const dx_condition *equals_operand(dx_search *search, dx_atom *atom, uint
 {
     const dx_polynomial *self = dx_polynomial_of(search->workspace, atom);
 
-    return dx_plain_comparison(search, DX_CONDITION_ZERO,
-                               dx_polynomial_add(search->workspace, atom->operands[index], -1, self));
+    return dx_plain_comparison(
+        search, DX_CONDITION_ZERO,
+        dx_polynomial_add(search->workspace, atom->operands[index], -1, self));
 }
 
 static void define_minimum(dx_search *search, dx_atom *atom, dx_reasons reasons)
@@ -203,12 +204,13 @@ static void add_range_row(dx_search *search, dx_atom *atom, dx_reasons reasons)
 static void activate_atom(dx_search *search, dx_atom *atom, dx_reasons reasons)
 {
     if (!dx_meet_atoms(search) || search->states[atom->index].is_active ||
-        !dx_spend(&search->solver, 2) ||
-        !DX_PUSH(&search->workspace->arena, &search->active, atom))
+        !dx_spend(&search->solver, 2) || !DX_PUSH(&search->workspace->arena, &search->active, atom))
         return;
     reasons = atom->is_partial ? reasons : 0;
-    search->states[atom->index].is_active = true;
-    search->states[atom->index].reasons = reasons;
+    dx_atom_state *state = &search->states[atom->index];
+    state->is_active = true;
+    state->reasons = reasons;
+    state->bounds = (dx_row){.range = DX_ANY_INTEGER};
     add_range_row(search, atom, reasons);
 
     if (atom->kind == DX_ATOM_CHOICE) {

@@ -88,8 +88,8 @@ static bool fold_parts(dx_search *search, dx_view view, const dx_atom *atom, int
 static bool value_from_parts(dx_search *search, dx_view view, dx_atom *atom, int64_t *value)
 {
     if (atom->kind <= DX_ATOM_OPAQUE) {
-        *value = view == DX_AT_POINT ? search->states[atom->index].chosen
-                                     : least_size_of(search, atom);
+        *value =
+            view == DX_AT_POINT ? search->states[atom->index].chosen : least_size_of(search, atom);
         return true;
     }
     if (atom->kind != DX_ATOM_CHOICE)

@@ -2,7 +2,6 @@
 #include "algebra/prover/search.h"
 
 enum {
-    PROBED_POINTS = 40,
     WIDEST_PROBE = 20, /* bits */
     LONGEST_LINE = 44, /* bits */
     SMALL_ENOUGH = 16
@@ -24,10 +23,9 @@ static void move_variable(dx_search *search, const dx_atom *variable, int64_t va
     search->stamps[DX_AT_POINT]++;
 }
 
-/* The value in a variable's range that is about `offset` from its least size. */
-static int64_t offset_value(dx_search *search, dx_atom *variable, int64_t offset)
+/* The value in a range that is about `offset` from its least size. */
+static int64_t offset_in_range(dx_interval range, int64_t offset)
 {
-    dx_interval range = dx_atom_range(search->workspace, variable);
     int64_t start = dx_interval_nearest(range, 0), value;
 
     if (offset < 0 ? start == range.low : start == range.high)
@@ -35,22 +33,34 @@ static int64_t offset_value(dx_search *search, dx_atom *variable, int64_t offset
     return dx_checked_add(start, offset, &value) ? dx_interval_nearest(range, value) : start;
 }
 
-/* Later points are farther out. In every other one, some variables stay at their least. */
-static void move_to_probe(dx_search *search, uint32_t number)
+static int64_t offset_value(dx_search *search, dx_atom *variable, int64_t offset)
 {
-    uint64_t span = UINT64_C(2) << (number * WIDEST_PROBE / PROBED_POINTS);
+    return offset_in_range(dx_atom_range(search->workspace, variable), offset);
+}
 
+/* In every other probe, some variables stay at their least. */
+int64_t dx_probe_value(dx_interval range, uint32_t probe, uint32_t variable)
+{
+    uint64_t span = UINT64_C(2) << (probe * WIDEST_PROBE / DX_PROBE_COUNT);
+    uint64_t bits = dx_mix(dx_mix(dx_mix(1, probe), variable), 0);
+    int64_t offset = probe % 2 && bits % 3 == 0 ? 0 : (int64_t)((bits >> 8) % (span + 1));
+
+    return offset_in_range(range, bits & 4 ? -offset : offset);
+}
+
+static void move_to_probe(dx_search *search, uint32_t probe)
+{
     for (uint32_t i = 0; i < search->variables.count; i++) {
         dx_atom *variable = search->variables.items[i];
-        uint64_t bits = dx_mix(dx_mix(number + 1, i + 1), 0);
-        int64_t offset = number % 2 && bits % 3 == 0 ? 0 : (int64_t)((bits >> 8) % (span + 1));
-        move_variable(search, variable, offset_value(search, variable, bits & 4 ? -offset : offset));
+        dx_interval range = dx_atom_range(search->workspace, variable);
+        move_variable(search, variable, dx_probe_value(range, probe, i));
     }
 }
 
 bool dx_probe_points(dx_search *search)
 {
-    for (uint32_t i = 0; i < PROBED_POINTS && dx_spend(&search->solver, search->variables.count); i++) {
+    for (uint32_t i = 0; i < DX_PROBE_COUNT && dx_spend(&search->solver, search->variables.count);
+         i++) {
         move_to_probe(search, i);
         if (dx_is_solution(search))
             return true;
@@ -59,7 +69,8 @@ bool dx_probe_points(dx_search *search)
 }
 
 /* Moves a variable, and returns the sign of `p` there, or 2 where it has no value. */
-static int sign_on_line(dx_search *search, const dx_polynomial *p, dx_atom *variable, int64_t offset)
+static int sign_on_line(dx_search *search, const dx_polynomial *p, dx_atom *variable,
+                        int64_t offset)
 {
     int64_t value;
 
@@ -110,7 +121,7 @@ static bool cross_comparisons(dx_search *search, const dx_condition *condition, 
 
 bool dx_probe_lines(dx_search *search)
 {
-    for (uint32_t probe = 0; probe < PROBED_POINTS / 2 && search->wants_point; probe += 3)
+    for (uint32_t probe = 0; probe < DX_PROBE_COUNT / 2 && search->wants_point; probe += 3)
         if (cross_comparisons(search, search->goal, probe))
             return true;
     return false;
@@ -133,6 +144,7 @@ static void shrink_variable(dx_search *search, dx_atom *variable)
 void dx_shrink_point(dx_search *search)
 {
     for (uint32_t i = 0; i < search->variables.count && search->has_probed; i++)
-        if (search->solver.steps > 0 && search->states[search->variables.items[i]->index].chosen != INT64_MIN)
+        if (search->solver.steps > 0 &&
+            search->states[search->variables.items[i]->index].chosen != INT64_MIN)
             shrink_variable(search, search->variables.items[i]);
 }

@@ -107,7 +107,8 @@ static void multiply_bounds(dx_search *search, const bounded_sum *a, const bound
             continue;
         if (dx_interval_is_point(a->bounds.range)) {
             offer_lemma(search, dx_polynomial_multiply(workspace, a_slack, b->polynomial),
-                        dx_interval_of(0), reasons | a->bounds.low_reasons | a->bounds.high_reasons);
+                        dx_interval_of(0),
+                        reasons | a->bounds.low_reasons | a->bounds.high_reasons);
             return;
         }
         for (int b_sign = 1; b_sign >= -1; b_sign -= 2)

@@ -136,7 +136,8 @@ static void mend_claims(dx_search *search, uint32_t *split)
     for (uint32_t i = 0; i < count; i++) {
         dx_claim claim = search->claims.items[i];
         uint32_t cases = claim.condition->count > 2 ? claim.condition->count : 2;
-        bool is_wanted = !needs_cases(claim.condition) || (cases < fewest && rows == search->rows.count);
+        bool is_wanted =
+            !needs_cases(claim.condition) || (cases < fewest && rows == search->rows.count);
         if (claim.is_split || !is_wanted || dx_is_true_in(search, DX_IN_MODEL, claim.condition))
             continue;
         if (needs_cases(claim.condition)) {

@@ -112,6 +112,10 @@ bool dx_is_solution(dx_search *search);
 bool dx_probe_points(dx_search *search);
 bool dx_probe_lines(dx_search *search);
 
+/* The value that a variable with this range has at a probe. Later probes are farther out. */
+enum { DX_PROBE_COUNT = 40 };
+int64_t dx_probe_value(dx_interval range, uint32_t probe, uint32_t variable);
+
 /* Moves a solution toward small values. */
 void dx_shrink_point(dx_search *search);
 

@@ -1,0 +1,93 @@
+/* Bounds: the range of the normal form, and then as much tighter as the search can prove. */
+#include "algebra/lower.h"
+#include "algebra/prove.h"
+#include "algebra/prover/search.h"
+
+enum {
+    SHARES_OF_BUDGET = 32, /* one attempt gets one */
+    FARTHEST_BOUND = 48    /* bits beyond a known value, past which no bound is looked for */
+};
+
+typedef struct bound_finder {
+    dx_search search;
+    int64_t steps, steps_each;
+} bound_finder;
+
+/* Tries to show that `p > limit`. If not, `*reached` is a value of `p`, or else the limit. */
+static bool exceeds(bound_finder *finder, const dx_polynomial *p, int64_t limit, int64_t *reached)
+{
+    dx_search *search = &finder->search;
+    int64_t allowed = dx_lesser(finder->steps, finder->steps_each), value;
+
+    search->solver.steps = allowed;
+    dx_verdict verdict = dx_search_for(search, dx_plain_bound(search, p, -1, limit));
+    if (verdict != DX_IMPOSSIBLE)
+        *reached =
+            verdict == DX_POSSIBLE && dx_value_in(search, DX_AT_POINT, p, &value) ? value : limit;
+    finder->steps -= allowed - search->solver.steps;
+    return verdict == DX_IMPOSSIBLE;
+}
+
+/* The best lower bound lies from `low` to `reached`. It is most often at one of those ends. */
+static int64_t close_in(bound_finder *finder, const dx_polynomial *p, int64_t low, int64_t reached)
+{
+    for (uint64_t stride = 1; low < reached && finder->steps > 0;
+         stride += stride < INT64_MAX / 4 ? 3 * stride : 0) {
+        uint64_t half = ((uint64_t)reached - (uint64_t)low) / 2;
+        int64_t limit = stride <= half ? reached - (int64_t)stride : low + (int64_t)half;
+        if (exceeds(finder, p, limit, &reached))
+            low = limit + 1;
+    }
+    return low;
+}
+
+static int64_t best_lower_bound(bound_finder *finder, const dx_polynomial *p, dx_interval range)
+{
+    int64_t far = INT64_C(1) << FARTHEST_BOUND, first = range.low, reached, ignored;
+
+    if (!p || (first == INT64_MIN && !dx_checked_sub(dx_lesser(range.high, 0), far, &first)))
+        return range.low;
+    if (first >= range.high || !exceeds(finder, p, first, &ignored))
+        return range.low;
+    int64_t last = range.high;
+    if (last == INT64_MAX && !dx_checked_add(dx_greater(first, 0), far, &last))
+        return first + 1;
+    /* If it exceeds the top of its range, it never has a value, and any bound is true. */
+    if (exceeds(finder, p, last, &reached))
+        return range.low;
+    return close_in(finder, p, first + 1, reached);
+}
+
+static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_polynomial *form)
+{
+    dx_interval range = dx_polynomial_range(workspace, form);
+    bound_finder finder;
+
+    if (form->count == 0)
+        return dx_interval_of(form->constant);
+    dx_search_open(&finder.search, workspace, workspace->scope->budget);
+    dx_assume_value(&finder.search, lowered);
+    finder.steps = finder.search.solver.steps;
+    finder.steps_each = finder.steps / SHARES_OF_BUDGET;
+    range.low = best_lower_bound(&finder, form, range);
+
+    dx_interval negated = dx_interval_scale(range, -1);
+    negated.low = best_lower_bound(&finder, dx_polynomial_scale(workspace, form, -1), negated);
+    return dx_interval_meet(range, dx_interval_scale(negated, -1));
+}
+
+dx_interval dx_bound_node(dx_scope *scope, dx_id node)
+{
+    dx_id lowered = dx_lower_node(scope, node);
+    dx_workspace workspace;
+
+    if (!lowered)
+        return DX_ANY_INTEGER;
+    if (dx_node_kind(scope->cx, lowered) == DX_KIND_CONSTANT)
+        return dx_interval_of(dx_node_value(scope->cx, lowered));
+    dx_workspace_open(&workspace, scope, &lowered, 1);
+    const dx_polynomial *form = dx_normal_polynomial(&workspace, lowered);
+    dx_interval range = form ? bound_form(&workspace, lowered, form) : DX_ANY_INTEGER;
+    dx_workspace_close(&workspace);
+    return dx_failed(scope->cx) ? DX_ANY_INTEGER : range;
+}
