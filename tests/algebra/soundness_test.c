@@ -1,0 +1,169 @@
+/* Tries every point of a small box against what the algebra says of random queries.
+ * DX_TEST_COUNT and DX_TEST_SEED make other runs. */
+#include "support/random.h"
+#include "support/random_scope.h"
+#include "support/suite.h"
+
+enum { SIDE = 7, BOX_POINTS = SIDE * SIDE * SIDE, TEST_BUDGET = 40000 };
+
+typedef struct box {
+    int64_t points[BOX_POINTS][SYMBOL_COUNT];
+    int count;
+} box;
+
+/* Says whether the algebra claimed anything. */
+typedef bool property(random_scope *r, const box *in_scope);
+
+/* With extreme constants, the last value on each side is like them. */
+static void fill_box(random_scope *r, box *in_scope)
+{
+    int64_t sides[SYMBOL_COUNT][SIDE];
+
+    for (int i = 0; i < SYMBOL_COUNT; i++) {
+        for (int j = 0; j < SIDE; j++)
+            sides[i][j] = r->is_signed[i] ? j - SIDE / 2 : j;
+        int64_t *last = &sides[i][SIDE - 1];
+        while ((r->g.options & GENERATE_EXTREMES) && *last == (int32_t)*last)
+            *last = generate_value(&r->g);
+    }
+    in_scope->count = 0;
+    for (int n = 0; n < BOX_POINTS; n++) {
+        int64_t *point = in_scope->points[in_scope->count];
+        for (int i = 0, rest = n; i < SYMBOL_COUNT; i++, rest /= SIDE)
+            point[i] = sides[i][rest % SIDE];
+        in_scope->count += is_in_scope(r, point);
+    }
+}
+
+static int random_depth(random_scope *r)
+{
+    return (int)random_between(&r->g.state, 2, 4);
+}
+
+static bool simplifying_keeps_values(random_scope *r, const box *in_scope)
+{
+    int depth = random_depth(r);
+    dx_expr e = r->seed % 2 ? generate_integer(&r->g, depth) : generate_condition(&r->g, depth);
+    dx_expr simple = dx_simplify(r->scope, e);
+    int64_t before, after;
+
+    for (int i = 0; i < in_scope->count; i++) {
+        if (value_at(r, e, in_scope->points[i], &before) != REFERENCE_VALUE)
+            continue;
+        reference_outcome outcome = value_at(r, simple, in_scope->points[i], &after);
+        if (outcome == REFERENCE_NO_VALUE || (outcome == REFERENCE_VALUE && after != before))
+            fail_on_query(r, "simplifying changes the value", e, in_scope->points[i]);
+    }
+    return !dx_is_same(e, simple);
+}
+
+static bool bounds_hold(random_scope *r, const box *in_scope)
+{
+    dx_expr e = generate_integer(&r->g, random_depth(r));
+    dx_range range;
+    int64_t value;
+
+    dx_bounds(r->scope, e, &range);
+    for (int i = 0; i < in_scope->count; i++)
+        if (value_at(r, e, in_scope->points[i], &value) == REFERENCE_VALUE &&
+            (value < range.low || value > range.high))
+            fail_on_query(r, "the value is out of bounds", e, in_scope->points[i]);
+    return range.has_low || range.has_high;
+}
+
+static void check_witness(random_scope *r, dx_expr e, const dx_proof *proof, bool outcome)
+{
+    int64_t point[SYMBOL_COUNT] = {0}, value;
+
+    for (size_t i = 0; i < SYMBOL_COUNT; i++) {
+        dx_expr given = dx_substitute(r->cx, r->symbols[i], proof->names,
+                                      outcome ? proof->true_at : proof->false_at, proof->count);
+        if (!dx_get_constant(r->cx, given, &point[i]))
+            fail_on_query(r, "a witness lacks a symbol", e, NULL);
+    }
+    reference_outcome found = value_at(r, e, point, &value);
+    if (!is_in_scope(r, point) || found != REFERENCE_VALUE || value != outcome)
+        fail_on_query(r, "a witness is wrong", e, point);
+}
+
+static bool proofs_hold(random_scope *r, const box *in_scope)
+{
+    dx_expr e = generate_condition(&r->g, random_depth(r));
+    dx_proof proof;
+    bool is_proved;
+    int64_t value;
+
+    dx_prove_true(r->scope, e, &is_proved);
+    dx_prove(r->scope, e, &proof);
+    if (proof.truth == DX_DEPENDS) {
+        check_witness(r, e, &proof, true);
+        check_witness(r, e, &proof, false);
+    }
+    for (int i = 0; i < in_scope->count; i++)
+        if (value_at(r, e, in_scope->points[i], &value) == REFERENCE_VALUE &&
+            (value ? proof.truth == DX_FALSE : proof.truth == DX_TRUE || is_proved))
+            fail_on_query(r, "the proof is wrong", e, in_scope->points[i]);
+    return proof.truth != DX_UNKNOWN;
+}
+
+static bool requirements_are_kept_or_settled(random_scope *r, const box *in_scope)
+{
+    dx_expr e = generate_condition(&r->g, random_depth(r));
+    dx_require(r->scope, e, dx_string("origin"));
+    bool is_refused = dx_take_error(r->cx, NULL) != DX_OK;
+    bool is_proved = !is_refused && dx_guard_count(r->scope) == r->fact_count;
+    int64_t value;
+
+    for (int i = 0; i < in_scope->count; i++) {
+        const int64_t *point = in_scope->points[i];
+        if (value_at(r, e, point, &value) != REFERENCE_OVERFLOW && (value ? is_refused : is_proved))
+            fail_on_query(r, "the requirement is wrongly settled", e, point);
+        if (dx_is_valid(r->refused_fact) && holds_at(r, r->refused_fact, point))
+            fail_on_query(r, "the fact is wrongly refused", r->refused_fact, point);
+    }
+    return is_refused || is_proved;
+}
+
+static const struct {
+    property *check;
+    uint64_t least_percent; /* of the queries, on which it must have had something to check */
+} properties[] = {
+    {simplifying_keeps_values, 50},
+    {bounds_hold, 50},
+    {proofs_hold, 80},
+    {requirements_are_kept_or_settled, 25},
+};
+
+static void check_property(int index, unsigned options)
+{
+    uint64_t count = setting("DX_TEST_COUNT", 700), first = setting("DX_TEST_SEED", 0), claims = 0;
+
+    for (uint64_t seed = first; seed < first + count; seed++) {
+        random_scope r;
+        box in_scope;
+        open_random_scope(&r, seed, options, MOST_FACTS);
+        dx_set_budget(r.scope, TEST_BUDGET);
+        fill_box(&r, &in_scope);
+        claims += properties[index].check(&r, &in_scope);
+        close_random_scope(&r);
+    }
+    ck_assert_uint_ge(claims, count * properties[index].least_percent / 100);
+}
+
+START_TEST(holds_near_zero)
+{
+    check_property(_i, GENERATE_ALL & ~(unsigned)GENERATE_EXTREMES);
+}
+END_TEST
+
+START_TEST(holds_near_the_ends_of_int64)
+{
+    check_property(_i, GENERATE_ALL);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, holds_near_zero, 0, COUNT(properties));
+    tcase_add_loop_test(tests, holds_near_the_ends_of_int64, 0, COUNT(properties));
+}
