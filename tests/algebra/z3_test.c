@@ -173,8 +173,9 @@ static Z3_ast where_operation_has_value(oracle *o, dx_kind kind, meaning a, mean
     switch (kind) {
     case DX_KIND_AND:
     case DX_KIND_OR:
-        return either(o, operands, either(o, is_known_as(o, a, kind == DX_KIND_OR),
-                                          is_known_as(o, b, kind == DX_KIND_OR)));
+        return either(o, operands,
+                      either(o, is_known_as(o, a, kind == DX_KIND_OR),
+                             is_known_as(o, b, kind == DX_KIND_OR)));
     case DX_KIND_EXACTDIV:
         operands = both(o, operands, Z3_mk_eq(o->z3, Z3_mk_mod(o->z3, a.value, b.value), zero));
         return both(o, operands, differs(o, b.value, zero));
@@ -254,8 +255,9 @@ static Z3_ast ask_for_simpler(oracle *o, random_scope *r, dx_expr *e, int depth)
     if (dx_is_same(simple, *e))
         return NULL;
     meaning before = translate(o, *e), after = translate(o, simple);
-    return both(o, before.has_value,
-                either(o, Z3_mk_not(o->z3, after.has_value), differs(o, before.value, after.value)));
+    return both(
+        o, before.has_value,
+        either(o, Z3_mk_not(o->z3, after.has_value), differs(o, before.value, after.value)));
 }
 
 static Z3_lbool find_point(oracle *o, random_scope *r, Z3_ast goal)
