@@ -6,8 +6,9 @@
 #include "algebra/lower.h"
 #include "algebra/prove.h"
 #include "expr/print.h"
+#include "expr/walk.h"
 
-enum { MOST_CULPRITS = 8 };
+enum { MOST_CULPRITS = 8, MOST_SHOWN_SIZES = 6 };
 
 /* The error is written apart from the context's, since writing it builds and simplifies. */
 typedef struct refusal_report {
@@ -141,8 +142,9 @@ static void write_false_guard(refusal_report *report)
         write_guard_message(report);
         return;
     }
-    dx_write_brief(cx, &report->writer, part);
-    dx_write(&report->writer, report->uses_examples ? " does not hold" : " can never hold");
+    dx_write_format(&report->writer, "%s does not hold", dx_brief(cx, condition).text);
+    if (part != condition)
+        dx_write_format(&report->writer, " at %s", dx_brief(cx, part).text);
     if (has_sides)
         dx_write_format(&report->writer, ": the sides are %" PRId64 " and %" PRId64,
                         report->error.values[0], report->error.values[1]);
@@ -151,7 +153,6 @@ static void write_false_guard(refusal_report *report)
 static void write_failed_step(refusal_report *report, dx_id step, dx_status status)
 {
     dx_context *cx = report->scope->cx;
-    dx_id last = dx_node_operand(cx, step, dx_node_count(cx, step) - 1);
     dx_kind kind = dx_node_kind(cx, step);
     const char *cause = status == DX_ERROR_DIVISION_BY_ZERO ? "divides by zero"
                         : status == DX_ERROR_OVERFLOW       ? "overflows 64 bits"
@@ -162,9 +163,6 @@ static void write_failed_step(refusal_report *report, dx_id step, dx_status stat
     begin_refusal(report, status);
     dx_write_brief(cx, &report->writer, report->guard->condition);
     dx_write_format(&report->writer, " has no value: %s %s", dx_brief(cx, step).text, cause);
-    if (dx_node_kind(cx, last) != DX_KIND_CONSTANT)
-        dx_write_format(&report->writer, ", since %s is %" PRId64, dx_brief(cx, last).text,
-                        dx_node_value(cx, dx_example_outcome(report->scope, last)));
 }
 
 /* Says whether the guard has an arithmetic error on the example sizes, and then reports it. */
@@ -179,6 +177,29 @@ static bool write_arithmetic_error(refusal_report *report, dx_id lowered)
     return true;
 }
 
+/* Names the variables of the guard that have values: those that are bound, or else examples. */
+static void write_given_sizes(refusal_report *report, bool are_examples)
+{
+    dx_context *cx = report->scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(cx, &arena, &seen);
+    const char *opening = are_examples ? ", on the example " : ", where ";
+    int shown = 0;
+
+    for (dx_id id = dx_walk_from(&walk, report->guard->condition); id && shown < MOST_SHOWN_SIZES;
+         id = dx_walk_next(&walk)) {
+        dx_id value = dx_is_variable(cx, id) ? dx_lower_node(report->scope, id) : 0;
+        if (value && are_examples)
+            value = dx_example_outcome(report->scope, value);
+        if (dx_node_kind(cx, value) == DX_KIND_CONSTANT)
+            dx_write_format(&report->writer, "%s%s = %" PRId64, shown++ ? ", " : opening,
+                            dx_brief(cx, id).text, dx_node_value(cx, value));
+        dx_map_set(&arena, &seen, id, 1);
+    }
+    dx_arena_free(&arena);
+}
+
 void dx_refuse_on_examples(dx_scope *scope, const dx_guard *guard)
 {
     refusal_report report = {.scope = scope, .guard = guard, .uses_examples = true};
@@ -186,8 +207,8 @@ void dx_refuse_on_examples(dx_scope *scope, const dx_guard *guard)
 
     if (guard->message.length > 0 || !write_arithmetic_error(&report, lowered))
         write_false_guard(&report);
-    if (guard->message.length == 0 && dx_node_has(scope->cx, lowered, DX_HAS_VARIABLE))
-        dx_write(&report.writer, " (on the example sizes)");
+    if (guard->message.length == 0)
+        write_given_sizes(&report, dx_node_has(scope->cx, lowered, DX_HAS_VARIABLE));
     end_refusal(&report);
 }
 
@@ -278,6 +299,7 @@ void dx_refuse_guard(dx_scope *scope, const dx_guard *guard)
             dx_invent_examples(scope, lowered);
         if (!always_fails || count > 0 || !write_arithmetic_error(&report, lowered))
             write_contradiction(&report, culprits, count);
+        write_given_sizes(&report, false);
     }
     end_refusal(&report);
 }
