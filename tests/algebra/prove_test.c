@@ -136,7 +136,7 @@ static void close_scope(void)
     dx_context_free(cx);
 }
 
-static dx_expr parsed(const char *text)
+static dx_expr expression(const char *text)
 {
     return dx_parse(scope, dx_string(text));
 }
@@ -161,7 +161,7 @@ static const struct {
 
 START_TEST(proves_equality)
 {
-    dx_expr a = parsed(equalities[_i].a), b = parsed(equalities[_i].b);
+    dx_expr a = expression(equalities[_i].a), b = expression(equalities[_i].b);
     bool is_proved;
 
     ck_assert_int_eq(dx_prove_equal(scope, a, b, &is_proved), DX_OK);
@@ -171,14 +171,14 @@ END_TEST
 
 START_TEST(proves_divisibility)
 {
-    dx_expr size = parsed("n * m given n % 8 == 0");
+    dx_expr size = expression("n * m given n % 8 == 0");
     bool is_proved;
 
-    dx_prove_divisible(scope, size, parsed("4"), &is_proved);
+    dx_prove_divisible(scope, size, expression("4"), &is_proved);
     ck_assert(is_proved);
-    dx_prove_divisible(scope, size, parsed("m"), &is_proved);
+    dx_prove_divisible(scope, size, expression("m"), &is_proved);
     ck_assert(is_proved);
-    ck_assert_int_eq(dx_prove_divisible(scope, size, parsed("16"), &is_proved), DX_OK);
+    ck_assert_int_eq(dx_prove_divisible(scope, size, expression("16"), &is_proved), DX_OK);
     ck_assert(!is_proved);
 }
 END_TEST
@@ -203,15 +203,15 @@ START_TEST(finds_the_most_bytes)
 {
     int64_t bytes;
 
-    ck_assert_int_eq(dx_most_bytes(scope, parsed(sizes[_i].shape), sizes[_i].element_size, &bytes),
-                     DX_OK);
+    ck_assert_int_eq(
+        dx_most_bytes(scope, expression(sizes[_i].shape), sizes[_i].element_size, &bytes), DX_OK);
     ck_assert_int_eq(bytes, sizes[_i].bytes);
 }
 END_TEST
 
 START_TEST(refuses_wrong_arguments)
 {
-    dx_expr number = parsed("n"), condition = parsed("n > 1"), shape = parsed("[n]");
+    dx_expr number = expression("n"), condition = expression("n > 1"), shape = expression("[n]");
     dx_proof proof;
     dx_range range;
     int64_t bytes;
@@ -250,7 +250,7 @@ START_TEST(gives_points_that_fit_the_signature)
     int64_t n;
 
     dx_parse_statements(scope, dx_string("input x: [n - 3]"));
-    ck_assert_int_eq(dx_prove(scope, parsed("n > 10"), &proof), DX_OK);
+    ck_assert_int_eq(dx_prove(scope, expression("n > 10"), &proof), DX_OK);
     ck_assert(proof.truth == DX_DEPENDS && proof.count == 1);
     ck_assert(dx_get_constant(cx, proof.false_at[0], &n));
     ck_assert_int_eq(n, 3);
@@ -259,7 +259,7 @@ END_TEST
 
 START_TEST(is_unknown_past_the_budget)
 {
-    dx_expr condition = parsed("min(a, b) + max(a, b) + n // 2 + (n + 1) // 3 <= a + b + n");
+    dx_expr condition = expression("min(a, b) + max(a, b) + n // 2 + (n + 1) // 3 <= a + b + n");
     dx_proof proof;
 
     dx_set_budget(scope, 5);
@@ -274,7 +274,7 @@ END_TEST
 /* Unfolded, the first has 2**60 nodes. The second is too deep for the normal form. */
 START_TEST(finds_points_in_huge_graphs)
 {
-    dx_expr n = parsed("n"), m = parsed("m"), e = n;
+    dx_expr n = expression("n"), m = expression("m"), e = n;
     dx_proof proof;
 
     for (int i = 0; i < (_i ? 50000 : 60); i++)
