@@ -67,108 +67,127 @@ void dx_run_grammar(dx_parser *parser)
 
 text ::= lines.
 lines ::= .
-lines ::= lines statement NEWLINE.
+lines ::= lines statement.
 lines ::= lines query NEWLINE.
 lines ::= lines query given.
 lines ::= lines given.
 
 /* Statements. */
 
-statement ::= INPUT(K) input_name(N).               { dx_on_statement(parser, DX_IS_INPUT, K, N, N); }
-statement ::= INPUT(K) input_name(N) COLON expr(E). { dx_on_statement(parser, DX_IS_INPUT, K, N, E); }
-statement ::= PARAM(K) NAME(N).                     { dx_on_statement(parser, DX_IS_PARAM, K, N, N); }
-statement ::= PARAM(K) SIGNED NAME(N).              { dx_on_statement(parser, DX_IS_SIGNED_PARAM, K, N, N); }
-statement ::= LET(K) NAME(N) ASSIGN expr(E).        { dx_on_statement(parser, DX_IS_LET, K, N, E); }
-statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E).     { dx_on_statement(parser, DX_IS_OUTPUT, K, N, E); }
-statement ::= REQUIRE(K) expr(E) origin(O).         { dx_on_guard(parser, DX_IS_REQUIRE, K, E, O); }
-statement ::= GUARD(K) expr(E) origin(O).           { dx_on_guard(parser, DX_IS_GUARD, K, E, O); }
+statement ::= INPUT(K) input_name(N) NEWLINE.
+    { dx_on_statement(parser, DX_DO_INPUT, K, N, N); }
+statement ::= INPUT(K) input_name(N) COLON expr(E) NEWLINE.
+    { dx_on_statement(parser, DX_DO_INPUT, K, N, E); }
+statement ::= PARAM(K) NAME(N) NEWLINE.
+    { dx_on_statement(parser, DX_DO_PARAM, K, N, N); }
+statement ::= PARAM(K) SIGNED NAME(N) NEWLINE.
+    { dx_on_statement(parser, DX_DO_SIGNED_PARAM, K, N, N); }
+statement ::= LET(K) NAME(N) ASSIGN expr(E) NEWLINE.
+    { dx_on_statement(parser, DX_DO_LET, K, N, E); }
+statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E) NEWLINE.
+    { dx_on_statement(parser, DX_DO_OUTPUT, K, N, E); }
+statement ::= REQUIRE(K) expr(E) origin(O).
+    { dx_on_guard(parser, DX_DO_REQUIRE, K, E, O); }
+statement ::= GUARD(K) expr(E) origin(O).
+    { dx_on_guard(parser, DX_DO_GUARD, K, E, O); }
 
 input_name(A) ::= NAME|INPUT_NAME(A).
-origin(A) ::= .                                     { A = (dx_span){0}; }
-origin(A) ::= COMMA STRING(S).                      { A = S; }
+origin(A) ::= NEWLINE.                  { A = (dx_span){0}; }
+origin(A) ::= COMMA STRING(S) NEWLINE.  { A = S; }
 
 /* Queries. */
 
-query ::= expr(E).                                  { dx_on_query_part(parser, DX_IS_RESULT, E, E); }
+query ::= expr(E).                      { dx_on_query_part(parser, DX_IS_RESULT, E, E); }
 
 given ::= GIVEN clauses NEWLINE.
 given ::= GIVEN clauses COMMA NEWLINE.
 clauses ::= clause.
 clauses ::= clauses COMMA clause.
-clause ::= expr(E).                                 { dx_on_query_part(parser, DX_IS_ASSUME, E, E); }
-clause ::= expr(L) ASSIGN expr(R).                  { dx_on_query_part(parser, DX_IS_BIND, L, R); }
+clause ::= expr(E).                     { dx_on_query_part(parser, DX_IS_ASSUME, E, E); }
+clause ::= expr(L) ASSIGN expr(R).      { dx_on_query_part(parser, DX_IS_BIND, L, R); }
 clause ::= SIGNED LPAREN signed_names RPAREN.
 clause ::= SIGNED LPAREN signed_names COMMA RPAREN.
 signed_names ::= signed_name.
 signed_names ::= signed_names COMMA signed_name.
-signed_name ::= NAME(N).                            { dx_on_statement(parser, DX_IS_SIGN, N, N, N); }
+signed_name ::= NAME(N).                { dx_on_statement(parser, DX_IS_SIGN, N, N, N); }
 
 /* Expressions, from the loosest to the tightest. */
 
 expr(A) ::= test(A).
-expr(A) ::= test(L) IF test ELSE expr(R).           { A = dx_on_step(parser, DX_STEP_CHOICE, 3, L, R); }
+expr(A) ::= test(L) IF test ELSE expr(R).
+    { A = dx_on_step(parser, DX_STEP_CHOICE, 3, L, R); }
 
-test(A) ::= test(L) OR test(R).                     { A = dx_on_binary(parser, DX_KIND_OR, L, R); }
-test(A) ::= test(L) AND test(R).                    { A = dx_on_binary(parser, DX_KIND_AND, L, R); }
-test(A) ::= NOT(L) test(R).                         { A = dx_on_unary(parser, DX_KIND_NOT, L, R); }
+test(A) ::= test(L) OR test(R).         { A = dx_on_binary(parser, DX_KIND_OR, L, R); }
+test(A) ::= test(L) AND test(R).        { A = dx_on_binary(parser, DX_KIND_AND, L, R); }
+test(A) ::= NOT(L) test(R).             { A = dx_on_unary(parser, DX_KIND_NOT, L, R); }
 test(A) ::= chain(A).
 test(A) ::= term(A).
 
-chain(A) ::= term(L) comparison(K) term(R).         { A = dx_on_binary(parser, K, L, R); }
-chain(A) ::= chain(L) comparison(K) term(R).        { A = dx_on_link(parser, K, L, R); }
+chain(A) ::= term(L) comparison(K) term(R).
+    { A = dx_on_binary(parser, K, L, R); }
+chain(A) ::= chain(L) comparison(K) term(R).
+    { A = dx_on_link(parser, K, L, R); }
 
 %type comparison {dx_kind}
-comparison(K) ::= EQ.                               { K = DX_KIND_EQ; }
-comparison(K) ::= NE.                               { K = DX_KIND_NE; }
-comparison(K) ::= LT.                               { K = DX_KIND_LT; }
-comparison(K) ::= LE.                               { K = DX_KIND_LE; }
-comparison(K) ::= GT.                               { K = DX_KIND_GT; }
-comparison(K) ::= GE.                               { K = DX_KIND_GE; }
+comparison(K) ::= EQ.                   { K = DX_KIND_EQ; }
+comparison(K) ::= NE.                   { K = DX_KIND_NE; }
+comparison(K) ::= LT.                   { K = DX_KIND_LT; }
+comparison(K) ::= LE.                   { K = DX_KIND_LE; }
+comparison(K) ::= GT.                   { K = DX_KIND_GT; }
+comparison(K) ::= GE.                   { K = DX_KIND_GE; }
 
-term(A) ::= term(L) BAR term(R).                    { A = dx_on_binary(parser, DX_KIND_OR, L, R); }
-term(A) ::= term(L) AMPERSAND term(R).              { A = dx_on_binary(parser, DX_KIND_AND, L, R); }
-term(A) ::= term(L) PLUS term(R).                   { A = dx_on_binary(parser, DX_KIND_ADD, L, R); }
-term(A) ::= term(L) MINUS term(R).                  { A = dx_on_binary(parser, DX_KIND_SUB, L, R); }
-term(A) ::= term(L) STAR term(R).                   { A = dx_on_binary(parser, DX_KIND_MUL, L, R); }
-term(A) ::= term(L) SLASH term(R).                  { A = dx_on_binary(parser, DX_KIND_DIV, L, R); }
-term(A) ::= term(L) SLASHES term(R).                { A = dx_on_binary(parser, DX_KIND_FLOORDIV, L, R); }
-term(A) ::= term(L) PERCENT term(R).                { A = dx_on_binary(parser, DX_KIND_MOD, L, R); }
-term(A) ::= term(L) POWER term(R).                  { A = dx_on_binary(parser, DX_KIND_POW, L, R); }
-term(A) ::= TILDE(L) term(R).                       { A = dx_on_unary(parser, DX_KIND_NOT, L, R); }
-term(A) ::= MINUS(L) term(R). [TILDE]               { A = dx_on_minus(parser, L, R); }
-term(A) ::= PLUS(L) term(R). [TILDE]                { A = dx_on_step(parser, DX_STEP_PLUS, 1, L, R); }
+term(A) ::= term(L) BAR term(R).        { A = dx_on_binary(parser, DX_KIND_OR, L, R); }
+term(A) ::= term(L) AMPERSAND term(R).  { A = dx_on_binary(parser, DX_KIND_AND, L, R); }
+term(A) ::= term(L) PLUS term(R).       { A = dx_on_binary(parser, DX_KIND_ADD, L, R); }
+term(A) ::= term(L) MINUS term(R).      { A = dx_on_binary(parser, DX_KIND_SUB, L, R); }
+term(A) ::= term(L) STAR term(R).       { A = dx_on_binary(parser, DX_KIND_MUL, L, R); }
+term(A) ::= term(L) SLASH term(R).      { A = dx_on_binary(parser, DX_KIND_DIV, L, R); }
+term(A) ::= term(L) SLASHES term(R).    { A = dx_on_binary(parser, DX_KIND_FLOORDIV, L, R); }
+term(A) ::= term(L) PERCENT term(R).    { A = dx_on_binary(parser, DX_KIND_MOD, L, R); }
+term(A) ::= term(L) POWER term(R).      { A = dx_on_binary(parser, DX_KIND_POW, L, R); }
+term(A) ::= TILDE(L) term(R).           { A = dx_on_unary(parser, DX_KIND_NOT, L, R); }
+term(A) ::= MINUS(L) term(R). [TILDE]   { A = dx_on_minus(parser, L, R); }
+term(A) ::= PLUS(L) term(R). [TILDE]    { A = dx_on_step(parser, DX_STEP_PLUS, 1, L, R); }
 term(A) ::= atom(A).
 
-atom(A) ::= INTEGER(A).                             { dx_on_step(parser, DX_STEP_INTEGER, 0, A, A); }
-atom(A) ::= DECIMAL(A).                             { dx_on_decimal(parser, A); }
-atom(A) ::= TRUE(A).                                { dx_on_leaf(parser, DX_KIND_BOOLEAN, 1, A); }
-atom(A) ::= FALSE(A).                               { dx_on_leaf(parser, DX_KIND_BOOLEAN, 0, A); }
-atom(A) ::= NAME(A).                                { dx_on_name(parser, A); }
-atom(A) ::= INPUT_NAME(A).                          { dx_on_input(parser, A); }
-atom(A) ::= TENSOR(L) LPAREN INTEGER(I) RPAREN(R).  { A = dx_on_tensor(parser, L, I, R); }
-atom(A) ::= LPAREN(L) expr RPAREN(R).               { A = dx_join_spans(L, R); }
-atom(A) ::= atom(L) DOT NAME(N).                    { A = dx_on_member(parser, L, N); }
+atom(A) ::= INTEGER(A).                 { dx_on_step(parser, DX_STEP_INTEGER, 0, A, A); }
+atom(A) ::= DECIMAL(A).                 { dx_on_decimal(parser, A); }
+atom(A) ::= TRUE(A).                    { dx_on_leaf(parser, DX_KIND_BOOLEAN, 1, A); }
+atom(A) ::= FALSE(A).                   { dx_on_leaf(parser, DX_KIND_BOOLEAN, 0, A); }
+atom(A) ::= NAME(A).                    { dx_on_name(parser, A); }
+atom(A) ::= INPUT_NAME(A).              { dx_on_input(parser, A); }
+atom(A) ::= TENSOR(L) LPAREN INTEGER(I) RPAREN(R).
+    { A = dx_on_tensor(parser, L, I, R); }
+atom(A) ::= LPAREN(L) expr RPAREN(R).   { A = dx_join_spans(L, R); }
+atom(A) ::= atom(L) DOT NAME(N).        { A = dx_on_member(parser, L, N); }
 atom(A) ::= atom(L) DOT NAME(N) LBRACKET expr RBRACKET(R).
-                                                    { A = dx_on_subscript(parser, L, N, R); }
+    { A = dx_on_subscript(parser, L, N, R); }
 
 %type elements {uint32_t}
-atom(A) ::= LBRACKET(L) RBRACKET(R).                   { A = dx_on_list(parser, 0, L, R); }
-atom(A) ::= LBRACKET(L) elements(N) RBRACKET(R).       { A = dx_on_list(parser, N, L, R); }
-atom(A) ::= LBRACKET(L) elements(N) COMMA RBRACKET(R). { A = dx_on_list(parser, N, L, R); }
-elements(N) ::= element.                            { N = 1; }
-elements(N) ::= elements(N) COMMA element.          { N++; }
+atom(A) ::= LBRACKET(L) RBRACKET(R).    { A = dx_on_list(parser, 0, L, R); }
+atom(A) ::= LBRACKET(L) elements(N) RBRACKET(R).
+    { A = dx_on_list(parser, N, L, R); }
+atom(A) ::= LBRACKET(L) elements(N) COMMA RBRACKET(R).
+    { A = dx_on_list(parser, N, L, R); }
+elements(N) ::= element.                { N = 1; }
+elements(N) ::= elements(N) COMMA element.
+    { N++; }
 element ::= expr.
-element ::= QUESTION(Q).                            { dx_on_leaf(parser, DX_KIND_HOLE, 0, Q); }
+element ::= QUESTION(Q).                { dx_on_leaf(parser, DX_KIND_HOLE, 0, Q); }
 
 %type arguments {uint32_t}
-atom(A) ::= NAME(F) LPAREN RPAREN(R).                    { A = dx_on_step(parser, DX_STEP_CALL, 0, F, R); }
-atom(A) ::= NAME(F) LPAREN arguments(N) RPAREN(R).       { A = dx_on_step(parser, DX_STEP_CALL, N, F, R); }
-atom(A) ::= NAME(F) LPAREN arguments(N) COMMA RPAREN(R). { A = dx_on_step(parser, DX_STEP_CALL, N, F, R); }
-arguments(N) ::= argument.                          { N = 1; }
-arguments(N) ::= arguments(N) COMMA argument.       { N++; }
+atom(A) ::= NAME(F) LPAREN RPAREN(R).   { A = dx_on_step(parser, DX_STEP_CALL, 0, F, R); }
+atom(A) ::= NAME(F) LPAREN arguments(N) RPAREN(R).
+    { A = dx_on_step(parser, DX_STEP_CALL, N, F, R); }
+atom(A) ::= NAME(F) LPAREN arguments(N) COMMA RPAREN(R).
+    { A = dx_on_step(parser, DX_STEP_CALL, N, F, R); }
+arguments(N) ::= argument.              { N = 1; }
+arguments(N) ::= arguments(N) COMMA argument.
+    { N++; }
 argument ::= expr.
-argument ::= STRING(S).                             { dx_on_step(parser, DX_STEP_STRING, 0, S, S); }
-argument ::= NAME(L) ASSIGN expr(R).                { dx_on_step(parser, DX_STEP_KEYWORD, 1, L, R); }
-argument ::= LPAREN(L) expr COMMA expr pair_end(R). { dx_on_step(parser, DX_STEP_PAIR, 2, L, R); }
+argument ::= STRING(S).                 { dx_on_step(parser, DX_STEP_STRING, 0, S, S); }
+argument ::= NAME(L) ASSIGN expr(R).    { dx_on_step(parser, DX_STEP_KEYWORD, 1, L, R); }
+argument ::= LPAREN(L) expr COMMA expr pair_end(R).
+    { dx_on_step(parser, DX_STEP_PAIR, 2, L, R); }
 pair_end(A) ::= RPAREN(A).
-pair_end(A) ::= COMMA RPAREN(R).                    { A = R; }
+pair_end(A) ::= COMMA RPAREN(R).        { A = R; }

@@ -114,6 +114,13 @@ static void bind_number(query_run *run, const dx_statement *statement)
         dx_map_set(builder->arena, &run->axis_sizes, target, constant);
 }
 
+/* The constant that a clause such as `in0.d1 = 3` gives, or 0. */
+static dx_id size_of_axis(query_run *run, dx_id shape, int64_t axis)
+{
+    dx_id dim = dx_make_dim(run->builder->cx, shape, axis);
+    return dim ? dx_map_get(&run->axis_sizes, dim) : 0;
+}
+
 /* One element of `in0 = [3, ?]`. Another clause may fill the hole. */
 static dx_id bound_size(query_run *run, dx_id shape, const dx_value *list, uint32_t axis)
 {
@@ -121,10 +128,12 @@ static dx_id bound_size(query_run *run, dx_id shape, const dx_value *list, uint3
     dx_id size = dx_node_operand(cx, list->node, axis);
 
     if (dx_node_kind(cx, size) == DX_KIND_HOLE) {
-        dx_id dim = dx_make_dim(cx, shape, axis);
-        size = dim ? dx_map_get(&run->axis_sizes, dim) : 0;
+        int64_t from_end = (int64_t)axis - dx_node_count(cx, list->node);
+
+        size = size_of_axis(run, shape, axis);
+        size = size ? size : size_of_axis(run, shape, from_end);
         if (size == 0)
-            return dim;
+            return dx_make_dim(cx, shape, axis);
     }
     size = bound_constant(run->builder, size, list->span);
     if (dx_node_value(cx, size) < 0)

@@ -14,8 +14,8 @@ static const text_row equality[] = {
 TABLE_TEST(equality)
 
 static const text_row inequality[] = {
-    {parsed, "a - 1 != b", "error: =(-(a, 1), b)"},
-    {parsed, "Ne(a, b)", "error: =(a, b)"},
+    {parsed, "a - 1 != b", "!=(-(a, 1), b)"},
+    {parsed, "Ne(a, b)", "!=(a, b)"},
     {reprinted, "(a) != (b // 2)", "a != b // 2"},
     {simplified, "2 * x != 1", "true"},
     {evaluated, "0 != 0", "false"},

@@ -100,7 +100,7 @@ static const text_row ranks_and_counts[] = {
     {evaluated, "[in0.rank, in0.numel] given in0 = []", "[0, 1]"},
     {evaluated, "in0.numel given in0 = [9223372036854775807, 2, 0]", "0"},
     {evaluated, "in0.numel given in0 = [9223372036854775807, 2]", "error: overflow"},
-    {evaluated, "[2, -3].numel", "error: negative"},
+    {evaluated, "[2, -3].numel", "error: axis 1 has size -3"},
 };
 TABLE_TEST(ranks_and_counts)
 
