@@ -75,21 +75,21 @@ lines ::= lines given.
 /* Statements. */
 
 statement ::= INPUT(K) input_name(N) NEWLINE.
-    { dx_on_statement(parser, DX_DO_INPUT, K, N, N); }
+    { dx_on_statement(parser, DX_IS_INPUT, K, N, N); }
 statement ::= INPUT(K) input_name(N) COLON expr(E) NEWLINE.
-    { dx_on_statement(parser, DX_DO_INPUT, K, N, E); }
+    { dx_on_statement(parser, DX_IS_INPUT, K, N, E); }
 statement ::= PARAM(K) NAME(N) NEWLINE.
-    { dx_on_statement(parser, DX_DO_PARAM, K, N, N); }
+    { dx_on_statement(parser, DX_IS_PARAM, K, N, N); }
 statement ::= PARAM(K) SIGNED NAME(N) NEWLINE.
-    { dx_on_statement(parser, DX_DO_SIGNED_PARAM, K, N, N); }
+    { dx_on_statement(parser, DX_IS_SIGNED_PARAM, K, N, N); }
 statement ::= LET(K) NAME(N) ASSIGN expr(E) NEWLINE.
-    { dx_on_statement(parser, DX_DO_LET, K, N, E); }
+    { dx_on_statement(parser, DX_IS_LET, K, N, E); }
 statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E) NEWLINE.
-    { dx_on_statement(parser, DX_DO_OUTPUT, K, N, E); }
+    { dx_on_statement(parser, DX_IS_OUTPUT, K, N, E); }
 statement ::= REQUIRE(K) expr(E) origin(O).
-    { dx_on_guard(parser, DX_DO_REQUIRE, K, E, O); }
+    { dx_on_guard(parser, DX_IS_REQUIRE, K, E, O); }
 statement ::= GUARD(K) expr(E) origin(O).
-    { dx_on_guard(parser, DX_DO_GUARD, K, E, O); }
+    { dx_on_guard(parser, DX_IS_GUARD, K, E, O); }
 
 input_name(A) ::= NAME|INPUT_NAME(A).
 origin(A) ::= NEWLINE.                  { A = (dx_span){0}; }

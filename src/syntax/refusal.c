@@ -90,9 +90,10 @@ void dx_refuse_lexeme(dx_lexer *lexer)
     if (lexer->current.type == DX_TOKEN_BAD_CHARACTER)
         refuse_character(lexer, span);
     else if (lexer->current.type == DX_TOKEN_BAD_NUMBER)
-        dx_fail_at(lexer->cx, span, DX_ERROR_SYNTAX,
-                   "'%.*s' is neither a decimal number nor a name; a product needs '*'",
-                   DX_SHOW(text));
+        dx_fail_at(
+            lexer->cx, span, DX_ERROR_SYNTAX,
+            "'%.*s' is neither a decimal number nor a name; a product is 2*x, and a shape [3, 4]",
+            DX_SHOW(text));
     else if (stops_at_bad_byte(lexer))
         refuse_character(lexer, lexer->next);
     else

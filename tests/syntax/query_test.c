@@ -51,6 +51,22 @@ static const text_row conditions[] = {
 };
 TABLE_TEST(conditions)
 
+static const text_row answers[] = {
+    {simplified, "squeeze([a, b], 1)", "[a] given b == 1"},
+    {simplified, "squeeze([a, b], 1) given a > 2", "[a] given b == 1"},
+    {simplified, "squeeze([a, b], 1) given b == 1", "[a]"},
+    {simplified, "squeeze(squeeze([a, b, c], 2), 1)", "[a] given c == 1, b == 1"},
+    {simplified, "[a - b, in0.d3]", "[a - b, in0.d3]"},
+    {simplified, "[a - b].rank", "1 given a >= b"},
+    {bounded, "x given signed(x)", "-inf inf"},
+    {bounded, "a < 1", "error: bounds needs a number"},
+    {proved, "a < 0", "false"},
+    {proved, "a", "error: prove needs a condition"},
+    {proved, "`a b` > c given `a b` <= 1, c == 0",
+     "depends: true at `a b`=1, c=0; false at `a b`=0, c=0"},
+};
+TABLE_TEST(answers)
+
 static const text_row lines[] = {
     {reprinted, "let a = x + 1\nlet b = a * a\nb", "(x + 1) * (x + 1)"},
     {evaluated, "let n = in0.d0\nn * 2 given n > 1, in0 = [3]", "6"},
@@ -83,6 +99,7 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, input_bindings);
     ADD_TABLE(tests, signs);
     ADD_TABLE(tests, conditions);
+    ADD_TABLE(tests, answers);
     ADD_TABLE(tests, lines);
     ADD_TABLE(tests, saved_and_pasted);
 }
