@@ -57,7 +57,8 @@ dx_lexeme dx_scan(dx_text text, size_t cursor)
         "false" | "False"      { DX_FOUND(FALSE); }
         "given"                { DX_FOUND(GIVEN); }
         "in" [0-9]+            { DX_FOUND(INPUT_NAME); }
-        word | open_name "`"   { DX_FOUND(NAME); }
+        word                   { DX_FOUND(NAME); }
+        open_name "`"          { DX_FOUND(QUOTED_NAME); }
 
         digits                 { DX_FOUND(INTEGER); }
         decimal                { DX_FOUND(DECIMAL); }

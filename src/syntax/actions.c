@@ -42,6 +42,7 @@ void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, d
     (void)DX_PUSH(parser->arena, &syntax->statements, statement);
     syntax->is_query |= kind == DX_IS_RESULT;
     parser->first_step = syntax->steps.count;
+    parser->value_count = 0;
 }
 
 void dx_on_guard(dx_parser *parser, dx_statement_kind kind, dx_span first, dx_span condition,
@@ -57,13 +58,19 @@ void dx_on_query_part(dx_parser *parser, dx_statement_kind kind, dx_span first, 
 
 static dx_span append_step(dx_parser *parser, dx_syntax_step step)
 {
-    (void)DX_PUSH(parser->arena, &parser->syntax->steps, step);
+    dx_syntax *syntax = parser->syntax;
+
+    (void)DX_PUSH(parser->arena, &syntax->steps, step);
+    parser->value_count = parser->value_count - step.count + 1;
+    if (syntax->most_values < parser->value_count)
+        syntax->most_values = parser->value_count;
     return step.span;
 }
 
 static dx_span append_node(dx_parser *parser, dx_step_action action, dx_id node, dx_span span)
 {
-    dx_place_error(parser->cx, span);
+    if (node == 0)
+        dx_place_error(parser->cx, span);
     return append_step(parser,
                        (dx_syntax_step){.action = (uint8_t)action, .node = node, .span = span});
 }
@@ -128,8 +135,11 @@ dx_span dx_on_member(dx_parser *parser, dx_span shape, dx_span member)
 
     if (name.data[0] == 'd' &&
         dx_read_digits((dx_text){name.data + 1, name.length - 1}, INT64_MAX, &axis)) {
-        dx_on_leaf(parser, DX_KIND_CONSTANT, (int64_t)axis, member);
-        return dx_on_binary(parser, DX_KIND_DIM, shape, member);
+        return append_step(parser,
+                           (dx_syntax_step){.action = DX_STEP_AXIS,
+                                            .count = 1,
+                                            .node = dx_make_constant(parser->cx, (int64_t)axis),
+                                            .span = dx_join_spans(shape, member)});
     }
     if (dx_is_same_text(name, dx_string("rank")))
         return dx_on_unary(parser, DX_KIND_RANK, shape, member);
@@ -201,7 +211,7 @@ dx_span dx_on_tensor(dx_parser *parser, dx_span first, dx_span id, dx_span last)
 bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind wanted,
                     dx_syntax *syntax)
 {
-    dx_parser parser = {cx, arena, dx_lexer_on(cx, arena, text), wanted, syntax, 0, 0};
+    dx_parser parser = {cx, arena, dx_lexer_on(cx, arena, text), wanted, syntax, 0, 0, 0};
 
     *syntax = (dx_syntax){.source = text};
     if (text.length > DX_MAX_TEXT)

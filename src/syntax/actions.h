@@ -11,7 +11,8 @@ typedef struct dx_parser {
     dx_lexer lexer;
     dx_text_kind wanted;
     dx_syntax *syntax;
-    uint32_t first_step; /* of the statement being read */
+    uint32_t first_step;  /* of the statement being read */
+    uint32_t value_count; /* that its steps so far leave */
     size_t stack_bytes;
 } dx_parser;
 

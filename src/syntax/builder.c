@@ -127,6 +127,8 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
         return build_integer(builder, step);
     case DX_STEP_OPERATOR:
         return build_operator(builder, (dx_kind)step->kind, operands, step->count);
+    case DX_STEP_AXIS:
+        return expression_value(dx_make_binary(cx, DX_KIND_DIM, operands[0].node, step->node));
     case DX_STEP_PLUS:
         return expression_value(build_plus(cx, operands[0].node));
     case DX_STEP_CHOICE:
@@ -150,7 +152,7 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
         .form = DX_WRITTEN_PAIR, .node = operands[0].node, .second = operands[1].node};
 }
 
-/* Conditions, constants and holes never fail, and a name's place is that of its declaration. */
+/* Conditions and integers never fail, and a name's place is where it was first written. */
 static bool needs_place(const dx_context *cx, const dx_syntax_step *step, dx_id node)
 {
     return step->action != DX_STEP_NAME && step->action != DX_STEP_INTEGER && node != 0 &&
@@ -165,18 +167,13 @@ static bool are_exact(dx_context *cx, const dx_value *values, uint32_t count)
     return true;
 }
 
-static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step)
+/* The result takes the place of the first operand. */
+static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step, dx_value *operands)
 {
     dx_scope *scope = builder->scope;
 
-    /* The result's slot, so that even a step with no operands has a stack to point into. */
-    if (!DX_PUSH(builder->arena, &builder->stack, expression_value(0)))
-        return false;
-    builder->stack.count -= step->count;
-    dx_value *operands = &builder->stack.items[builder->stack.count - 1];
     if (step->action != DX_STEP_CALL && !are_exact(builder->cx, operands, step->count))
         return false;
-
     *operands = build_step(builder, step, operands);
     operands->span = step->span;
     if (needs_place(builder->cx, step, operands->node))
@@ -188,13 +185,17 @@ static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step)
 
 const dx_value *dx_build_values(dx_builder *builder, const dx_statement *statement)
 {
+    uint32_t count = 0;
+
     builder->scope->span = statement->span;
-    builder->stack.count = 0;
-    for (uint32_t i = statement->first_step; i < statement->end_step; i++)
-        if (!run_syntax_step(builder, &builder->syntax->steps.items[i]))
+    for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
+        const dx_syntax_step *step = &builder->syntax->steps.items[i];
+
+        count -= step->count;
+        if (!run_syntax_step(builder, step, &builder->stack[count++]))
             return NULL;
-    return are_exact(builder->cx, builder->stack.items, builder->stack.count) ? builder->stack.items
-                                                                              : NULL;
+    }
+    return are_exact(builder->cx, builder->stack, count) ? builder->stack : NULL;
 }
 
 const dx_value *dx_build_admitted(dx_builder *builder, const dx_statement *statement)

@@ -16,7 +16,7 @@ typedef struct dx_builder {
     dx_context *cx;
     dx_arena *arena;
     const dx_syntax *syntax;
-    DX_VECTOR(dx_value) stack;
+    dx_value *stack; /* with room for the syntax's `most_values` */
     DX_VECTOR(dx_definition) definitions;
     dx_map definition_of;   /* from a symbol: one more than its index in `definitions` */
     bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */

@@ -9,9 +9,10 @@
 enum {
     DX_TOKEN_END = 0,
     DX_TOKEN_BLANK = -1, /* spaces or a comment */
-    DX_TOKEN_BAD_CHARACTER = -2,
-    DX_TOKEN_BAD_NUMBER = -3,
-    DX_TOKEN_OPEN_QUOTE = -4 /* as much of a string or quoted name as is well formed */
+    DX_TOKEN_QUOTED_NAME = -2,
+    DX_TOKEN_BAD_CHARACTER = -3,
+    DX_TOKEN_BAD_NUMBER = -4,
+    DX_TOKEN_OPEN_QUOTE = -5 /* as much of a string or quoted name as is well formed */
 };
 
 typedef struct dx_lexeme {

@@ -25,8 +25,7 @@ dx_span dx_span_after(dx_text source, dx_span span)
     size_t end = (size_t)span.offset + span.length;
 
     for (size_t i = span.offset; i < end;) {
-        int32_t c =
-            (unsigned char)source.data[i] < 0x80 ? source.data[i++] : dx_next_character(source, &i);
+        int32_t c = dx_next_character(source, &i);
 
         if (c == '\n' || (c == '\r' && (i == end || source.data[i] != '\n'))) {
             span.line++;
@@ -38,13 +37,26 @@ dx_span dx_span_after(dx_text source, dx_span span)
     return (dx_span){(uint32_t)end, 0, span.line, span.column};
 }
 
+/* Whether the token is sure to be ASCII on one line, and so as wide as it is long. */
+static bool is_plain_token(dx_token token)
+{
+    if (token.type == DX_TOKEN_BLANK)
+        return token.span.length == 1;
+    return token.type >= 0 && token.type != DX_TOKEN_NEWLINE && token.type != DX_TOKEN_STRING;
+}
+
 static dx_token scan_token(dx_lexer *lexer)
 {
     dx_lexeme lexeme = dx_scan(lexer->source, lexer->next.offset);
     dx_token token = {lexeme.type, lexer->next};
 
     token.span.length = (uint32_t)lexeme.end - token.span.offset;
-    lexer->next = dx_span_after(lexer->source, token.span);
+    if (is_plain_token(token)) {
+        lexer->next.offset += token.span.length;
+        lexer->next.column += token.span.length;
+    } else {
+        lexer->next = dx_span_after(lexer->source, token.span);
+    }
     return token;
 }
 
@@ -54,7 +66,7 @@ static int peek_token_type(const dx_lexer *lexer)
 
     while (lexeme.type == DX_TOKEN_BLANK)
         lexeme = dx_scan(lexer->source, lexeme.end);
-    return lexeme.type;
+    return lexeme.type == DX_TOKEN_QUOTED_NAME ? DX_TOKEN_NAME : lexeme.type;
 }
 
 /* Whether the token can start an expression, but not follow a name in one. */
@@ -69,7 +81,8 @@ static bool follows_only_keyword(int type)
 static int statement_keyword(const dx_lexer *lexer, dx_text word)
 {
     for (size_t i = 0; i < DX_COUNT(statement_keywords); i++)
-        if (dx_is_same_text(word, dx_string(statement_keywords[i].word)) &&
+        if (word.data[0] == statement_keywords[i].word[0] &&
+            dx_is_same_text(word, dx_string(statement_keywords[i].word)) &&
             (lexer->is_program || follows_only_keyword(peek_token_type(lexer))))
             return statement_keywords[i].type;
     return DX_TOKEN_NAME;
@@ -137,6 +150,8 @@ dx_token dx_next_token(dx_lexer *lexer)
         token.type = DX_TOKEN_NEWLINE;
     else if (token.type == DX_TOKEN_NAME)
         token.type = type_of_word(lexer, dx_text_at(lexer->source, token.span));
+    else if (token.type == DX_TOKEN_QUOTED_NAME)
+        token.type = DX_TOKEN_NAME;
     else if (token.type == DX_TOKEN_LPAREN || token.type == DX_TOKEN_LBRACKET)
         open_bracket(lexer, token.span);
     lexer->current = token;

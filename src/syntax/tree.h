@@ -13,6 +13,7 @@ typedef enum dx_step_action {
     DX_STEP_NAME,     /* what the symbol `node` names */
     DX_STEP_INTEGER,  /* the last `token_length` bytes; negative if `kind` is DX_KIND_NEG */
     DX_STEP_OPERATOR, /* a node of `kind`, which may be a list */
+    DX_STEP_AXIS,     /* a.dK, where `node` is the constant K */
     DX_STEP_PLUS,     /* +a */
     DX_STEP_CHOICE,   /* a if b else c */
     DX_STEP_LINK,     /* a chain of comparisons, and the right side of one more of `kind` */
@@ -62,6 +63,7 @@ typedef struct dx_syntax {
     dx_text source;
     DX_VECTOR(dx_syntax_step) steps;
     DX_VECTOR(dx_statement) statements;
+    uint32_t most_values; /* that are on the stack at once */
     bool is_query;
 } dx_syntax;
 

@@ -81,7 +81,7 @@ static const text_row lines[] = {
     {reprinted, "a\nb", "error: expected the query to end"},
     {reprinted, "a\nlet b = 1", "error: expected the query to end"},
     {reprinted, "given a = 1", "error: expected an expression before 'given'"},
-    {reprinted, "param n\nn", "error: only a .dx program"},
+    {reprinted, "param n", "error: only a .dx program"},
 };
 TABLE_TEST(lines)
 
