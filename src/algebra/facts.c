@@ -216,7 +216,7 @@ static void copy_declaration(dx_scope *copy, const dx_record *original)
     record->replacement = record->last_link = record->link_count = 0;
     record->range = record->is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
     if (record->binding || record->shape)
-        dx_forget_lowered(copy);
+        dx_note_definition(copy, original->node);
 }
 
 dx_scope *dx_scope_without_guards(dx_scope *scope)

@@ -25,18 +25,12 @@ static void remember_lowered(dx_scope *scope, dx_id id, dx_id result)
         dx_map_find(&scope->lowered, id)->value = result;
 }
 
-static void clear_lowered(dx_scope *scope)
+void dx_forget_lowered(dx_scope *scope)
 {
     while (scope->lowered_nodes.count > 0) {
         dx_id id = scope->lowered_nodes.items[--scope->lowered_nodes.count];
         dx_map_find(&scope->lowered, id)->value = 0;
     }
-}
-
-void dx_forget_lowered(dx_scope *scope)
-{
-    scope->defined_flags = DX_HAS_VARIABLE | DX_HAS_INPUT;
-    clear_lowered(scope);
 }
 
 void dx_note_definition(dx_scope *scope, dx_id node)
@@ -45,7 +39,7 @@ void dx_note_definition(dx_scope *scope, dx_id node)
 
     /* Until its flag is set, the walk passes over the node and leaves no entry for it. */
     if (!(scope->defined_flags & flag) || dx_map_get(&scope->lowered, node))
-        clear_lowered(scope);
+        dx_forget_lowered(scope);
     scope->defined_flags |= flag;
 }
 
@@ -164,7 +158,7 @@ static void lower_graph(dx_scope *scope, dx_id root)
         }
     }
     if (dx_failed(scope->cx))
-        clear_lowered(scope);
+        dx_forget_lowered(scope);
     dx_arena_free(&arena);
 }
 

@@ -60,7 +60,7 @@ static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
     dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, symbol);
     if (record) {
         record->binding = constant;
-        dx_forget_lowered(scope);
+        dx_note_definition(scope, symbol);
     }
 }
 
@@ -100,7 +100,7 @@ void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t ran
     dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, input);
     if (record) {
         record->shape = shape;
-        dx_forget_lowered(scope);
+        dx_note_definition(scope, input);
     }
 }
 

@@ -88,7 +88,7 @@ dx_brief_text dx_brief(const dx_context *cx, dx_id id)
         dx_phrase operand = dx_write_piece(cx, &writer, &stack[depth - 1]);
         if (!operand.id)
             depth--;
-        else if (depth < SHALLOW_PHRASES)
+        else if (depth + (dx_node_count(cx, operand.id) > 0) < SHALLOW_PHRASES)
             stack[depth++] = operand;
         else
             dx_write(&writer, "...");
