@@ -10,5 +10,6 @@
 #include <dimexpr/runtime.h>
 #include <dimexpr/scope.h>
 #include <dimexpr/shape.h>
+#include <dimexpr/trace.h>
 
 #endif

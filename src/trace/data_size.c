@@ -1,0 +1,294 @@
+/* Sizes that depend on data, and bounds that do not: interval arithmetic with symbolic ends. */
+#include <dimexpr/trace.h>
+
+#include "algebra/form.h"
+#include "algebra/guards.h"
+#include "algebra/lower.h"
+#include "algebra/prove.h"
+#include "algebra/signature.h"
+#include "expr/print.h"
+#include "expr/walk.h"
+
+static void declare_bounded_size(dx_scope *scope, dx_id symbol, dx_id low, dx_id high)
+{
+    dx_context *cx = scope->cx;
+    bool has_high = high != dx_make_constant(cx, INT64_MAX);
+    dx_record *record = dx_change_record(scope, symbol);
+
+    if (!record)
+        return;
+    record->is_data_size = true;
+    record->data_bound = has_high ? high : 0;
+    if (low != dx_make_constant(cx, 0))
+        dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_GE, symbol, low)));
+    if (has_high)
+        dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_LE, symbol, high)));
+}
+
+dx_expr dx_add_data_size(dx_scope *scope, dx_text name, dx_expr low, dx_expr high)
+{
+    dx_id least = dx_scope_argument(scope, low, DX_TYPE_INTEGER, __func__);
+    dx_id most = dx_scope_argument(scope, high, DX_TYPE_INTEGER, __func__), symbol = 0;
+
+    if (!most)
+        return (dx_expr){0};
+    dx_mark mark = dx_scope_begin(scope);
+    /* The bounds come first, so that a size cannot be bounded by itself. */
+    if (dx_admit(scope, least) && dx_admit(scope, most))
+        symbol = dx_unwrap(scope->cx, dx_add_parameter(scope, name, false));
+    if (symbol)
+        declare_bounded_size(scope, symbol, least, most);
+    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? symbol : 0);
+}
+
+/* Bounds that use no data, and have values wherever their node has. Each is 0 if there is none.
+ * Both ends of a node that uses no data are that node. */
+typedef struct symbolic_ends {
+    dx_id low, high;
+} symbolic_ends;
+
+typedef struct end_finder {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_workspace workspace;
+    dx_map positions; /* one more than a node's index in `ends` */
+    DX_VECTOR(symbolic_ends) ends;
+} end_finder;
+
+static symbolic_ends ends_of(const end_finder *finder, dx_id id)
+{
+    uint32_t position = dx_map_get(&finder->positions, id);
+    return position ? finder->ends.items[position - 1] : (symbolic_ends){0, 0};
+}
+
+static bool uses_no_data(const end_finder *finder, dx_id id)
+{
+    return ends_of(finder, id).high == id;
+}
+
+static dx_interval numeric_ends(end_finder *finder, dx_id id)
+{
+    const dx_polynomial *form = dx_normal_polynomial(&finder->workspace, id);
+    return form ? dx_polynomial_range(&finder->workspace, form) : DX_ANY_INTEGER;
+}
+
+static symbolic_ends combine_ends(dx_context *cx, dx_kind kind, symbolic_ends x, symbolic_ends y)
+{
+    dx_id low = dx_make_binary(cx, kind, x.low, y.low);
+    return (symbolic_ends){low, dx_make_binary(cx, kind, x.high, y.high)};
+}
+
+static symbolic_ends swapped_ends(symbolic_ends x)
+{
+    return (symbolic_ends){x.high, x.low};
+}
+
+static symbolic_ends constant_ends(dx_context *cx, int64_t value)
+{
+    dx_id constant = dx_make_constant(cx, value);
+    return (symbolic_ends){constant, constant};
+}
+
+static symbolic_ends ends_at_least(dx_context *cx, symbolic_ends x, int64_t least)
+{
+    return combine_ends(cx, DX_KIND_MAX, x, constant_ends(cx, least));
+}
+
+static symbolic_ends hull_of_ends(dx_context *cx, symbolic_ends x, symbolic_ends y)
+{
+    dx_id low = dx_make_binary(cx, DX_KIND_MIN, x.low, y.low);
+    return (symbolic_ends){low, dx_make_binary(cx, DX_KIND_MAX, x.high, y.high)};
+}
+
+/* For an operator that is monotone in each operand, in a direction that is not known. */
+static symbolic_ends ends_at_corners(dx_context *cx, dx_kind kind, symbolic_ends x, symbolic_ends y)
+{
+    symbolic_ends along = combine_ends(cx, kind, x, y);
+    symbolic_ends across = combine_ends(cx, kind, x, swapped_ends(y));
+
+    along = hull_of_ends(cx, along, swapped_ends(along));
+    return hull_of_ends(cx, along, hull_of_ends(cx, across, swapped_ends(across)));
+}
+
+/* Products, powers, and what has a divisor: these need their operands' signs. */
+static symbolic_ends ends_by_sign(end_finder *finder, dx_kind kind, dx_id a, dx_id b)
+{
+    dx_context *cx = finder->cx;
+    bool is_a_size = numeric_ends(finder, a).low >= 0, is_b_size = numeric_ends(finder, b).low >= 0;
+    symbolic_ends x = ends_of(finder, a), y = ends_of(finder, b), none = {0, 0};
+
+    if (is_a_size)
+        x = ends_at_least(cx, x, 0);
+    if (is_b_size)
+        y = ends_at_least(cx, y, kind == DX_KIND_MUL || kind == DX_KIND_POW ? 0 : 1);
+    if (kind == DX_KIND_MUL)
+        return is_a_size && is_b_size ? combine_ends(cx, kind, x, y)
+                                      : ends_at_corners(cx, kind, x, y);
+    if (!is_b_size)
+        return none;
+    if (kind == DX_KIND_POW)
+        return is_a_size && uses_no_data(finder, b) ? combine_ends(cx, kind, x, y) : none;
+
+    dx_id remainder = dx_make_binary(cx, DX_KIND_SUB, y.high, dx_make_constant(cx, 1));
+    if (kind == DX_KIND_MOD)
+        return (symbolic_ends){0, is_a_size && x.high && remainder
+                                      ? dx_make_binary(cx, DX_KIND_MIN, x.high, remainder)
+                                      : remainder};
+    if (kind == DX_KIND_ALIGN)
+        return uses_no_data(finder, b)
+                   ? combine_ends(cx, kind, x, y)
+                   : (symbolic_ends){x.low, dx_make_binary(cx, DX_KIND_ADD, x.high, remainder)};
+    kind = kind == DX_KIND_EXACTDIV ? DX_KIND_FLOORDIV : kind;
+    return is_a_size ? combine_ends(cx, kind, x, swapped_ends(y)) : ends_at_corners(cx, kind, x, y);
+}
+
+static symbolic_ends ends_of_choice(end_finder *finder, dx_id id)
+{
+    dx_context *cx = finder->cx;
+    dx_id condition = dx_node_operand(cx, id, 0);
+    dx_id a = dx_node_operand(cx, id, 1), b = dx_node_operand(cx, id, 2);
+    symbolic_ends x = ends_of(finder, a), y = ends_of(finder, b);
+
+    if (uses_no_data(finder, condition)) {
+        dx_id low = dx_make_select(cx, condition, x.low, y.low);
+        return (symbolic_ends){low, dx_make_select(cx, condition, x.high, y.high)};
+    }
+    /* The branch that is not taken may have no value. */
+    if (dx_node_has(cx, a, DX_HAS_PARTIAL) || dx_node_has(cx, b, DX_HAS_PARTIAL))
+        return (symbolic_ends){0, 0};
+    return hull_of_ends(cx, x, y);
+}
+
+static symbolic_ends ends_of_operation(end_finder *finder, dx_id id)
+{
+    dx_context *cx = finder->cx;
+    dx_kind kind = dx_node_kind(cx, id);
+    dx_id a = dx_node_operand(cx, id, 0), b = dx_node_operand(cx, id, dx_node_count(cx, id) - 1);
+    symbolic_ends x = ends_of(finder, a), y = ends_of(finder, b);
+
+    switch (kind) {
+    case DX_KIND_ADD:
+    case DX_KIND_MIN:
+    case DX_KIND_MAX: {
+        symbolic_ends both = combine_ends(cx, kind, x, y);
+        if (kind == DX_KIND_MIN && !both.high)
+            both.high = x.high ? x.high : y.high;
+        return both;
+    }
+    case DX_KIND_SUB:
+        return combine_ends(cx, kind, x, swapped_ends(y));
+    case DX_KIND_NEG:
+    case DX_KIND_ABS:
+        y = combine_ends(cx, DX_KIND_SUB, constant_ends(cx, 0), swapped_ends(x));
+        return kind == DX_KIND_NEG ? y : combine_ends(cx, DX_KIND_MAX, x, y);
+    case DX_KIND_SELECT:
+        return ends_of_choice(finder, id);
+    default:
+        return ends_by_sign(finder, kind, a, b);
+    }
+}
+
+/* The lowered bound of a data-dependent size, or 0. */
+static dx_id declared_bound(end_finder *finder, dx_id id)
+{
+    const dx_record *record = dx_find_record(finder->scope, id);
+    return record ? dx_lower_node(finder->scope, record->data_bound) : 0;
+}
+
+static symbolic_ends ends_of_node(end_finder *finder, dx_id id)
+{
+    dx_context *cx = finder->cx;
+    const dx_record *record = dx_find_record(finder->scope, id);
+    bool uses_data = record && record->is_data_size;
+
+    for (uint32_t i = 0; i < dx_node_count(cx, id); i++)
+        uses_data |= !uses_no_data(finder, dx_node_operand(cx, id, i));
+    if (!uses_data)
+        return (symbolic_ends){id, id};
+    if (dx_node_type(cx, id) != DX_TYPE_INTEGER)
+        return (symbolic_ends){0, 0};
+
+    symbolic_ends ends = dx_node_count(cx, id) > 0
+                             ? ends_of_operation(finder, id)
+                             : (symbolic_ends){0, ends_of(finder, declared_bound(finder, id)).high};
+    dx_interval range = numeric_ends(finder, id);
+    if (!ends.low && range.low != INT64_MIN)
+        ends.low = dx_make_constant(cx, range.low);
+    if (!ends.high && range.high != INT64_MAX)
+        ends.high = dx_make_constant(cx, range.high);
+    return ends;
+}
+
+static dx_id highest_end(end_finder *finder, dx_id lowered)
+{
+    dx_arena *arena = &finder->workspace.arena;
+    dx_walk walk = dx_walk_on(finder->cx, arena, &finder->positions);
+
+    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
+        dx_id bound = declared_bound(finder, id);
+        if (bound && !dx_map_get(&finder->positions, bound)) {
+            dx_walk_detour(&walk, id, bound);
+            continue;
+        }
+        symbolic_ends ends = ends_of_node(finder, id);
+        if (DX_PUSH(arena, &finder->ends, ends))
+            dx_map_set(arena, &finder->positions, id, finder->ends.count);
+    }
+    return ends_of(finder, lowered).high;
+}
+
+/* Facts that came after the declaration may give a number that is lower. */
+static dx_id bound_number(end_finder *finder, dx_id lowered)
+{
+    dx_context *cx = finder->cx;
+    dx_id high = highest_end(finder, lowered);
+
+    if (high == lowered)
+        return lowered;
+    dx_id tighter = highest_end(finder, dx_simplify_node(finder->scope, lowered));
+    int64_t most = dx_bound_node(finder->scope, lowered).high;
+    if (most != INT64_MAX && !(high && dx_bound_node(finder->scope, high).high <= most)) {
+        dx_id number = dx_make_constant(cx, most);
+        high = high ? dx_make_binary(cx, DX_KIND_MIN, high, number) : number;
+    }
+    if (tighter && tighter != high)
+        high = high ? dx_make_binary(cx, DX_KIND_MIN, high, tighter) : tighter;
+    if (!high)
+        return dx_fail(cx, DX_ERROR_UNDECIDED,
+                       "found no upper bound of `%s`: give one to the sizes that depend on data",
+                       dx_brief(cx, lowered).text);
+    /* An equality can make the simplifier bring a data-dependent size back. */
+    dx_id simple = dx_simplify_node(finder->scope, high);
+    return highest_end(finder, simple) == simple ? simple : high;
+}
+
+static dx_id bound_lowered(dx_scope *scope, dx_id lowered)
+{
+    dx_context *cx = scope->cx;
+    dx_kind kind = dx_node_kind(cx, lowered);
+    uint32_t count = dx_is_list_kind(kind) ? dx_node_count(cx, lowered) : 1;
+    const dx_id *numbers = dx_is_list_kind(kind) ? dx_node_elements(cx, lowered) : &lowered;
+    end_finder finder = {.scope = scope, .cx = cx};
+    dx_id bounds[DX_MAX_RANK];
+
+    if (!lowered || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR)
+        return lowered;
+    dx_workspace_open(&finder.workspace, scope, numbers, count);
+    for (uint32_t i = 0; i < count; i++)
+        bounds[i] = dx_failed(cx) ? 0 : bound_number(&finder, numbers[i]);
+    dx_workspace_close(&finder.workspace);
+    return dx_is_list_kind(kind) ? dx_make(cx, kind, bounds, count) : bounds[0];
+}
+
+dx_expr dx_upper_bound(dx_scope *scope, dx_expr e)
+{
+    bool is_shape = dx_scope_is_usable(scope) && dx_type_of(scope->cx, e) == DX_TYPE_LIST;
+    dx_id node = dx_scope_argument(scope, e, is_shape ? DX_TYPE_LIST : DX_TYPE_FRACTION, __func__);
+
+    if (!node)
+        return (dx_expr){0};
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_admit(scope, node))
+        node = bound_lowered(scope, dx_lower_node(scope, node));
+    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? node : 0);
+}

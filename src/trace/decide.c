@@ -1,0 +1,134 @@
+/* Deciding a branch or a size: by proof, or else by the examples and a guard. */
+#include <dimexpr/trace.h>
+
+#include "algebra/guards.h"
+#include "algebra/prove.h"
+#include "algebra/refusal.h"
+#include "algebra/signature.h"
+#include "expr/print.h"
+
+/* A comparison stays one, so that its failure can show both sides. */
+static dx_id opposite_condition(dx_context *cx, dx_id condition)
+{
+    static const uint8_t opposites[] = {DX_KIND_NE, DX_KIND_EQ, DX_KIND_GE,
+                                        DX_KIND_GT, DX_KIND_LE, DX_KIND_LT};
+    dx_kind kind = dx_node_kind(cx, condition);
+
+    if (dx_is_comparison_kind(kind))
+        return dx_make_binary(cx, (dx_kind)opposites[kind - DX_KIND_EQ],
+                              dx_node_operand(cx, condition, 0), dx_node_operand(cx, condition, 1));
+    return kind == DX_KIND_NOT ? dx_node_operand(cx, condition, 0)
+                               : dx_make_unary(cx, DX_KIND_NOT, condition);
+}
+
+/* The guard that `node`, a condition or a number, has this value. */
+static dx_guard decision_on(dx_context *cx, dx_id node, int64_t value, dx_text origin)
+{
+    if (dx_node_type(cx, node) != DX_TYPE_CONDITION)
+        node = dx_make_binary(cx, DX_KIND_EQ, node, dx_make_constant(cx, value));
+    else if (!value)
+        node = opposite_condition(cx, node);
+    return (dx_guard){.condition = node,
+                      .kind = DX_GUARD_DECISION,
+                      .code = DX_MISS,
+                      .origin = origin,
+                      .axis = -1};
+}
+
+/* Whether the node provably has one value, and then that. */
+static bool is_settled(dx_scope *scope, dx_id node, int64_t *value)
+{
+    if (dx_node_type(scope->cx, node) == DX_TYPE_CONDITION) {
+        dx_truth truth = dx_settle(scope, node);
+        *value = truth == DX_TRUE;
+        return truth != DX_UNKNOWN;
+    }
+    *value = dx_bound_node(scope, node).low;
+    dx_id is_lowest = decision_on(scope->cx, node, *value, dx_string(NULL)).condition;
+    return is_lowest && dx_settle(scope, is_lowest) == DX_TRUE;
+}
+
+static void write_known_range(dx_writer *writer, dx_interval range)
+{
+    if (range.low != INT64_MIN)
+        dx_write_format(writer, " and is at least %" PRId64, range.low);
+    if (range.high != INT64_MAX)
+        dx_write_format(writer, " and at most %" PRId64, range.high);
+}
+
+DX_COLD static void refuse_undecided(dx_scope *scope, dx_id node, dx_id missing, dx_text origin)
+{
+    dx_context *cx = scope->cx;
+    bool is_condition = dx_node_type(cx, node) == DX_TYPE_CONDITION;
+    dx_id simple = dx_simplify_node(scope, node);
+    dx_id opposite = is_condition ? opposite_condition(cx, simple) : 0;
+    dx_interval range = dx_bound_node(scope, missing);
+    const dx_record *record = dx_find_record(scope, missing);
+    dx_writer writer = dx_begin_error(dx_error_slot(cx), DX_ERROR_UNDECIDED);
+
+    dx_write_format(&writer, "%.*s%scannot decide `%s`: `%s` %s", DX_SHOW(origin),
+                    origin.length > 0 ? ": " : "", dx_brief(cx, node).text,
+                    dx_brief(cx, missing).text,
+                    record && record->is_data_size ? "depends on data" : "has no example");
+    write_known_range(&writer, range);
+    if (is_condition)
+        dx_write_format(&writer, "; the fact `%s` or `%s` would settle it",
+                        dx_brief(cx, simple).text, dx_brief(cx, opposite).text);
+    else
+        dx_write_format(&writer, "; a fact `%s == N`, with a constant N, would settle it",
+                        dx_brief(cx, simple).text);
+    dx_mark_cut(&writer);
+}
+
+/* The examples come first because they are cheap, and leave one outcome to try to prove. */
+static int64_t decide_value(dx_scope *scope, dx_id node, dx_text origin)
+{
+    int64_t value;
+    dx_id missing = 0, still_missing;
+    dx_status status = dx_example_value(scope, node, &value, &missing);
+
+    if (status != DX_OK && (dx_failed(scope->cx) || is_settled(scope, node, &value)))
+        return value;
+    /* A size that has no example may cancel out, or be equal to one that has. */
+    if (status == DX_ERROR_UNDECIDED &&
+        dx_example_value(scope, dx_simplify_node(scope, node), &value, &still_missing) != DX_OK) {
+        refuse_undecided(scope, node, missing, origin);
+        return 0;
+    }
+    dx_guard guard = decision_on(scope->cx, node, value, origin);
+    if (status == DX_OK || status == DX_ERROR_UNDECIDED) {
+        dx_add_guard(scope, guard);
+    } else {
+        guard.condition = node;
+        dx_refuse_on_examples(scope, &guard);
+    }
+    return value;
+}
+
+static dx_status decide_node(dx_scope *scope, dx_id node, dx_text origin, int64_t *value)
+{
+    *value = 0;
+    if (!node)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    int64_t decided = dx_admit(scope, node) ? decide_value(scope, node, origin) : 0;
+    if (!dx_failed(scope->cx))
+        *value = decided;
+    return dx_scope_end(scope, mark);
+}
+
+dx_status dx_decide(dx_scope *scope, dx_expr condition, dx_text origin, bool *outcome)
+{
+    int64_t value;
+    dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
+    dx_status status = decide_node(scope, node, origin, &value);
+
+    *outcome = value != 0;
+    return status;
+}
+
+dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64_t *value)
+{
+    dx_id node = dx_scope_argument(scope, e, DX_TYPE_FRACTION, __func__);
+    return decide_node(scope, node, origin, value);
+}

@@ -1,0 +1,163 @@
+#include "support/fixture.h"
+
+static const dx_text origin = {"f.py:1", 6};
+
+static dx_expr trace_example(void)
+{
+    return dx_trace_tensor(scope, 7, (dx_dims){(int64_t[]){1, 0, 12, DX_DYNAMIC}, 4});
+}
+
+/* The latest guard, which must be a decision, or "" if there are just `count`. */
+static const char *decision_after(size_t count)
+{
+    dx_guard_kind kind;
+    dx_text text;
+
+    if (dx_guard_count(scope) == count)
+        return "";
+    ck_assert_uint_eq(dx_guard_count(scope), count + 1);
+    dx_expr condition = dx_get_guard(scope, count, &kind, &text);
+    ck_assert_int_eq(kind, DX_GUARD_DECISION);
+    ck_assert_str_eq(text.data, origin.data);
+    return printed(condition);
+}
+
+static const struct {
+    const char *text;
+    int64_t value;
+    const char *guard;
+} decisions[] = {
+    {"tensor(7).d0 == 1", 1, "tensor(7).d0 == 1"},
+    {"tensor(7).d1 > 0", 0, "tensor(7).d1 <= 0"},
+    {"not tensor(7).d2 > 3", 0, "tensor(7).d2 > 3"},
+    {"tensor(7).d0 > 1 or tensor(7).d2 < 3", 0, "not (tensor(7).d0 > 1 or tensor(7).d2 < 3)"},
+    {"tensor(7).d2 + 1 > 0", 1, ""},
+    {"tensor(7).d2 % 2 == 2", 0, ""},
+    {"tensor(7).rank == 4", 1, ""},
+    {"u <= tensor(7).d2", 1, ""},
+    {"u < 0", 0, ""},
+    {"u + tensor(7).d2 > u + 3", 1, "u + tensor(7).d2 > u + 3"},
+    {"tensor(7).d2 // 5", 2, "tensor(7).d2 // 5 == 2"},
+    {"tensor(7).d2 / 4", 3, "tensor(7).d2 / 4 == 3"},
+    {"tensor(7).d2 - tensor(7).d2", 0, ""},
+    {"min(u, 0) + 4", 4, ""},
+};
+
+static dx_status decide(const char *text, int64_t *value)
+{
+    dx_expr e = expr_of(text);
+    bool outcome;
+
+    if (dx_type_of(cx, e) != DX_TYPE_CONDITION)
+        return dx_specialize(scope, e, origin, value);
+    dx_status status = dx_decide(scope, e, origin, &outcome);
+    *value = outcome;
+    return status;
+}
+
+static void declare_sizes(void)
+{
+    dx_expr high = dx_dim(cx, trace_example(), 2);
+    dx_add_data_size(scope, dx_string("u"), dx_constant(cx, 0), high);
+}
+
+START_TEST(decides_once)
+{
+    int64_t value = -1;
+
+    declare_sizes();
+    for (int again = 0; again < 2; again++) {
+        ck_assert_int_eq(decide(decisions[_i].text, &value), DX_OK);
+        ck_assert_int_eq(value, decisions[_i].value);
+        ck_assert_str_eq(decision_after(1), decisions[_i].guard);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    dx_status code;
+    const char *part;
+} undecided[] = {
+    {"u + 1 > 3", DX_ERROR_UNDECIDED,
+     "f.py:1: cannot decide `u + 1 > 3`: `u` depends on data and is at least 0; the fact `u >= 3` "
+     "or `u < 3` would settle it"},
+    {"u", DX_ERROR_UNDECIDED, "a fact `u == N`"},
+    {"tensor(7).d3 > 1", DX_ERROR_UNDECIDED, "`tensor(7).d3` has no example"},
+    {"tensor(8).d0 > 1", DX_ERROR_UNDECIDED, "`tensor(8).d0` has no example"},
+    {"6 // tensor(7).d1 > 1", DX_ERROR_DIVISION_BY_ZERO, "divides by zero"},
+    {"tensor(7).d2 / 5", DX_ERROR_DOMAIN, "not a whole number"},
+};
+
+START_TEST(refuses_to_guess)
+{
+    int64_t value;
+
+    declare_sizes();
+    ck_assert_int_eq(decide(undecided[_i].text, &value), undecided[_i].code);
+    const char *message = refusal(undecided[_i].code);
+    ck_assert_msg(strstr(message, undecided[_i].part), "%s", message);
+    ck_assert_uint_eq(dx_guard_count(scope), 1);
+}
+END_TEST
+
+START_TEST(decides_once_it_has_the_fact_or_the_example)
+{
+    int64_t value;
+
+    declare_sizes();
+    dx_assume(scope, expr_of("u > 2"));
+    ck_assert(decide("u + 1 > 3", &value) == DX_OK && value);
+    ck_assert_str_eq(decision_after(2), "");
+    dx_set_example(scope, expr_of("n"), 5);
+    ck_assert(decide("n > 3", &value) == DX_OK && value);
+    ck_assert_str_eq(decision_after(2), "n > 3");
+}
+END_TEST
+
+START_TEST(solves_a_signature_for_the_example)
+{
+    int64_t value;
+
+    dx_parse_statements(scope, dx_string("input x: [2*half + 1]"));
+    dx_set_example(scope, expr_of("in0.d0"), 8);
+    refusal(DX_ERROR_CONTRADICTION);
+    dx_set_example(scope, expr_of("in0.d0"), 9);
+    ck_assert(decide("half", &value) == DX_OK && value == 4);
+}
+END_TEST
+
+START_TEST(refuses_examples)
+{
+    declare_sizes();
+    ck_assert(dx_is_same(trace_example(), dx_tensor(cx, 7)));
+    dx_trace_tensor(scope, 7, (dx_dims){(int64_t[]){2, 0, 12, 1}, 4});
+    refusal(DX_ERROR_CONTRADICTION);
+    dx_trace_tensor(scope, 7, (dx_dims){NULL, 3});
+    refusal(DX_ERROR_RANK);
+    dx_trace_tensor(scope, 8, (dx_dims){(int64_t[]){-2}, 1});
+    refusal(DX_ERROR_SHAPE);
+    dx_trace_tensor(scope, 8, (dx_dims){NULL, DX_MAX_RANK + 1});
+    refusal(DX_ERROR_LIMIT);
+    dx_set_example(scope, expr_of("u"), 1);
+    refusal(DX_ERROR_ARGUMENT);
+    dx_set_example(scope, expr_of("n + 1"), 1);
+    refusal(DX_ERROR_TYPE);
+
+    dx_require(scope, expr_of("tensor(9).d0 > 4"), origin);
+    dx_trace_tensor(scope, 9, (dx_dims){(int64_t[]){4}, 1});
+    refusal(DX_ERROR_REQUIREMENT);
+    dx_require(scope, expr_of("tensor(7).d2 > 12"), origin);
+    refusal(DX_ERROR_REQUIREMENT);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    use_fixture(tests);
+    tcase_add_loop_test(tests, decides_once, 0, COUNT(decisions));
+    tcase_add_loop_test(tests, refuses_to_guess, 0, COUNT(undecided));
+    tcase_add_test(tests, decides_once_it_has_the_fact_or_the_example);
+    tcase_add_test(tests, solves_a_signature_for_the_example);
+    tcase_add_test(tests, refuses_examples);
+}
