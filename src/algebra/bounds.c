@@ -3,14 +3,17 @@
 #include "algebra/prove.h"
 #include "algebra/prover/search.h"
 
-enum {
-    SHARES_OF_BUDGET = 32, /* one attempt gets one */
-    FARTHEST_BOUND = 48    /* bits beyond a known value, past which no bound is looked for */
-};
+enum { SHARES_OF_BUDGET = 32 }; /* one attempt gets one */
+
+/* Where the range has no end, one is looked for this far out. Lemmas on products overflow at the
+ * first distance, so there is a second. */
+#define FAR_DISTANCE (INT64_C(1) << 48)
+#define NEAR_DISTANCE (INT64_C(1) << 16)
 
 typedef struct bound_finder {
     dx_search search;
     int64_t steps, steps_each;
+    dx_verdict verdict; /* of the last attempt */
 } bound_finder;
 
 /* Tries to show that `p > limit`. If not, `*reached` is a value of `p`, or else the limit. */
@@ -24,6 +27,7 @@ static bool exceeds(bound_finder *finder, const dx_polynomial *p, int64_t limit,
     if (verdict != DX_IMPOSSIBLE)
         *reached =
             verdict == DX_POSSIBLE && dx_value_in(search, DX_AT_POINT, p, &value) ? value : limit;
+    finder->verdict = verdict;
     finder->steps -= allowed - search->solver.steps;
     return verdict == DX_IMPOSSIBLE;
 }
@@ -41,21 +45,35 @@ static int64_t close_in(bound_finder *finder, const dx_polynomial *p, int64_t lo
     return low;
 }
 
+/* Some lower bound that is above the range's, or else INT64_MIN. */
+static int64_t better_lower_bound(bound_finder *finder, const dx_polynomial *p, dx_interval range)
+{
+    int64_t limit = range.low, reached;
+
+    if (range.low != INT64_MIN)
+        return limit < range.high && exceeds(finder, p, limit, &reached) ? limit + 1 : INT64_MIN;
+    if (!dx_checked_sub(dx_lesser(range.high, 0), FAR_DISTANCE, &limit))
+        return INT64_MIN;
+    if (exceeds(finder, p, limit, &reached))
+        return limit + 1;
+    limit += FAR_DISTANCE - NEAR_DISTANCE;
+    return finder->verdict == DX_UNDECIDED && exceeds(finder, p, limit, &reached) ? limit + 1
+                                                                                  : INT64_MIN;
+}
+
 static int64_t best_lower_bound(bound_finder *finder, const dx_polynomial *p, dx_interval range)
 {
-    int64_t far = INT64_C(1) << FARTHEST_BOUND, first = range.low, reached, ignored;
+    int64_t low = p ? better_lower_bound(finder, p, range) : INT64_MIN, top = range.high, reached;
 
-    if (!p || (first == INT64_MIN && !dx_checked_sub(dx_lesser(range.high, 0), far, &first)))
+    if (low == INT64_MIN)
         return range.low;
-    if (first >= range.high || !exceeds(finder, p, first, &ignored))
-        return range.low;
-    int64_t last = range.high;
-    if (last == INT64_MAX && !dx_checked_add(dx_greater(first, 0), far, &last))
-        return first + 1;
-    /* If it exceeds the top of its range, it never has a value, and any bound is true. */
-    if (exceeds(finder, p, last, &reached))
-        return range.low;
-    return close_in(finder, p, first + 1, reached);
+    if (top == INT64_MAX &&
+        (!dx_checked_add(dx_greater(low, 0), FAR_DISTANCE, &top) || top == INT64_MAX))
+        return low;
+    if (!exceeds(finder, p, top, &reached))
+        return close_in(finder, p, low, reached);
+    /* Past the top of its range it never has a value, and then any bound is true. */
+    return top == range.high ? range.low : top + 1;
 }
 
 static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_polynomial *form)

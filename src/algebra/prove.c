@@ -157,12 +157,14 @@ static dx_truth hunt_harder(point_hunt *hunt)
 
     if (!open_witness(hunt))
         return DX_UNKNOWN;
-    dx_try_probes(witness, hunt->steps_each);
-    if (witness->points[0] && witness->points[1])
-        return DX_DEPENDS;
     bool was_rejected = (hunt->has_candidate[0] && !witness->points[0]) ||
                         (hunt->has_candidate[1] && !witness->points[1]);
-    return was_rejected && witness->conditions.count > 0 ? hunt_in_whole_scope(hunt) : DX_UNKNOWN;
+    dx_truth truth =
+        was_rejected && witness->conditions.count > 0 ? hunt_in_whole_scope(hunt) : DX_UNKNOWN;
+    if (truth != DX_UNKNOWN)
+        return truth;
+    dx_try_probes(witness, hunt->steps_each);
+    return witness->points[0] && witness->points[1] ? DX_DEPENDS : DX_UNKNOWN;
 }
 
 void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)

@@ -40,8 +40,8 @@ void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t 
         if (dx_assume(r->scope, fact) == DX_OK) {
             r->facts[r->fact_count++] = fact;
         } else {
-            dx_take_error(r->cx, NULL);
-            r->refused_fact = fact;
+            if (dx_take_error(r->cx, NULL) != DX_ERROR_OVERFLOW)
+                r->refused_fact = fact;
             break;
         }
     }

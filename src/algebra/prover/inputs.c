@@ -48,18 +48,21 @@ static dx_id case_of_rank(const input_reader *reader, int64_t rank)
                                : all;
 }
 
-/* The element count is a multiple of the first axes, and of the last. Axes that no input has
- * stand for the other factors. */
+/* The element count is a multiple of the first axes, and of the last. */
 static dx_id case_of_higher_ranks(const input_reader *reader, int64_t rank)
 {
     dx_context *cx = reader->cx;
     dx_id all = dx_make_binary(cx, DX_KIND_GE, reader->rank, dx_make_constant(cx, rank));
+    dx_id zero = dx_make_constant(cx, 0);
+    dx_id is_empty = dx_make_binary(cx, DX_KIND_EQ, reader->numel, zero);
 
     for (int64_t i = 0; i < 2 && reader->reads_numel; i++) {
         int64_t first = -i * reader->least_rank;
         dx_id axes = product_of_axes(reader, first, first + reader->least_rank);
-        dx_id rest = dx_make_dim(cx, reader->input, DX_MAX_RANK + EXACT_RANKS + i);
-        all = and_equal(cx, all, reader->numel, dx_make_binary(cx, DX_KIND_MUL, axes, rest));
+        dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, reader->numel, axes);
+        dx_id divides = and_equal(cx, dx_make_binary(cx, DX_KIND_NE, axes, zero), remainder, zero);
+        all =
+            dx_make_binary(cx, DX_KIND_AND, all, dx_make_binary(cx, DX_KIND_OR, is_empty, divides));
     }
     return all;
 }
@@ -93,9 +96,10 @@ static void relate_input(dx_search *search, dx_id input)
 
     int64_t least = dx_interval_nearest((dx_interval){reader.least_rank, DX_MAX_RANK},
                                         dx_polynomial_range(workspace, rank).low);
-    dx_id cases = case_of_higher_ranks(&reader, least + EXACT_RANKS);
-    for (int64_t i = EXACT_RANKS; i-- > 0;)
-        cases = dx_make_binary(cx, DX_KIND_OR, case_of_rank(&reader, least + i), cases);
+    int64_t end = dx_lesser(least + EXACT_RANKS, DX_MAX_RANK + 1);
+    dx_id cases = case_of_higher_ranks(&reader, end);
+    while (end-- > least)
+        cases = dx_make_binary(cx, DX_KIND_OR, case_of_rank(&reader, end), cases);
     if (cases)
         dx_add_premise(search, dx_normal_condition(workspace, cases));
 }

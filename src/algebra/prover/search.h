@@ -22,6 +22,7 @@ typedef enum dx_view {
 
 typedef struct dx_atom_state {
     bool is_active;
+    bool is_from_lemma; /* nothing in the question or the facts has made it active */
     uint8_t splits;     /* on its value, in this case and those around it */
     dx_reasons reasons; /* for its having a value */
     int64_t chosen;     /* of a variable */
@@ -125,7 +126,13 @@ void dx_shrink_point(dx_search *search);
 bool dx_find_bounds(dx_search *search);
 dx_row dx_bounds_of_sum(const dx_search *search, const dx_polynomial *p);
 
-/* products.c. Both need dx_find_bounds. */
+/* lemmas.c and splits.c. Both need dx_find_bounds. */
+
+bool dx_is_broken_product(dx_search *search, const dx_atom *atom);
+
+/* An atom divided by one of its factors. */
+const dx_polynomial *dx_cofactor(dx_workspace *workspace, const dx_atom *atom,
+                                 const dx_atom *factor);
 
 /* Adds lemmas on products that the model breaks, and says whether there were any. */
 bool dx_add_product_lemmas(dx_search *search);
