@@ -15,6 +15,8 @@ static bool open_program_file(program_file *file, const char *path)
     *file = (program_file){.path = path};
     if (!read_file(path, &file->contents))
         return false;
+    if (file->contents.length == 0)
+        return complain("%s is empty", path);
     file->is_compiled = dx_is_program(file->contents.data, file->contents.length);
     return true;
 }

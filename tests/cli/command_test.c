@@ -150,6 +150,7 @@ static const text_row programs[] = {
      "grep -c 'note: .* trace again' e",
      "1\nmodel.dx:3:7:\n1\n[0]"},
     {shell, "dimexpr run absent", FAILURE("cannot read absent: No such file or directory")},
+    {shell, ": >m; dimexpr run m", FAILURE("m is empty")},
     {shell, "dimexpr check .", FAILURE("cannot read .: Is a directory")},
     {shell, "dimexpr compile model.dx -o m; dimexpr check m",
      FAILURE("m is a compiled program; check reads .dx source")},
