@@ -16,8 +16,6 @@ static void describe_input_port(dx_generator *g, const dx_record *record)
 {
     dx_image_input *input = &g->image.inputs.items[dx_node_value(g->cx, record->node)];
 
-    if (record->name.data)
-        g->image.takes_more_inputs = false;
     input->name = dx_store_name(g, record->name);
     input->rule = record->shape ? DX_INPUT_EXACT_RANK : DX_INPUT_LEAST_RANK;
     input->rank = record->shape ? dx_node_count(g->cx, record->shape) : record->least_rank;
@@ -28,7 +26,7 @@ static void add_ports(dx_generator *g)
     const dx_scope *scope = g->scope;
     dx_image *image = &g->image;
 
-    image->takes_more_inputs = true;
+    image->takes_more_inputs = scope->declared_input_count == 0;
     image->inputs.items = DX_NEW(&g->arena, dx_image_input, scope->input_count);
     g->first_axes = DX_NEW(&g->arena, uint32_t, scope->input_count);
     if (dx_failed(g->cx))
@@ -64,6 +62,9 @@ static void solve_symbol(dx_generator *g, const dx_solution *solution)
     dx_id known = dx_lower_node(g->scope, solution->known);
     uint32_t reg = axis_register_of(g, solution);
 
+    /* `known` is the axis's size with 0 for the symbol, such as `2 * 0`. */
+    if (!dx_node_has(g->cx, known, DX_HAS_VARIABLE))
+        known = dx_simplify_node(g->scope, known);
     if (known != dx_make_constant(g->cx, 0))
         reg = dx_add_step(g, DX_OP_SUB, reg, dx_register_of(g, known), 0);
     if (solution->factor != 1)
