@@ -20,6 +20,15 @@ static bool is_neutral_operand(const dx_context *cx, dx_kind kind, dx_id operand
            dx_is_number(cx, operand, 1);
 }
 
+/* `n - 1` rather than `n + -1`, and `n + 1` rather than `n - -1`. */
+static dx_id add_as_written(dx_context *cx, dx_kind kind, dx_id a, int64_t b)
+{
+    if (b < 0 && b != INT64_MIN)
+        return dx_make_binary(cx, kind == DX_KIND_ADD ? DX_KIND_SUB : DX_KIND_ADD, a,
+                              dx_make_constant(cx, -b));
+    return dx_make_binary(cx, kind, a, dx_make_constant(cx, b));
+}
+
 dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
 {
     int64_t value;
@@ -38,6 +47,8 @@ dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
         return a;
     if ((kind == DX_KIND_ADD || kind == DX_KIND_MUL) && is_neutral_operand(cx, kind, a))
         return b;
+    if ((kind == DX_KIND_ADD || kind == DX_KIND_SUB) && dx_is_constant_node(cx, b))
+        return add_as_written(cx, kind, a, dx_node_value(cx, b));
     return dx_make_binary(cx, kind, a, b);
 }
 

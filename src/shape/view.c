@@ -21,23 +21,40 @@ static dx_id view_blocks_match(dx_context *cx, const view_problem *view, uint32_
     return dx_fold_equal_sizes(cx, view->blocks[axis], view->target_blocks[new_axis]);
 }
 
-/* Sets the condition under which each old axis needs no copy, if there are elements. */
-static void find_view_conditions(dx_context *cx, const view_problem *view, dx_id *conditions)
+/* Whether an old axis needs no copy. `span` is the stride that would continue the axes after it. */
+static dx_id view_keeps_axis(dx_context *cx, const view_problem *view, uint32_t axis, dx_id span)
 {
-    dx_id span = 0; /* the stride that would continue the axes so far */
+    dx_id is_single = dx_fold_with(cx, DX_KIND_EQ, view->sizes.at[axis], 1);
+    dx_id holds =
+        dx_fold(cx, DX_KIND_OR, is_single, dx_fold_stride_is(cx, view->strides.at[axis], span));
+
+    for (uint32_t new_axis = 0; new_axis < view->target.rank; new_axis++)
+        holds = dx_fold(cx, DX_KIND_OR, holds, view_blocks_match(cx, view, axis, new_axis));
+    return holds;
+}
+
+/* One guard serves all the axes, since each guard may cost the prover its whole budget. */
+static void demand_no_copy(dx_operation *op, const view_problem *view)
+{
+    dx_context *cx = op->cx;
+    dx_id holds = dx_make_boolean(cx, true), span = 0, culprit = 0;
 
     for (uint32_t axis = view->sizes.rank; axis-- > 0;) {
-        dx_id size = view->sizes.at[axis], stride = view->strides.at[axis];
-        dx_id is_single = dx_fold_with(cx, DX_KIND_EQ, size, 1);
-        dx_id own_span = dx_fold(cx, DX_KIND_MUL, size, stride);
-        dx_id holds = span ? dx_fold_stride_is(cx, stride, span) : dx_make_boolean(cx, true);
+        dx_id size = view->sizes.at[axis];
+        dx_id own_span = dx_fold(cx, DX_KIND_MUL, size, view->strides.at[axis]);
+        dx_id is_kept = span ? view_keeps_axis(cx, view, axis, span) : holds;
 
-        holds = dx_fold(cx, DX_KIND_OR, is_single, holds);
-        for (uint32_t new_axis = 0; new_axis < view->target.rank; new_axis++)
-            holds = dx_fold(cx, DX_KIND_OR, holds, view_blocks_match(cx, view, axis, new_axis));
-        conditions[axis] = holds;
-        span = span ? dx_fold_select(cx, is_single, span, own_span) : own_span;
+        if (!dx_is_truth(cx, is_kept, true)) {
+            dx_id number = dx_make_constant(cx, axis);
+            culprit = culprit ? dx_fold_select(cx, is_kept, culprit, number) : number;
+        }
+        holds = dx_fold(cx, DX_KIND_AND, holds, is_kept);
+        span = span ? dx_fold_select(cx, dx_fold_with(cx, DX_KIND_EQ, size, 1), span, own_span)
+                    : own_span;
     }
+    dx_demand(op, dx_fold(cx, DX_KIND_OR, view->is_empty, holds), DX_ERROR_STRIDES,
+              dx_is_constant_node(cx, culprit) ? (int32_t)dx_node_value(cx, culprit) : DX_NO_AXIS,
+              culprit, 0, "a copy is needed, as axis {} does not continue the axes after it");
 }
 
 /* The new strides, if there are elements. Of old axes with one block, only the first can be
@@ -81,16 +98,10 @@ static void find_empty_strides(dx_context *cx, const view_problem *view, dx_id *
 static dx_id strides_of_view(dx_operation *op, const view_problem *view)
 {
     dx_context *cx = op->cx;
-    dx_id conditions[DX_MAX_RANK], when_empty[DX_MAX_RANK];
+    dx_id when_empty[DX_MAX_RANK];
     dx_sizes strides = {.rank = view->target.rank};
 
-    find_view_conditions(cx, view, conditions);
-    for (uint32_t axis = view->sizes.rank; axis-- > 0;)
-        dx_demand(op, dx_fold(cx, DX_KIND_OR, view->is_empty, conditions[axis]), DX_ERROR_STRIDES,
-                  (int32_t)axis, 0, 0,
-                  "a copy is needed, as axis %" PRIu32 " does not continue the axes after it",
-                  axis);
-
+    demand_no_copy(op, view);
     find_occupied_strides(cx, view, strides.at);
     find_empty_strides(cx, view, when_empty);
     for (uint32_t i = 0; i < strides.rank; i++)

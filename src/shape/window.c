@@ -5,6 +5,11 @@
  * No step overflows in the branch that is taken. */
 static dx_id clamp_slice_end(dx_context *cx, dx_id end, dx_id size, dx_id lowest)
 {
+    /* An open end reaches past the start of any axis. */
+    if (dx_is_number(cx, end, INT64_MIN) ||
+        (dx_is_number(cx, end, -INT64_MAX) && dx_is_number(cx, lowest, 0)))
+        return lowest;
+
     dx_id from_back = dx_fold(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_ADD, size, end), lowest);
     dx_id from_front = dx_fold(cx, DX_KIND_MIN, end, dx_fold(cx, DX_KIND_ADD, size, lowest));
 
