@@ -1,0 +1,29 @@
+# NAME_fuzz.c is the program fuzz_NAME, and the test of that name runs it on its seeds.
+option(DIMEXPR_LIBFUZZER "Link the fuzz targets with libFuzzer, as scripts/fuzz does" OFF)
+
+add_library(fuzz_support STATIC fuzz.c ../support/reference.c)
+target_include_directories(fuzz_support PUBLIC .. ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz_support PUBLIC dimexpr::static PkgConfig::check)
+if(DIMEXPR_LIBFUZZER)
+  target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_support PRIVATE replay.c)
+endif()
+
+# The loader also starts from what the seeds named *.dx compile to.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/compiled)
+file(GLOB sources CONFIGURE_DEPENDS seeds/statements/*.dx)
+foreach(source ${sources})
+  get_filename_component(stem ${source} NAME_WE)
+  set(compiled ${CMAKE_CURRENT_BINARY_DIR}/compiled/${stem}.dxp)
+  add_custom_command(OUTPUT ${compiled} COMMAND dimexpr compile ${source} -o ${compiled}
+                     DEPENDS dimexpr ${source} VERBATIM)
+  list(APPEND built_program_seeds ${compiled})
+endforeach()
+
+foreach(name query statements layout program)
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  add_executable(fuzz_${name} ${name}_fuzz.c ${built_${name}_seeds})
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds} ${built_${name}_seeds})
+endforeach()
