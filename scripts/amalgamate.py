@@ -156,7 +156,7 @@ def write_pair(stem: Path, umbrella: str, paths: list[Path], generated: Path) ->
 
 
 def sources_in(folders: list[str]) -> list[Path]:
-    return [path for folder in folders for path in sorted((ROOT / "src" / folder).glob("*.c"))]
+    return [path for folder in folders for path in sorted((ROOT / "src" / folder).rglob("*.c"))]
 
 
 def main() -> None:

@@ -37,10 +37,10 @@ def public_headers(path: Path) -> set[str]:
 
 def all_includes() -> Iterator[tuple[str, Path, str]]:
     """The folder that a file belongs to, the file, and a header that it includes."""
-    for path in [*ROOT.glob("src/*/*"), *ROOT.glob("grammar/*")]:
-        folder = "syntax" if path.parent.name == "grammar" else path.parent.name
+    for path in [*ROOT.glob("src/**/*.*"), *ROOT.glob("grammar/*")]:
+        top, folder, *_ = path.relative_to(ROOT).parts
         for name in includes(path):
-            yield folder, path.relative_to(ROOT), name
+            yield "syntax" if top == "grammar" else folder, path.relative_to(ROOT), name
 
 
 class Includes(unittest.TestCase):
