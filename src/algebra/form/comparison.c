@@ -61,7 +61,7 @@ static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_conditio
                                             const dx_polynomial *p)
 {
     const dx_atom *atom = p->terms[0].atom;
-    const dx_condition *cases[MOST_CASES];
+    const dx_condition *cases[MOST_CASES] = {0};
     bool is_choice = atom->kind == DX_ATOM_CHOICE;
     uint32_t open = 0;
 
