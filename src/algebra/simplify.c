@@ -75,6 +75,8 @@ static dx_spelling *spell_as_written(simplifier *state, const dx_meaning *meanin
                                   operand->is_in_branch == meaning->is_in_branch))
             return operands[i];
     }
+    if (kind == DX_KIND_MUL)
+        return dx_spell_factors(workspace, operands[0], operands[1]);
     if (kind == DX_KIND_MIN || kind == DX_KIND_MAX)
         return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
     return dx_spell(workspace, kind, operands, meaning->count);

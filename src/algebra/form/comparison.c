@@ -56,20 +56,21 @@ static const dx_polynomial *clear_positive_factor(dx_workspace *workspace, dx_co
     return NULL;
 }
 
-/* Compares each operand of a lone minimum or choice, if that decides some of them. */
+/* Compares each operand of a leading minimum or choice, if that decides some of them. */
 static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_condition_kind kind,
                                             const dx_polynomial *p)
 {
-    const dx_atom *atom = p->terms[0].atom;
+    dx_term term = dx_leading_term(p);
+    const dx_atom *atom = term.atom;
     const dx_condition *cases[MOST_CASES] = {0};
     bool is_choice = atom->kind == DX_ATOM_CHOICE;
     uint32_t open = 0;
 
-    if (p->count != 1 || atom->count > MOST_CASES ||
+    if ((p->count > 1 && !workspace->is_simplifying) || atom->count > MOST_CASES ||
         !(is_choice || (atom->kind == DX_ATOM_MINIMUM && kind == DX_CONDITION_NONNEGATIVE)))
         return NULL;
-    for (uint32_t i = 0; i < atom->count; i++) {
-        cases[i] = dx_compare(workspace, kind, dx_take_operand(workspace, p, 0, i));
+    for (uint32_t i = 0; i < atom->count && open <= 1; i++) {
+        cases[i] = dx_compare(workspace, kind, dx_take_operand(workspace, p, p->count - 1, i));
         if (!cases[i])
             return NULL;
         open += !dx_is_truth(cases[i]);
@@ -86,7 +87,7 @@ static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_conditio
     }
     for (uint32_t i = 1; i < atom->count; i++)
         cases[0] =
-            dx_join(workspace, p->terms[0].coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
+            dx_join(workspace, term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
                     cases[0], cases[i]);
     return cases[0];
 }

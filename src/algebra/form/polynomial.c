@@ -285,7 +285,11 @@ const dx_polynomial *dx_divide_exactly(dx_workspace *workspace, const dx_polynom
         return dx_is_constant(rest, 0) ? quotient : NULL;
     }
     int64_t constant = divisor->constant;
-    if (constant <= 0 || p->constant % constant != 0 || dx_content(p) % constant != 0)
+    if (constant < 0 && constant != INT64_MIN) {
+        p = dx_polynomial_negate(workspace, p);
+        constant = -constant;
+    }
+    if (!p || constant <= 0 || p->constant % constant != 0 || dx_content(p) % constant != 0)
         return NULL;
     quotient = dx_take_multiples(workspace, p, constant, &rest);
     return dx_with_constant(workspace, quotient, p->constant / constant);

@@ -59,7 +59,7 @@ const dx_polynomial *dx_lift_quotient(dx_workspace *workspace, const dx_polynomi
 static const dx_polynomial *merge_divisors(dx_workspace *workspace, const dx_polynomial *p,
                                            int64_t divisor)
 {
-    for (uint32_t i = p->count; i-- > 0;) {
+    for (uint32_t i = 0; i < p->count; i++) {
         int64_t inner = dx_constant_divisor(p->terms[i].atom), product;
         if (inner && dx_magnitude(p->terms[i].coefficient) == 1 &&
             dx_checked_mul(inner, divisor, &product))

@@ -130,7 +130,7 @@ static dx_spelling *fold_one_remainder(dx_workspace *workspace, const dx_polynom
     return fold_product(workspace, dx_polynomial_negate(workspace, k), remainder, left);
 }
 
-/* The same for `x // c` read as `x // (c / modulus) // modulus`, and for its mirror image. */
+/* The same for `x // c` read as `x // (c / modulus) // modulus`, and for its mirror images. */
 static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *times,
                                const dx_polynomial *rest, const dx_atom *quotient, int64_t modulus)
 {
@@ -141,9 +141,11 @@ static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *tim
 
     if (!best || (x->constant == 0 && x->count == 1 && times->constant < 0))
         return best;
-    x = dx_polynomial_offset(workspace, dx_polynomial_negate(workspace, x), modulus - 1);
-    return dx_smaller(
-        best, fold_one_remainder(workspace, dx_polynomial_negate(workspace, times), rest, x, y));
+    /* -(x // m)  =  (m - 1 - x) // m  =  (x - m + 1) // -m */
+    x = dx_polynomial_offset(workspace, x, 1 - modulus);
+    times = dx_polynomial_negate(workspace, times);
+    best = dx_smaller(best, fold_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
+    return dx_smaller(best, fold_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
 }
 
 static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial *p,
@@ -152,11 +154,11 @@ static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial 
     const dx_polynomial *rest, *times = dx_collect(workspace, p, quotient, &rest);
     int64_t divisor = dx_constant_divisor(quotient);
 
-    if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
-        return NULL;
-    if (divisor == 0)
+    if (times && divisor == 0)
         return fold_one_remainder(workspace, times, rest, quotient->operands[0],
                                   quotient->operands[1]);
+    if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
+        return NULL;
     uint64_t multiple = dx_gcd((uint64_t)dx_content(times), dx_magnitude(times->constant));
     int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, multiple);
     dx_spelling *best = modulus > 1 ? fold_digit(workspace, times, rest, quotient, modulus) : NULL;
@@ -193,7 +195,7 @@ static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomi
         if (deepest->depth == 0)
             break;
         tried += deepest != previous;
-        if (deepest->kind == DX_ATOM_QUOTIENT && deepest != previous && p->count > 1)
+        if (deepest->kind == DX_ATOM_QUOTIENT && deepest != previous && (p->count > 1 || count > 1))
             best = dx_smaller(best, fold_remainder(workspace, p, deepest));
         if (count == 1)
             best = dx_smaller(best, fold_inside(workspace, p, i));

@@ -181,13 +181,39 @@ dx_spelling *dx_spell_product(dx_workspace *workspace, dx_spelling *a, dx_spelli
     bool is_swapped = b->kind == DX_KIND_MUL && a->kind != DX_KIND_MUL;
     return dx_spell_multiple(
         workspace, factor,
-        dx_spell_binary(workspace, DX_KIND_MUL, is_swapped ? b : a, is_swapped ? a : b));
+        dx_spell_factors(workspace, is_swapped ? b : a, is_swapped ? a : b));
 }
 
 static bool is_same_spelling(const dx_spelling *a, const dx_spelling *b)
 {
     return a == b || (a->node && a->node == b->node) ||
            (dx_spells_constant(a) && dx_spells_constant(b) && a->value == b->value);
+}
+
+/* `a * b` as a power, if `b` is one more of `a` or of its last factor; otherwise NULL. */
+static dx_spelling *raise_once_more(dx_workspace *workspace, dx_spelling *a, dx_spelling *b)
+{
+    int64_t exponent = 2;
+
+    if (a->kind == DX_KIND_POW && dx_spells_constant(a->operands[1]) && a->operands[1]->value >= 0 &&
+        is_same_spelling(a->operands[0], b) && dx_checked_add(a->operands[1]->value, 1, &exponent))
+        a = b;
+    if (!is_same_spelling(a, b))
+        return NULL;
+    return dx_spell_binary(workspace, DX_KIND_POW, b, dx_spell_constant(workspace, exponent));
+}
+
+dx_spelling *dx_spell_factors(dx_workspace *workspace, dx_spelling *a, dx_spelling *b)
+{
+    dx_spelling *plain = dx_spell_binary(workspace, DX_KIND_MUL, a, b);
+
+    if (!plain || b->size == 0)
+        return plain;
+    dx_spelling *power = raise_once_more(workspace, a, b);
+    for (int i = 0; i < 2 && !power && a->kind == DX_KIND_MUL; i++)
+        power = dx_spell_binary(workspace, DX_KIND_MUL, a->operands[i],
+                                raise_once_more(workspace, a->operands[1 - i], b));
+    return dx_smaller(plain, power);
 }
 
 dx_spelling *dx_spell_extremum(dx_workspace *workspace, dx_kind kind, dx_spelling *a,

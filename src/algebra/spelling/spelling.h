@@ -36,6 +36,9 @@ dx_spelling *dx_spell_sum(dx_workspace *workspace, dx_spelling *a, dx_spelling *
 dx_spelling *dx_spell_product(dx_workspace *workspace, dx_spelling *a, dx_spelling *b);
 dx_spelling *dx_spell_multiple(dx_workspace *workspace, int64_t factor, dx_spelling *a);
 
+/* `a * b`, with a large factor that repeats as a power. */
+dx_spelling *dx_spell_factors(dx_workspace *workspace, dx_spelling *a, dx_spelling *b);
+
 /* MIN or MAX, with what both operands share moved outside. */
 dx_spelling *dx_spell_extremum(dx_workspace *workspace, dx_kind kind, dx_spelling *a,
                                dx_spelling *b);

@@ -1,0 +1,116 @@
+/* Each mechanism of the simplifier, beside rows where it must not apply. */
+#include <stdio.h>
+#include <string.h>
+
+#include "support/query.h"
+#include "support/suite.h"
+
+static const struct {
+    const char *query, *expected;
+} simplifications[] = {
+    /* Polynomials */
+    {"a + (b - a)", "b"},
+    {"a*b + 10*a", "(b + 10) * a"},
+    {"(a + b) * (a - b) - a*a + b*b", "0"},
+    {"a*c + a*d + b*c + b*d", "(a + b) * (c + d)"},
+    {"(a + b) * (c - 1) + 1", "(a + b) * (c - 1) + 1"},
+    {"(a + b) ** 40", "(a + b) ** 40"},
+    {"(a*b + 1) * c * (b*a + 1)", "c * (a * b + 1) ** 2"},
+    {"2*a + 2*b + c", "2 * (a + b) + c"},
+    {"a * 1 + 0", "a"},
+
+    /* Division by a constant */
+    {"x // 4 // 2", "x // 8"},
+    {"x // 4 // -2", "x // 4 // -2"},
+    {"(((((h - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1", "ceildiv(h, 32)"},
+    {"x // 8 * 8 + x % 8", "x"},
+    {"x // 8 * 8 + x % 4", "x // 8 * 8 + x % 4"},
+    {"x % 32 + 32 * (x // 32 % 4)", "x % 128"},
+    {"x + -x % 8", "align(x, 8)"},
+    {"x + x % 2", "align(x, 2)"},
+    {"(x + 1) // 2 + x // 2", "x"},
+    {"(6*x + 3) // 2", "3 * x + 1"},
+    {"x % 16 // 2 // 3", "x % 16 // 6"},
+    {"x % -3 + x // -3 % 5 * -3", "x % -15"},
+
+    /* Ranges */
+    {"(4*x + y) // 4 given y < 4", "x"},
+    {"(4*x + y) // 4 given y <= 4", "x + y // 4"},
+    {"(4*x + y) // 8 given y < 4", "x // 2"},
+    {"x % 42 given 53 <= x <= 71", "x - 42"},
+    {"x % 42 given 53 <= x <= 84", "x % 42"},
+    {"4*x + y < 16 given y < 4", "x <= 3"},
+    {"x % 8 <= x", "true"},
+    {"x % 8 <= x given signed(x)", "x >= 0"},
+
+    /* Minimum and maximum */
+    {"max(x, 0)", "x"},
+    {"max(x, 0) given signed(x)", "max(x, 0)"},
+    {"min(min(a, b), a + 1)", "min(a, b)"},
+    {"min(max(a, b), b)", "b"},
+    {"min(a - b, c) + b", "min(a, b + c)"},
+    {"min(a // 10, b // 10)", "min(a, b) // 10"},
+    {"min(a // -10, b // -10)", "max(a, b) // -10"},
+    {"max(x, -x) given signed(x)", "abs(x)"},
+    {"min(n + 1, 9223372036854775807)", "n + 1"},
+    {"min(n, 9223372036854775806)", "min(n, 9223372036854775806)"},
+
+    /* Symbolic divisors */
+    {"(a*s + b*s) // (a + b)", "s"},
+    {"(a*b + c) // b given c < b", "a"},
+    {"(a*b + c) // b given c <= b", "a + c // b"},
+    {"a // b * b + a % b", "a"},
+    {"(a - 10) % a given signed(a)", "-10 % a"},
+    {"2 * n / 2", "n"},
+    {"n / 2", "n / 2"},
+
+    /* Choices, and a branch under its condition */
+    {"a if a > b else b", "max(a, b)"},
+    {"x % 8 if x < 8 else 9", "x if x < 8 else 9"},
+    {"(a if c > 0 else 1) - (1 if c > 0 else b)", "a - 1 if c > 0 else 1 - b"},
+    {"n != 0 and n // n == 1", "n != 0"},
+    {"6 // n > 0 and n != 0", "6 // n > 0 and n != 0"}, /* the second hides the first's error */
+    {"0 if n == 0 else 6 // n", "0 if n == 0 else 6 // n"},
+    {"a < 5 and a < 9", "a < 5"},
+    {"a <= b and a >= b", "a == b"},
+    {"a < b or a >= b", "true"},
+
+    /* Facts */
+    {"a + b + c given a == b, b == c", "3 * a"},
+    {"a // 4 * 4 given a % 4 == 0", "a"},
+    {"a % 2 given a % 4 == 0", "0"},
+    {"a % 8 given a % 4 == 0", "a % 8"},
+    {"a * s // b * b given a % b == 0", "a * s"},
+    {"max(x, y) given x >= y", "x"},
+    {"max(1, a + b) given a + b == 20", "20"},
+    {"max(x, z) given x > y, y > z", "x"},
+
+    /* What is sure to fail stays, and so does what would not fit */
+    {"x + 1 // 0", "x + 1 // 0"},
+    {"0 * (1 // 0)", "0 * (1 // 0)"},
+    {"9223372036854775807 + 1", "9223372036854775807 + 1"},
+    {"x * 4611686018427387904 * 4", "x * 4611686018427387904 * 4"},
+};
+
+START_TEST(simplifies)
+{
+    ck_assert_str_eq(simplified(simplifications[_i].query), simplifications[_i].expected);
+}
+END_TEST
+
+START_TEST(leaves_its_results_alone)
+{
+    const char *clauses = strstr(simplifications[_i].query, " given ");
+    char query[400];
+
+    ck_assert_int_gt(
+        snprintf(query, sizeof query, "%s%s", simplifications[_i].expected, clauses ? clauses : ""), 0);
+    ck_assert_str_eq(simplified(query), simplifications[_i].expected);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, simplifies, 0, COUNT(simplifications));
+    tcase_add_loop_test(tests, leaves_its_results_alone, 0, COUNT(simplifications));
+}
