@@ -65,6 +65,27 @@ static void cancel_factors(scaled_node *x, scaled_node *y)
     y->factor /= common;
 }
 
+static bool may_be_end_constant(const dx_context *cx, dx_id id)
+{
+    if (dx_node_kind(cx, id) != DX_KIND_CONSTANT)
+        return !dx_node_has(cx, id, DX_HAS_VARIABLE);
+    return dx_node_value(cx, id) == INT64_MAX || dx_node_value(cx, id) == INT64_MIN;
+}
+
+/* The algebra knows that no value passes the ends of int64_t, but a numerator is no value of the
+ * user's, and may. So it is ordered against an end through their difference. */
+static dx_id combine_numerators(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
+{
+    bool is_extremum = kind == DX_KIND_MIN || kind == DX_KIND_MAX;
+
+    if ((!is_extremum && !dx_is_comparison_kind(kind)) ||
+        (!may_be_end_constant(cx, a) && !may_be_end_constant(cx, b)))
+        return dx_make_binary(cx, kind, a, b);
+    dx_id difference = dx_make_binary(cx, DX_KIND_SUB, a, b);
+    dx_id ordered = dx_make_binary(cx, kind, difference, dx_make_constant(cx, 0));
+    return is_extremum ? dx_make_binary(cx, DX_KIND_ADD, ordered, b) : ordered;
+}
+
 /* A core operator, folded if both are constants and it has a value. */
 static scaled_node combine_scaled(dx_context *cx, dx_kind kind, scaled_node x, scaled_node y)
 {
@@ -76,7 +97,7 @@ static scaled_node combine_scaled(dx_context *cx, dx_kind kind, scaled_node x, s
         return split_factor(
             cx, dx_make_leaf(cx, dx_is_comparison_kind(kind) ? DX_KIND_BOOLEAN : DX_KIND_CONSTANT,
                              value));
-    return (scaled_node){1, dx_make_binary(cx, kind, a, b)};
+    return (scaled_node){1, combine_numerators(cx, kind, a, b)};
 }
 
 static scaled_node magnitude_of_scaled(dx_context *cx, scaled_node x)
@@ -110,7 +131,7 @@ static dx_id join_fraction(dx_context *cx, scaled_node top, scaled_node bottom)
     return dx_make_binary(cx, DX_KIND_DIV, numerator, join_factor(cx, bottom));
 }
 
-/* The factor of the result's denominator is positive. */
+/* If the denominator of the result is just a factor, it is positive. */
 static fraction_pair over_one_denominator(dx_context *cx, fraction_parts x, fraction_parts y)
 {
     scaled_node only_x = x.bottom, only_y = y.bottom;
@@ -135,7 +156,8 @@ static fraction_pair with_positive_denominator(dx_context *cx, fraction_pair pai
     if (!pair.bottom.rest)
         return pair;
     scaled_node size = magnitude_of_scaled(cx, pair.bottom);
-    scaled_node sign = {1, dx_make_binary(cx, DX_KIND_FLOORDIV, pair.bottom.rest, size.rest)};
+    scaled_node sign = {pair.bottom.factor < 0 ? -1 : 1,
+                        dx_make_binary(cx, DX_KIND_FLOORDIV, pair.bottom.rest, size.rest)};
     pair.left = multiply_scaled(cx, pair.left, sign);
     pair.right = multiply_scaled(cx, pair.right, sign);
     pair.bottom = size;

@@ -72,7 +72,7 @@ static dx_spelling *spell_as_written(simplifier *state, const dx_meaning *meanin
         operands[i] = state->spellings[meaning->operands[i]];
         /* An operator that changes nothing goes. A branch stands in only under its condition. */
         if (meaning->is_alias || (is_same_form(meaning, operand) && kind != DX_KIND_SELECT &&
-                                  operand->is_in_branch == meaning->is_in_branch))
+                                  operand->branch_depth == meaning->branch_depth))
             return operands[i];
     }
     if (kind == DX_KIND_MUL)
@@ -99,14 +99,14 @@ static dx_spelling *spell_meaning(simplifier *state, const dx_meaning *meaning)
     dx_atom *opaque = own_opaque_atom(meaning);
 
     workspace->allowance += SPELLING_ALLOWANCE_PER_NODE;
-    if (opaque && !meaning->is_in_branch)
+    if (opaque && meaning->branch_depth == 0)
         opaque->spelling = written;
     if (opaque || !dx_can_afford(workspace))
         return written;
     if (meaning->condition)
         return dx_smaller(written, dx_fold_condition(workspace, meaning->condition));
     return dx_choose_spelling(workspace, meaning->polynomial, written,
-                              meaning->is_total && !meaning->is_in_branch);
+                              meaning->is_total && meaning->branch_depth == 0);
 }
 
 /* Spells the meanings at these positions, and only those others that they need. */

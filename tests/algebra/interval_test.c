@@ -4,8 +4,8 @@
 #include "support/suite.h"
 
 static const int64_t ends[] = {
-    INT64_MIN, INT64_MIN + 1, -3037000500, -7, -2, -1, 0, 1, 2, 3, 8, 3037000500, INT64_MAX - 1,
-    INT64_MAX,
+    INT64_MIN, INT64_MIN + 1, -3037000500,   -7,        -2, -1, 0, 1, 2, 3,
+    8,         3037000500,    INT64_MAX - 1, INT64_MAX,
 };
 
 static bool contains(dx_interval range, int64_t value)

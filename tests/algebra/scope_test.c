@@ -67,10 +67,12 @@ START_TEST(undoes_a_failed_call)
 
     ck_assert(!dx_is_valid(dx_add_input(scope, dx_string("x"), dx_list(cx, sizes, 2))));
     ck_assert_int_eq(dx_assume(scope, dx_boolean(cx, true)), DX_ERROR_NAME);
-    expect_error(DX_ERROR_NAME, "an axis may introduce one new name, but `p * q` has both `p` and `q`");
+    expect_error(DX_ERROR_NAME,
+                 "an axis may introduce one new name, but `p * q` has both `p` and `q`");
 
     ck_assert(dx_is_valid(dx_add_parameter(scope, dx_string("n"), true)));
-    ck_assert(dx_is_same(dx_add_input(scope, dx_string("x"), dx_list(cx, sizes, 1)), dx_input(cx, 0)));
+    ck_assert(
+        dx_is_same(dx_add_input(scope, dx_string("x"), dx_list(cx, sizes, 1)), dx_input(cx, 0)));
     ck_assert_str_eq(simplest("abs(n)"), "n");
 }
 END_TEST
@@ -120,7 +122,8 @@ START_TEST(keeps_the_checks_of_what_it_simplifies_away)
     dx_add_output(scope, dx_string(""), dx_simplify(scope, zero));
     dx_program *program = dx_compile(scope);
     ck_assert_int_eq(dx_accepts(program, &(dx_dims){dims, 3}, 1, &large, 1, work, 64), DX_OK);
-    ck_assert_int_eq(dx_accepts(program, &(dx_dims){dims, 3}, 1, &small, 1, work, 64), DX_ERROR_SHAPE);
+    ck_assert_int_eq(dx_accepts(program, &(dx_dims){dims, 3}, 1, &small, 1, work, 64),
+                     DX_ERROR_SHAPE);
     ck_assert_int_ne(dx_accepts(program, &(dx_dims){dims, 2}, 1, &large, 1, work, 64), DX_OK);
     dx_program_free(program);
 }
@@ -146,7 +149,8 @@ START_TEST(follows_a_long_chain_of_equalities)
     bool is_equal = false;
 
     for (size_t i = LENGTH; i > 0; i--)
-        dx_assume(scope, dx_eq(cx, dx_dim(cx, dx_input(cx, i), 0), dx_dim(cx, dx_input(cx, i - 1), 0)));
+        dx_assume(scope,
+                  dx_eq(cx, dx_dim(cx, dx_input(cx, i), 0), dx_dim(cx, dx_input(cx, i - 1), 0)));
     dx_prove_equal(scope, parse("in0.d0"), parse("in500.d0"), &is_equal);
     ck_assert(is_equal);
 }

@@ -22,7 +22,8 @@ static const struct {
     /* Division by a constant */
     {"x // 4 // 2", "x // 8"},
     {"x // 4 // -2", "x // 4 // -2"},
-    {"(((((h - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1", "ceildiv(h, 32)"},
+    {"(((((h - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1 - 1) // 2 + 1",
+     "ceildiv(h, 32)"},
     {"x // 8 * 8 + x % 8", "x"},
     {"x // 8 * 8 + x % 4", "x // 8 * 8 + x % 4"},
     {"x % 32 + 32 * (x // 32 % 4)", "x % 128"},
@@ -37,8 +38,8 @@ static const struct {
     {"(4*x + y) // 4 given y < 4", "x"},
     {"(4*x + y) // 4 given y <= 4", "x + y // 4"},
     {"(4*x + y) // 8 given y < 4", "x // 2"},
-    {"x % 42 given 53 <= x <= 71", "x - 42"},
-    {"x % 42 given 53 <= x <= 84", "x % 42"},
+    {"x % 42 + 1 given 53 <= x <= 71", "x - 41"},
+    {"x % 42 + 1 given 53 <= x <= 84", "x % 42 + 1"},
     {"4*x + y < 16 given y < 4", "x <= 3"},
     {"x % 8 <= x", "true"},
     {"x % 8 <= x given signed(x)", "x >= 0"},
@@ -67,7 +68,8 @@ static const struct {
     /* Choices, and a branch under its condition */
     {"a if a > b else b", "max(a, b)"},
     {"x % 8 if x < 8 else 9", "x if x < 8 else 9"},
-    {"(a if c > 0 else 1) - (1 if c > 0 else b)", "a - 1 if c > 0 else 1 - b"},
+    {"(a if c > 0 else 0) + (0 if c > 0 else b)", "a if c >= 1 else b"},
+    {"a > c and b >= c and (a < b or a == b)", "a > c and b >= c and a <= b"},
     {"n != 0 and n // n == 1", "n != 0"},
     {"6 // n > 0 and n != 0", "6 // n > 0 and n != 0"}, /* the second hides the first's error */
     {"0 if n == 0 else 6 // n", "0 if n == 0 else 6 // n"},
@@ -104,13 +106,24 @@ START_TEST(leaves_its_results_alone)
     char query[400];
 
     ck_assert_int_gt(
-        snprintf(query, sizeof query, "%s%s", simplifications[_i].expected, clauses ? clauses : ""), 0);
+        snprintf(query, sizeof query, "%s%s", simplifications[_i].expected, clauses ? clauses : ""),
+        0);
     ck_assert_str_eq(simplified(query), simplifications[_i].expected);
+}
+END_TEST
+
+/* Over one denominator this is min(-4 * x, INT64_MIN), and -4 * x may well be less. */
+START_TEST(knows_no_end_to_a_numerator)
+{
+    const char *bounds = bounded("ceil(min(-x / 1, -9223372036854775808 / 4))");
+
+    ck_assert_int_eq(strncmp(bounds, "-inf ", 5), 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, simplifies, 0, COUNT(simplifications));
+    tcase_add_test(tests, knows_no_end_to_a_numerator);
     tcase_add_loop_test(tests, leaves_its_results_alone, 0, COUNT(simplifications));
 }

@@ -86,9 +86,8 @@ static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_conditio
                        cases[1 - decided]);
     }
     for (uint32_t i = 1; i < atom->count; i++)
-        cases[0] =
-            dx_join(workspace, term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
-                    cases[0], cases[i]);
+        cases[0] = dx_join(workspace, term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
+                           cases[0], cases[i]);
     return cases[0];
 }
 

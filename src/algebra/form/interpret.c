@@ -32,7 +32,7 @@ static void become_opaque(dx_workspace *workspace, dx_meaning *meaning)
         meaning->condition = dx_raw_comparison(workspace, DX_CONDITION_NONZERO, p);
         return;
     }
-    if (meaning->polynomial && !meaning->is_in_branch)
+    if (meaning->polynomial && meaning->branch_depth == 0)
         atom->assumed = dx_polynomial_range(workspace, meaning->polynomial);
     meaning->polynomial = p;
 }
@@ -61,7 +61,7 @@ static bool is_end_of_range(const dx_workspace *workspace, const dx_meaning *mea
     if (!dx_is_constant(own->polynomial, end))
         return false;
     return dx_is_variable_kind(dx_node_kind(workspace->cx, other->node)) ||
-           (!meaning->is_in_branch && !dx_node_has(workspace->cx, own->node, DX_HAS_VARIABLE));
+           (meaning->branch_depth == 0 && !dx_node_has(workspace->cx, own->node, DX_HAS_VARIABLE));
 }
 
 /* Whether the ends of int64_t show that operand `index` is at least the other. */
@@ -143,7 +143,9 @@ static void interpret_junction(dx_workspace *workspace, dx_meaning *meaning, dx_
         dx_join(workspace, kind == DX_KIND_AND ? DX_CONDITION_ALL : DX_CONDITION_ANY, a->condition,
                 b->condition);
 
-    if (joined == a->condition || joined == b->condition)
+    /* What was read under the first operand cannot stand without it. */
+    if (joined == a->condition ||
+        (joined == b->condition && b->branch_depth == meaning->branch_depth))
         become_operand(workspace, meaning, joined != a->condition);
     else if (a->doom != DX_DOOM_NONE && b->doom != DX_DOOM_NONE)
         meaning->doom = DX_DOOM_ERROR;

@@ -78,7 +78,7 @@ static uint32_t finish_reading(dx_workspace *workspace, dx_reading reading)
         .operands = {reading.operands[0], reading.operands[1], reading.operands[2]},
         .count = (uint8_t)reading.count,
         .is_alias = reading.detour != 0,
-        .is_in_branch = workspace->branch_depth > 0};
+        .branch_depth = (uint8_t)workspace->branch_depth};
     dx_interpret(workspace, &meaning);
     if (dx_failed(workspace->cx) || !DX_PUSH(&workspace->arena, &workspace->meanings, meaning) ||
         !dx_map_set(&workspace->arena, &workspace->meaning_of, reading.node,
@@ -139,7 +139,7 @@ static void remember_operands(dx_workspace *workspace, const dx_meaning *compari
 {
     for (uint32_t i = 0; i < comparison->count; i++) {
         const dx_meaning *side = &workspace->meanings.items[comparison->operands[i]];
-        if (side->size < LARGE_READING / 2 || side->is_in_branch || !side->polynomial)
+        if (side->size < LARGE_READING / 2 || side->branch_depth > 0 || !side->polynomial)
             continue;
         dx_spelling *spelling = dx_fold_polynomial(workspace, side->polynomial);
         if (spelling && spelling->size < LARGE_READING / 4)

@@ -19,10 +19,10 @@ typedef struct dx_meaning {
     uint32_t size;        /* the operations in its tree, or UINT32_MAX */
     uint32_t operands[3]; /* indices of earlier meanings */
     uint8_t count;
-    uint8_t doom;      /* dx_doom */
-    bool is_total;     /* it has a value, overflow apart, wherever the assumptions hold */
-    bool is_alias;     /* it has the value of its one operand, which is not the node's */
-    bool is_in_branch; /* the form holds only under a branch's condition */
+    uint8_t doom;         /* dx_doom */
+    bool is_total;        /* it has a value, overflow apart, wherever the assumptions hold */
+    bool is_alias;        /* it has the value of its one operand, which is not the node's */
+    uint8_t branch_depth; /* the conditions of branches, under which alone the form holds */
 } dx_meaning;
 
 /* A node whose operands are being read. */

@@ -144,8 +144,10 @@ static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *tim
     /* -(x // m)  =  (m - 1 - x) // m  =  (x - m + 1) // -m */
     x = dx_polynomial_offset(workspace, x, 1 - modulus);
     times = dx_polynomial_negate(workspace, times);
-    best = dx_smaller(best, fold_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
-    return dx_smaller(best, fold_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
+    best = dx_smaller(
+        best, fold_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
+    return dx_smaller(
+        best, fold_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
 }
 
 static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial *p,

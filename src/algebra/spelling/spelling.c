@@ -179,9 +179,8 @@ dx_spelling *dx_spell_product(dx_workspace *workspace, dx_spelling *a, dx_spelli
     a = strip_coefficient(a, &factor);
     b = strip_coefficient(b, &factor);
     bool is_swapped = b->kind == DX_KIND_MUL && a->kind != DX_KIND_MUL;
-    return dx_spell_multiple(
-        workspace, factor,
-        dx_spell_factors(workspace, is_swapped ? b : a, is_swapped ? a : b));
+    return dx_spell_multiple(workspace, factor,
+                             dx_spell_factors(workspace, is_swapped ? b : a, is_swapped ? a : b));
 }
 
 static bool is_same_spelling(const dx_spelling *a, const dx_spelling *b)
@@ -195,8 +194,9 @@ static dx_spelling *raise_once_more(dx_workspace *workspace, dx_spelling *a, dx_
 {
     int64_t exponent = 2;
 
-    if (a->kind == DX_KIND_POW && dx_spells_constant(a->operands[1]) && a->operands[1]->value >= 0 &&
-        is_same_spelling(a->operands[0], b) && dx_checked_add(a->operands[1]->value, 1, &exponent))
+    if (a->kind == DX_KIND_POW && dx_spells_constant(a->operands[1]) &&
+        a->operands[1]->value >= 0 && is_same_spelling(a->operands[0], b) &&
+        dx_checked_add(a->operands[1]->value, 1, &exponent))
         a = b;
     if (!is_same_spelling(a, b))
         return NULL;
