@@ -216,7 +216,10 @@ DX_API dx_expr dx_copy(dx_context *cx, const dx_context *source, dx_expr e);
  */
 DX_API size_t dx_print(dx_context *cx, dx_expr e, char *buffer, size_t capacity);
 
-/** Like dx_print, but with a `let` line for each shared node, so linear in the graph. */
+/**
+ * Like dx_print, but with a `let` line for each shared or deeply nested node. So
+ * the text is linear in the graph, and dx_parse reads it back however deep that is.
+ */
 DX_API size_t dx_print_shared(dx_context *cx, dx_expr e, char *buffer, size_t capacity);
 
 #ifdef __cplusplus

@@ -89,9 +89,13 @@ static symbolic_ends constant_ends(dx_context *cx, int64_t value)
     return (symbolic_ends){constant, constant};
 }
 
+/* For a node that is at least `least` wherever its user has a value. */
 static symbolic_ends ends_at_least(dx_context *cx, symbolic_ends x, int64_t least)
 {
-    return combine_ends(cx, DX_KIND_MAX, x, constant_ends(cx, least));
+    if (x.low != x.high)
+        x.low = x.low ? dx_make_binary(cx, DX_KIND_MAX, x.low, dx_make_constant(cx, least))
+                      : dx_make_constant(cx, least);
+    return x;
 }
 
 static symbolic_ends hull_of_ends(dx_context *cx, symbolic_ends x, symbolic_ends y)

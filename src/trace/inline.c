@@ -117,21 +117,39 @@ static void pass_symbol(dx_transfer *transfer, const dx_record *symbol, dx_id va
                         DX_ERROR_SHAPE, message, &value, 1);
 }
 
-/* The first of `name`, `name_2`, `name_3` and so on that the scope has not met. */
+/* `name` for the number 1, then `name_2`, `name_3` and so on. */
+static dx_id numbered_symbol(dx_transfer *transfer, dx_text name, uint32_t number)
+{
+    size_t capacity = name.length + sizeof "_4294967295";
+    char *text = dx_allocate(&transfer->arena, capacity);
+
+    if (!text)
+        return 0;
+    dx_writer writer = dx_writer_on(text, capacity);
+    dx_write_text(&writer, name);
+    if (number > 1)
+        dx_write_format(&writer, "_%" PRIu32, number);
+    return dx_make_symbol(transfer->target->cx, dx_string(text));
+}
+
+/* Doubles and then bisects to a free number after a taken one, so many calls stay cheap. */
 static dx_id declare_data_size(dx_transfer *transfer, dx_id symbol)
 {
     dx_scope *scope = transfer->target;
     dx_text name = dx_node_name(transfer->source->cx, symbol);
-    size_t capacity = name.length + sizeof "_4294967295";
-    char *text = dx_allocate(&transfer->arena, capacity);
-    dx_id fresh = text ? dx_make_symbol(scope->cx, name) : 0;
+    uint32_t taken = 0, vacant = 1;
 
-    for (uint32_t number = 2; fresh && dx_find_record(scope, fresh); number++) {
-        dx_writer writer = dx_writer_on(text, capacity);
-        dx_write_text(&writer, name);
-        dx_write_format(&writer, "_%" PRIu32, number);
-        fresh = dx_make_symbol(scope->cx, dx_string(text));
+    for (; vacant != 0 && dx_find_record(scope, numbered_symbol(transfer, name, vacant));
+         vacant *= 2)
+        taken = vacant;
+    while (vacant - taken > 1) {
+        uint32_t middle = taken + (vacant - taken) / 2;
+        if (dx_find_record(scope, numbered_symbol(transfer, name, middle)))
+            taken = middle;
+        else
+            vacant = middle;
     }
+    dx_id fresh = numbered_symbol(transfer, name, vacant);
     dx_record *record = fresh ? dx_change_record(scope, fresh) : NULL;
     if (record)
         record->is_data_size = true;

@@ -32,6 +32,7 @@ static const struct {
     {"param n\nrequire n != 3, \"\\\\ \\\" \\n \\r \\t \\x00 \\xFF é\"\n", NULL},
     {"param signed\ninput `a b`: []\ninput in1: [signed]\noutput `if` = true\n", NULL},
     {"input x\noutput y = x\n", NULL},
+    {"input x: [?, in0.d0 + n]\ninput y: [in0.d0]\n", NULL},
     {"input x: [n]\noutput n = n\noutput s = as_strides([-n])\n", NULL},
     {"input x: [t0, t1]\nlet big = t0 // 7 % (t1 // 5 % 1000003)\noutput a = big\noutput b = "
      "[big]\n",

@@ -208,6 +208,7 @@ START_TEST(shares_parameters_but_not_data_sizes)
     dx_expr second = call((const char *[]){"[b]", NULL});
     ck_assert_str_eq(printed(second), "u_2 + k");
     ck_assert_str_eq(printed(dx_upper_bound(scope, second)), "b + k");
+    ck_assert_str_eq(printed(call((const char *[]){"[b]", NULL})), "u_3 + k");
     ck_assert_ptr_nonnull(strstr(source_of(scope), "param signed k\n"));
 }
 END_TEST
