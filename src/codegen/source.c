@@ -17,7 +17,8 @@ typedef struct source_printer {
     dx_writer writer;
     dx_lets lets;
     dx_checks checks;
-    dx_id *outputs; /* simplified */
+    dx_id *outputs;   /* simplified */
+    dx_ids late_axes; /* equalities that a signature cannot hold */
 } source_printer;
 
 static dx_id symbol_of_name(source_printer *printer, dx_text name)
@@ -89,6 +90,28 @@ static void write_parameters(source_printer *printer)
     }
 }
 
+/* In text, a signature can read only earlier inputs. An axis that reads another is required later.
+ */
+static bool put_off_axis(source_printer *printer, dx_id input, dx_id axis, dx_id size)
+{
+    dx_context *cx = printer->cx;
+
+    if (!dx_node_has(cx, size, DX_HAS_INPUT) ||
+        dx_highest_input(cx, dx_wrap(cx, size)) < dx_node_value(cx, input))
+        return false;
+    for (uint32_t i = 0; i < printer->scope->solutions.count; i++) {
+        const dx_solution *solution = &printer->scope->solutions.items[i];
+        if (solution->input == dx_node_value(cx, input) &&
+            axis == dx_make_dim(cx, input, solution->axis))
+            return dx_fail(cx, DX_ERROR_NAME,
+                           "`%s` cannot be written as a signature: it solves for a name, and reads "
+                           "an input that is not declared before it",
+                           dx_brief(cx, size).text);
+    }
+    dx_id equality = dx_make_binary(cx, DX_KIND_EQ, axis, size);
+    return DX_PUSH(&printer->arena, &printer->late_axes, equality);
+}
+
 static void write_signature(source_printer *printer, dx_id input)
 {
     dx_context *cx = printer->cx;
@@ -97,8 +120,9 @@ static void write_signature(source_printer *printer, dx_id input)
     dx_map kept = {0};
 
     for (uint32_t axis = 0; axis < rank; axis++) {
+        dx_id own = dx_make_dim(cx, input, axis);
         sizes[axis] = dx_node_operand(cx, list, axis);
-        if (sizes[axis] == dx_make_dim(cx, input, axis))
+        if (sizes[axis] == own || put_off_axis(printer, input, own, sizes[axis]))
             sizes[axis] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
     }
     list =
@@ -189,6 +213,11 @@ static void write_source(source_printer *printer)
     write_parameters(printer);
     for (uint32_t i = 0; i < printer->scope->input_count && !dx_failed(cx); i++)
         write_input(printer, dx_make_leaf(cx, DX_KIND_INPUT, i));
+    for (uint32_t i = 0; i < printer->late_axes.count; i++) {
+        dx_write(&printer->writer, "require ");
+        dx_write_node(cx, &printer->writer, printer->late_axes.items[i]);
+        dx_write(&printer->writer, "\n");
+    }
     for (uint32_t i = 0; i < printer->checks.count && !dx_failed(cx); i++)
         write_check(printer, printer->checks.items[i]);
     for (uint32_t i = 0; i < printer->scope->outputs.count && !dx_failed(cx); i++)

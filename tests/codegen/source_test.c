@@ -32,7 +32,7 @@ static const struct {
     {"param n\nrequire n != 3, \"\\\\ \\\" \\n \\r \\t \\x00 \\xFF é\"\n", NULL},
     {"param signed\ninput `a b`: []\ninput in1: [signed]\noutput `if` = true\n", NULL},
     {"input x\noutput y = x\n", NULL},
-    {"input x: [?, in0.d0 + n]\ninput y: [in0.d0]\n", NULL},
+    {"input x: [?]\ninput y: [in0.d0 + n]\n", NULL},
     {"input x: [n]\noutput n = n\noutput s = as_strides([-n])\n", NULL},
     {"input x: [t0, t1]\nlet big = t0 // 7 % (t1 // 5 % 1000003)\noutput a = big\noutput b = "
      "[big]\n",
@@ -96,6 +96,17 @@ START_TEST(keeps_a_quotient_whole_under_an_operator)
 }
 END_TEST
 
+START_TEST(requires_an_axis_that_reads_its_own_input)
+{
+    dx_add_input(scope, dx_string("square"), expr_of("[?, in0.d0]"));
+    dx_add_output(scope, dx_string("y"), expr_of("in0.d1"));
+    check_same_behaviour(scope);
+    dx_add_input(scope, dx_string("x"), expr_of("[?, in1.d0 + n]"));
+    ck_assert_uint_eq(dx_print_scope(scope, NULL, 0), 0);
+    refusal(DX_ERROR_NAME);
+}
+END_TEST
+
 START_TEST(random_scopes_parse_back_to_the_same_behaviour)
 {
     dx_add_input(scope, dx_string("x"), expr_of("[a, ?]"));
@@ -125,5 +136,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, prints_programs, 0, COUNT(programs));
     tcase_add_test(tests, prints_what_only_calls_can_build);
     tcase_add_test(tests, keeps_a_quotient_whole_under_an_operator);
+    tcase_add_test(tests, requires_an_axis_that_reads_its_own_input);
     tcase_add_test(tests, random_scopes_parse_back_to_the_same_behaviour);
 }
