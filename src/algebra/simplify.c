@@ -272,16 +272,13 @@ static dx_id keep_no_larger(dx_scope *scope, dx_id written, dx_id simplified)
 {
     dx_context *cx = scope->cx;
 
-    if (simplified == written || dx_node_count(cx, simplified) == 0)
+    if (simplified == written)
         return simplified;
-    size_t size = dx_count_operations(cx, simplified);
-    if (size <= 1 && dx_node_count(cx, written) > 0 && !dx_node_has(cx, written, DX_HAS_SUGAR) &&
-        !dx_is_variable_kind(dx_node_kind(cx, written)))
-        return simplified;
-    if (size <= dx_count_operations(cx, written))
+    size_t size = dx_count_operations(cx, simplified, SIZE_MAX);
+    if (size == dx_count_operations(cx, written, size))
         return simplified;
     written = substitute_bindings(scope, written);
-    return size <= dx_count_operations(cx, written) ? simplified : written;
+    return size == dx_count_operations(cx, written, size) ? simplified : written;
 }
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)

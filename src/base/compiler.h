@@ -5,12 +5,14 @@
 #if defined(__GNUC__) && !defined(DX_PORTABLE)
 #define DX_EXTENSIONS 1
 #define DX_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define DX_NOINLINE __attribute__((noinline))
 #define DX_COLD __attribute__((cold, noinline))
 #define DX_INLINE inline __attribute__((always_inline))
 #define DX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define DX_EXTENSIONS 0
 #define DX_PRINTF(text, first)
+#define DX_NOINLINE
 #define DX_COLD
 #define DX_INLINE inline
 #define DX_UNLIKELY(condition) (condition)

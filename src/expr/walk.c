@@ -89,16 +89,23 @@ dx_id dx_replace(dx_context *cx, dx_arena *arena, dx_map *replaced, dx_id root)
     return dx_import(cx, arena, replaced, cx, root);
 }
 
-size_t dx_count_operations(dx_context *cx, dx_id root)
+size_t dx_count_operations(dx_context *cx, dx_id root, size_t most)
 {
     dx_arena arena = dx_arena_on(&cx->memory);
     dx_map seen = {0};
-    dx_walk walk = dx_walk_on(cx, &arena, &seen);
+    dx_ids pending = {0};
     size_t count = 0;
 
-    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+    /* From the root down, so that a low `most` ends it early however deep the graph is. */
+    for (dx_id id = root; id && count < most && !dx_failed(cx);) {
         count += dx_is_operation(cx, id);
-        dx_map_set(&arena, &seen, id, 1);
+        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
+            dx_id operand = dx_node_operand(cx, id, i);
+            if (dx_node_count(cx, operand) > 0 && !dx_map_get(&seen, operand) &&
+                dx_map_set(&arena, &seen, operand, 1))
+                (void)DX_PUSH(&arena, &pending, operand);
+        }
+        id = pending.count > 0 ? pending.items[--pending.count] : 0;
     }
     dx_arena_free(&arena);
     return count;

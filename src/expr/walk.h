@@ -58,7 +58,7 @@ static inline bool dx_is_operation(const dx_context *cx, dx_id id)
            dx_node_type(cx, id) != DX_TYPE_LIST;
 }
 
-/* The distinct operations in `root`. */
-size_t dx_count_operations(dx_context *cx, dx_id root);
+/* The distinct operations in `root`, counted as far as `most`. */
+size_t dx_count_operations(dx_context *cx, dx_id root, size_t most);
 
 #endif

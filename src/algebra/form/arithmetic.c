@@ -84,6 +84,8 @@ static const dx_polynomial *combine_branches(dx_workspace *workspace, dx_kind ki
                                              const dx_polynomial *a, const dx_polynomial *b)
 {
     const dx_polynomial *branches[2];
+    if (workspace->conditions.count == 0)
+        return NULL;
     uint32_t i = dx_find_only_term(a, DX_ATOM_CHOICE), j = dx_find_only_term(b, DX_ATOM_CHOICE);
 
     if (i == a->count || j == b->count || !dx_can_afford(workspace) ||
@@ -100,6 +102,13 @@ static const dx_polynomial *combine_branches(dx_workspace *workspace, dx_kind ki
 const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_polynomial *a,
                                 const dx_polynomial *b)
 {
+    int64_t constant;
+
+    /* The commonest case changes no term, so no rule has anything new to see. */
+    if (b->count == 0 &&
+        ((kind == DX_KIND_ADD && dx_checked_add(a->constant, b->constant, &constant)) ||
+         (kind == DX_KIND_SUB && dx_checked_sub(a->constant, b->constant, &constant))))
+        return dx_with_constant(workspace, a, constant);
     if (kind == DX_KIND_NEG) {
         kind = DX_KIND_SUB;
         b = a;
@@ -115,8 +124,10 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
     const dx_polynomial *result = is_total ? combine_branches(workspace, kind, a, b) : NULL;
     if (!result)
         result = apply_operator(workspace, kind, a, b);
+    if (result && result->count > 1)
+        result = dx_pair_halves(workspace, result);
     if (result)
-        return dx_apply_equalities(workspace, dx_pair_halves(workspace, result));
+        return workspace->equalities.count ? dx_apply_equalities(workspace, result) : result;
     const dx_polynomial *operands[] = {a, b};
     return dx_compound(
         workspace,

@@ -68,68 +68,71 @@ static void read_branches(dx_workspace *workspace, dx_reading *reading)
 
 static uint32_t finish_reading(dx_workspace *workspace, dx_reading reading)
 {
-    if (reading.count > 1)
+    if (reading.count > 1 && dx_node_kind(workspace->cx, reading.node) >= DX_KIND_AND)
         read_branches(workspace, &reading);
     if (workspace->branch_depth == 0)
         workspace->allowance += ALLOWANCE_PER_NODE;
-
-    dx_meaning meaning = {
-        .node = reading.node,
-        .operands = {reading.operands[0], reading.operands[1], reading.operands[2]},
-        .count = (uint8_t)reading.count,
-        .is_alias = reading.detour != 0,
-        .branch_depth = (uint8_t)workspace->branch_depth};
-    dx_interpret(workspace, &meaning);
-    if (dx_failed(workspace->cx) || !DX_PUSH(&workspace->arena, &workspace->meanings, meaning) ||
-        !dx_map_set(&workspace->arena, &workspace->meaning_of, reading.node,
-                    workspace->meanings.count))
+    if (!DX_PUSH(&workspace->arena, &workspace->meanings,
+                 (dx_meaning){
+                     .node = reading.node,
+                     .operands = {reading.operands[0], reading.operands[1], reading.operands[2]},
+                     .count = (uint8_t)reading.count,
+                     .is_alias = reading.detour != 0,
+                     .branch_depth = (uint8_t)workspace->branch_depth}))
         return 0;
-    return workspace->meanings.count;
-}
-
-/* The next node that a reading needs, or 0. */
-static dx_id next_to_read(const dx_context *cx, const dx_reading *reading)
-{
-    if (reading->detour)
-        return reading->count == 0 ? reading->detour : 0;
-    if (reading->count == dx_node_count(cx, reading->node) ||
-        dx_is_variable_kind(dx_node_kind(cx, reading->node)))
-        return 0;
-    return cx->nodes[reading->node].words[reading->count];
+    uint32_t position = workspace->meanings.count;
+    dx_interpret(workspace, &workspace->meanings.items[position - 1]);
+    dx_map_set(&workspace->arena, &workspace->meaning_of, reading.node, position);
+    return dx_failed(workspace->cx) ? 0 : position;
 }
 
 /* Should a detour lead back to its node, the node is then read as it stands. */
-static dx_reading begin_reading(dx_workspace *workspace, dx_id node, bool is_on_detour)
+static bool begin_reading(dx_workspace *workspace, dx_id node, bool is_on_detour)
 {
-    dx_id detour = is_on_detour || workspace->is_bare ? 0 : dx_detour(workspace->scope, node);
+    const dx_node *written = &workspace->cx->nodes[node];
+    bool is_variable = dx_is_variable_kind((dx_kind)written->kind);
+    dx_reading reading = {.node = node,
+                          .wanted = is_variable ? 0 : written->count,
+                          .operands = {written->words[0], written->words[1], written->words[2]}};
 
-    if (detour)
+    if ((is_variable || workspace->scope->equivalents.count > 0) && !is_on_detour &&
+        !workspace->is_bare)
+        reading.detour = dx_detour(workspace->scope, node);
+    if (reading.detour) {
         dx_map_set(&workspace->arena, &workspace->meaning_of, node, ON_DETOUR);
-    return (dx_reading){.node = node, .detour = detour};
+        reading.operands[0] = reading.detour;
+        reading.wanted = 1;
+    }
+    return DX_PUSH(&workspace->arena, &workspace->readings, reading);
 }
 
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root)
 {
     uint32_t base = workspace->readings.count;
-    uint32_t position = root ? dx_map_get(&workspace->meaning_of, root) : 0;
 
-    if (!root || dx_failed(workspace->cx) || position)
-        return dx_failed(workspace->cx) ? 0 : position;
-    for (dx_reading reading = begin_reading(workspace, root, false);;) {
-        dx_id next = next_to_read(workspace->cx, &reading);
-        position =
-            next ? dx_map_get(&workspace->meaning_of, next) : finish_reading(workspace, reading);
-        if (next && (position == 0 || position == ON_DETOUR)) {
-            if (!DX_PUSH(&workspace->arena, &workspace->readings, reading))
-                return 0;
-            reading = begin_reading(workspace, next, position == ON_DETOUR);
+    if (!root || dx_failed(workspace->cx))
+        return 0;
+    uint32_t position = dx_map_get(&workspace->meaning_of, root);
+    if (position || !begin_reading(workspace, root, false))
+        return position;
+    for (;;) {
+        dx_reading *reading = &workspace->readings.items[workspace->readings.count - 1];
+        if (position != 0)
+            reading->operands[reading->count++] = position - 1;
+        if (reading->count == reading->wanted) {
+            workspace->readings.count--;
+            position = finish_reading(workspace, *reading);
+            if (position == 0 || workspace->readings.count == base)
+                return position;
             continue;
         }
-        if (!next && (position == 0 || workspace->readings.count == base))
-            return position;
-        if (!next)
-            reading = workspace->readings.items[--workspace->readings.count];
-        reading.operands[reading.count++] = position - 1;
+        dx_id next = reading->operands[reading->count];
+        position = dx_map_get(&workspace->meaning_of, next);
+        if (position == 0 || position == ON_DETOUR) {
+            if (!begin_reading(workspace, next, position == ON_DETOUR))
+                return 0;
+            position = 0;
+        }
     }
 }
 

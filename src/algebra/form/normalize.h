@@ -28,7 +28,8 @@ typedef struct dx_meaning {
 /* A node whose operands are being read. */
 typedef struct dx_reading {
     dx_id node, detour;
-    uint32_t count, operands[3];
+    uint32_t count, wanted;
+    uint32_t operands[3]; /* the first `count` are indices of meanings, and the rest still nodes */
 } dx_reading;
 
 static inline bool dx_is_variable_kind(dx_kind kind)

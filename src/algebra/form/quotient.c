@@ -245,7 +245,7 @@ static bool has_partner_term(const dx_polynomial *p, dx_term term)
 /* x // (2*c) + (x + c) // (2*c)  =  x // c    for c > 0. */
 const dx_polynomial *dx_pair_halves(dx_workspace *workspace, const dx_polynomial *p)
 {
-    if (!p || p->count < 2 || p->count > MOST_TERMS_TO_SPLIT)
+    if (p->count > MOST_TERMS_TO_SPLIT)
         return p;
     for (uint32_t i = p->count; i-- > 0 && dx_can_afford(workspace);) {
         dx_term term = p->terms[i];

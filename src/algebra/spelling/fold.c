@@ -206,13 +206,28 @@ static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomi
     return best;
 }
 
+/* An operation joins two leaves, and each variable is a leaf, as is one constant if there is any.
+ * A spelling this small is not worth a search. */
+static uint64_t fewest_operations(const dx_polynomial *p)
+{
+    uint64_t leaves = p->constant != 0;
+
+    for (uint32_t i = 0; i < p->count; i++)
+        leaves |=
+            dx_magnitude(p->terms[i].coefficient) != 1 || dx_constant_divisor(p->terms[i].atom);
+    for (uint64_t variables = dx_polynomial_variables(p); variables; variables &= variables - 1)
+        leaves++;
+    return leaves - 1;
+}
+
 static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_spelling *best = dx_fold_terms(workspace, p);
     bool is_bare_term = p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1;
 
-    if (is_bare_term || (best && best->size <= 1) || p->count > MOST_TERMS_TO_SEARCH ||
-        workspace->folding_fuel <= 0 || !dx_can_afford(workspace))
+    if (is_bare_term || (best && best->size <= fewest_operations(p)) ||
+        p->count > MOST_TERMS_TO_SEARCH || workspace->folding_fuel <= 0 ||
+        !dx_can_afford(workspace))
         return best;
     workspace->folding_fuel--;
     best = dx_smaller(best, fold_common_number(workspace, p));
@@ -270,11 +285,7 @@ dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
     if (!position || !written)
         return NULL;
     dx_folding *folding = &workspace->foldings.items[position - 1];
-    /* One operation is the least for anything but a variable or a constant. */
-    bool is_least =
-        written->size == 1 && (p->count > 1 || p->constant != 0 || p->terms[0].coefficient != 1 ||
-                               p->terms[0].atom->count > 0);
-    if (!is_least) {
+    if (written->size > fewest_operations(p)) {
         workspace->folding_fuel = FOLDING_FUEL;
         folding = search_folding(workspace, position);
     }
