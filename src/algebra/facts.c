@@ -5,6 +5,8 @@
 #include "algebra/spelling/fold.h"
 #include "expr/walk.h"
 
+enum { FACTS_FOR_LEARNING = 8 }; /* a fact is read again whenever it is used */
+
 /* The conditions still to be learned. Solving an equality brings back its variable's facts. */
 typedef struct lesson {
     dx_scope *scope;
@@ -168,7 +170,7 @@ static void learn_condition(lesson *work, dx_id node)
         add_pending(work, dx_node_operand(cx, node, 0));
         return;
     }
-    dx_workspace_open(&workspace, work->scope, &node, 1);
+    dx_workspace_open_nearest(&workspace, work->scope, &node, 1, FACTS_FOR_LEARNING);
     const dx_condition *condition = dx_normal_condition(&workspace, node);
     if (condition)
         learn_form(work, &workspace, condition);

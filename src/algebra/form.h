@@ -13,7 +13,7 @@
 
 #include "algebra/scope.h"
 
-enum { DX_MAX_DEPTH = 40 };
+enum { DX_MAX_DEPTH = 40, DX_MOST_FACTS = 96 };
 
 typedef struct dx_atom dx_atom;
 typedef struct dx_condition dx_condition;
@@ -109,7 +109,8 @@ struct dx_workspace {
     dx_scope *scope;
     dx_context *cx;
     dx_arena arena;
-    bool is_bare; /* it assumes nothing, not even signs */
+    bool is_bare;    /* it assumes nothing, not even signs */
+    bool is_opening; /* so facts are not compared with each other, as they were when learned */
 
     /* Past the allowance, which grows with each node read, only the cheapest rules run. */
     uint64_t steps, allowance;
@@ -145,6 +146,10 @@ struct dx_workspace {
 /* Opens a workspace for questions about these lowered nodes, and assumes the facts near their
  * variables. Always close it. */
 void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count);
+
+/* The same with only the nearest facts, for work that is done for each fact or guard. */
+void dx_workspace_open_nearest(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes,
+                               size_t count, uint32_t most_facts);
 void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope);
 void dx_workspace_close(dx_workspace *workspace);
 

@@ -5,7 +5,7 @@
 #include "algebra/prover/witness.h"
 
 /* Guards come by the thousand, and one that is left unproved costs only a check. */
-enum { GUARDS_PER_BUDGET = 32 };
+enum { GUARDS_PER_BUDGET = 32, FACTS_FOR_A_GUARD = 32, CROWD_OF_FACTS = 64, FACTS_IN_A_CROWD = 8 };
 
 typedef struct open_question {
     dx_workspace workspace;
@@ -16,9 +16,9 @@ typedef struct open_question {
 /* Opens the workspace for the first of these nodes, near them all. Returns what its normal form
  * says. The caller closes the workspace. */
 static dx_truth pose_question(open_question *question, dx_scope *scope, const dx_id *nodes,
-                              size_t count)
+                              size_t count, uint32_t most_facts)
 {
-    dx_workspace_open(&question->workspace, scope, nodes, count);
+    dx_workspace_open_nearest(&question->workspace, scope, nodes, count, most_facts);
     question->form = dx_normal_condition(&question->workspace, nodes[0]);
     if (!question->form || question->form->kind > DX_CONDITION_TRUE)
         return DX_UNKNOWN;
@@ -49,6 +49,13 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
     return DX_UNKNOWN;
 }
 
+static uint32_t facts_to_use(const dx_scope *scope, unsigned tries)
+{
+    if (!(tries & DX_AS_GUARD))
+        return DX_MOST_FACTS;
+    return scope->facts.count > CROWD_OF_FACTS ? FACTS_IN_A_CROWD : FACTS_FOR_A_GUARD;
+}
+
 dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
 {
     dx_context *cx = scope->cx;
@@ -61,7 +68,7 @@ dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
     if (dx_node_kind(cx, condition) == DX_KIND_BOOLEAN)
         return dx_node_value(cx, condition) ? DX_TRUE : DX_FALSE;
 
-    dx_truth truth = pose_question(&question, scope, &condition, 1);
+    dx_truth truth = pose_question(&question, scope, &condition, 1, facts_to_use(scope, tries));
     if (truth == DX_UNKNOWN && question.form)
         truth = search_truth(&question, condition, tries);
     dx_workspace_close(&question.workspace);
@@ -140,7 +147,8 @@ static dx_truth hunt_in_whole_scope(point_hunt *hunt)
     nodes[0] = hunt->condition;
     for (uint32_t i = 0; i < conditions->count; i++)
         nodes[i + 1] = dx_holds(hunt->scope->cx, conditions->items[i]);
-    dx_truth truth = pose_question(&question, hunt->scope, nodes, conditions->count + 1);
+    dx_truth truth =
+        pose_question(&question, hunt->scope, nodes, conditions->count + 1, DX_MOST_FACTS);
     if (truth == DX_UNKNOWN && question.form) {
         begin_hunt(hunt, &question);
         for (uint32_t i = 1; i <= conditions->count; i++)
@@ -174,7 +182,7 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
 
     if (!lowered)
         return;
-    proof->truth = pose_question(&question, scope, &lowered, 1);
+    proof->truth = pose_question(&question, scope, &lowered, 1, DX_MOST_FACTS);
     if (proof->truth == DX_UNKNOWN && question.form) {
         point_hunt hunt = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
         hunt.arena = dx_arena_on(&scope->cx->memory);

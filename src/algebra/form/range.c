@@ -348,6 +348,11 @@ static int64_t search_below(range_search *search, const dx_polynomial *p, int64_
     return bound;
 }
 
+static bool uses_facts(const dx_workspace *workspace)
+{
+    return workspace->facts.count > 0 && !workspace->is_opening;
+}
+
 static bool is_worth_searching(const dx_workspace *workspace, const dx_polynomial *p)
 {
     uint64_t seen = 0;
@@ -357,13 +362,13 @@ static bool is_worth_searching(const dx_workspace *workspace, const dx_polynomia
             return true;
         seen |= p->terms[i].atom->variables;
     }
-    return p->count > 0 && workspace->facts.count > 0;
+    return p->count > 0 && uses_facts(workspace);
 }
 
 static int64_t lower_bound_of(dx_workspace *workspace, int sign, const dx_polynomial *p,
                               int64_t wanted)
 {
-    range_search search = {workspace, SEARCH_FUEL, workspace->facts.count ? FACTS_IN_A_ROW : 0};
+    range_search search = {workspace, SEARCH_FUEL, uses_facts(workspace) ? FACTS_IN_A_ROW : 0};
     return search_below(&search, dx_polynomial_scale(workspace, p, sign), wanted);
 }
 

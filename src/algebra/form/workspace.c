@@ -1,17 +1,14 @@
 /* Opening a workspace on the facts that are near a question. */
 #include "algebra/form/normalize.h"
 
-enum {
-    MOST_FACTS = 96,
-    MOST_FACTS_OF_A_VARIABLE = 32 /* so that a variable with many leaves room for the others */
-};
+enum { MOST_FACTS_OF_A_VARIABLE = 32 }; /* so that one with many leaves room for the others */
 
 /* A search outward from the question: its variables, their facts, those facts' variables. */
 typedef struct fact_search {
     dx_workspace *workspace;
     dx_map seen, is_chosen;
     dx_ids pending, variables;
-    uint32_t chosen[MOST_FACTS], count;
+    uint32_t chosen[DX_MOST_FACTS], count, most;
 } fact_search;
 
 static void find_variables(fact_search *search, dx_id root)
@@ -58,7 +55,7 @@ static void choose_facts(fact_search *search)
         uint32_t position = record ? record->last_link : 0;
         for (uint32_t taken = 0; position && taken < MOST_FACTS_OF_A_VARIABLE; taken++) {
             dx_link link = scope->links.items[position - 1];
-            if (search->count == MOST_FACTS)
+            if (search->count == search->most)
                 return;
             if (!dx_map_get(&search->is_chosen, link.fact + 1))
                 choose_fact(search, link.fact);
@@ -67,13 +64,14 @@ static void choose_facts(fact_search *search)
     }
 }
 
-static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count)
+static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count, uint32_t most)
 {
-    fact_search search = {.workspace = workspace};
+    fact_search search = {.workspace = workspace, .most = most};
 
     for (size_t i = 0; i < count; i++)
         find_variables(&search, nodes[i]);
     choose_facts(&search);
+    workspace->is_opening = true;
     for (uint32_t i = 0; i < search.count; i++) {
         uint32_t equalities = workspace->equalities.count;
         dx_suppose(workspace,
@@ -82,16 +80,24 @@ static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t cou
         if (workspace->equalities.count > equalities || i + 1 == search.count)
             workspace->meaning_of = (dx_map){0};
     }
+    workspace->is_opening = false;
+    workspace->epoch++;
     dx_renew_allowance(workspace);
 }
 
-void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count)
+void dx_workspace_open_nearest(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes,
+                               size_t count, uint32_t most_facts)
 {
     *workspace = (dx_workspace){
         .scope = scope, .cx = scope->cx, .arena = dx_arena_on(&scope->cx->memory), .epoch = 1};
     dx_renew_allowance(workspace);
     if (scope->facts.count > 0)
-        assume_facts(workspace, nodes, count);
+        assume_facts(workspace, nodes, count, most_facts);
+}
+
+void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count)
+{
+    dx_workspace_open_nearest(workspace, scope, nodes, count, DX_MOST_FACTS);
 }
 
 void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope)
