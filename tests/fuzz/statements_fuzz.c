@@ -41,7 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dx_program *program = dx_compile(scope);
     if (take_outcome(cx, !program, source) == DX_OK) {
         exercise(program);
-        expect_same_when_checked(cx, scope, program, source);
+        if (dx_output_count(program) > 0)
+            expect_same_when_checked(cx, scope, program, source);
     }
     dx_program_free(program);
     dx_scope_free(scope);

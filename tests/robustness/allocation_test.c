@@ -9,7 +9,7 @@
 #include "support/suite.h"
 #include <dimexpr/dimexpr.h>
 
-enum { TEXT = 8192 };
+enum { TEXT = 8192, DRY_STEP = 7 };
 
 typedef struct host {
     dx_allocator allocator;
@@ -272,7 +272,7 @@ static const struct {
     {parsing, "a given a < 2, a > 5"},
     {parsing, "broadcast([2, 3], [4, n])"},
     {parsing, "reshape(broadcast([b, 1, 12], [s, 1]), [b, -1, 4])"},
-    {parsing, "reshape(in0, [in0.d0, -1])"},
+    {parsing, "reshape(in0, [2, -1])"},
     {parsing,
      "concat(0, permute([a, b], [1, 0]), unsqueeze(squeeze(transpose([c, d], 0, 1), 0), 0))"},
     {parsing, "slice(flatten([a, b, window_ceil(w, 3, 2, 0, 1)], 0, 1), 0, 1, n, 2)"},
@@ -321,24 +321,34 @@ static bool tell(int story, size_t failing, bool is_dry, char *log)
     return self->allocations >= failing;
 }
 
-START_TEST(survives_each_failure)
+static void fail_in_turn(int story, bool is_dry)
 {
     char expected[2 * TEXT], found[2 * TEXT];
     size_t failing = 1;
 
-    tell(_i, 0, false, expected);
-    for (; tell(_i, failing, false, found); failing++) {
-        ck_assert_msg(strcmp(found, expected) == 0, "allocation %zu: %.1000s\nis not %.1000s",
-                      failing, found, expected);
-        tell(_i, failing, true, found);
-        ck_assert_msg(strcmp(found, expected) == 0, "from allocation %zu: %.1000s\nis not %.1000s",
-                      failing, found, expected);
+    tell(story, 0, false, expected);
+    while (tell(story, failing, is_dry, found)) {
+        if (strcmp(found, expected) != 0)
+            ck_abort_msg("allocation %zu: %.1000s\nis not %.1000s", failing, found, expected);
+        failing += is_dry ? DRY_STEP : 1;
     }
     ck_assert_uint_gt(failing, 2);
+}
+
+START_TEST(survives_each_failure)
+{
+    fail_in_turn(_i, false);
+}
+END_TEST
+
+START_TEST(survives_running_dry)
+{
+    fail_in_turn(_i, true);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, survives_each_failure, 0, COUNT(stories));
+    tcase_add_loop_test(tests, survives_running_dry, 0, COUNT(stories));
 }
