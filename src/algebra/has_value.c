@@ -139,10 +139,8 @@ static dx_id rewrite_partial(dx_context *cx, dx_id root,
 
     walk.only = DX_HAS_PARTIAL;
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
-            dx_id operand = dx_node_operand(cx, id, i), result = dx_map_get(&results, operand);
-            operands[i] = result ? result : operand;
-        }
+        for (uint32_t i = 0; i < dx_node_count(cx, id); i++)
+            operands[i] = dx_replacement(&results, dx_node_operand(cx, id, i));
         dx_map_set(&arena, &results, id, step(&finder, id, operands));
     }
     if (dx_node_has(cx, root, DX_HAS_PARTIAL))

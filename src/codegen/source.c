@@ -37,8 +37,7 @@ static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id r
     walk.only = DX_HAS_PARTIAL;
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
         for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
-            dx_id operand = dx_node_operand(cx, id, i), changed = dx_map_get(kept, operand);
-            operand = changed ? changed : operand;
+            dx_id operand = dx_replacement(kept, dx_node_operand(cx, id, i));
             if (dx_node_kind(cx, operand) == DX_KIND_EXACTDIV && dx_is_operation(cx, id))
                 operand = dx_make_dim(cx, dx_make(cx, DX_KIND_STRIDES, &operand, 1), 0);
             operands[i] = operand;
@@ -46,7 +45,7 @@ static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id r
         dx_map_set(&printer->arena, kept, id,
                    dx_make(cx, dx_node_kind(cx, id), operands, dx_node_count(cx, id)));
     }
-    return dx_node_has(cx, root, DX_HAS_PARTIAL) ? dx_map_get(kept, root) : root;
+    return dx_replacement(kept, root);
 }
 
 /* Simplifies all that will be written, and finds which nodes are shared and which names taken. */

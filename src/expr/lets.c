@@ -94,8 +94,7 @@ void dx_write_lets(dx_lets *lets, dx_writer *writer, dx_id root)
 
 void dx_write_use(dx_lets *lets, dx_writer *writer, dx_id root)
 {
-    dx_id name = dx_map_get(&lets->names, root);
-    dx_write_with_names(lets->cx, writer, name ? name : root, &lets->names);
+    dx_write_with_names(lets->cx, writer, dx_replacement(&lets->names, root), &lets->names);
 }
 
 static void write_shared(dx_context *cx, dx_writer *writer, dx_id root)

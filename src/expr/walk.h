@@ -39,6 +39,13 @@ dx_id dx_walk_next(dx_walk *walk);
 /* Makes the walk visit `first`, and then `id`, which it has just given, once more. */
 void dx_walk_detour(dx_walk *walk, dx_id id, dx_id first);
 
+/* A node's value in `replaced`, or the node if it has none, as where a walk skipped it. */
+static inline dx_id dx_replacement(const dx_map *replaced, dx_id id)
+{
+    dx_id value = dx_map_get(replaced, id);
+    return value ? value : id;
+}
+
 /* `id` with each operand replaced by its value in `replaced`. An axis stays. */
 dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced);
 
