@@ -1,33 +1,58 @@
 /* How many steps fit along an axis: slices, and the windows of convolutions and pools. */
 #include "shape/operation.h"
 
-/* Python's clamping of an end of a slice, to the range from `lowest` to `size + lowest`.
- * No step overflows in the branch that is taken. */
-static dx_id clamp_slice_end(dx_context *cx, dx_id end, dx_id size, dx_id lowest)
+/* Python's clamping of an end of a forward slice, to the range from 0 to `size`. */
+static dx_id clamp_forward_end(dx_context *cx, dx_id end, dx_id size)
 {
     /* An open end reaches past the start of any axis. */
-    if (dx_is_number(cx, end, INT64_MIN) ||
-        (dx_is_number(cx, end, -INT64_MAX) && dx_is_number(cx, lowest, 0)))
-        return lowest;
+    if (dx_is_constant_node(cx, end) && dx_node_value(cx, end) <= -INT64_MAX)
+        return dx_make_constant(cx, 0);
 
-    dx_id from_back = dx_fold(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_ADD, size, end), lowest);
-    dx_id from_front = dx_fold(cx, DX_KIND_MIN, end, dx_fold(cx, DX_KIND_ADD, size, lowest));
+    dx_id from_back = dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_ADD, size, end), 0);
+    dx_id from_front = dx_fold(cx, DX_KIND_MIN, end, size);
 
     return dx_fold_select(cx, dx_fold_with(cx, DX_KIND_LT, end, 0), from_back, from_front);
 }
 
-/* The ends are at most `size` apart, and nothing is added to the step or negates it, so any of
- * the three may be an end of int64_t. */
+/* A backward slice is a forward one of the reversed axis, where `end` becomes `-1 - end`. */
+static dx_id clamp_backward_end(dx_context *cx, dx_id end, dx_id size)
+{
+    dx_id reversed = dx_fold(cx, DX_KIND_SUB, dx_make_constant(cx, -1), end);
+    dx_id clamped = clamp_forward_end(cx, reversed, size);
+    dx_id is_open = dx_fold_with(cx, DX_KIND_EQ, end, INT64_MAX);
+
+    /* The open end is a case of its own, because `clamped` may simplify to a form with `end + 1`. */
+    return dx_fold_select(cx, is_open, dx_make_constant(cx, 0), clamped);
+}
+
+typedef dx_id slice_clamp(dx_context *cx, dx_id end, dx_id size);
+
+static dx_id slice_span(dx_context *cx, slice_clamp *clamp, dx_id size, dx_id from, dx_id to)
+{
+    dx_id first = clamp(cx, from, size);
+
+    return dx_fold(cx, DX_KIND_SUB, clamp(cx, to, size), first);
+}
+
+/* No step overflows, even at the ends of int64_t: a span is no longer than `size`, and nothing is
+ * added to `step`. */
 static dx_id slice_length(dx_context *cx, dx_id size, dx_id start, dx_id stop, dx_id step)
 {
-    dx_id is_backward = dx_fold_with(cx, DX_KIND_LT, step, 0);
-    dx_id before_first = dx_make_constant(cx, -1);
-    dx_id lowest = dx_fold_select(cx, is_backward, before_first, dx_make_constant(cx, 0));
-    dx_id from = clamp_slice_end(cx, start, size, lowest);
-    dx_id to = clamp_slice_end(cx, stop, size, lowest);
-    dx_id steps = dx_fold(cx, DX_KIND_CEILDIV, dx_fold(cx, DX_KIND_SUB, to, from), step);
+    int64_t known = dx_is_constant_node(cx, step) ? dx_node_value(cx, step) : 0;
+    dx_id span;
 
-    return dx_fold_with(cx, DX_KIND_MAX, steps, 0);
+    if (known > 0) {
+        span = slice_span(cx, clamp_forward_end, size, start, stop);
+    } else if (known < 0) {
+        /* A step of 2**63 gives what one of 2**63 - 1 does. */
+        step = dx_make_constant(cx, -dx_greater(known, -INT64_MAX));
+        span = slice_span(cx, clamp_backward_end, size, start, stop);
+    } else {
+        dx_id forward = slice_span(cx, clamp_forward_end, size, start, stop);
+        dx_id backward = slice_span(cx, clamp_backward_end, size, stop, start);
+        span = dx_fold_select(cx, dx_fold_with(cx, DX_KIND_LT, step, 0), backward, forward);
+    }
+    return dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_CEILDIV, span, step), 0);
 }
 
 dx_expr dx_slice(dx_scope *scope, dx_expr shape, int64_t axis, dx_expr start, dx_expr stop,
