@@ -69,6 +69,8 @@ bool dx_add_guard(dx_scope *scope, dx_guard guard)
         return false;
     if (guard.span.line == 0)
         guard.span = scope->span;
+    if (guard.origin.length == 0)
+        guard.origin = scope->origin;
 
     dx_mark mark = dx_scope_begin(scope);
     if (dx_admit(scope, guard.condition))

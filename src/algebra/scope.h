@@ -103,6 +103,7 @@ struct dx_scope {
 
     DX_VECTOR(dx_place) places; /* where the parser saw nodes; the first for a node counts */
     dx_span span;               /* what the parser is at, or none: new guards and outputs take it */
+    dx_text origin;             /* of the shape operation under way: so do its guards */
 
     /* What the algebra assumes beside the records' ranges and replacements: see facts.h. */
     dx_ids facts;

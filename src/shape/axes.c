@@ -2,13 +2,12 @@
 #include "shape/operation.h"
 
 /* Reads the one shape of an operation. */
-static bool read_sole_shape(dx_operation *op, const char *subject, dx_expr shape, int64_t rank,
-                            dx_sizes *sizes)
+static bool read_sole_shape(dx_operation *op, const char *subject, dx_expr shape, dx_sizes *sizes)
 {
     dx_id node = dx_shape_argument(op, shape);
 
     dx_set_subject(op, subject, node, 0);
-    return dx_get_sizes(op, node, rank, sizes);
+    return dx_get_sizes(op, node, DX_ANY_RANK, sizes);
 }
 
 /* Moves the sizes of `axes`, in that order, to `taken`, and leaves 0 in their places. */
@@ -40,17 +39,26 @@ static dx_id remaining_shape(dx_operation *op, const dx_sizes *sizes)
     return dx_make_shape(op, &result);
 }
 
+static dx_id permuted_shape(dx_operation *op, dx_expr shape, dx_dims axes)
+{
+    dx_id node = dx_shape_argument(op, shape);
+    dx_id order = dx_unwrap(op->cx, dx_constant_list(op->cx, axes));
+    dx_sizes sizes, result;
+
+    dx_set_subject(op, "cannot permute {} by {}", node, order);
+    if (!order || !dx_get_sizes(op, node, (int64_t)axes.rank, &sizes) ||
+        !take_axes(op, &sizes, axes, &result))
+        return 0;
+    return dx_make_shape(op, &result);
+}
+
 dx_expr dx_permute(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
 {
     dx_operation op;
-    dx_sizes sizes, result;
-    int64_t rank = (int64_t)(axes.rank & INT64_MAX);
-    bool is_fine = dx_begin_operation(&op, scope, __func__, origin) &&
-                   dx_check_array_argument(&op, axes.dims, axes.rank, 0) &&
-                   read_sole_shape(&op, "cannot permute {}", shape, rank, &sizes) &&
-                   take_axes(&op, &sizes, axes, &result);
+    bool has_begun = dx_begin_operation(&op, scope, __func__, origin) &&
+                     dx_check_array_argument(&op, axes.dims, axes.rank, 0);
 
-    return dx_end_operation(&op, is_fine ? dx_make_shape(&op, &result) : 0);
+    return dx_end_operation(&op, has_begun ? permuted_shape(&op, shape, axes) : 0);
 }
 
 dx_expr dx_reduce(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
@@ -59,7 +67,7 @@ dx_expr dx_reduce(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
     dx_sizes sizes, dropped;
     bool is_fine = dx_begin_operation(&op, scope, __func__, origin) &&
                    dx_check_array_argument(&op, axes.dims, axes.rank, 0) &&
-                   read_sole_shape(&op, "cannot reduce {}", shape, DX_ANY_RANK, &sizes) &&
+                   read_sole_shape(&op, "cannot reduce {}", shape, &sizes) &&
                    take_axes(&op, &sizes, axes, &dropped);
 
     return dx_end_operation(&op, is_fine ? remaining_shape(&op, &sizes) : 0);
@@ -70,7 +78,7 @@ static dx_id transposed_shape(dx_operation *op, dx_expr shape, int64_t a, int64_
     dx_sizes sizes;
     uint32_t first, second;
 
-    if (!read_sole_shape(op, "cannot transpose {}", shape, DX_ANY_RANK, &sizes) ||
+    if (!read_sole_shape(op, "cannot transpose {}", shape, &sizes) ||
         !dx_pick_axis(op, a, sizes.rank, &first) || !dx_pick_axis(op, b, sizes.rank, &second))
         return 0;
 
@@ -93,7 +101,7 @@ static dx_id squeezed_shape(dx_operation *op, dx_expr shape, int64_t written_axi
     dx_sizes sizes;
     uint32_t axis;
 
-    if (!read_sole_shape(op, "cannot squeeze {}", shape, DX_ANY_RANK, &sizes) ||
+    if (!read_sole_shape(op, "cannot squeeze {}", shape, &sizes) ||
         !dx_pick_axis(op, written_axis, sizes.rank, &axis))
         return 0;
     dx_demand(op, dx_fold_with(op->cx, DX_KIND_EQ, sizes.at[axis], 1), DX_ERROR_SHAPE,
@@ -115,7 +123,7 @@ static dx_id unsqueezed_shape(dx_operation *op, dx_expr shape, int64_t written_a
     dx_sizes sizes;
     uint32_t axis;
 
-    if (!read_sole_shape(op, "cannot unsqueeze {}", shape, DX_ANY_RANK, &sizes) ||
+    if (!read_sole_shape(op, "cannot unsqueeze {}", shape, &sizes) ||
         !dx_append_size(op, &sizes, 0) || !dx_pick_axis(op, written_axis, sizes.rank, &axis))
         return 0;
     memmove(sizes.at + axis + 1, sizes.at + axis, (sizes.rank - 1 - axis) * sizeof *sizes.at);

@@ -10,7 +10,7 @@ static dx_id may_stretch(dx_operation *op, dx_id size)
 
 static bool is_never_zero(dx_operation *op, dx_id size)
 {
-    return dx_operation_proves(op, dx_fold_with(op->cx, DX_KIND_GE, size, 1));
+    return dx_operation_proves(op, dx_reaches(op, size, 1));
 }
 
 dx_id dx_broadcast_size(dx_operation *op, dx_id a, dx_id b, int32_t axis, char label)
@@ -37,9 +37,9 @@ dx_id dx_broadcast_size(dx_operation *op, dx_id a, dx_id b, int32_t axis, char l
 
     if (dx_is_constant_node(cx, b))
         return b;
-    if (dx_is_truth(cx, a_stretches, false))
+    if (dx_is_boolean(cx, a_stretches, false))
         return a;
-    if (dx_is_truth(cx, b_stretches, false))
+    if (dx_is_boolean(cx, b_stretches, false))
         return b;
     if (dx_operation_proves(op, gives_a))
         return a;

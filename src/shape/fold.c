@@ -4,9 +4,9 @@ static dx_id fold_logic(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
 {
     bool decisive = kind == DX_KIND_OR;
 
-    if (a == b || dx_is_truth(cx, a, decisive) || dx_is_truth(cx, b, !decisive))
+    if (a == b || dx_is_boolean(cx, a, decisive) || dx_is_boolean(cx, b, !decisive))
         return a;
-    if (dx_is_truth(cx, b, decisive) || dx_is_truth(cx, a, !decisive))
+    if (dx_is_boolean(cx, b, decisive) || dx_is_boolean(cx, a, !decisive))
         return b;
     return dx_make_binary(cx, kind, a, b);
 }
@@ -79,9 +79,9 @@ dx_id dx_fold_stride_is(dx_context *cx, dx_id stride, dx_id product)
 
 dx_id dx_fold_select(dx_context *cx, dx_id condition, dx_id a, dx_id b)
 {
-    if (a == b || dx_is_truth(cx, condition, true))
+    if (a == b || dx_is_boolean(cx, condition, true))
         return a;
-    return dx_is_truth(cx, condition, false) ? b : dx_make_select(cx, condition, a, b);
+    return dx_is_boolean(cx, condition, false) ? b : dx_make_select(cx, condition, a, b);
 }
 
 dx_id dx_fold_product(dx_context *cx, const dx_id *factors, uint32_t count)

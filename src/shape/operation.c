@@ -9,19 +9,21 @@
 
 bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin)
 {
-    *op = (dx_operation){.scope = scope, .name = name, .origin = origin};
+    *op = (dx_operation){.scope = scope, .name = name};
     if (!dx_scope_is_usable(scope))
         return false;
     op->cx = scope->cx;
     op->mark = dx_scope_begin(scope);
+    scope->origin = origin;
     return true;
 }
 
 dx_expr dx_end_operation(dx_operation *op, dx_id result)
 {
-    if (!op->cx || dx_scope_end(op->scope, op->mark) != DX_OK)
+    if (!op->cx)
         return (dx_expr){0, 0};
-    return dx_wrap(op->cx, result);
+    op->scope->origin = dx_string(NULL);
+    return dx_wrap(op->cx, dx_scope_end(op->scope, op->mark) == DX_OK ? result : 0);
 }
 
 void dx_set_subject(dx_operation *op, const char *subject, dx_id first, dx_id second)
@@ -76,7 +78,7 @@ static bool add_operation_guard(dx_operation *op, dx_guard guard, dx_id a, dx_id
 bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, dx_id a, dx_id b,
                const char *reason, ...)
 {
-    if (dx_failed(op->cx) || dx_is_truth(op->cx, condition, true))
+    if (dx_failed(op->cx) || dx_is_boolean(op->cx, condition, true))
         return !dx_failed(op->cx);
 
     char message[DX_MAX_MESSAGE];
@@ -95,16 +97,24 @@ bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, 
     dx_guard guard = {.condition = condition,
                       .kind = DX_GUARD_REQUIREMENT,
                       .code = code,
-                      .origin = op->origin,
                       .message = dx_string(message),
                       .axis = axis};
     return add_operation_guard(op, guard, a, b);
 }
 
+dx_id dx_reaches(dx_operation *op, dx_id value, int64_t least)
+{
+    const dx_record *record = value ? dx_find_record(op->scope, value) : NULL;
+
+    if (record && record->range.low >= least)
+        return dx_make_boolean(op->cx, true);
+    return dx_fold_with(op->cx, DX_KIND_GE, value, least);
+}
+
 bool dx_operation_proves(dx_operation *op, dx_id condition)
 {
     if (dx_failed(op->cx) || dx_node_kind(op->cx, condition) == DX_KIND_BOOLEAN)
-        return dx_is_truth(op->cx, condition, true);
+        return dx_is_boolean(op->cx, condition, true);
     return dx_is_proved(op->scope, condition);
 }
 

@@ -17,7 +17,6 @@ typedef struct dx_operation {
     dx_scope *scope;
     dx_context *cx;   /* NULL if the call could not begin */
     const char *name; /* of the public function */
-    dx_text origin;
     dx_mark mark;
 
     /* How its messages start, as in "cannot broadcast {} with {}", and what the braces stand for.
@@ -68,6 +67,9 @@ bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, 
 /* Fails now, and returns false. */
 #define DX_REFUSE(op, code, ...) \
     dx_demand(op, dx_make_boolean((op)->cx, false), code, DX_NO_AXIS, 0, 0, __VA_ARGS__)
+
+/* The condition `value >= least`, which is `true` if the range of a variable shows it. */
+dx_id dx_reaches(dx_operation *op, dx_id value, int64_t least);
 
 /* Whether the scope proves the condition. */
 bool dx_operation_proves(dx_operation *op, dx_id condition);

@@ -116,8 +116,8 @@ static bool give_named_size(dx_operation *op, rearrange_side *left, dx_named_siz
     if (name->size)
         return refuse_rearrange_name(op, given.name, "is given two sizes");
     name->size = size;
-    return dx_demand(op, dx_fold_with(op->cx, DX_KIND_GE, size, 0), DX_ERROR_SHAPE, DX_NO_AXIS,
-                     size, 0, "%.*s has the negative size {}", DX_SHOW(given.name));
+    return dx_demand(op, dx_reaches(op, size, 0), DX_ERROR_SHAPE, DX_NO_AXIS, size, 0,
+                     "%.*s has the negative size {}", DX_SHOW(given.name));
 }
 
 /* Shares the size of an axis among the names of its group, of which one may be unknown. */
@@ -146,7 +146,7 @@ static bool split_axis_into_names(dx_operation *op, rearrange_side *left, uint32
         return dx_demand(op, dx_fold_equal_sizes(cx, size, known), DX_ERROR_SHAPE, axis, size,
                          known, "axis %" PRId32 " has size {}, not {}", axis);
     for (uint32_t i = 0; i < count; i++)
-        dx_demand(op, dx_fold_with(cx, DX_KIND_GE, factors[i], 1), DX_ERROR_SHAPE, axis, 0, 0,
+        dx_demand(op, dx_reaches(op, factors[i], 1), DX_ERROR_SHAPE, axis, 0, 0,
                   "%.*s cannot be solved for beside a size of 0", DX_SHOW(unknown->text));
     dx_demand(op, dx_fold_divides(cx, known, size), DX_ERROR_SHAPE, axis, size, known,
               "axis %" PRId32 " has size {}, which does not divide by {}", axis);

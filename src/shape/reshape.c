@@ -61,8 +61,8 @@ static void demand_target_signs(dx_operation *op, const dx_sizes *sizes, int32_t
         if (dx_is_number(op->cx, size, -1))
             advice = ", and only one literal -1 (dx_hole in C) is solved for";
         if (i != hole)
-            dx_demand(op, dx_fold_with(op->cx, DX_KIND_GE, size, has_hole), DX_ERROR_SHAPE, i, size,
-                      0, "axis %" PRId32 " of the target has size {}%s", i, advice);
+            dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, i, size, 0,
+                      "axis %" PRId32 " of the target has size {}%s", i, advice);
     }
 }
 

@@ -174,7 +174,7 @@ static dx_id coordinates_of_index(dx_operation *op, dx_expr shape, dx_expr index
         return 0;
 
     dx_id count = dx_fold_product(cx, sizes.at, sizes.rank);
-    dx_demand(op, dx_fold_with(cx, DX_KIND_GE, rest, 0), DX_ERROR_RANGE, DX_NO_AXIS, 0, 0,
+    dx_demand(op, dx_reaches(op, rest, 0), DX_ERROR_RANGE, DX_NO_AXIS, 0, 0,
               "the index is negative");
     if (!dx_is_overflowed_product(cx, count))
         dx_demand(op, dx_fold(cx, DX_KIND_LT, rest, count), DX_ERROR_RANGE, DX_NO_AXIS, count, 0,

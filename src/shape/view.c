@@ -44,7 +44,7 @@ static void demand_no_copy(dx_operation *op, const view_problem *view)
         dx_id own_span = dx_fold(cx, DX_KIND_MUL, size, view->strides.at[axis]);
         dx_id is_kept = span ? view_keeps_axis(cx, view, axis, span) : holds;
 
-        if (!dx_is_truth(cx, is_kept, true)) {
+        if (!dx_is_boolean(cx, is_kept, true)) {
             dx_id number = dx_make_constant(cx, axis);
             culprit = culprit ? dx_fold_select(cx, is_kept, culprit, number) : number;
         }

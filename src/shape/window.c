@@ -21,7 +21,8 @@ static dx_id clamp_backward_end(dx_context *cx, dx_id end, dx_id size)
     dx_id clamped = clamp_forward_end(cx, reversed, size);
     dx_id is_open = dx_fold_with(cx, DX_KIND_EQ, end, INT64_MAX);
 
-    /* The open end is a case of its own, because `clamped` may simplify to a form with `end + 1`. */
+    /* The open end is a case of its own, because `clamped` may simplify to a form with `end + 1`.
+     */
     return dx_fold_select(cx, is_open, dx_make_constant(cx, 0), clamped);
 }
 
@@ -123,7 +124,7 @@ static dx_id window_count(dx_operation *op, const dx_expr *arguments, bool is_ce
                   "dilation {}";
     memcpy(op->shown, values, sizeof values);
     for (int i = 0; i < WINDOW_ARGUMENTS; i++)
-        dx_demand(op, dx_fold_with(cx, DX_KIND_GE, values[i], window_arguments[i].least),
+        dx_demand(op, dx_reaches(op, values[i], window_arguments[i].least),
                   window_arguments[i].code, DX_NO_AXIS, 0, 0, "the %s must be at least %d",
                   window_arguments[i].name, window_arguments[i].least);
 
