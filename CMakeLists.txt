@@ -29,3 +29,8 @@ if(DIMEXPR_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+option(DIMEXPR_BUILD_BENCH "Build the benchmark, with the peers that are installed" OFF)
+if(DIMEXPR_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -26,6 +26,9 @@ is_installed() {
     libdlpack-dev) compiles_with dlpack/dlpack.h ;;
     check) pkg-config --exists check ;;
     libz3-dev) pkg-config --exists z3 ;;
+    libmuparser-dev) pkg-config --exists muparser ;;
+    libhalide14-0-dev) test -e /usr/include/halide14/Halide.h ;;
+    binutils) command -v size ;;
     libclang-rt-dev) test -d "$(clang -print-runtime-dir)" ;;
     llvm) command -v llvm-symbolizer ;;
     *) command -v "$1" ;;

@@ -1,0 +1,61 @@
+#include "measure.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace
+{
+
+constexpr double least_batch_nanoseconds = 300e3;
+constexpr int rounds = 101;
+
+size_t batch_size(const Loop &loop)
+{
+    size_t repeats = 1;
+    auto time = [&] { return nanoseconds_of([&] { loop(repeats); }); };
+
+    while (std::min(time(), time()) < least_batch_nanoseconds)
+        repeats *= 2;
+    return repeats;
+}
+
+} // namespace
+
+double percentile(std::vector<double> samples, double share)
+{
+    std::sort(samples.begin(), samples.end());
+    return samples.at(size_t(std::lround(share * double(samples.size() - 1))));
+}
+
+Figure summarise(const std::vector<double> &samples)
+{
+    if (samples.empty())
+        return {};
+    double median = percentile(samples, 0.5);
+    return {median, (percentile(samples, 0.75) - percentile(samples, 0.25)) / 2 / median};
+}
+
+double nanoseconds_of(const std::function<void()> &work)
+{
+    auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+        .count();
+}
+
+std::vector<Figure> race(const std::vector<Loop> &loops, size_t operations)
+{
+    std::vector<size_t> repeats(loops.size());
+    std::vector<std::vector<double>> samples(loops.size());
+    std::vector<Figure> figures(loops.size());
+
+    for (size_t i = 0; i < loops.size(); i++)
+        repeats[i] = loops[i] ? batch_size(loops[i]) : 0;
+    for (int round = 0; round < rounds; round++)
+        for (size_t i = 0; i < loops.size(); i++)
+            if (loops[i])
+                samples[i].push_back(nanoseconds_of([&] { loops[i](repeats[i]); }) /
+                                     double(repeats[i] * operations));
+    std::transform(samples.begin(), samples.end(), figures.begin(), summarise);
+    return figures;
+}

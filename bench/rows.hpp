@@ -1,0 +1,12 @@
+// Each of these measures one row of the table, which may take several lines.
+#pragma once
+
+#include "corpus.hpp"
+#include "report.hpp"
+
+using Row = void(Report &report, const Workloads &workloads);
+
+Row product_row, convolutions_row, eval_row, text_row; // evaluate_rows.cpp
+Row model_row, prune_row;                              // model_rows.cpp
+Row simplify_row, nested_row, prove_row, shared_row;   // algebra_rows.cpp
+Row nodes_row, outputs_row, facts_row, size_row;       // growth_rows.cpp

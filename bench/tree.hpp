@@ -1,0 +1,22 @@
+// What a host writes when it has no shape engine: a tree and a recursive walk, with dimexpr's
+// checks.
+#pragma once
+
+#include <dimexpr/expr.h>
+
+struct Node {
+    dx_kind kind;
+    int64_t value; // a constant, a symbol's slot, or an axis of the input
+    const Node *a, *b, *c;
+
+    // For Halide and Z3, whose division needs no correction where the divisor is not negative.
+    bool has_natural_divisor;
+};
+
+struct Frame {
+    const int64_t *slots;
+    dx_dims input;
+};
+
+// Says whether the tree has a value.
+bool walk(const Node *node, const Frame &frame, int64_t *result);
