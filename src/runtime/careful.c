@@ -183,8 +183,7 @@ static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error
 }
 
 dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
-                           const int64_t *parameters, int64_t *work, bool needs_outputs,
-                           dx_error *error)
+                           const int64_t *parameters, int64_t *work, dx_error *error)
 {
     const dx_image *image = &program->image;
     uint32_t count = dx_register_count(image);
@@ -206,5 +205,5 @@ dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
     for (uint32_t i = 0; i < image->checks.count; i++)
         if (!dx_register_is(&run, image->checks.items[i].condition, 1))
             return dx_report_check(&run, i, error);
-    return needs_outputs ? give_results(&run, work, error) : DX_OK;
+    return program->acceptor ? give_results(&run, work, error) : DX_OK;
 }

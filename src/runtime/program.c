@@ -25,21 +25,23 @@ static void fill_program(dx_program *program, const dx_image *image, const dx_tr
     size_t registers = dx_register_count(image);
     char *next = (char *)program->instructions;
 
+    append_to_block(&next, code->instructions.items, all, all);
+    dx_program *acceptor = append_to_block(&next, NULL, 0, sizeof *acceptor);
+    append_to_block(&next, code->instructions.items, checking, checking + sizeof(dx_instruction));
+    acceptor->instructions[code->checking_count] = (dx_instruction){.handler = DX_DO_DONE};
+
     program->input_count = image->inputs.count;
     program->parameter_count = image->parameters.count;
     program->work_count = dx_output_words(image) + registers + (registers + 63) / 64;
     program->image = *image;
-
-    append_to_block(&next, code->instructions.items, all, all);
-    dx_instruction *accepting = append_to_block(&next, code->instructions.items, checking,
-                                                checking + sizeof(dx_instruction));
-    accepting[code->checking_count] = (dx_instruction){.handler = DX_DO_DONE};
-    program->accepting = accepting;
     program->sources = append_to_block(&next, code->sources, sources, sources);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         program->image.tables[i].items = append_to_block(&next, image->tables[i].items,
                                                          image->tables[i].count * dx_record_size(i),
                                                          padded_table_size(image, i));
+    program->acceptor = NULL;
+    *acceptor = *program;
+    program->acceptor = acceptor;
 }
 
 dx_program *dx_make_program(const dx_image *image, dx_arena *arena)
@@ -50,7 +52,7 @@ dx_program *dx_make_program(const dx_image *image, dx_arena *arena)
     if (!dx_translate(image, arena, &code))
         return NULL;
     /* An image is at most DX_MAX_TEXT bytes, so this fits in 32 bits. */
-    size_t size = sizeof(dx_program) + image->results.count * sizeof(uint32_t) +
+    size_t size = 2 * sizeof(dx_program) + image->results.count * sizeof(uint32_t) +
                   (code.instructions.count + code.checking_count + 1) * sizeof(dx_instruction);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         size += padded_table_size(image, i);

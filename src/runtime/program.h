@@ -35,31 +35,34 @@ typedef enum dx_ending {
 enum { DX_SMALL_BITS = 31 };
 
 /* The instructions that are not fused. a, b and `to` are words of working memory unless said. */
-#define DX_SIMPLE_HANDLERS(X)                                                   \
-    X(DONE)       /* ends the run */                                            \
-    X(INPUT)      /* checks input a, of rank b to b + second; copies b axes */  \
-    X(INPUT_1)    /* the same, quicker where the rank is b and that is 1 */     \
-    X(INPUT_2)    /* or 2 */                                                    \
-    X(INPUT_3)    /* or 3 */                                                    \
-    X(INPUT_4)    /* or 4 */                                                    \
-    X(PARAMETERS) /* copies parameters a up to b, which must not be negative */ \
-    X(SIGNED)     /* copies parameter a */                                      \
-    X(SET)        /* first */                                                   \
-    X(LAST_AXIS)  /* the rest are the steps of the same names */                \
-    X(RANK)                                                                     \
-    X(NUMEL)                                                                    \
-    X(FLOORDIV)                                                                 \
-    X(MOD)                                                                      \
-    X(CEILDIV)                                                                  \
-    X(EXACTDIV)                                                                 \
-    X(ALIGN)                                                                    \
-    X(POW)                                                                      \
-    X(MIN)                                                                      \
-    X(MAX)                                                                      \
-    X(ABS)                                                                      \
-    X(SELECT) /* a if the word `first` else b */                                \
-    X(COPY)   /* the rank and sizes of input a */                               \
-    X(GATHER) /* fills in the results from the program's `sources`, and ends the run */
+#define DX_SIMPLE_HANDLERS(X)                                                                  \
+    X(DONE)    /* ends the run */                                                              \
+    X(INPUT)   /* checks the input `first` bytes on, of rank b to b + second; copies b axes */ \
+    X(INPUT_1) /* the same, quicker where b is 1 */                                            \
+    X(INPUT_2)                                                                                 \
+    X(INPUT_3)                                                                                 \
+    X(INPUT_4)                                                                                 \
+    X(PARAMETERS_1) /* copies one parameter from a on, which must not be negative */           \
+    X(PARAMETERS_2)                                                                            \
+    X(PARAMETERS_3)                                                                            \
+    X(PARAMETERS_4)                                                                            \
+    X(SIGNED)    /* copies parameter a */                                                      \
+    X(SET)       /* stores three constants: `addend` at `to`, `first` at a, `second` at b */   \
+    X(LAST_AXIS) /* the rest are the steps of the same names */                                \
+    X(RANK)                                                                                    \
+    X(NUMEL)                                                                                   \
+    X(FLOORDIV)                                                                                \
+    X(MOD)                                                                                     \
+    X(CEILDIV)                                                                                 \
+    X(EXACTDIV)                                                                                \
+    X(ALIGN)                                                                                   \
+    X(POW)                                                                                     \
+    X(MIN)                                                                                     \
+    X(MAX)                                                                                     \
+    X(ABS)                                                                                     \
+    X(SELECT) /* a if the word `first` else b */                                               \
+    X(COPY)   /* the rank and sizes of input a */                                              \
+    X(GATHER) /* fills in the `a` results from the program's `sources`, and ends the run */
 
 #define DX_NAME_HANDLER(name) DX_DO_##name,
 typedef enum dx_handler { DX_SIMPLE_HANDLERS(DX_NAME_HANDLER) DX_DO_FUSED } dx_handler;
@@ -80,8 +83,8 @@ typedef struct dx_instruction {
 struct dx_program {
     size_t input_count, parameter_count, work_count;
     dx_image image;
-    const uint32_t *sources;         /* the word where instructions leave each result */
-    const dx_instruction *accepting; /* the end of `instructions`: a copy up to the last check */
+    const uint32_t *sources;    /* the word where instructions leave each result */
+    const dx_program *acceptor; /* a twin that ends at the last check, and has no twin itself */
     dx_allocator allocator;
     size_t size; /* of the one block that holds all this */
     dx_instruction instructions[];
@@ -100,9 +103,13 @@ bool dx_translate(const dx_image *image, dx_arena *arena, dx_translation *transl
  * and does not count as that arena's memory. NULL on failure. */
 dx_program *dx_make_program(const dx_image *image, dx_arena *arena);
 
-/* Runs the image's own steps, on arrays whose counts have been checked. */
+/* Runs the image's own steps, on arrays whose counts have been checked. An acceptor stops after
+ * the checks. */
 DX_COLD dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
-                                   const int64_t *parameters, int64_t *work, bool needs_outputs,
-                                   dx_error *error);
+                                   const int64_t *parameters, int64_t *work, dx_error *error);
+
+/* The error for a NULL program, or for the first of these counts that is wrong. */
+DX_COLD dx_status dx_report_counts(const dx_program *program, size_t input_count,
+                                   size_t parameter_count, size_t work_count, dx_error *error);
 
 #endif

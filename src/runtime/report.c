@@ -1,6 +1,7 @@
 /* The errors of a run. Without notes they keep their codes and numbers, and say less. */
 #include "base/error.h"
 #include "runtime/careful.h"
+#include "runtime/program.h"
 
 typedef struct run_report {
     const dx_careful_run *run;
@@ -48,6 +49,31 @@ static void write_axis_size(run_report *report, uint32_t input, int32_t axis, in
     dx_write_format(&report->writer, "axis %" PRId32 " of ", axis);
     write_input_name(report, input);
     dx_write_format(&report->writer, " has size %" PRId64, size);
+}
+
+static dx_status report_count(dx_error *error, const char *quantity, size_t needed,
+                              const char *noun, size_t given)
+{
+    dx_set_error(error, DX_ERROR_ARGUMENT, "the program takes %s%zu %s%s, but was given %zu",
+                 quantity, needed, noun, needed == 1 ? "" : "s", given);
+    if (error) {
+        error->values[0] = (int64_t)given;
+        error->values[1] = (int64_t)needed;
+    }
+    return DX_ERROR_ARGUMENT;
+}
+
+dx_status dx_report_counts(const dx_program *program, size_t input_count, size_t parameter_count,
+                           size_t work_count, dx_error *error)
+{
+    if (!program)
+        return dx_set_error(error, DX_ERROR_ARGUMENT, "the program to run is NULL");
+    if (input_count != program->input_count)
+        return report_count(error, program->image.takes_more_inputs ? "at least " : "",
+                            program->input_count, "input", input_count);
+    if (parameter_count != program->parameter_count)
+        return report_count(error, "", program->parameter_count, "parameter", parameter_count);
+    return report_count(error, "working memory of ", program->work_count, "word", work_count);
 }
 
 dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error)

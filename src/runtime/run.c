@@ -1,30 +1,49 @@
 /* The evaluator's fast path. It calls nothing but in its last act, so it has little to save. */
 #include "base/arithmetic.h"
-#include "base/error.h"
 #include "runtime/program.h"
 
 /* Each of these says whether it went well. If not, what it wrote is never read. */
 
-static DX_INLINE bool copy_sizes(int64_t *to, const int64_t *sizes, size_t count)
+static DX_INLINE const dx_dims *input_at(const dx_dims *inputs, const dx_instruction *at)
 {
-    int64_t signs = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        int64_t size = sizes[i];
-        to[i] = size;
-        signs |= size;
-    }
-    return signs >= 0;
+    return (const dx_dims *)(const void *)((const char *)inputs + at->first);
 }
 
-static DX_INLINE bool read_input(const dx_instruction *at, const dx_dims *input, int64_t *work)
+/* Checks the rank of an input, and its sizes from axis `first` on. */
+static DX_INLINE bool check_axes_from(const dx_instruction *at, const dx_dims *input, size_t first)
 {
-    if (input->rank - at->b > (size_t)at->second)
+    size_t axis = input->rank;
+
+    if (DX_UNLIKELY(axis - first > (size_t)at->second))
         return false;
-    for (size_t axis = at->b; axis < input->rank; axis++)
-        if (input->dims[axis] < 0)
+    for (; axis > first; axis--)
+        if (DX_UNLIKELY(input->dims[axis - 1] < 0))
             return false;
-    return copy_sizes(work + at->to, input->dims, at->b);
+    return true;
+}
+
+static DX_INLINE bool copy_sizes(int64_t *to, const int64_t *sizes, size_t count)
+{
+    while (count-- > 0) {
+        to[count] = sizes[count];
+        if (DX_UNLIKELY(to[count] < 0))
+            return false;
+    }
+    return true;
+}
+
+/* The same with no loop, for a constant count from 1 to 4. */
+static DX_INLINE bool copy_few_sizes(int64_t *to, const int64_t *sizes, size_t count)
+{
+    int64_t signs = to[0] = sizes[0];
+
+    if (count > 1)
+        signs |= to[1] = sizes[1];
+    if (count > 2)
+        signs |= to[2] = sizes[2];
+    if (count > 3)
+        signs |= to[3] = sizes[3];
+    return signs >= 0;
 }
 
 static DX_INLINE bool multiply_sizes(const dx_dims *input, int64_t *result)
@@ -61,24 +80,42 @@ static DX_INLINE bool divide_words(int64_t a, int64_t b, bool wants_remainder, i
     return true;
 }
 
-static DX_INLINE int64_t divide_by_immediate(const dx_instruction *at, int64_t x,
-                                             bool wants_remainder)
+static DX_INLINE bool divide_exactly(int64_t a, int64_t b, int64_t *result)
 {
-    if (DX_UNLIKELY((uint64_t)x >> DX_SMALL_BITS != 0))
-        return wants_remainder ? dx_floor_remainder(x, at->first) : dx_floor_quotient(x, at->first);
-    int64_t quotient = (int64_t)((uint64_t)x * (uint64_t)at->second >> at->shift);
-    return wants_remainder ? x - quotient * at->first : quotient;
+    if (b <= 0 || a % b != 0)
+        return false;
+    *result = a / b;
+    return true;
+}
+
+static DX_INLINE bool align_word(int64_t a, int64_t multiple, int64_t *result)
+{
+    return multiple > 0 && dx_checked_mul(dx_ceil_quotient(a, multiple), multiple, result);
+}
+
+static DX_INLINE bool is_small_dividend(int64_t x)
+{
+    return (uint64_t)x < UINT64_C(1) << DX_SMALL_BITS;
+}
+
+static DX_INLINE int64_t divide_small(const dx_instruction *at, int64_t x)
+{
+    return (int64_t)((uint64_t)x * (uint64_t)at->second >> at->shift);
 }
 
 static DX_INLINE bool compute_source(const dx_instruction *at, const int64_t *work,
                                      dx_source source, bool is_scaled, int64_t *x)
 {
     *x = work[at->a];
-    if ((source == DX_SOURCE_SUM && !dx_checked_add(*x, work[at->b], x)) ||
-        (source == DX_SOURCE_DIFFERENCE && !dx_checked_sub(*x, work[at->b], x)) ||
-        (source == DX_SOURCE_PRODUCT && !dx_checked_mul(*x, work[at->b], x)))
+    if (source == DX_SOURCE_SUM && DX_UNLIKELY(!dx_checked_add(*x, work[at->b], x)))
         return false;
-    return !is_scaled || (dx_checked_mul(*x, at->factor, x) && dx_checked_add(*x, at->addend, x));
+    if (source == DX_SOURCE_DIFFERENCE && DX_UNLIKELY(!dx_checked_sub(*x, work[at->b], x)))
+        return false;
+    if (source == DX_SOURCE_PRODUCT && DX_UNLIKELY(!dx_checked_mul(*x, work[at->b], x)))
+        return false;
+    if (is_scaled && DX_UNLIKELY(!dx_checked_mul(*x, at->factor, x)))
+        return false;
+    return !is_scaled || !DX_UNLIKELY(!dx_checked_add(*x, at->addend, x));
 }
 
 static DX_INLINE bool passes_test(const dx_instruction *at, int64_t x)
@@ -94,8 +131,9 @@ static DX_INLINE int64_t compute_ending(const dx_instruction *at, dx_ending endi
     case DX_ENDING_MASK:
         return x & at->first;
     case DX_ENDING_DIVIDE:
+        return divide_small(at, x);
     case DX_ENDING_MODULO:
-        return divide_by_immediate(at, x, ending == DX_ENDING_MODULO);
+        return x - divide_small(at, x) * at->first;
     case DX_ENDING_CLAMP:
         return dx_lesser(dx_greater(x, at->first), at->second);
     case DX_ENDING_TEST:
@@ -119,6 +157,18 @@ static DX_INLINE void gather_results(const uint32_t *sources, size_t count, int6
         work[i] = work[sources[i]];
 }
 
+/* Inputs past those that the program mentions are ignored, and any other count is wrong. */
+static DX_NOINLINE dx_status run_on_other_counts(const dx_program *program, const dx_dims *inputs,
+                                                 size_t input_count, const int64_t *parameters,
+                                                 size_t parameter_count, int64_t *work,
+                                                 size_t work_count, dx_error *error)
+{
+    if (program && program->image.takes_more_inputs && input_count > program->input_count)
+        return dx_run(program, inputs, program->input_count, parameters, parameter_count, work,
+                      work_count, error);
+    return dx_report_counts(program, input_count, parameter_count, work_count, error);
+}
+
 /* clang-format off */
 
 #define FOR_EACH_ENDING(X, source, is_scaled)                                              \
@@ -135,35 +185,47 @@ static DX_INLINE void gather_results(const uint32_t *sources, size_t count, int6
 #define FUSION_NUMBER(source, is_scaled, ending) \
     DX_FUSED_HANDLER(DX_SOURCE_##source, is_scaled, DX_ENDING_##ending)
 
-/* With labels as values each handler jumps to the next itself, which predicts better. */
+/* With labels as values each handler jumps to the next itself, which predicts better. A fence is
+ * no instruction. It only keeps the compiler from sharing code between handlers, which would cost
+ * jumps, and registers that every run must save. */
 #if DX_EXTENSIONS
 #define HANDLER_ADDRESS(name) [DX_DO_##name] = __extension__ &&on_##name,
 #define FUSION_ADDRESS(source, is_scaled, ending) \
     [FUSION_NUMBER(source, is_scaled, ending)] = __extension__ &&on_##source##is_scaled##ending,
-#define GO_TO_HANDLER() __extension__({ goto *handlers[at->handler]; })
+#define FENCE() __asm__ volatile("" : "+r"(at) : "i"(__COUNTER__))
+#define GO_TO_HANDLER() __extension__({ FENCE(); goto *handlers[at->handler]; })
 #else
+#define FENCE()
 #define HANDLER_CASE(name) case DX_DO_##name: goto on_##name;
 #define FUSION_CASE(source, is_scaled, ending) \
     case FUSION_NUMBER(source, is_scaled, ending): goto on_##source##is_scaled##ending;
 #define GO_TO_HANDLER() goto dispatch
 #endif
 
-#define GO_ON_IF(went_well)          \
-    if (DX_UNLIKELY(!(went_well)))   \
-        goto give_up;                \
-    at++;                            \
+#define GO_ON() \
+    at++;       \
     GO_TO_HANDLER()
+
+#define GO_ON_IF(went_well)        \
+    if (DX_UNLIKELY(!(went_well))) \
+        goto give_up;              \
+    GO_ON()
 
 #define STORE_AND_GO_ON(value) \
-    work[at->to] = (value);    \
-    at++;                      \
-    GO_TO_HANDLER()
+    x = (value);               \
+    work[at->to] = x;          \
+    GO_ON()
 
-#define INPUT_HANDLER(count)                            \
-    on_INPUT_##count:                                   \
-    if (DX_UNLIKELY(inputs[at->a].rank != (count)))     \
-        goto on_INPUT;                                  \
-    GO_ON_IF(copy_sizes(work + at->to, inputs[at->a].dims, count));
+#define INPUT_HANDLER(count)                                                         \
+    on_INPUT_##count:                                                                \
+    input = input_at(inputs, at);                                                    \
+    if (DX_UNLIKELY(input->rank != (count)) && !check_axes_from(at, input, count))   \
+        goto give_up;                                                                \
+    GO_ON_IF(copy_few_sizes(work + at->to, input->dims, count));
+
+#define PARAMETERS_HANDLER(count) \
+    on_PARAMETERS_##count:        \
+    GO_ON_IF(copy_few_sizes(work + at->to, kept_parameters + at->a, count));
 
 #define FUSION_HANDLER(source, is_scaled, ending)                                     \
     on_##source##is_scaled##ending:                                                   \
@@ -171,13 +233,27 @@ static DX_INLINE void gather_results(const uint32_t *sources, size_t count, int6
         goto give_up;                                                                 \
     if (DX_ENDING_##ending == DX_ENDING_REQUIRE && DX_UNLIKELY(!passes_test(at, x)))  \
         goto refuse;                                                                  \
+    if (DX_ENDING_##ending == DX_ENDING_DIVIDE && DX_UNLIKELY(!is_small_dividend(x))) \
+        goto on_large_DIVIDE;                                                         \
+    if (DX_ENDING_##ending == DX_ENDING_MODULO && DX_UNLIKELY(!is_small_dividend(x))) \
+        goto on_large_MODULO;                                                         \
     STORE_AND_GO_ON(compute_ending(at, DX_ENDING_##ending, x));
 
-/* NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size) */
-static dx_status execute(const dx_program *program, const dx_dims *inputs, const dx_instruction *at,
-                         const int64_t *parameters, dx_error *error, int64_t *work)
+/* NOLINTNEXTLINE(readability-function-size) */
+dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_count,
+                 const int64_t *parameters, size_t parameter_count, int64_t *work,
+                 size_t work_count, dx_error *volatile error)
 {
-    int64_t x;
+    if (DX_UNLIKELY(!program || input_count != program->input_count ||
+                    parameter_count != program->parameter_count || work_count < program->work_count))
+        return run_on_other_counts(program, inputs, input_count, parameters, parameter_count, work, work_count, error);
+
+    /* These two and `error` stay on the stack, to leave the registers to the handlers. */
+    const dx_program *volatile kept_program = program;
+    const int64_t *volatile kept_parameters = parameters;
+    const dx_instruction *at = program->instructions;
+    const dx_dims *input = NULL;
+    int64_t x = 0;
 
 #if DX_EXTENSIONS
     static const void *const handlers[] = {
@@ -193,16 +269,25 @@ dispatch:
 #endif
 
     INPUT_HANDLER(1) INPUT_HANDLER(2) INPUT_HANDLER(3) INPUT_HANDLER(4)
+    PARAMETERS_HANDLER(1) PARAMETERS_HANDLER(2) PARAMETERS_HANDLER(3) PARAMETERS_HANDLER(4)
     FOR_EACH_FUSION(FUSION_HANDLER)
 
-        /* clang-format on */
-        on_INPUT : GO_ON_IF(read_input(at, &inputs[at->a], work));
-on_PARAMETERS:
-    GO_ON_IF(copy_sizes(work + at->to, parameters + at->a, at->b - at->a));
+on_INPUT:
+    input = input_at(inputs, at);
+    /* clang-format on */
+    GO_ON_IF(check_axes_from(at, input, at->b) && copy_sizes(work + at->to, input->dims, at->b));
+on_large_DIVIDE:
+    FENCE();
+    STORE_AND_GO_ON(dx_floor_quotient(x, at->first));
+on_large_MODULO:
+    FENCE();
+    STORE_AND_GO_ON(dx_floor_remainder(x, at->first));
 on_SIGNED:
-    STORE_AND_GO_ON(parameters[at->a]);
+    STORE_AND_GO_ON(kept_parameters[at->a]);
 on_SET:
-    STORE_AND_GO_ON(at->first);
+    work[at->a] = at->first;
+    work[at->b] = at->second;
+    STORE_AND_GO_ON(at->addend);
 on_LAST_AXIS:
     STORE_AND_GO_ON(inputs[at->a].dims[inputs[at->a].rank - at->b]);
 on_RANK:
@@ -216,11 +301,9 @@ on_MOD:
 on_CEILDIV:
     GO_ON_IF(dx_checked_ceildiv(work[at->a], work[at->b], &work[at->to]) == DX_OK);
 on_EXACTDIV:
-    GO_ON_IF(divide_words(work[at->a], work[at->b], false, &work[at->to]) &&
-             (uint64_t)work[at->to] * (uint64_t)work[at->b] == (uint64_t)work[at->a]);
+    GO_ON_IF(divide_exactly(work[at->a], work[at->b], &work[at->to]));
 on_ALIGN:
-    GO_ON_IF(work[at->b] > 0 && dx_checked_mul(dx_ceil_quotient(work[at->a], work[at->b]),
-                                               work[at->b], &work[at->to]));
+    GO_ON_IF(align_word(work[at->a], work[at->b], &work[at->to]));
 on_POW:
     GO_ON_IF(raise_to_small_power(work[at->a], work[at->b], &work[at->to]));
 on_MIN:
@@ -235,7 +318,7 @@ on_COPY:
     work[at->to] = (int64_t)inputs[at->a].rank;
     GO_ON_IF(copy_sizes(work + at->to + 1, inputs[at->a].dims, inputs[at->a].rank));
 on_GATHER:
-    gather_results(program->sources, program->image.results.count, work);
+    gather_results(kept_program->sources, at->a, work);
 on_DONE:
     return DX_OK;
 
@@ -243,51 +326,13 @@ refuse:
     if (!error && at->refusal != DX_OK)
         return (dx_status)at->refusal;
 give_up:
-    return dx_run_carefully(program, inputs, parameters, work, at < program->accepting, error);
-}
-
-static DX_COLD dx_status refuse_count(dx_error *error, const char *quantity, size_t needed,
-                                      const char *noun, size_t given)
-{
-    dx_set_error(error, DX_ERROR_ARGUMENT, "the program takes %s%zu %s%s, but was given %zu",
-                 quantity, needed, noun, needed == 1 ? "" : "s", given);
-    if (error) {
-        error->values[0] = (int64_t)given;
-        error->values[1] = (int64_t)needed;
-    }
-    return DX_ERROR_ARGUMENT;
-}
-
-static DX_INLINE dx_status check_counts(const dx_program *program, size_t input_count,
-                                        size_t parameter_count, size_t work_count, dx_error *error)
-{
-    if (DX_UNLIKELY(!program))
-        return dx_set_error(error, DX_ERROR_ARGUMENT, "the program to run is NULL");
-    if (DX_UNLIKELY(input_count != program->input_count) &&
-        (input_count < program->input_count || !program->image.takes_more_inputs))
-        return refuse_count(error, program->image.takes_more_inputs ? "at least " : "",
-                            program->input_count, "input", input_count);
-    if (DX_UNLIKELY(parameter_count != program->parameter_count))
-        return refuse_count(error, "", program->parameter_count, "parameter", parameter_count);
-    if (DX_UNLIKELY(work_count < program->work_count))
-        return refuse_count(error, "working memory of ", program->work_count, "word", work_count);
-    return DX_OK;
-}
-
-dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_count,
-                 const int64_t *parameters, size_t parameter_count, int64_t *work,
-                 size_t work_count, dx_error *error)
-{
-    if (check_counts(program, input_count, parameter_count, work_count, error) != DX_OK)
-        return DX_ERROR_ARGUMENT;
-    return execute(program, inputs, program->instructions, parameters, error, work);
+    return dx_run_carefully(kept_program, inputs, kept_parameters, work, error);
 }
 
 dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, size_t input_count,
                      const int64_t *parameters, size_t parameter_count, int64_t *work,
                      size_t work_count)
 {
-    if (check_counts(program, input_count, parameter_count, work_count, NULL) != DX_OK)
-        return DX_ERROR_ARGUMENT;
-    return execute(program, inputs, program->accepting, parameters, NULL, work);
+    return dx_run(program ? program->acceptor : NULL, inputs, input_count, parameters,
+                  parameter_count, work, work_count, NULL);
 }

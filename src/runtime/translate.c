@@ -54,13 +54,30 @@ static bool is_constant_register(const translator *t, uint32_t reg, int64_t *val
     return true;
 }
 
+/* A place for a constant that is still free repeats the instruction's first. */
+static void set_constant(translator *t, uint32_t word, int64_t value)
+{
+    dx_instruction *set = t->last;
+
+    if (!set || set->handler != DX_DO_SET || set->b != set->to) {
+        set = add_instruction(t, DX_DO_SET, word, word, word);
+        set->addend = set->first = set->second = value;
+    } else if (set->a == set->to) {
+        set->a = word;
+        set->first = value;
+    } else {
+        set->b = word;
+        set->second = value;
+    }
+}
+
 /* The word to read a register from. A constant gets there when it is first wanted. */
 static uint32_t word_of(translator *t, uint32_t reg)
 {
     int64_t value;
 
     if (t->uses[reg] > 0 && is_constant_register(t, reg, &value)) {
-        add_instruction(t, DX_DO_SET, t->homes[reg], 0, 0)->first = value;
+        set_constant(t, t->homes[reg], value);
         t->uses[reg] = 0;
     }
     return t->homes[reg];
@@ -312,17 +329,20 @@ static void translate_arguments(translator *t)
     for (uint32_t i = 0; i < image->parameters.count; i++, to++) {
         if (image->parameters.items[i].is_signed)
             add_instruction(t, DX_DO_SIGNED, to, i, 0);
-        else if (i > 0 && !image->parameters.items[i - 1].is_signed)
-            t->last->b++;
+        else if (i > 0 && t->last->handler >= DX_DO_PARAMETERS_1 &&
+                 t->last->handler < DX_DO_PARAMETERS_4)
+            t->last->handler++;
         else
-            add_instruction(t, DX_DO_PARAMETERS, to, i, i + 1);
+            add_instruction(t, DX_DO_PARAMETERS_1, to, i, 0);
     }
     for (uint32_t i = 0; i < image->inputs.count; i++) {
         uint32_t rule = image->inputs.items[i].rule, rank = image->inputs.items[i].rank;
         uint32_t handler = DX_DO_INPUT + (rank <= DX_DO_INPUT_4 - DX_DO_INPUT ? rank : 0);
-        if (rule != DX_INPUT_IGNORED)
-            add_instruction(t, (dx_handler)handler, to, i, rank)->second =
-                rule == DX_INPUT_EXACT_RANK ? 0 : DX_MAX_RANK - rank;
+        if (rule == DX_INPUT_IGNORED)
+            continue;
+        add_instruction(t, (dx_handler)handler, to, 0, rank)->first =
+            (int64_t)(i * sizeof(dx_dims));
+        t->last->second = rule == DX_INPUT_EXACT_RANK ? 0 : DX_MAX_RANK - rank;
         to += rank;
     }
 }
@@ -340,7 +360,7 @@ static void translate_outputs(translator *t)
         t->out->sources[i] = word_of(t, image->results.items[i]);
         is_in_place = is_in_place && t->out->sources[i] == i;
     }
-    add_instruction(t, is_in_place ? DX_DO_DONE : DX_DO_GATHER, 0, 0, 0);
+    add_instruction(t, is_in_place ? DX_DO_DONE : DX_DO_GATHER, 0, image->results.count, 0);
 }
 
 /* A step that is a result is computed straight into that result's word. */

@@ -179,6 +179,11 @@ START_TEST(a_failed_step_matters_only_if_it_is_needed)
 }
 END_TEST
 
+static long instruction_count(const dx_program *program)
+{
+    return (const dx_instruction *)(const void *)program->acceptor - program->instructions;
+}
+
 /* Says whether the run succeeded. */
 static bool compare_with_plain_steps(const dx_program *program, const program_arguments *arguments)
 {
@@ -189,13 +194,13 @@ static bool compare_with_plain_steps(const dx_program *program, const program_ar
     for (size_t i = 0; i < arguments->input_count; i++)
         inputs[i] = (dx_dims){arguments->sizes[i], arguments->ranks[i]};
     plain.status =
-        dx_run_carefully(program, inputs, arguments->parameters, plain.work, true, &plain.error);
+        dx_run_carefully(program, inputs, arguments->parameters, plain.work, &plain.error);
     expect_same_runs(program, &fast, &plain);
 
     dx_status silent = dx_run(program, inputs, arguments->input_count, arguments->parameters,
                               arguments->parameter_count, fast.work, dx_work_count(program), NULL);
     dx_status accepted =
-        dx_run_carefully(program, inputs, arguments->parameters, plain.work, false, NULL);
+        dx_run_carefully(program->acceptor, inputs, arguments->parameters, plain.work, NULL);
     if (silent != plain.status || accepted != accepts_arguments(program, arguments))
         ck_abort_msg("without an error the status is not that of \"%s\"", plain.error.message);
     free(fast.work);
@@ -214,8 +219,8 @@ START_TEST(instructions_agree_with_the_plain_steps)
             program_arguments arguments = random_arguments(program, &state);
             if (!compare_with_plain_steps(program, &arguments))
                 continue;
-            for (const dx_instruction *at = program->instructions; at < program->accepting; at++)
-                has_succeeded[at->handler] = true;
+            for (long n = 0; n < instruction_count(program); n++)
+                has_succeeded[program->instructions[n].handler] = true;
         }
         dx_program_free(program);
     }
@@ -239,7 +244,7 @@ START_TEST(steps_are_fused)
 {
     dx_program *program = compiled_from(fusions[_i].text);
 
-    ck_assert_int_eq(program->accepting - program->instructions - 2, fusions[_i].instructions);
+    ck_assert_int_eq(instruction_count(program) - 2, fusions[_i].instructions);
     dx_program_free(program);
 }
 END_TEST

@@ -136,7 +136,7 @@ static void add_random_ports(random_image *r)
 {
     image_builder *builder = &r->builder;
 
-    begin_image(builder, below(r, 5));
+    begin_image(builder, below(r, 7));
     for (uint32_t i = 0; i < builder->image.parameters.count; i++)
         builder->image.parameters.items[i].is_signed = below(r, 2);
     for (uint32_t i = 0, count = 1 + below(r, 2); i < count; i++) {
