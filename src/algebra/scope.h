@@ -115,7 +115,7 @@ struct dx_scope {
     dx_map admitted;            /* nodes whose checks are recorded */
     dx_map lowered;             /* see lower.h */
     dx_map examples;            /* what lowered nodes come to on the example sizes: see example.c */
-    dx_map equivalents;         /* a smaller spelling of a large lowered node: see facts.h */
+    dx_map summaries;           /* of large lowered nodes: see form/normalize.h */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */

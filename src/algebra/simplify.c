@@ -12,7 +12,7 @@
 #include "algebra/spelling/fold.h"
 #include "expr/walk.h"
 
-enum { SPELLING_ALLOWANCE_PER_NODE = 16, SMALLEST_WORTH_FOLDING_FIRST = 6 };
+enum { SPELLING_ALLOWANCE_PER_NODE = 8, SMALLEST_WORTH_FOLDING_FIRST = 6 };
 
 typedef struct simplifier {
     dx_workspace workspace;
@@ -82,21 +82,11 @@ static dx_spelling *spell_as_written(simplifier *state, const dx_meaning *meanin
     return dx_spell(workspace, kind, operands, meaning->count);
 }
 
-/* The atom that stands for this very node, if it has no other form. */
-static dx_atom *own_opaque_atom(const dx_meaning *meaning)
-{
-    const dx_polynomial *p =
-        meaning->condition ? meaning->condition->polynomial : meaning->polynomial;
-    dx_atom *atom = p && p->count == 1 ? p->terms[0].atom : NULL;
-
-    return atom && atom->kind == DX_ATOM_OPAQUE && atom->node == meaning->node ? atom : NULL;
-}
-
 static dx_spelling *spell_meaning(simplifier *state, const dx_meaning *meaning)
 {
     dx_workspace *workspace = &state->workspace;
     dx_spelling *written = spell_as_written(state, meaning);
-    dx_atom *opaque = own_opaque_atom(meaning);
+    dx_atom *opaque = dx_own_opaque_atom(meaning);
 
     workspace->allowance += SPELLING_ALLOWANCE_PER_NODE;
     if (opaque && meaning->branch_depth == 0)

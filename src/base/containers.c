@@ -11,8 +11,10 @@ void *dx_grow(dx_arena *arena, void *items, size_t item_size, uint32_t *capacity
 
     if (!grown)
         return items;
-    if (items)
+    if (items) {
         memcpy(grown, items, *capacity * item_size);
+        dx_give_back(arena, items, *capacity * item_size);
+    }
     *capacity = wanted;
     return grown;
 }
@@ -31,6 +33,8 @@ static DX_NOINLINE bool grow_map(dx_arena *arena, dx_map *map, struct dx_map_slo
         if (map->slots[i].key != 0)
             *dx_map_find(&grown, map->slots[i].key) = map->slots[i];
     *dx_map_find(&grown, added.key) = added;
+    if (map->slots)
+        dx_give_back(arena, map->slots, old_count * sizeof *map->slots);
     *map = grown;
     return true;
 }

@@ -1,4 +1,5 @@
-/* A vector and a map that grow in an arena. A zeroed one is empty, and none needs freeing. */
+/* A vector and a map that grow in an arena. A zeroed one is empty, and none needs freeing.
+ * Growing may free the old items. */
 #ifndef DX_BASE_CONTAINERS_H
 #define DX_BASE_CONTAINERS_H
 

@@ -9,7 +9,7 @@ struct dx_arena_block {
     size_t size;
 };
 
-enum { FIRST_BLOCK = 8192, LARGEST_BLOCK = 1 << 20 };
+enum { FIRST_BLOCK = 8192, LARGEST_BLOCK = 1 << 20, MOST_BLOCKS_SEARCHED = 1024 };
 
 static void *reallocate_with_libc(void *state, void *block, size_t old_size, size_t new_size)
 {
@@ -81,6 +81,24 @@ void *dx_allocate_in_new_block(dx_arena *arena, size_t size)
         arena->left = total - needed;
     }
     return block + 1;
+}
+
+void dx_give_back(dx_arena *arena, const void *allocation, size_t size)
+{
+    size_t total = sizeof(struct dx_arena_block) + size;
+    struct dx_arena_block **link = &arena->blocks;
+
+    if (total <= next_block_size(arena) / 2)
+        return;
+    for (int searched = 0; *link && searched < MOST_BLOCKS_SEARCHED; searched++) {
+        struct dx_arena_block *block = *link;
+        if (block + 1 == allocation && block->size == total) {
+            *link = block->previous;
+            dx_reallocate(arena->memory, block, total, 0);
+            return;
+        }
+        link = &block->previous;
+    }
 }
 
 void dx_arena_free(dx_arena *arena)

@@ -36,6 +36,9 @@ static inline dx_arena dx_arena_on(dx_memory *memory)
 /* Frees all that it gave out. The arena stays usable. */
 void dx_arena_free(dx_arena *arena);
 
+/* Frees an allocation early if it was large enough to have a block of its own. */
+void dx_give_back(dx_arena *arena, const void *allocation, size_t size);
+
 void *dx_allocate_in_new_block(dx_arena *arena, size_t size);
 
 /* Uninitialised, and aligned for int64_t and pointers. Not NULL for a size of 0. */

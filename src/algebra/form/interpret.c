@@ -37,6 +37,28 @@ static void become_opaque(dx_workspace *workspace, dx_meaning *meaning)
     meaning->polynomial = p;
 }
 
+dx_atom *dx_own_opaque_atom(const dx_meaning *meaning)
+{
+    const dx_polynomial *p =
+        meaning->condition ? meaning->condition->polynomial : meaning->polynomial;
+    dx_atom *atom = p && p->count == 1 ? p->terms[0].atom : NULL;
+
+    return atom && atom->kind == DX_ATOM_OPAQUE && atom->node == meaning->node ? atom : NULL;
+}
+
+/* A node of which the scope has kept only the range. */
+static void interpret_summary(dx_workspace *workspace, dx_meaning *meaning)
+{
+    const dx_context *cx = workspace->cx;
+    const dx_id *ends = dx_node_elements(cx, dx_detour(workspace->scope, meaning->node));
+    dx_atom *atom = dx_node_atom(workspace, DX_ATOM_OPAQUE, meaning->node);
+
+    if (atom && meaning->branch_depth == 0)
+        atom->assumed = (dx_interval){dx_node_value(cx, ends[0]), dx_node_value(cx, ends[1])};
+    meaning->polynomial = dx_polynomial_of(workspace, atom);
+    meaning->is_total = !dx_node_has(cx, meaning->node, DX_HAS_PARTIAL);
+}
+
 static const dx_polynomial *interpret_variable(dx_workspace *workspace, dx_id node)
 {
     dx_atom *atom = dx_node_atom(workspace, DX_ATOM_VARIABLE, node);
@@ -243,6 +265,8 @@ void dx_interpret(dx_workspace *workspace, dx_meaning *meaning)
         meaning->polynomial = interpret_variable(workspace, meaning->node);
     } else if (meaning->count > 0) {
         interpret_operator(workspace, meaning, kind);
+    } else if (dx_detour(workspace->scope, meaning->node)) {
+        interpret_summary(workspace, meaning);
     }
     meaning->is_total &= meaning->doom == DX_DOOM_NONE;
     if (!has_usable_form(meaning))

@@ -1,13 +1,10 @@
 /* The walk that reads nodes, and reads a branch again under its condition. */
 #include "algebra/form/normalize.h"
 
-#include "algebra/spelling/fold.h"
-
 enum {
-    ALLOWANCE_PER_NODE = 24,
+    ALLOWANCE_PER_NODE = 12,
     DEEPEST_BRANCH = 4,
-    LARGEST_BRANCH = 200, /* operations that are worth reading again */
-    LARGE_READING = 256   /* nodes that are worth remembering a shorter spelling of */
+    LARGEST_BRANCH = 200 /* operations that are worth reading again */
 };
 
 /* In `meaning_of`, for a node whose detour is being read. */
@@ -16,7 +13,7 @@ enum {
 dx_id dx_detour(const dx_scope *scope, dx_id node)
 {
     if (!dx_is_variable_kind(dx_node_kind(scope->cx, node)))
-        return dx_map_get(&scope->equivalents, node);
+        return dx_map_get(&scope->summaries, node);
     const dx_record *record = dx_find_record(scope, node);
     return record ? record->replacement : 0;
 }
@@ -95,10 +92,12 @@ static bool begin_reading(dx_workspace *workspace, dx_id node, bool is_on_detour
                           .wanted = is_variable ? 0 : written->count,
                           .operands = {written->words[0], written->words[1], written->words[2]}};
 
-    if ((is_variable || workspace->scope->equivalents.count > 0) && !is_on_detour &&
+    if ((is_variable || workspace->scope->summaries.count > 0) && !is_on_detour &&
         !workspace->is_bare)
         reading.detour = dx_detour(workspace->scope, node);
-    if (reading.detour) {
+    if (dx_node_kind(workspace->cx, reading.detour) == DX_KIND_LIST) {
+        reading.detour = reading.wanted = 0;
+    } else if (reading.detour) {
         dx_map_set(&workspace->arena, &workspace->meaning_of, node, ON_DETOUR);
         reading.operands[0] = reading.detour;
         reading.wanted = 1;
@@ -136,21 +135,6 @@ uint32_t dx_read_node(dx_workspace *workspace, dx_id root)
     }
 }
 
-/* A tracer asks about each link of a long chain in turn. So that this is not quadratic, the scope
- * keeps a short spelling of what was compared. */
-static void remember_operands(dx_workspace *workspace, const dx_meaning *comparison)
-{
-    for (uint32_t i = 0; i < comparison->count; i++) {
-        const dx_meaning *side = &workspace->meanings.items[comparison->operands[i]];
-        if (side->size < LARGE_READING / 2 || side->branch_depth > 0 || !side->polynomial)
-            continue;
-        dx_spelling *spelling = dx_fold_polynomial(workspace, side->polynomial);
-        if (spelling && spelling->size < LARGE_READING / 4)
-            dx_scope_set(workspace->scope, &workspace->scope->equivalents, side->node,
-                         dx_build_spelling(workspace, spelling));
-    }
-}
-
 const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer)
 {
     uint32_t position = dx_read_node(workspace, integer);
@@ -159,14 +143,6 @@ const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer
 
 const dx_condition *dx_normal_condition(dx_workspace *workspace, dx_id condition)
 {
-    uint32_t first = workspace->meanings.count, position = dx_read_node(workspace, condition);
-
-    if (!position)
-        return NULL;
-    if (position > first + LARGE_READING && workspace->branch_depth == 0)
-        for (uint32_t i = first; i < position; i++)
-            if (dx_is_comparison_kind(
-                    dx_node_kind(workspace->cx, workspace->meanings.items[i].node)))
-                remember_operands(workspace, &workspace->meanings.items[i]);
-    return dx_failed(workspace->cx) ? NULL : workspace->meanings.items[position - 1].condition;
+    uint32_t position = dx_read_node(workspace, condition);
+    return position ? workspace->meanings.items[position - 1].condition : NULL;
 }

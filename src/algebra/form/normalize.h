@@ -37,7 +37,7 @@ static inline bool dx_is_variable_kind(dx_kind kind)
     return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
 }
 
-/* The node that the scope has for this one: a replacement or an equivalent. 0 if none. */
+/* What the scope has for a node, to be read in its place: a replacement or a summary. Or 0. */
 dx_id dx_detour(const dx_scope *scope, dx_id node);
 
 /* One more than the index of a lowered node's meaning, or 0 on an error. */
@@ -45,5 +45,15 @@ uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
 
 /* Sets the form and flags of a meaning from those of its operands. */
 void dx_interpret(dx_workspace *workspace, dx_meaning *meaning);
+
+/* The atom that stands for a meaning's own node, if it has no other form; otherwise NULL. */
+dx_atom *dx_own_opaque_atom(const dx_meaning *meaning);
+
+/*
+ * A tracer asks about each link of a long chain in turn. So that this is not quadratic, the scope
+ * keeps summaries along a chain that was read: a short spelling of a node, or, where it is too
+ * deep to have a form, the list `[low, high]` of its range.
+ */
+void dx_keep_summaries(dx_workspace *workspace);
 
 #endif

@@ -108,5 +108,6 @@ void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope)
 
 void dx_workspace_close(dx_workspace *workspace)
 {
+    dx_keep_summaries(workspace);
     dx_arena_free(&workspace->arena);
 }
