@@ -15,7 +15,7 @@ bool dx_check_source(dx_context *cx, const dx_scope *source)
         dx_fail(cx, DX_ERROR_HANDLE, "the scope to read is NULL, or from before a reset");
     else if (dx_failed(source->cx) && !dx_failed(cx))
         cx->error = source->cx->error;
-    return !dx_failed(cx);
+    return source && !dx_failed(cx);
 }
 
 dx_guard dx_transfer_guard(dx_transfer *transfer, uint32_t index)
