@@ -4,7 +4,7 @@
  * A shape is a list, an input or a tensor, and no size in it may be negative.
  * Strides and coordinates are lists whose elements may be. A negative axis
  * counts from the end. The context owns each result, and the sizes that an
- * operation computes come simplified.
+ * operation computes come simplified, unless they are very large.
  *
  * What an operation requires is treated as by dx_require: proved, refused now,
  * or recorded as a guard. `origin` may be empty; it is copied, and an error

@@ -170,3 +170,10 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape)
     dx_id sizes = dx_make(cx, DX_KIND_LIST, dx_node_elements(cx, shape), dx_node_count(cx, shape));
     return dx_failed(cx) ? 0 : sizes;
 }
+
+dx_id dx_admit_known_shape(dx_scope *scope, dx_id list)
+{
+    bool is_admitted = dx_admit(scope, list);
+
+    return is_admitted && dx_scope_set(scope, &scope->admitted, list, ADMITTED_AS_SHAPE) ? list : 0;
+}

@@ -16,6 +16,9 @@ bool dx_admit(dx_scope *scope, dx_id node);
  * its sizes where the rank is known, and otherwise the input or tensor. */
 dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
 
+/* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
+dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
+
 /* Gives an input or tensor its rank and its lowered sizes. An unknown size is that axis itself. */
 void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank);
 

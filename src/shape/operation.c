@@ -7,6 +7,10 @@
 #include "base/utf8.h"
 #include "expr/print.h"
 
+/* Simplifying each link of a chain that does not shrink would be quadratic. Past this size, that is
+ * left to whoever simplifies or compiles the end of the chain. */
+enum { MOST_OPERATORS_TO_SIMPLIFY = 256 };
+
 bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin)
 {
     *op = (dx_operation){.scope = scope, .name = name};
@@ -22,6 +26,8 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result)
 {
     if (!op->cx)
         return (dx_expr){0, 0};
+    if (dx_node_kind(op->cx, result) == DX_KIND_LIST)
+        result = dx_admit_known_shape(op->scope, result);
     op->scope->origin = dx_string(NULL);
     return dx_wrap(op->cx, dx_scope_end(op->scope, op->mark) == DX_OK ? result : 0);
 }
@@ -265,16 +271,33 @@ bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *pick
     return !dx_failed(op->cx);
 }
 
+/* Whether a node has at most `*allowance` operators, as a tree. That also bounds the recursion. */
+static bool fits_allowance(const dx_context *cx, dx_id node, uint32_t *allowance)
+{
+    if (dx_node_count(cx, node) == 0)
+        return true;
+    if (*allowance == 0)
+        return false;
+    --*allowance;
+    for (uint32_t i = 0; i < dx_node_count(cx, node); i++)
+        if (!fits_allowance(cx, dx_node_operand(cx, node, i), allowance))
+            return false;
+    return true;
+}
+
 bool dx_finish_values(dx_operation *op, dx_id *values, uint32_t count)
 {
-    bool has_operators = false;
+    bool is_worth_simplifying = false;
 
     for (uint32_t i = 0; i < count; i++) {
+        uint32_t allowance = MOST_OPERATORS_TO_SIMPLIFY;
+
         values[i] = evaluate_if_constant(op, values[i]);
-        has_operators |= dx_node_count(op->cx, values[i]) > 0;
+        is_worth_simplifying |=
+            dx_node_count(op->cx, values[i]) > 0 && fits_allowance(op->cx, values[i], &allowance);
     }
     return !dx_failed(op->cx) &&
-           (!has_operators || dx_simplify_nodes(op->scope, values, count, NULL));
+           (!is_worth_simplifying || dx_simplify_nodes(op->scope, values, count, NULL));
 }
 
 dx_id dx_finish_value(dx_operation *op, dx_id value)

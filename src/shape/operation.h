@@ -32,7 +32,8 @@ typedef struct dx_sizes {
     dx_id at[DX_MAX_RANK];
 } dx_sizes;
 
-/* Says whether the call may go on. Either way it ends with dx_end_operation. */
+/* Says whether the call may go on. Either way it ends with dx_end_operation, whose result, if it is
+ * of DX_KIND_LIST, must have no negative element where the guards hold. */
 bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin);
 dx_expr dx_end_operation(dx_operation *op, dx_id result);
 

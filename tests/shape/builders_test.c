@@ -272,6 +272,20 @@ START_TEST(long_chain_stays_small)
 }
 END_TEST
 
+START_TEST(chain_that_cannot_shrink_needs_no_guard)
+{
+    enum { LINKS = 20000 };
+    dx_expr shapes[] = {expr_of("[0]"), {0, 0}};
+
+    for (size_t i = 0; i < LINKS; i++) {
+        shapes[1] = dx_axes_of(cx, dx_input(cx, i), 1);
+        shapes[0] = dx_concat(scope, 0, shapes, 2, no_origin);
+    }
+    ck_assert_uint_eq(dx_guard_count(scope), 0);
+    ck_assert_uint_eq(dx_find(cx, shapes[0], DX_KIND_INPUT, NULL, 0), LINKS);
+}
+END_TEST
+
 /* Every size and stride is a symbol of its own, and the view moves the one long axis. */
 START_TEST(views_at_the_highest_rank)
 {
@@ -319,5 +333,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pattern_stays_text_in_a_message);
     tcase_add_test(tests, refuses_more_axes_than_the_limit);
     tcase_add_test(tests, long_chain_stays_small);
+    tcase_add_test(tests, chain_that_cannot_shrink_needs_no_guard);
     tcase_add_test(tests, views_at_the_highest_rank);
 }
