@@ -38,8 +38,8 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
 
     dx_search_open(&question->search, &question->workspace,
                    tries & DX_AS_GUARD ? budget / GUARDS_PER_BUDGET : budget);
-    if (!(tries & DX_AS_GUARD))
-        dx_assume_value(&question->search, condition);
+    if (!(tries & DX_AS_GUARD) && !dx_assume_value(&question->search, condition))
+        return DX_UNKNOWN;
     int64_t steps = question->search.solver.steps;
     if ((tries & DX_TRY_TRUE) && search_outcome(question, false) == DX_IMPOSSIBLE)
         return DX_TRUE;
@@ -107,11 +107,12 @@ static bool open_witness(point_hunt *hunt)
     return !dx_failed(hunt->scope->cx);
 }
 
-static void begin_hunt(point_hunt *hunt, open_question *question)
+/* Says whether the question may have a value. */
+static bool begin_hunt(point_hunt *hunt, open_question *question)
 {
     dx_search_open(&question->search, &question->workspace, hunt->steps_each);
     question->search.wants_point = true;
-    dx_assume_value(&question->search, hunt->condition);
+    return dx_assume_value(&question->search, hunt->condition);
 }
 
 /* Searches for each outcome that has no point yet, first for the one that the least sizes do not
@@ -149,8 +150,7 @@ static dx_truth hunt_in_whole_scope(point_hunt *hunt)
         nodes[i + 1] = dx_holds(hunt->scope->cx, conditions->items[i]);
     dx_truth truth =
         pose_question(&question, hunt->scope, nodes, conditions->count + 1, DX_MOST_FACTS);
-    if (truth == DX_UNKNOWN && question.form) {
-        begin_hunt(hunt, &question);
+    if (truth == DX_UNKNOWN && question.form && begin_hunt(hunt, &question)) {
         for (uint32_t i = 1; i <= conditions->count; i++)
             dx_add_premise(&question.search, dx_normal_condition(&question.workspace, nodes[i]));
         truth = hunt_points(hunt, &question);
@@ -182,18 +182,17 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
 
     if (!lowered)
         return;
+    point_hunt hunt = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
+    hunt.arena = dx_arena_on(&scope->cx->memory);
     proof->truth = pose_question(&question, scope, &lowered, 1, DX_MOST_FACTS);
-    if (proof->truth == DX_UNKNOWN && question.form) {
-        point_hunt hunt = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
-        hunt.arena = dx_arena_on(&scope->cx->memory);
-        begin_hunt(&hunt, &question);
+    bool is_open = proof->truth == DX_UNKNOWN && question.form && begin_hunt(&hunt, &question);
+    if (is_open)
         proof->truth = hunt_points(&hunt, &question);
-        if (proof->truth == DX_UNKNOWN)
-            proof->truth = hunt_harder(&hunt);
-        if (proof->truth == DX_DEPENDS)
-            *proof = (dx_proof){DX_DEPENDS, hunt.witness.count, hunt.witness.names,
-                                hunt.witness.points[1], hunt.witness.points[0]};
-        dx_arena_free(&hunt.arena);
-    }
     dx_workspace_close(&question.workspace);
+    if (is_open && proof->truth == DX_UNKNOWN)
+        proof->truth = hunt_harder(&hunt);
+    if (proof->truth == DX_DEPENDS)
+        *proof = (dx_proof){DX_DEPENDS, hunt.witness.count, hunt.witness.names,
+                            hunt.witness.points[1], hunt.witness.points[0]};
+    dx_arena_free(&hunt.arena);
 }

@@ -1,8 +1,6 @@
-#include <dimexpr/parse.h>
-
 #include "algebra/guards.h"
+#include "support/fixture.h"
 #include "support/query.h"
-#include "support/suite.h"
 
 static const struct {
     const char *clauses, *message;
@@ -29,30 +27,11 @@ START_TEST(explains_a_refused_fact)
 }
 END_TEST
 
-static dx_context *cx;
-static dx_scope *scope;
 static dx_error error;
-
-static void open_scope(void)
-{
-    cx = dx_context_new(NULL);
-    scope = dx_scope_new(cx);
-}
-
-static void close_scope(void)
-{
-    dx_scope_free(scope);
-    dx_context_free(cx);
-}
-
-static dx_expr expression(const char *text)
-{
-    return dx_parse(scope, dx_string(text));
-}
 
 static dx_id node_of(const char *text)
 {
-    return dx_unwrap(cx, expression(text));
+    return dx_unwrap(cx, expr_of(text));
 }
 
 static void give_example(const char *variable, int64_t value)
@@ -85,19 +64,20 @@ START_TEST(proves_refutes_or_records)
 {
     dx_status (*add)(dx_scope *, dx_expr, dx_text) = _i % 2 ? dx_require : dx_add_decision;
 
-    ck_assert_int_eq(add(scope, expression(requirements[_i / 2].condition), dx_string("")),
+    ck_assert_int_eq(add(scope, expr_of(requirements[_i / 2].condition), dx_string("")),
                      requirements[_i / 2].status);
+    refusal(requirements[_i / 2].status);
     ck_assert_uint_eq(dx_guard_count(scope), requirements[_i / 2].recorded);
 }
 END_TEST
 
 START_TEST(records_every_fact_and_assumes_every_guard)
 {
-    dx_assume(scope, expression("n >= 0"));
-    dx_require(scope, expression("n > 5"), dx_string(""));
-    ck_assert_int_eq(dx_require(scope, expression("n > 4"), dx_string("")), DX_OK);
+    dx_assume(scope, expr_of("n >= 0"));
+    dx_require(scope, expr_of("n > 5"), dx_string(""));
+    ck_assert_int_eq(dx_require(scope, expr_of("n > 4"), dx_string("")), DX_OK);
     ck_assert_uint_eq(dx_guard_count(scope), 2);
-    ck_assert_int_eq(dx_assume(scope, expression("n == 2")), DX_ERROR_CONTRADICTION);
+    ck_assert_int_eq(dx_assume(scope, expr_of("n == 2")), DX_ERROR_CONTRADICTION);
     dx_take_error(cx, &error);
     ck_assert_int_eq(error.guard, 1);
     ck_assert_uint_eq(dx_guard_count(scope), 2);
@@ -107,13 +87,13 @@ END_TEST
 START_TEST(refuses_what_is_false_on_the_examples)
 {
     give_example("n", 6);
-    dx_require(scope, expression("n % 4 == 0"), dx_string("heads"));
+    dx_require(scope, expr_of("n % 4 == 0"), dx_string("heads"));
     ck_assert_int_eq(dx_take_error(cx, &error), DX_ERROR_REQUIREMENT);
     ck_assert_str_eq(error.message,
                      "heads: n % 4 == 0 does not hold: the sides are 2 and 0, on the "
                      "example n = 6");
     ck_assert_int_eq(error.values[0], 2);
-    ck_assert_int_eq(dx_require(scope, expression("n % 3 == 0"), dx_string("")), DX_OK);
+    ck_assert_int_eq(dx_require(scope, expr_of("n % 3 == 0"), dx_string("")), DX_OK);
     ck_assert_uint_eq(dx_guard_count(scope), 1);
 }
 END_TEST
@@ -185,7 +165,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, open_scope, close_scope);
+    use_fixture(tests);
     tcase_add_loop_test(tests, explains_a_refused_fact, 0, COUNT(refusals));
     tcase_add_loop_test(tests, proves_refutes_or_records, 0, 2 * COUNT(requirements));
     tcase_add_test(tests, records_every_fact_and_assumes_every_guard);

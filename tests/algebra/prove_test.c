@@ -1,8 +1,7 @@
-#include <dimexpr/algebra.h>
-#include <dimexpr/parse.h>
+#include <stdio.h>
 
+#include "support/fixture.h"
 #include "support/query.h"
-#include "support/suite.h"
 
 typedef struct row {
     const char *query, *expected;
@@ -56,6 +55,7 @@ static const row truths[] = {
     {"x % y < y and y != 0", "depends"},
     {"x // y < 0 or y == 0", "depends"},
     {"y > 0 given x // y >= 0", "true"},
+    {"x // 0 > 0", "unknown"},
     {"y > 0 given x // y >= 0 or y == 0", "depends"},
 
     /* An input's rank, element count and axes. */
@@ -121,26 +121,6 @@ START_TEST(bounds_tightly)
 }
 END_TEST
 
-static dx_context *cx;
-static dx_scope *scope;
-
-static void open_scope(void)
-{
-    cx = dx_context_new(NULL);
-    scope = dx_scope_new(cx);
-}
-
-static void close_scope(void)
-{
-    dx_scope_free(scope);
-    dx_context_free(cx);
-}
-
-static dx_expr expression(const char *text)
-{
-    return dx_parse(scope, dx_string(text));
-}
-
 static const struct {
     const char *a, *b;
     bool is_equal;
@@ -161,7 +141,7 @@ static const struct {
 
 START_TEST(proves_equality)
 {
-    dx_expr a = expression(equalities[_i].a), b = expression(equalities[_i].b);
+    dx_expr a = expr_of(equalities[_i].a), b = expr_of(equalities[_i].b);
     bool is_proved;
 
     ck_assert_int_eq(dx_prove_equal(scope, a, b, &is_proved), DX_OK);
@@ -171,14 +151,14 @@ END_TEST
 
 START_TEST(proves_divisibility)
 {
-    dx_expr size = expression("n * m given n % 8 == 0");
+    dx_expr size = expr_of("n * m given n % 8 == 0");
     bool is_proved;
 
-    dx_prove_divisible(scope, size, expression("4"), &is_proved);
+    dx_prove_divisible(scope, size, expr_of("4"), &is_proved);
     ck_assert(is_proved);
-    dx_prove_divisible(scope, size, expression("m"), &is_proved);
+    dx_prove_divisible(scope, size, expr_of("m"), &is_proved);
     ck_assert(is_proved);
-    ck_assert_int_eq(dx_prove_divisible(scope, size, expression("16"), &is_proved), DX_OK);
+    ck_assert_int_eq(dx_prove_divisible(scope, size, expr_of("16"), &is_proved), DX_OK);
     ck_assert(!is_proved);
 }
 END_TEST
@@ -203,15 +183,15 @@ START_TEST(finds_the_most_bytes)
 {
     int64_t bytes;
 
-    ck_assert_int_eq(
-        dx_most_bytes(scope, expression(sizes[_i].shape), sizes[_i].element_size, &bytes), DX_OK);
+    ck_assert_int_eq(dx_most_bytes(scope, expr_of(sizes[_i].shape), sizes[_i].element_size, &bytes),
+                     DX_OK);
     ck_assert_int_eq(bytes, sizes[_i].bytes);
 }
 END_TEST
 
 START_TEST(refuses_wrong_arguments)
 {
-    dx_expr number = expression("n"), condition = expression("n > 1"), shape = expression("[n]");
+    dx_expr number = expr_of("n"), condition = expr_of("n > 1"), shape = expr_of("[n]");
     dx_proof proof;
     dx_range range;
     int64_t bytes;
@@ -227,6 +207,7 @@ START_TEST(refuses_wrong_arguments)
     ck_assert_int_eq(dx_most_bytes(scope, shape, -1, &bytes), DX_ERROR_ARGUMENT);
     dx_take_error(cx, NULL);
     ck_assert_int_eq(dx_prove_true(scope, (dx_expr){0}, &is_proved), DX_ERROR_HANDLE);
+    dx_take_error(cx, NULL);
     ck_assert_int_eq(dx_prove_true(NULL, condition, &is_proved), DX_ERROR_HANDLE);
 }
 END_TEST
@@ -250,7 +231,7 @@ START_TEST(gives_points_that_fit_the_signature)
     int64_t n;
 
     dx_parse_statements(scope, dx_string("input x: [n - 3]"));
-    ck_assert_int_eq(dx_prove(scope, expression("n > 10"), &proof), DX_OK);
+    ck_assert_int_eq(dx_prove(scope, expr_of("n > 10"), &proof), DX_OK);
     ck_assert(proof.truth == DX_DEPENDS && proof.count == 1);
     ck_assert(dx_get_constant(cx, proof.false_at[0], &n));
     ck_assert_int_eq(n, 3);
@@ -259,7 +240,7 @@ END_TEST
 
 START_TEST(is_unknown_past_the_budget)
 {
-    dx_expr condition = expression("min(a, b) + max(a, b) + n // 2 + (n + 1) // 3 <= a + b + n");
+    dx_expr condition = expr_of("min(a, b) + max(a, b) + n // 2 + (n + 1) // 3 <= a + b + n");
     dx_proof proof;
 
     dx_set_budget(scope, 5);
@@ -274,7 +255,7 @@ END_TEST
 /* Unfolded, the first has 2**60 nodes. The second is too deep for the normal form. */
 START_TEST(finds_points_in_huge_graphs)
 {
-    dx_expr n = expression("n"), m = expression("m"), e = n;
+    dx_expr n = expr_of("n"), m = expr_of("m"), e = n;
     dx_proof proof;
 
     for (int i = 0; i < (_i ? 50000 : 60); i++)
@@ -285,9 +266,31 @@ START_TEST(finds_points_in_huge_graphs)
 }
 END_TEST
 
+/* The question is on the first symbol, and the others are in a chain with it, or apart. */
+START_TEST(finds_points_that_satisfy_thousands_of_facts)
+{
+    enum { FACT_COUNT = 2000 };
+    dx_expr previous = expr_of("n");
+    dx_proof proof;
+
+    for (int i = 0; i < FACT_COUNT; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "n%d", i);
+        dx_expr next = dx_symbol(cx, dx_string(name));
+        dx_assume(scope, _i ? dx_lt(cx, previous, next)
+                            : dx_eq(cx, dx_mod(cx, next, expr_of("4")), expr_of("3")));
+        previous = next;
+    }
+    dx_prove(scope, expr_of("n > 5"), &proof);
+    ck_assert_int_eq(proof.truth, DX_DEPENDS);
+    ck_assert_str_eq(printed(dx_substitute(cx, previous, proof.names, proof.true_at, proof.count)),
+                     _i ? "2006" : "3");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, open_scope, close_scope);
+    use_fixture(tests);
     tcase_add_loop_test(tests, decides, 0, COUNT(truths));
     tcase_add_loop_test(tests, names_small_points, 0, COUNT(points));
     tcase_add_loop_test(tests, bounds_tightly, 0, COUNT(bounds));
@@ -297,6 +300,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, refuses_wrong_arguments);
     tcase_add_test(tests, respects_a_shapes_checks_and_keeps_none);
     tcase_add_test(tests, gives_points_that_fit_the_signature);
+    tcase_add_loop_test(tests, finds_points_that_satisfy_thousands_of_facts, 0, 2);
     tcase_add_test(tests, is_unknown_past_the_budget);
     tcase_add_loop_test(tests, finds_points_in_huge_graphs, 0, 2);
 }

@@ -71,27 +71,31 @@ static bool bounds_hold(random_scope *r, const box *in_scope)
     return range.has_low || range.has_high;
 }
 
-/* The reference keeps fractions in other terms than the library, so they overflow elsewhere. */
-static bool fractions_may_overflow(const random_scope *r)
+/* Near the ends of int64_t, the reference overflows in some places where the library need not. */
+static void check_outcome(random_scope *r, dx_expr e, const int64_t *point, bool outcome)
 {
-    return (r->g.options & GENERATE_FRACTIONS) && (r->g.options & GENERATE_EXTREMES);
+    int64_t value;
+    reference_outcome found = value_at(r, e, point, &value);
+
+    if (found == REFERENCE_VALUE
+            ? value != outcome
+            : found == REFERENCE_NO_VALUE || !(r->g.options & GENERATE_EXTREMES))
+        fail_on_query(r, "a witness is wrong", e, point);
 }
 
 static void check_witness(random_scope *r, dx_expr e, const dx_proof *proof, bool outcome)
 {
-    int64_t point[SYMBOL_COUNT] = {0}, value;
+    int64_t point[SYMBOL_COUNT] = {0};
 
     for (size_t i = 0; i < SYMBOL_COUNT; i++) {
         dx_expr given = dx_substitute(r->cx, r->symbols[i], proof->names,
                                       outcome ? proof->true_at : proof->false_at, proof->count);
-        if (!dx_get_constant(r->cx, given, &point[i]))
-            fail_on_query(r, "a witness lacks a symbol", e, NULL);
+        if (!dx_get_constant(r->cx, given, &point[i]) || (point[i] < 0 && !r->is_signed[i]))
+            fail_on_query(r, "a witness lacks a size", e, NULL);
     }
-    if (fractions_may_overflow(r))
-        return;
-    reference_outcome found = value_at(r, e, point, &value);
-    if (!is_in_scope(r, point) || found != REFERENCE_VALUE || value != outcome)
-        fail_on_query(r, "a witness is wrong", e, point);
+    check_outcome(r, e, point, outcome);
+    for (size_t i = 0; i < r->fact_count; i++)
+        check_outcome(r, r->facts[i], point, true);
 }
 
 static bool proofs_hold(random_scope *r, const box *in_scope)

@@ -38,12 +38,15 @@ void dx_add_premise(dx_search *search, const dx_condition *condition)
         (void)DX_PUSH(&search->workspace->arena, &search->premises, condition);
 }
 
-void dx_assume_value(dx_search *search, dx_id lowered)
+bool dx_assume_value(dx_search *search, dx_id lowered)
 {
     dx_context *cx = search->workspace->cx;
 
-    if (dx_node_has(cx, lowered, DX_HAS_PARTIAL))
-        dx_add_premise(search, dx_normal_condition(search->workspace, dx_has_value(cx, lowered)));
+    if (!dx_node_has(cx, lowered, DX_HAS_PARTIAL))
+        return true;
+    const dx_condition *form = dx_normal_condition(search->workspace, dx_has_value(cx, lowered));
+    dx_add_premise(search, form);
+    return form && form->kind != DX_CONDITION_FALSE;
 }
 
 static search_mark mark_search(const dx_search *search)

@@ -69,8 +69,9 @@ void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget)
 /* Adds a condition, or NULL, that every point must satisfy. */
 void dx_add_premise(dx_search *search, const dx_condition *condition);
 
-/* Adds the premise that a lowered node has a value, which its normal form may have lost. */
-void dx_assume_value(dx_search *search, dx_id lowered);
+/* Adds the premise that a lowered node has a value, which its normal form may have lost. Returns
+ * false if it plainly has none. */
+bool dx_assume_value(dx_search *search, dx_id lowered);
 
 /* After DX_POSSIBLE, DX_AT_POINT is the point. It is only a candidate until dx_run_tape agrees. */
 dx_verdict dx_search_for(dx_search *search, const dx_condition *goal);

@@ -8,7 +8,10 @@
 
 #include "algebra/prover/system.h"
 
-enum { MOST_NESTED_GAPS = 24 };
+enum {
+    MOST_NESTED_GAPS = 24,
+    MOST_CANDIDATES = 64 /* to eliminate next, so that a large sparse system takes linear time */
+};
 
 /* One variable's elimination: by its bounds, or by adding `shift` to it. */
 typedef struct solver_stage {
@@ -38,15 +41,19 @@ bool dx_sum_row(const dx_row *row, const int64_t *values, int64_t *sum)
     return true;
 }
 
-/* The live equality with the smallest coefficient, which goes in `pivot`. */
-static const dx_row *choose_equality(const dx_system *system, dx_cell *pivot)
+/* The equality with the smallest coefficient, which goes in `pivot`. NULL if none is left. */
+static const dx_row *choose_equality(dx_system *system, dx_cell *pivot)
 {
     const dx_row *best = NULL;
 
-    for (uint32_t i = 0; i < system->live.count; i++) {
-        const dx_row *row = &system->live.items[i]->row;
-        if (!dx_interval_is_point(row->range) || system->live.items[i]->ended != DX_STILL_LIVE)
+    for (uint32_t i = system->equalities.count;
+         i-- > 0 && system->equalities.count - i <= MOST_CANDIDATES;) {
+        dx_constraint **equality = &system->equalities.items[i];
+        const dx_row *row = &(*equality)->row;
+        if ((*equality)->ended != DX_STILL_LIVE) {
+            *equality = system->equalities.items[--system->equalities.count];
             continue;
+        }
         for (uint32_t j = row->count; j-- > 0;)
             if (!best ||
                 dx_magnitude(row->cells[j].coefficient) < dx_magnitude(pivot->coefficient)) {
@@ -81,11 +88,9 @@ static dx_row shift_for(dx_system *system, const dx_row *equality, dx_cell pivot
     return shift;
 }
 
-static void eliminate_by_equality(dx_system *system, solver_stage *stage)
+static void eliminate_by_equality(dx_system *system, solver_stage *stage, const dx_row *equality,
+                                  dx_cell pivot)
 {
-    dx_cell pivot = {1, 0};
-    const dx_row *equality = choose_equality(system, &pivot);
-
     stage->is_shift = true;
     stage->variable = pivot.variable;
     stage->shift = shift_for(system, equality, pivot);
@@ -112,8 +117,9 @@ static bool choose_variable(dx_system *system, uint32_t *variable)
 {
     int64_t least = INT64_MAX;
 
-    dx_spend(system->solver, system->variables.count / 16);
-    for (uint32_t i = system->variables.count; i-- > 0;) {
+    dx_spend(system->solver, system->variables.count > MOST_CANDIDATES / 2 ? 2 : 0);
+    for (uint32_t i = system->variables.count;
+         i-- > 0 && system->variables.count - i <= MOST_CANDIDATES;) {
         uint32_t candidate = system->variables.items[i];
         dx_column *column = &system->columns[candidate];
         if (column->sides[0] + column->sides[1] == 0) {
@@ -295,8 +301,10 @@ static dx_verdict solve_rows(dx_solver *solver, const dx_row *rows, uint32_t cou
     while (system.verdict == DX_POSSIBLE) {
         solver_stage stage = {.latest = system.latest};
         system.stage++;
-        if (system.equality_count > 0)
-            eliminate_by_equality(&system, &stage);
+        dx_cell pivot = {1, 0};
+        const dx_row *equality = choose_equality(&system, &pivot);
+        if (equality)
+            eliminate_by_equality(&system, &stage, equality, pivot);
         else if (choose_variable(&system, &stage.variable))
             eliminate_by_bounds(&system, &stage);
         else

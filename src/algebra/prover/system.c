@@ -1,10 +1,5 @@
 #include "algebra/prover/system.h"
 
-static uint64_t bit_of_variable(uint32_t variable)
-{
-    return UINT64_C(1) << (variable % 64);
-}
-
 dx_cell *dx_system_cells(dx_system *system, uint32_t count)
 {
     dx_cell *cells = DX_NEW(&system->arena, dx_cell, count);
@@ -35,8 +30,6 @@ static void count_constraint(dx_system *system, const dx_row *row, int32_t chang
     }
     if (row->count == 1)
         system->columns[row->cells[0].variable].bounds = change > 0 ? row : NULL;
-    if (dx_interval_is_point(row->range))
-        system->equality_count += (uint32_t)change;
 }
 
 static void end_constraint(dx_system *system, dx_constraint *constraint)
@@ -100,20 +93,19 @@ static bool has_same_cells(const dx_row *a, const dx_row *b)
     return a->count == b->count;
 }
 
-static dx_constraint *find_parallel(dx_system *system, const dx_row *row, uint64_t mask)
+static dx_constraint *find_parallel(dx_system *system, const dx_row *row)
 {
     dx_constraint **link = &system->columns[row->cells[row->count - 1].variable].ending_here;
     uint32_t seen = 0;
 
-    while (*link && ((*link)->ended != DX_STILL_LIVE || (*link)->mask != mask ||
-                     !has_same_cells(&(*link)->row, row))) {
+    while (*link && ((*link)->ended != DX_STILL_LIVE || !has_same_cells(&(*link)->row, row))) {
         if ((*link)->ended != DX_STILL_LIVE)
             *link = (*link)->same_last_variable;
         else
             link = &(*link)->same_last_variable;
         seen++;
     }
-    dx_spend(system->solver, seen / 16);
+    dx_spend(system->solver, seen / 8);
     return *link;
 }
 
@@ -130,24 +122,28 @@ static bool merge_parallel(dx_row *row, const dx_row *old)
     return is_news;
 }
 
-static bool insert_constraint(dx_system *system, const dx_row *row, uint64_t mask)
+static bool insert_constraint(dx_system *system, const dx_row *row)
 {
     dx_constraint **chain = &system->columns[row->cells[row->count - 1].variable].ending_here;
     dx_constraint *constraint = DX_NEW(&system->arena, dx_constraint, 1);
+    dx_occurrence *occurrences = DX_NEW(&system->arena, dx_occurrence, row->count);
 
-    if (!constraint || !DX_PUSH(&system->arena, &system->live, constraint))
+    if (!constraint || !occurrences)
         return false;
-    *constraint = (dx_constraint){*row, mask, DX_STILL_LIVE, system->latest, *chain};
+    *constraint = (dx_constraint){*row, DX_STILL_LIVE, system->latest, *chain};
     system->latest = *chain = constraint;
     count_constraint(system, &constraint->row, 1);
     for (uint32_t i = 0; i < row->count; i++) {
-        dx_column *column = &system->columns[row->cells[i].variable];
-        if (!column->is_listed &&
-            !DX_PUSH(&system->arena, &system->variables, row->cells[i].variable))
+        dx_cell cell = row->cells[i];
+        dx_column *column = &system->columns[cell.variable];
+        occurrences[i] = (dx_occurrence){constraint, cell.coefficient, column->occurrences};
+        column->occurrences = &occurrences[i];
+        if (!column->is_listed && !DX_PUSH(&system->arena, &system->variables, cell.variable))
             return false;
         column->is_listed = true;
     }
-    return true;
+    return !dx_interval_is_point(row->range) ||
+           DX_PUSH(&system->arena, &system->equalities, constraint);
 }
 
 static bool says_nothing(const dx_row *row)
@@ -157,8 +153,6 @@ static bool says_nothing(const dx_row *row)
 
 void dx_system_add(dx_system *system, dx_row row)
 {
-    uint64_t mask = 0;
-
     if (system->verdict == DX_POSSIBLE && !dx_spend(system->solver, 1 + row.count / 4))
         system->verdict = DX_UNDECIDED;
     if (system->verdict != DX_POSSIBLE || says_nothing(&row))
@@ -169,9 +163,7 @@ void dx_system_add(dx_system *system, dx_row row)
         return;
     }
     reduce_row(system, &row);
-    for (uint32_t i = 0; i < row.count; i++)
-        mask |= bit_of_variable(row.cells[i].variable);
-    dx_constraint *parallel = find_parallel(system, &row, mask);
+    dx_constraint *parallel = find_parallel(system, &row);
     if (system->verdict != DX_POSSIBLE || (parallel && !merge_parallel(&row, &parallel->row)))
         return;
     if (dx_interval_is_empty(row.range)) {
@@ -182,7 +174,7 @@ void dx_system_add(dx_system *system, dx_row row)
         end_constraint(system, parallel);
     if (row.count > 1 && row.range.low != row.range.high)
         drop_implied_sides(system, &row);
-    if (!says_nothing(&row) && !insert_constraint(system, &row, mask))
+    if (!says_nothing(&row) && !insert_constraint(system, &row))
         system->verdict = DX_UNDECIDED;
 }
 
@@ -206,39 +198,23 @@ void dx_system_open(dx_system *system, dx_solver *solver, const dx_row *rows, ui
             dx_system_add(system, rows[i]);
 }
 
-static int64_t coefficient_in_row(const dx_row *row, uint32_t variable)
-{
-    for (uint32_t i = 0; i < row->count; i++)
-        if (row->cells[i].variable == variable)
-            return row->cells[i].coefficient;
-    return 0;
-}
-
 dx_taken_rows dx_system_take(dx_system *system, uint32_t variable)
 {
-    const dx_column *column = &system->columns[variable];
-    uint32_t count = (uint32_t)(column->sides[0] + column->sides[1] - column->bands), kept = 0;
-    dx_taken_rows taken = {DX_NEW(&system->arena, dx_taken, count), 0, count};
+    dx_column *column = &system->columns[variable];
+    uint32_t count = (uint32_t)(column->sides[0] + column->sides[1] - column->bands);
+    dx_taken_rows taken = {DX_NEW(&system->arena, dx_taken, count), 0};
 
-    if (!taken.items || !dx_spend(system->solver, 1 + system->live.count / 16)) {
+    if (!taken.items || !dx_spend(system->solver, 1)) {
         system->verdict = DX_UNDECIDED;
         return taken;
     }
-    for (uint32_t i = 0; i < system->live.count; i++) {
-        dx_constraint *constraint = system->live.items[i];
-        if (constraint->ended != DX_STILL_LIVE)
-            continue;
-        int64_t coefficient = constraint->mask & bit_of_variable(variable)
-                                  ? coefficient_in_row(&constraint->row, variable)
-                                  : 0;
-        if (coefficient == 0) {
-            system->live.items[kept++] = constraint;
-            continue;
+    taken.count = count;
+    for (const dx_occurrence *at = column->occurrences; at; at = at->next)
+        if (at->constraint->ended == DX_STILL_LIVE) {
+            taken.items[--count] = (dx_taken){&at->constraint->row, at->coefficient};
+            end_constraint(system, at->constraint);
         }
-        taken.items[taken.count++] = (dx_taken){&constraint->row, coefficient};
-        end_constraint(system, constraint);
-    }
-    system->live.count = kept;
+    column->occurrences = NULL;
     return taken;
 }
 

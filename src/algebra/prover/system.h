@@ -10,13 +10,19 @@
 /* A row whose coefficients have no common factor, and whose last is positive. It never changes. */
 typedef struct dx_constraint {
     dx_row row;
-    uint64_t mask;  /* a bit for each variable, which others may share */
     uint32_t ended; /* the stage that took or replaced it, or DX_STILL_LIVE */
     struct dx_constraint *earlier, *same_last_variable;
 } dx_constraint;
 
+typedef struct dx_occurrence {
+    dx_constraint *constraint;
+    int64_t coefficient;
+    struct dx_occurrence *next;
+} dx_occurrence;
+
 /* The live constraints on one variable. Index 0 is for its lower bounds, and 1 for its upper. */
 typedef struct dx_column {
+    dx_occurrence *occurrences; /* with some that have ended */
     dx_constraint *ending_here;
     const dx_row *bounds; /* the one on it alone */
     int32_t sides[2];
@@ -32,10 +38,9 @@ typedef struct dx_system {
     dx_verdict verdict; /* DX_POSSIBLE while work may go on */
     uint32_t stage;
     dx_column *columns;
-    DX_VECTOR(uint32_t) variables;   /* those that may have constraints */
-    DX_VECTOR(dx_constraint *) live; /* and some that are not */
+    DX_VECTOR(uint32_t) variables;         /* those that may have constraints */
+    DX_VECTOR(dx_constraint *) equalities; /* and some that have ended */
     dx_constraint *latest;
-    uint32_t equality_count;
 } dx_system;
 
 /* A constraint that was taken out, with the coefficient of the variable that it was taken for. */
@@ -44,7 +49,10 @@ typedef struct dx_taken {
     int64_t coefficient;
 } dx_taken;
 
-typedef DX_VECTOR(dx_taken) dx_taken_rows;
+typedef struct dx_taken_rows {
+    dx_taken *items;
+    uint32_t count;
+} dx_taken_rows;
 
 /* Opens a system of these rows. The caller frees its arena. */
 void dx_system_open(dx_system *system, dx_solver *solver, const dx_row *rows, uint32_t count);
