@@ -44,6 +44,7 @@ static const row truths[] = {
     {"n // (n // 32) >= 32", "true"},
     {"n // (n // 32) >= 33", "depends"},
     {"s * (2*(n // 32) - 1) * (n // (n // 32) - 16) < 2 given s >= 1", "false"},
+    {"2 * (q // 2) * (a - b) <= q * (a - b) given a > b", "true"},
     {"2 ** n > 0", "true"},
     {"2 ** n == 4096", "depends"},
     {"3 * h * w <= 2147483647", "depends"},

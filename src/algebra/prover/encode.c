@@ -72,6 +72,10 @@ void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx
         cells[place] = cell;
     }
     range = dx_interval_add(range, dx_interval_of(-p->constant));
+    /* The solver would round it too, but lemmas are made from the row as it is here. */
+    int64_t common = is_lemma ? 1 : dx_content(p);
+    if (common > 1)
+        range = dx_interval_scale(dx_interval_unscale(range, common), common);
     push_row(search, (dx_row){cells, p->count, range, reasons, reasons}, is_lemma ? NULL : p);
     for (uint32_t i = p->count; i-- > 0;)
         activate_atom(search, p->terms[i].atom, reasons);

@@ -5,12 +5,13 @@
 #include "algebra/form/operations.h"
 #include "algebra/prover/search.h"
 
-enum { MULTIPLYING_STEPS = 6, MOST_LEMMA_TERMS = 24 };
+enum { MULTIPLYING_STEPS = 6, MOST_LEMMA_TERMS = 24, MOST_TERMS_OF_A_PAIR = 3 };
 
 /* The lemmas to try, in order. Each kind costs the solver more than the one before. */
 typedef enum lemma_kind {
     BOUND_TIMES_BOUND, /* may bring one new product, of fewer factors */
     ROW_TIMES_BOUND,   /* brings none */
+    ROW_TIMES_ROW,     /* nor does this, for products with a sum, such as a divisor */
     ROW_WITH_NEW_TERM, /* may bring one, which gets only the first two kinds itself */
     LEMMA_KINDS
 } lemma_kind;
@@ -101,7 +102,7 @@ static void offer_lemma(const lemma_maker *maker, const dx_polynomial *p, dx_int
     for (uint32_t i = 0; i < p->count; i++) {
         if (search->states[p->terms[i].atom->index].is_active)
             continue;
-        if (new_term || maker->kind == ROW_TIMES_BOUND)
+        if (new_term || maker->kind == ROW_TIMES_BOUND || maker->kind == ROW_TIMES_ROW)
             return;
         new_term = dx_polynomial_of(search->workspace, p->terms[i].atom);
     }
@@ -135,7 +136,16 @@ static void multiply_bounds(const lemma_maker *maker, const bounded_sum *a, cons
     }
 }
 
-/* Multiplies each row that holds `atom` by the bounds of `other`. */
+/* Whether a row is worth multiplying for an atom in it. */
+static bool is_row_for(const lemma_maker *maker, const dx_polynomial *source, const dx_atom *atom)
+{
+    uint32_t most = maker->kind == ROW_TIMES_ROW ? MOST_TERMS_OF_A_PAIR : MOST_LEMMA_TERMS;
+
+    return source && source->count > 1 && source->count <= most &&
+           dx_coefficient(source, atom) != 0;
+}
+
+/* Multiplies each row that holds `atom` by `other`. */
 static void multiply_rows(const lemma_maker *maker, const dx_atom *atom, const bounded_sum *other)
 {
     dx_search *search = maker->search;
@@ -143,9 +153,20 @@ static void multiply_rows(const lemma_maker *maker, const dx_atom *atom, const b
     dx_spend(&search->solver, maker->row_count / 4);
     for (uint32_t i = 0; i < maker->row_count; i++) {
         bounded_sum row = {search->sources.items[i], search->rows.items[i]};
-        if (row.polynomial && row.polynomial->count > 1 &&
-            row.polynomial->count <= MOST_LEMMA_TERMS && dx_coefficient(row.polynomial, atom) != 0)
+        if (is_row_for(maker, row.polynomial, atom))
             multiply_bounds(maker, &row, other);
+    }
+}
+
+static void multiply_pairs_of_rows(lemma_maker maker, const dx_atom *a, const dx_atom *b)
+{
+    dx_search *search = maker.search;
+
+    for (uint32_t i = 0; i < maker.row_count && search->solver.steps >= 0; i++) {
+        bounded_sum row = {search->sources.items[i], search->rows.items[i]};
+        maker.reasons = row.bounds.low_reasons;
+        if (is_row_for(&maker, row.polynomial, a))
+            multiply_rows(&maker, b, &row);
     }
 }
 
@@ -164,6 +185,10 @@ static void offer_lemmas(const lemma_maker *maker, dx_atom *product, dx_atom *fa
         multiply_bounds(maker, swaps ? &b : &a, swaps ? &a : &b);
         return;
     }
+    if (maker->kind == ROW_TIMES_ROW) {
+        multiply_pairs_of_rows(*maker, factor, cofactor);
+        return;
+    }
     multiply_rows(maker, cofactor, &a);
     if (product->count > 2)
         multiply_rows(maker, factor, &b);
@@ -174,7 +199,7 @@ static void offer_lemmas_on(lemma_maker *maker, dx_atom *atom)
     const dx_atom_state *state = &maker->search->states[atom->index];
     bool is_symmetric = atom->count == 2 && maker->kind == BOUND_TIMES_BOUND;
 
-    if ((state->is_from_lemma && maker->kind == ROW_WITH_NEW_TERM) ||
+    if ((state->is_from_lemma && maker->kind >= ROW_TIMES_ROW) ||
         !dx_is_broken_product(maker->search, atom))
         return;
     maker->reasons = state->reasons;
@@ -189,7 +214,7 @@ bool dx_add_product_lemmas(dx_search *search)
     uint32_t count = search->active.count;
 
     for (; maker.kind < LEMMA_KINDS; maker.kind++) {
-        if (maker.kind == ROW_WITH_NEW_TERM && search->rows.count > maker.row_count)
+        if (maker.kind >= ROW_TIMES_ROW && search->rows.count > maker.row_count)
             break;
         for (uint32_t i = 0; i < count && search->solver.steps >= 0; i++)
             offer_lemmas_on(&maker, search->active.items[i]);
