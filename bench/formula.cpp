@@ -74,6 +74,7 @@ Node Forest::read_new(dx_expr e)
     dx_text name;
 
     node.kind = dx_kind_of(cx, e);
+    node.has_variable = node.kind == DX_KIND_SYMBOL || node.kind == DX_KIND_DIM;
     if (dx_get_constant(cx, e, &node.value))
         return node;
     if (dx_get_name(cx, e, &name)) {
@@ -87,8 +88,10 @@ Node Forest::read_new(dx_expr e)
         throw std::runtime_error("a workload may use only numbers, names and axes of in0");
 
     const Node **operands[] = {&node.a, &node.b, &node.c};
-    for (size_t i = 0; i < dx_operand_count(cx, e); i++)
+    for (size_t i = 0; i < dx_operand_count(cx, e); i++) {
         *operands[i] = read(operand(i));
+        node.has_variable |= (*operands[i])->has_variable;
+    }
     if (node.kind >= DX_KIND_FLOORDIV && node.kind <= DX_KIND_ALIGN)
         node.has_natural_divisor = session.bounds(operand(1)).low >= 0;
     return node;

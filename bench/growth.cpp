@@ -1,8 +1,8 @@
 // `dimexpr_growth WORKLOAD COUNT` does one workload in a process of its own, checks its answers,
-// and prints the nanoseconds that it took and the most bytes that it held.
+// and prints the processor nanoseconds that it took and the most bytes that it held.
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <iostream>
 #include <map>
 #include <string>
@@ -144,10 +144,10 @@ int main(int argc, char **argv)
         std::cerr << "usage: dimexpr_growth nodes|outputs|facts COUNT\n";
         return 2;
     }
-    auto start = std::chrono::steady_clock::now();
+    std::clock_t start = std::clock();
     if (!measured_work(builds.at(argv[1]), strtoll(argv[2], nullptr, 10), &meter))
         return 1;
-    std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
-    std::cout << time.count() << " " << meter.most_bytes << "\n";
+    std::cout << 1e9 * double(std::clock() - start) / CLOCKS_PER_SEC << " " << meter.most_bytes
+              << "\n";
     return 0;
 }

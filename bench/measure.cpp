@@ -1,13 +1,21 @@
 #include "measure.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 
 namespace
 {
 
-constexpr double least_batch_nanoseconds = 300e3;
-constexpr int rounds = 101;
+constexpr double least_batch_nanoseconds = 1e6;
+constexpr int rounds = 41;
+
+int64_t read_clock(clockid_t clock)
+{
+    timespec now{};
+
+    clock_gettime(clock, &now);
+    return int64_t(now.tv_sec) * 1000000000 + now.tv_nsec;
+}
 
 size_t batch_size(const Loop &loop)
 {
@@ -35,12 +43,15 @@ Figure summarise(const std::vector<double> &samples)
     return {median, (percentile(samples, 0.75) - percentile(samples, 0.25)) / 2 / median};
 }
 
+// The wall clock is the finer, and the thread's leaves out what other processes took.
 double nanoseconds_of(const std::function<void()> &work)
 {
-    auto start = std::chrono::steady_clock::now();
+    int64_t thread_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int64_t wall_start = read_clock(CLOCK_MONOTONIC);
+
     work();
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-        .count();
+    int64_t wall = read_clock(CLOCK_MONOTONIC) - wall_start;
+    return double(std::min(wall, read_clock(CLOCK_THREAD_CPUTIME_ID) - thread_start));
 }
 
 std::vector<Figure> race(const std::vector<Loop> &loops, size_t operations)

@@ -210,10 +210,10 @@ void prune_row(Report &report, const Workloads &workloads)
     std::vector<double> ours, theirs;
     size_t kept = 0;
 
-    for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < 5; i++)
-            ours.push_back(nanoseconds_of([&] { compile(source); }));
-        if (z3_pruner) {
+    // Z3 takes seconds, so it has one turn, in the middle of ours.
+    for (int turn = 0; turn < 11; turn++) {
+        ours.push_back(nanoseconds_of([&] { compile(source); }));
+        if (z3_pruner && turn == 5) {
             std::function<size_t()> prune = z3_pruner(model.guards, model.forest.names.size());
             theirs.push_back(nanoseconds_of([&] { kept = prune(); }));
         }

@@ -19,8 +19,9 @@ template <class Peer> class Translation
 
     Expr divide(const Node *node, const Expr &a, const Expr &b)
     {
-        if (node->b->kind != DX_KIND_CONSTANT)
+        if (node->b->has_variable)
             peer.note_divisor(b);
+        is_linear &= !node->b->has_variable;
         switch (node->kind) {
         case DX_KIND_MOD:
             return node->has_natural_divisor ? a % b : a - quotient(node, a, b) * b;
@@ -64,8 +65,10 @@ template <class Peer> class Translation
         case DX_KIND_SUB:
             return a - b;
         case DX_KIND_MUL:
+            is_linear &= !node->a->has_variable || !node->b->has_variable;
             return a * b;
         case DX_KIND_POW:
+            is_linear &= !node->a->has_variable;
             return power(a, node->b);
         case DX_KIND_MIN:
             return min(a, b);
@@ -101,6 +104,8 @@ template <class Peer> class Translation
     }
 
   public:
+    bool is_linear = true; // of all that was translated
+
     explicit Translation(Peer &target) : peer(target)
     {
     }

@@ -9,8 +9,8 @@ struct Node {
     int64_t value; // a constant, a symbol's slot, or an axis of the input
     const Node *a, *b, *c;
 
-    // For Halide and Z3, whose division needs no correction where the divisor is not negative.
-    bool has_natural_divisor;
+    // For the translations to Halide and Z3.
+    bool has_variable, has_natural_divisor;
 };
 
 struct Frame {

@@ -1,4 +1,5 @@
 // Z3 on unbounded integers, with one incremental solver and a push and pop for each question.
+#include <climits>
 #include <map>
 
 #include <z3++.h>
@@ -9,8 +10,10 @@
 namespace
 {
 
-// Z3 never finishes some nonlinear questions. A limit in its own steps costs no timer.
+// Z3 never finishes some questions. A limit in its own steps is free, but nonlinear questions
+// can run for minutes within it, so those alone pay for a timer too.
 constexpr unsigned steps_a_question = 200000;
+constexpr unsigned milliseconds_a_question = 50, no_timer = UINT_MAX;
 
 struct Solver {
     z3::context context;
@@ -79,6 +82,7 @@ struct Z3Proof : Attempt {
         assertions.push_back(!translation.of(query.goal));
         for (const z3::expr &condition : peer.has_value)
             assertions.push_back(condition);
+        solver.solver.set("timeout", translation.is_linear ? no_timer : milliseconds_a_question);
     }
 
     void run() override
@@ -134,5 +138,6 @@ std::function<size_t()> z3_pruner(const std::vector<const Node *> &guards, size_
         pruner->solver.add(peer.symbol(slot) >= 0);
     for (const Node *guard : guards)
         pruner->guards.push_back(translation.of(guard));
+    pruner->solver.set("timeout", translation.is_linear ? no_timer : milliseconds_a_question);
     return [pruner] { return pruner->prune(); };
 }
