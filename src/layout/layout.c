@@ -131,26 +131,17 @@ static dx_status check_pitch(const dx_attempt *attempt, const dx_layout_buffer *
     return check_nesting(attempt, layout, last - 1);
 }
 
-static const struct {
-    char action[sizeof "treat $l as Fortran-contiguous"];
-    uint8_t least_rank;
-} layout_rules[] = {
-    [DX_LAYOUT_CONTIGUOUS] = {"treat $l as contiguous", 0},
-    [DX_LAYOUT_FORTRAN_CONTIGUOUS] = {"treat $l as Fortran-contiguous", 0},
-    [DX_LAYOUT_STRICTLY_ROW_MAJOR] = {"treat $l as strictly row-major", 1},
-    [DX_LAYOUT_PITCHED] = {"treat $l as pitched", 1},
-    [DX_LAYOUT_MERGEABLE] = {"merge the axes of $l", 2},
-};
-
 static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_buffer *layout,
                                    dx_layout_rule rule)
 {
-    if (layout->rank < layout_rules[rule].least_rank)
-        return dx_refuse(attempt, DX_ERROR_UNSUPPORTED_RANK,
-                         "rank $0 is unsupported; the least is $1", DX_WHOLE_SHAPE,
-                         (int64_t)layout->rank, layout_rules[rule].least_rank);
     if (rule == DX_LAYOUT_CONTIGUOUS || rule == DX_LAYOUT_FORTRAN_CONTIGUOUS)
         return check_contiguous(attempt, layout, rule == DX_LAYOUT_CONTIGUOUS);
+
+    size_t least_rank = rule == DX_LAYOUT_MERGEABLE ? 2 : 1;
+    if (layout->rank < least_rank)
+        return dx_refuse(attempt, DX_ERROR_UNSUPPORTED_RANK,
+                         "rank $0 is unsupported; the least is $1", DX_WHOLE_SHAPE,
+                         (int64_t)layout->rank, (int64_t)least_rank);
 
     size_t last = layout->rank - 1;
     if (rule != DX_LAYOUT_MERGEABLE)
@@ -161,13 +152,20 @@ static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_bu
 
 dx_status dx_layout_check(dx_layout layout, dx_layout_rule rule, dx_error *error)
 {
+    static const char actions[][32] = {
+        [DX_LAYOUT_CONTIGUOUS] = "treat $l as contiguous",
+        [DX_LAYOUT_FORTRAN_CONTIGUOUS] = "treat $l as Fortran-contiguous",
+        [DX_LAYOUT_STRICTLY_ROW_MAJOR] = "treat $l as strictly row-major",
+        [DX_LAYOUT_PITCHED] = "treat $l as pitched",
+        [DX_LAYOUT_MERGEABLE] = "merge the axes of $l",
+    };
     dx_layout_buffer loaded;
 
     if (rule < DX_LAYOUT_CONTIGUOUS || rule > DX_LAYOUT_MERGEABLE)
         return dx_refuse(&DX_ATTEMPT(error, "check $l", &layout), DX_ERROR_ARGUMENT,
                          "there is no rule $0", DX_WHOLE_SHAPE, rule, 0);
 
-    dx_attempt attempt = DX_ATTEMPT(error, layout_rules[rule].action, &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, actions[rule], &layout);
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
     return check_layout_rule(&attempt, &loaded, rule);
 }
