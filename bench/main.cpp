@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include <malloc.h>
+
 #include "rows.hpp"
 
 namespace
@@ -55,6 +57,11 @@ int main(int argc, char **argv)
 try {
     std::vector<std::string> chosen;
     std::vector<Path> files;
+
+    // In a young process glibc returns large blocks to the system at every free, which makes
+    // ExprTk's compiler five times slower. These are the settings that an older one has reached.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
 
     for (const std::string &word : std::vector<std::string>(argv + 1, argv + argc)) {
         if (word == "--help") {
