@@ -1,6 +1,7 @@
 /* The prover's tiers: the normal form with its ranges, then a search for each outcome. */
 #include "algebra/prove.h"
 
+#include "algebra/facts.h"
 #include "algebra/lower.h"
 #include "algebra/prover/witness.h"
 
@@ -32,7 +33,8 @@ static dx_verdict search_outcome(open_question *question, bool outcome)
     return dx_search_for(&question->search, outcome ? form : dx_negate(&question->workspace, form));
 }
 
-static dx_truth search_truth(open_question *question, dx_id condition, unsigned tries)
+static dx_truth search_truth(open_question *question, dx_id condition, unsigned tries,
+                             bool *gave_up)
 {
     uint64_t budget = question->workspace.scope->budget;
 
@@ -41,11 +43,15 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
     if (!(tries & DX_AS_GUARD) && !dx_assume_value(&question->search, condition))
         return DX_UNKNOWN;
     int64_t steps = question->search.solver.steps;
-    if ((tries & DX_TRY_TRUE) && search_outcome(question, false) == DX_IMPOSSIBLE)
-        return DX_TRUE;
-    question->search.solver.steps = steps;
-    if ((tries & DX_TRY_FALSE) && search_outcome(question, true) == DX_IMPOSSIBLE)
-        return DX_FALSE;
+    for (int outcome = 0; outcome < 2; outcome++) {
+        if (!(tries & (outcome ? DX_TRY_FALSE : DX_TRY_TRUE)))
+            continue;
+        question->search.solver.steps = steps;
+        dx_verdict verdict = search_outcome(question, outcome);
+        if (verdict == DX_IMPOSSIBLE)
+            return outcome ? DX_FALSE : DX_TRUE;
+        *gave_up |= verdict == DX_UNDECIDED;
+    }
     return DX_UNKNOWN;
 }
 
@@ -56,7 +62,7 @@ static uint32_t facts_to_use(const dx_scope *scope, unsigned tries)
     return scope->facts.count > CROWD_OF_FACTS ? FACTS_IN_A_CROWD : FACTS_FOR_A_GUARD;
 }
 
-dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
+static dx_truth decide_once(dx_scope *scope, dx_id condition, unsigned tries, bool *gave_up)
 {
     dx_context *cx = scope->cx;
     open_question question;
@@ -70,9 +76,35 @@ dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
 
     dx_truth truth = pose_question(&question, scope, &condition, 1, facts_to_use(scope, tries));
     if (truth == DX_UNKNOWN && question.form)
-        truth = search_truth(&question, condition, tries);
+        truth = search_truth(&question, condition, tries, gave_up);
     dx_workspace_close(&question.workspace);
     return dx_failed(cx) ? DX_UNKNOWN : truth;
+}
+
+/* The last tier. With its divisors known not to be zero, a question may have a simpler form. */
+static dx_truth decide_with_value(dx_scope *scope, dx_id condition, unsigned tries)
+{
+    dx_id has_value = dx_has_value(scope->cx, condition);
+    dx_truth truth = DX_UNKNOWN;
+
+    if (!has_value || dx_node_kind(scope->cx, has_value) == DX_KIND_BOOLEAN)
+        return DX_UNKNOWN;
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_learn(scope, has_value))
+        truth = decide_once(scope, condition, tries, &(bool){false});
+    dx_scope_rollback(scope, mark);
+    dx_scope_end(scope, mark);
+    return truth;
+}
+
+dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
+{
+    bool gave_up = false;
+    dx_truth truth = decide_once(scope, condition, tries, &gave_up);
+
+    return truth == DX_UNKNOWN && gave_up && !(tries & DX_AS_GUARD)
+               ? decide_with_value(scope, condition, tries)
+               : truth;
 }
 
 bool dx_is_proved(dx_scope *scope, dx_id condition)
@@ -172,7 +204,11 @@ static dx_truth hunt_harder(point_hunt *hunt)
     if (truth != DX_UNKNOWN)
         return truth;
     dx_try_probes(witness, hunt->steps_each);
-    return witness->points[0] && witness->points[1] ? DX_DEPENDS : DX_UNKNOWN;
+    if (witness->points[0] && witness->points[1])
+        return DX_DEPENDS;
+    return decide_with_value(hunt->scope, hunt->condition,
+                             (witness->points[0] ? 0 : DX_TRY_TRUE) |
+                                 (witness->points[1] ? 0 : DX_TRY_FALSE));
 }
 
 void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)

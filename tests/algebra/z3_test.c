@@ -10,7 +10,7 @@
 #include "support/random_scope.h"
 #include "support/suite.h"
 
-enum { ANSWERS_PER_CONTEXT = 500, Z3_RESOURCES = 8000, TEST_BUDGET = 40000 };
+enum { ANSWERS_PER_CONTEXT = 500, Z3_RESOURCES = 16000, TEST_BUDGET = 40000 };
 
 typedef struct oracle {
     Z3_context z3;
