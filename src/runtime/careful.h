@@ -39,10 +39,12 @@ static inline dx_fault dx_fault_of(const dx_careful_run *run, uint32_t reg)
 }
 
 /* report.c: each fills in the error, which may be NULL, and returns its code. */
-dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error);
-dx_status dx_report_size(const dx_careful_run *run, uint32_t input, size_t axis, dx_error *error);
-dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter, dx_error *error);
-dx_status dx_report_check(const dx_careful_run *run, uint32_t check, dx_error *error);
-dx_status dx_report_result(const dx_careful_run *run, uint32_t result, dx_error *error);
+DX_COLD dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error);
+DX_COLD dx_status dx_report_size(const dx_careful_run *run, uint32_t input, size_t axis,
+                                 dx_error *error);
+DX_COLD dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter,
+                                      dx_error *error);
+DX_COLD dx_status dx_report_check(const dx_careful_run *run, uint32_t check, dx_error *error);
+DX_COLD dx_status dx_report_result(const dx_careful_run *run, uint32_t result, dx_error *error);
 
 #endif

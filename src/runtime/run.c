@@ -2,7 +2,7 @@
 #include "base/arithmetic.h"
 #include "runtime/program.h"
 
-/* Each of these says whether it went well. If not, what it wrote is never read. */
+/* A helper that returns false makes the run give up, and what it wrote is never read. */
 
 static DX_INLINE const dx_dims *input_at(const dx_dims *inputs, const dx_instruction *at)
 {

@@ -27,7 +27,7 @@ typedef struct translator {
     dx_ending ending;
     bool is_scaled;
 
-    dx_instruction discarded; /* stands in for `last` when memory runs out */
+    dx_instruction discarded; /* stands in for `last` at first, and when memory runs out */
 } translator;
 
 static dx_instruction *add_instruction(translator *t, dx_handler handler, uint32_t to, uint32_t a,
@@ -59,7 +59,7 @@ static void set_constant(translator *t, uint32_t word, int64_t value)
 {
     dx_instruction *set = t->last;
 
-    if (!set || set->handler != DX_DO_SET || set->b != set->to) {
+    if (set->handler != DX_DO_SET || set->b != set->to) {
         set = add_instruction(t, DX_DO_SET, word, word, word);
         set->addend = set->first = set->second = value;
     } else if (set->a == set->to) {
@@ -329,8 +329,7 @@ static void translate_arguments(translator *t)
     for (uint32_t i = 0; i < image->parameters.count; i++, to++) {
         if (image->parameters.items[i].is_signed)
             add_instruction(t, DX_DO_SIGNED, to, i, 0);
-        else if (i > 0 && t->last->handler >= DX_DO_PARAMETERS_1 &&
-                 t->last->handler < DX_DO_PARAMETERS_4)
+        else if (t->last->handler >= DX_DO_PARAMETERS_1 && t->last->handler < DX_DO_PARAMETERS_4)
             t->last->handler++;
         else
             add_instruction(t, DX_DO_PARAMETERS_1, to, i, 0);
@@ -381,6 +380,7 @@ bool dx_translate(const dx_image *image, dx_arena *arena, dx_translation *transl
     t.homes = DX_NEW(arena, uint32_t, dx_register_count(image));
     t.uses = dx_count_readers(image, arena);
     t.next_step = image->first_step;
+    t.last = &t.discarded;
     if (!translation->sources || !t.homes || !t.uses)
         return false;
 

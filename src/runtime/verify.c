@@ -10,7 +10,8 @@ typedef struct verifier {
     bool *is_condition; /* whether each step's value can only be 0 or 1 */
 } verifier;
 
-static bool refuse_record(const verifier *v, const char *field, uint64_t value, const char *fault)
+static DX_COLD bool refuse_record(const verifier *v, const char *field, uint64_t value,
+                                  const char *fault)
 {
     dx_set_error(v->error, DX_ERROR_FORMAT,
                  "the compiled program is damaged: in %s %" PRIu32 ", the %s %" PRIu64 " %s",
@@ -18,7 +19,10 @@ static bool refuse_record(const verifier *v, const char *field, uint64_t value, 
     return false;
 }
 
-static bool verify_below(const verifier *v, const char *field, uint64_t value, uint64_t limit)
+/* These stay calls: loading is rare, and machine code has a budget. */
+
+static DX_NOINLINE bool verify_below(const verifier *v, const char *field, uint64_t value,
+                                     uint64_t limit)
 {
     char fault[sizeof "is not below 18446744073709551615"];
 
@@ -29,13 +33,14 @@ static bool verify_below(const verifier *v, const char *field, uint64_t value, u
     return refuse_record(v, field, value, fault);
 }
 
-static bool verify_that(const verifier *v, bool holds, const char *field, uint64_t value)
+static DX_NOINLINE bool verify_that(const verifier *v, bool holds, const char *field,
+                                    uint64_t value)
 {
     return holds || refuse_record(v, field, value, "is not allowed there");
 }
 
-static bool verify_string(const verifier *v, dx_image_string string, const char *bytes,
-                          uint32_t count)
+static DX_NOINLINE bool verify_string(const verifier *v, dx_image_string string, const char *bytes,
+                                      uint32_t count)
 {
     uint64_t end = (uint64_t)string.offset + string.length;
 
@@ -48,7 +53,7 @@ static bool verify_name(const verifier *v, dx_image_string name)
     return verify_string(v, name, v->image->names.items, v->image->names.count);
 }
 
-static bool verify_register(const verifier *v, uint32_t reg)
+static DX_NOINLINE bool verify_register(const verifier *v, uint32_t reg)
 {
     return verify_below(v, "register", reg, dx_register_count(v->image));
 }
@@ -58,14 +63,14 @@ static bool holds_condition(const verifier *v, uint32_t reg)
     return reg >= v->image->first_step && v->is_condition[reg - v->image->first_step];
 }
 
-static bool verify_condition(const verifier *v, uint32_t reg)
+static DX_NOINLINE bool verify_condition(const verifier *v, uint32_t reg)
 {
     return verify_register(v, reg) &&
            (holds_condition(v, reg) || refuse_record(v, "register", reg, "is no condition"));
 }
 
 /* Only an input whose rank and sizes get checked may be read. */
-static bool verify_readable(const verifier *v, uint32_t input)
+static DX_NOINLINE bool verify_readable(const verifier *v, uint32_t input)
 {
     return verify_below(v, "input", input, v->image->inputs.count) &&
            verify_that(v, v->image->inputs.items[input].rule != DX_INPUT_IGNORED, "input", input);
@@ -202,7 +207,8 @@ static bool verify_note(verifier *v)
            verify_string(v, note->text, image->texts.items, image->texts.count);
 }
 
-static bool verify_table(verifier *v, const char *table, uint32_t count, bool (*verify)(verifier *))
+static DX_NOINLINE bool verify_table(verifier *v, const char *table, uint32_t count,
+                                     bool (*verify)(verifier *))
 {
     v->table = table;
     for (v->index = 0; v->index < count; v->index++)

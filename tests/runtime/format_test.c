@@ -205,8 +205,7 @@ static void run_mutant(const dx_program *program, const program_arguments *argum
     program_run again = {.work = calloc(dx_work_count(program), sizeof(int64_t))};
     dx_dims inputs[MOST_ARGUMENTS];
 
-    for (size_t i = 0; i < arguments->input_count; i++)
-        inputs[i] = (dx_dims){arguments->sizes[i], arguments->ranks[i]};
+    view_inputs(arguments, inputs);
     again.status =
         dx_run(program, inputs, arguments->input_count, arguments->parameters,
                arguments->parameter_count, again.work, dx_work_count(program), &again.error);

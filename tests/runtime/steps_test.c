@@ -191,8 +191,7 @@ static bool compare_with_plain_steps(const dx_program *program, const program_ar
     program_run plain = {.work = calloc(dx_work_count(program), sizeof(int64_t))};
     dx_dims inputs[MOST_ARGUMENTS];
 
-    for (size_t i = 0; i < arguments->input_count; i++)
-        inputs[i] = (dx_dims){arguments->sizes[i], arguments->ranks[i]};
+    view_inputs(arguments, inputs);
     plain.status =
         dx_run_carefully(program, inputs, arguments->parameters, plain.work, &plain.error);
     expect_same_runs(program, &fast, &plain);

@@ -68,7 +68,7 @@ static int64_t *new_work(const dx_program *program)
     return memset(malloc(size + (size == 0)), 0xA5, size);
 }
 
-static void view_inputs(const program_arguments *arguments, dx_dims *inputs)
+void view_inputs(const program_arguments *arguments, dx_dims *inputs)
 {
     for (size_t i = 0; i < arguments->input_count; i++)
         inputs[i] = (dx_dims){arguments->sizes[i], arguments->ranks[i]};

@@ -19,6 +19,9 @@ program_arguments arguments_from(const char *text);
 /* Mostly of the ranks and signs that the program wants, and often near the ends of int64_t. */
 program_arguments random_arguments(const dx_program *program, uint64_t *state);
 
+/* Points `inputs`, which has room for MOST_ARGUMENTS, at the sizes. */
+void view_inputs(const program_arguments *arguments, dx_dims *inputs);
+
 /* How a run ended. The caller frees `work`, which is exactly as large as the program asks. */
 typedef struct program_run {
     dx_status status;
