@@ -7,7 +7,8 @@ enum {
     DEEPEST_PRODUCT_SPLIT = 14, /* since splitting on values need never end */
     LEMMA_ROUNDS = 6,
     PRODUCT_SPLIT_STEPS = 500,
-    LAST_REASON = 63 /* all deeper cases share it */
+    SHARES_WITH_PROBES = 8, /* one is kept for them, in case the solver uses up the rest */
+    LAST_REASON = 63        /* all deeper cases share it */
 };
 
 /* Where a case is in the tree of cases. */
@@ -241,7 +242,11 @@ dx_verdict dx_search_for(dx_search *search, const dx_condition *goal)
     dx_take_as_true(search, goal, 0);
     for (uint32_t i = 0; i < search->premises.count; i++)
         enter_premise(search, search->premises.items[i]);
+    int64_t for_probes =
+        search->wants_point ? dx_greater(search->solver.steps, 0) / SHARES_WITH_PROBES : 0;
+    search->solver.steps -= for_probes;
     dx_verdict verdict = explore_case(search, (case_depth){0, 0});
+    search->solver.steps += for_probes;
     cut_back_search(search, (search_mark){0, 0, 0, 0});
     if (verdict == DX_UNDECIDED && search->wants_point && probe_once(search))
         verdict = DX_POSSIBLE;

@@ -102,13 +102,13 @@ static void eliminate_by_equality(dx_system *system, solver_stage *stage, const 
     }
 }
 
-/* How many rows eliminating a variable adds; far more if that may let in false solutions. */
+/* How many rows eliminating a variable adds; more if those may let in false solutions. */
 static int64_t cost_of_column(const dx_column *column)
 {
     int64_t pairs = (int64_t)column->sides[0] * column->sides[1] - column->bands;
     int64_t inexact = (int64_t)column->steep_sides[0] * column->steep_sides[1] - column->wide_bands;
 
-    return pairs - column->sides[0] - column->sides[1] + (inexact > 0 ? 64 + inexact : 0);
+    return pairs - column->sides[0] - column->sides[1] + 4 * inexact;
 }
 
 /* Says whether a variable is left. Of equals it takes the last, so that the first get the values
