@@ -3,109 +3,116 @@
 namespace
 {
 
-bool divide(int64_t a, int64_t b, int64_t *quotient, int64_t *remainder)
+constexpr Outcome failure = {0, false};
+
+Outcome valued(int64_t value)
 {
-    if (b == 0 || (a == INT64_MIN && b == -1))
-        return false;
-    *quotient = a / b;
-    *remainder = a % b;
-    if (*remainder != 0 && (a ^ b) < 0) {
-        --*quotient;
-        *remainder += b;
-    }
-    return true;
+    return {value, true};
 }
 
-bool power(int64_t base, int64_t exponent, int64_t *result)
+Outcome multiply(int64_t a, int64_t b)
 {
-    for (*result = 1; exponent > 0; exponent /= 2)
-        if ((exponent % 2 == 1 && __builtin_mul_overflow(*result, base, result)) ||
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? failure : valued(product);
+}
+
+bool can_divide(int64_t a, int64_t b)
+{
+    return b != 0 && (a != INT64_MIN || b != -1);
+}
+
+Outcome power(int64_t base, int64_t exponent)
+{
+    int64_t result = 1;
+
+    for (; exponent > 0; exponent /= 2)
+        if ((exponent % 2 == 1 && __builtin_mul_overflow(result, base, &result)) ||
             (exponent > 1 && __builtin_mul_overflow(base, base, &base)))
-            return false;
-    return exponent == 0;
+            return failure;
+    return {result, exponent == 0};
 }
 
-bool give(int64_t value, int64_t *result)
+Outcome combine(dx_kind kind, int64_t a, int64_t b)
 {
-    *result = value;
-    return true;
+    int64_t result;
+
+    switch (kind) {
+    case DX_KIND_ADD:
+        return __builtin_add_overflow(a, b, &result) ? failure : valued(result);
+    case DX_KIND_SUB:
+        return __builtin_sub_overflow(a, b, &result) ? failure : valued(result);
+    case DX_KIND_MUL:
+        return multiply(a, b);
+    case DX_KIND_FLOORDIV:
+        return can_divide(a, b) ? valued(a / b - (a % b != 0 && (a ^ b) < 0)) : failure;
+    case DX_KIND_MOD:
+        return can_divide(a, b) ? valued(a % b + (a % b != 0 && (a ^ b) < 0 ? b : 0))
+                                : Outcome{0, b != 0};
+    case DX_KIND_CEILDIV:
+        return can_divide(a, b) ? valued(a / b + (a % b != 0 && (a ^ b) >= 0)) : failure;
+    case DX_KIND_EXACTDIV:
+        return can_divide(a, b) && a % b == 0 ? valued(a / b) : failure;
+    case DX_KIND_ALIGN:
+        return b > 0 ? multiply(a / b + (a % b > 0), b) : failure;
+    case DX_KIND_POW:
+        return power(a, b);
+    case DX_KIND_MIN:
+        return valued(a < b ? a : b);
+    case DX_KIND_MAX:
+        return valued(a > b ? a : b);
+    case DX_KIND_EQ:
+        return valued(a == b);
+    case DX_KIND_NE:
+        return valued(a != b);
+    case DX_KIND_LT:
+        return valued(a < b);
+    case DX_KIND_LE:
+        return valued(a <= b);
+    case DX_KIND_GT:
+        return valued(a > b);
+    default:
+        return valued(a >= b);
+    }
 }
 
-// An operand that settles `and` or `or` hides a failure of the other.
-bool walk_logic(const Node *node, const Frame &frame, int64_t *result)
+// `and`, `or`, choice and the unary operators, given the first operand.
+Outcome finish(const Node *node, Outcome a, const Frame &frame)
 {
-    int64_t settling = node->kind == DX_KIND_OR;
-    bool has_left = walk(node->a, frame, result);
+    if (node->kind == DX_KIND_AND || node->kind == DX_KIND_OR) {
+        // An operand that settles the result hides a failure of the other.
+        int64_t settling = node->kind == DX_KIND_OR;
 
-    if (has_left && *result == settling)
-        return true;
-    return walk(node->b, frame, result) && (has_left || *result == settling);
+        if (a.has_value && a.value == settling)
+            return a;
+        Outcome b = walk(node->b, frame);
+        return a.has_value || b.value == settling ? b : failure;
+    }
+    if (!a.has_value || a.value == INT64_MIN)
+        return failure;
+    if (node->kind == DX_KIND_SELECT)
+        return walk(a.value != 0 ? node->b : node->c, frame);
+    if (node->kind == DX_KIND_NOT)
+        return valued(a.value == 0);
+    return valued(node->kind == DX_KIND_NEG || a.value < 0 ? -a.value : a.value);
 }
 
 } // namespace
 
-bool walk(const Node *node, const Frame &frame, int64_t *result)
+Outcome walk(const Node *node, const Frame &frame)
 {
-    int64_t a = 0, b = 0, other = 0;
-    auto first = [&] { return walk(node->a, frame, &a); };
-    auto both = [&] { return walk(node->a, frame, &a) && walk(node->b, frame, &b); };
-
-    switch (node->kind) {
-    case DX_KIND_CONSTANT:
-    case DX_KIND_BOOLEAN:
-        return give(node->value, result);
-    case DX_KIND_SYMBOL:
-        return give(frame.slots[node->value], result);
-    case DX_KIND_DIM:
-        return size_t(node->value) < frame.input.rank &&
-               (*result = frame.input.dims[node->value]) >= 0;
-    case DX_KIND_ADD:
-        return both() && !__builtin_add_overflow(a, b, result);
-    case DX_KIND_SUB:
-        return both() && !__builtin_sub_overflow(a, b, result);
-    case DX_KIND_MUL:
-        return both() && !__builtin_mul_overflow(a, b, result);
-    case DX_KIND_FLOORDIV:
-        return both() && divide(a, b, result, &other);
-    case DX_KIND_MOD:
-        return both() && divide(a, b, &other, result);
-    case DX_KIND_CEILDIV:
-        return both() && divide(a, b, &a, &other) && give(a + (other != 0), result);
-    case DX_KIND_EXACTDIV:
-        return both() && divide(a, b, result, &other) && other == 0;
-    case DX_KIND_ALIGN:
-        return both() && b > 0 && divide(a, b, &a, &other) &&
-               !__builtin_mul_overflow(a + (other != 0), b, result);
-    case DX_KIND_POW:
-        return both() && power(a, b, result);
-    case DX_KIND_MIN:
-        return both() && give(a < b ? a : b, result);
-    case DX_KIND_MAX:
-        return both() && give(a > b ? a : b, result);
-    case DX_KIND_EQ:
-        return both() && give(a == b, result);
-    case DX_KIND_NE:
-        return both() && give(a != b, result);
-    case DX_KIND_LT:
-        return both() && give(a < b, result);
-    case DX_KIND_LE:
-        return both() && give(a <= b, result);
-    case DX_KIND_GT:
-        return both() && give(a > b, result);
-    case DX_KIND_GE:
-        return both() && give(a >= b, result);
-    case DX_KIND_AND:
-    case DX_KIND_OR:
-        return walk_logic(node, frame, result);
-    case DX_KIND_NOT:
-        return first() && give(a == 0, result);
-    case DX_KIND_NEG:
-        return first() && a != INT64_MIN && give(-a, result);
-    case DX_KIND_ABS:
-        return first() && a != INT64_MIN && give(a < 0 ? -a : a, result);
-    case DX_KIND_SELECT:
-        return first() && walk(a != 0 ? node->b : node->c, frame, result);
-    default:
-        return false;
+    if (node->kind <= DX_KIND_BOOLEAN)
+        return valued(node->value);
+    if (node->kind == DX_KIND_SYMBOL)
+        return valued(frame.slots[node->value]);
+    if (node->kind == DX_KIND_DIM) {
+        auto axis = size_t(node->value);
+        return axis < frame.input.rank && frame.input.dims[axis] >= 0
+                   ? valued(frame.input.dims[axis])
+                   : failure;
     }
+    Outcome a = walk(node->a, frame);
+    if (node->kind >= DX_KIND_AND)
+        return finish(node, a, frame);
+    Outcome b = walk(node->b, frame);
+    return a.has_value && b.has_value ? combine(node->kind, a.value, b.value) : failure;
 }

@@ -18,5 +18,18 @@ struct Frame {
     dx_dims input;
 };
 
+struct Outcome {
+    int64_t value;
+    bool has_value;
+};
+
+Outcome walk(const Node *node, const Frame &frame);
+
 // Says whether the tree has a value.
-bool walk(const Node *node, const Frame &frame, int64_t *result);
+inline bool walk(const Node *node, const Frame &frame, int64_t *result)
+{
+    Outcome outcome = walk(node, frame);
+
+    *result = outcome.value;
+    return outcome.has_value;
+}
