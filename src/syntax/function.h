@@ -6,16 +6,16 @@
 #include "syntax/source.h"
 
 /* How an argument is written. The values are the letters of dx_function's `forms`. */
-typedef enum dx_form_letter {
+typedef enum dx_argument_form {
     DX_WRITTEN_EXPRESSION = 'e',
     DX_WRITTEN_STRING = 's',  /* "ij->ji" */
     DX_WRITTEN_KEYWORD = 'k', /* h=4 */
     DX_WRITTEN_PAIR = 'p'     /* (value, condition) */
-} dx_form_letter;
+} dx_argument_form;
 
 /* An expression or argument that has been built. */
 typedef struct dx_value {
-    dx_form_letter form;
+    dx_argument_form form;
     dx_id node;      /* the expression, a keyword's value, or the first of a pair */
     dx_id second;    /* of a pair */
     bool is_inexact; /* a floating-point division, which only a rounding function may take */
@@ -42,7 +42,7 @@ struct dx_function {
     const char *name;       /* as the manual spells it; case and underscores do not count */
     const char *parameters; /* for messages: "shape, axis" */
     /* A letter for each argument; a last `*` repeats the letter before it 0 or more times. Beside
-     * dx_form_letter there is `c`, an expression that must simplify to an integer, whose `node`
+     * dx_argument_form there is `c`, an expression that must simplify to an integer, whose `node`
      * is then that constant, and `r`, an expression that may be inexact. */
     const char *forms;
     /* Returns 0 on failure. An error with no span gets the call's. */

@@ -6,12 +6,8 @@
 /* Whether the query is only a list in brackets, and so may be meant for dx_add_input. */
 static bool is_lone_list(const dx_syntax *syntax)
 {
-    const dx_syntax_step *last = &syntax->steps.items[syntax->steps.count - 1];
-
-    for (uint32_t i = 0; last->kind == DX_KIND_LIST && i < syntax->steps.count; i++)
-        if (syntax->steps.items[i].action == DX_STEP_CALL)
-            return false;
-    return syntax->statements.count == 1 && last->kind == DX_KIND_LIST;
+    return syntax->statements.count == 1 &&
+           syntax->steps.items[syntax->steps.count - 1].kind == DX_KIND_LIST;
 }
 
 static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)

@@ -98,8 +98,10 @@ size_t dx_print_error(const dx_error *error, dx_text file_name, dx_text source, 
                       size_t capacity)
 {
     dx_writer writer = dx_writer_on(buffer, capacity);
-    dx_span span = error->span;
 
+    if (!error)
+        return 0;
+    dx_span span = error->span;
     write_visibly(&writer, file_name);
     if (span.line > 0)
         dx_write_format(&writer, "%s%" PRIu32 ":%" PRIu32, file_name.length > 0 ? ":" : "",

@@ -121,6 +121,7 @@ static const text_row batches[] = {
     {shell, "printf 'n given n = 1\\nn\\n' | dimexpr simplify -", "1\nn\n[0]"},
     {shell, "printf 'n given signed(n)\\nn\\n' | dimexpr eval - --set n=-1 | cut -c -6",
      "-1\nerror:\n[0]"},
+    {shell, "seq -s + -f x%g 1000 | dimexpr simplify - | wc -w", "1999\n[0]"},
     {shell, "dimexpr eval -", "[0]"},
 };
 TABLE_TEST(batches)
@@ -149,6 +150,9 @@ static const text_row programs[] = {
      "dimexpr run model.dx --in 2x9 --set beams=1 2>e; echo $?; cut -d' ' -f1 e | head -n 1; "
      "grep -c 'note: .* trace again' e",
      "1\nmodel.dx:3:7:\n1\n[0]"},
+    {shell, "echo 'output n = 6 * 7' | dimexpr run -", "n = 42\n[0]"},
+    {shell, "dimexpr run /dev/zero",
+     FAILURE("/dev/zero is longer than the limit of 67108864 bytes (DX_MAX_TEXT)")},
     {shell, "dimexpr run absent", FAILURE("cannot read absent: No such file or directory")},
     {shell, ": >m; dimexpr run m", FAILURE("m is empty")},
     {shell, "dimexpr check .", FAILURE("cannot read .: Is a directory")},

@@ -133,6 +133,8 @@ static const text_row excerpts[] = {
      "f:1:13: error: no\n  `高さ` + `e\xCC\x81` $\n               ^\n"},
     {shown, "\x1B[2J \xFF", "f:1:1: error: no\n  �[2J �\n  ^\n"},
     {shown, "let a = 1\n[true,\n 2]", "f:2:1: error: no\n  [true,\n  ^~~~~~\n"},
+    {shown, "`" TEN(TEN("é")) "`+ $",
+     "f:1:105: error: no\n  ..." TEN("éé") "éééééééé`+ $\n     " TEN("   ") " ^\n"},
     {shown, TEN(TEN("1 + ")) "$" TEN(TEN("é")),
      "f:1:401: error: no\n  ..." TEN("1 + ") "1 + 1 + 1 + 1 + 1 + $" TEN("éé") "ééééééééé...\n"
                                                                                "     " TEN(
@@ -156,6 +158,7 @@ START_TEST(shows_what_there_is)
     ck_assert_str_eq(text, "2:3: error: no\n");
     ck_assert_uint_eq(dx_print_error(&error, none, none, text, 4), 15);
     ck_assert_str_eq(text, "2:3");
+    ck_assert_uint_eq(dx_print_error(NULL, none, none, text, sizeof text), 0);
 }
 END_TEST
 

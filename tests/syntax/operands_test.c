@@ -36,6 +36,10 @@ static const text_row decimals[] = {
     {parsed, "1.05", "error: write 105/100"},
     {parsed, "1e-3", "error: write 1/1000"},
     {parsed, "1e-99999999999999999999", "error: not exact"},
+    {parsed,
+     "1.000000000000000000000000000000000000000000000000000000000000"
+     "000000000000000000000000000000000000000000000000001",
+     "error: not exact"},
     {parsed, "1e19", "error: overflow"},
     {parsed, "1e99999999999999999999", "error: overflow"},
 };
