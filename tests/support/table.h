@@ -14,11 +14,11 @@ typedef struct text_row {
 void check_text_row(text_row row);
 
 /* Defines the test of an array of text_row, for ADD_TABLE. */
-#define TABLE_TEST(rows)          \
-    START_TEST(rows##_test)       \
-    {                             \
-        check_text_row(rows[_i]); \
-    }                             \
+#define TABLE_TEST(rows)            \
+    START_TEST(rows##_test)         \
+    {                               \
+        check_text_row((rows)[_i]); \
+    }                               \
     END_TEST
 
 #define ADD_TABLE(tests, rows) tcase_add_loop_test(tests, rows##_test, 0, COUNT(rows))
