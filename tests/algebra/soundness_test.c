@@ -35,6 +35,18 @@ static void fill_box(random_scope *r, box *in_scope)
     }
 }
 
+/* In a bounded scope, far more can be proved, and the search goes deeper to prove it. */
+static void confine_to_box(random_scope *r, const box *in_scope)
+{
+    for (int i = 0; i < SYMBOL_COUNT; i++) {
+        int64_t low = r->is_signed[i] ? -(SIDE / 2) : 0;
+        dx_assume(r->scope, dx_ge(r->cx, r->symbols[i], dx_constant(r->cx, low)));
+        dx_assume(r->scope, dx_lt(r->cx, r->symbols[i], dx_constant(r->cx, low + SIDE)));
+    }
+    if (in_scope->count == 0)
+        dx_take_error(r->cx, NULL);
+}
+
 static int random_depth(random_scope *r)
 {
     return (int)random_between(&r->g.state, 2, 4);
@@ -121,10 +133,11 @@ static bool proofs_hold(random_scope *r, const box *in_scope)
 static bool requirements_are_kept_or_settled(random_scope *r, const box *in_scope)
 {
     dx_expr e = generate_condition(&r->g, random_depth(r));
+    size_t guard_count = dx_guard_count(r->scope);
     dx_require(r->scope, e, dx_string("origin"));
     dx_status status = dx_take_error(r->cx, NULL);
     bool is_refused = status != DX_OK && status != DX_ERROR_OVERFLOW;
-    bool is_proved = status == DX_OK && dx_guard_count(r->scope) == r->fact_count;
+    bool is_proved = status == DX_OK && dx_guard_count(r->scope) == guard_count;
     int64_t value;
 
     for (int i = 0; i < in_scope->count; i++) {
@@ -157,6 +170,8 @@ static void check_property(int index, unsigned options)
         open_random_scope(&r, seed, options, MOST_FACTS);
         dx_set_budget(r.scope, TEST_BUDGET);
         fill_box(&r, &in_scope);
+        if (seed % 3 == 0 && !(options & GENERATE_EXTREMES))
+            confine_to_box(&r, &in_scope);
         claims += properties[index].check(&r, &in_scope);
         close_random_scope(&r);
     }

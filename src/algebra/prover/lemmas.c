@@ -107,7 +107,7 @@ static void offer_lemma(const lemma_maker *maker, const dx_polynomial *p, dx_int
         new_term = dx_polynomial_of(search->workspace, p->terms[i].atom);
     }
     /* Until the next model, the new product has the value that this one gives it. */
-    bool has_value = dx_value_in(search, DX_IN_MODEL, new_term, &value);
+    bool has_value = new_term && dx_value_in(search, DX_IN_MODEL, new_term, &value);
     dx_add_row(search, p, range, reasons | maker->reasons, true);
     if (has_value) {
         search->solver.values[new_term->terms[0].atom->index] = value;
