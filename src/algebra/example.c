@@ -4,15 +4,28 @@
 #include "algebra/lower.h"
 #include "expr/walk.h"
 
+/* Marks, in `scope->examples`, a failure that a factor of 0 hides, as it does in a program. */
+enum { OVERFLOWED_PRODUCT = 1 << 30 };
+
 static bool is_known(const dx_context *cx, dx_id outcome)
 {
     return dx_node_kind(cx, outcome) <= DX_KIND_BOOLEAN && outcome != 0;
 }
 
-static dx_id operand_outcome(const dx_scope *scope, dx_id node, uint32_t index)
+static dx_id unmarked(dx_id outcome)
+{
+    return outcome & ~(dx_id)OVERFLOWED_PRODUCT;
+}
+
+static dx_id marked_operand_outcome(const dx_scope *scope, dx_id node, uint32_t index)
 {
     index = index < dx_node_count(scope->cx, node) ? index : 0;
     return dx_map_get(&scope->examples, dx_node_operand(scope->cx, node, index));
+}
+
+static dx_id operand_outcome(const dx_scope *scope, dx_id node, uint32_t index)
+{
+    return unmarked(marked_operand_outcome(scope, node, index));
 }
 
 static dx_status apply_to_outcomes(const dx_scope *scope, dx_id node, int64_t *value)
@@ -23,15 +36,29 @@ static dx_status apply_to_outcomes(const dx_scope *scope, dx_id node, int64_t *v
                     dx_node_value(cx, operand_outcome(scope, node, 1)), value);
 }
 
+/* A factor that has no example might be 0, so it comes before the overflow too. */
+static dx_id times_overflowed_product(const dx_context *cx, dx_id product, dx_id factor)
+{
+    bool keeps_overflow =
+        (factor & OVERFLOWED_PRODUCT) || (is_known(cx, factor) && dx_node_value(cx, factor) != 0);
+
+    return keeps_overflow ? product : factor;
+}
+
 static dx_id outcome_of_operation(dx_scope *scope, dx_id node)
 {
     dx_context *cx = scope->cx;
     dx_kind kind = dx_node_kind(cx, node);
-    dx_id a = operand_outcome(scope, node, 0), b = operand_outcome(scope, node, 1);
+    dx_id left = marked_operand_outcome(scope, node, 0), a = unmarked(left);
+    dx_id right = marked_operand_outcome(scope, node, 1), b = unmarked(right);
     int64_t value;
 
-    if (kind == DX_KIND_SELECT)
-        return is_known(cx, a) ? operand_outcome(scope, node, dx_node_value(cx, a) ? 1 : 2) : a;
+    if (kind == DX_KIND_SELECT && is_known(cx, a))
+        return marked_operand_outcome(scope, node, dx_node_value(cx, a) ? 1 : 2);
+    if (kind == DX_KIND_MUL && left != a)
+        return times_overflowed_product(cx, left, right);
+    if (kind == DX_KIND_MUL && right != b)
+        return times_overflowed_product(cx, right, left);
     if (kind == DX_KIND_AND || kind == DX_KIND_OR) {
         dx_id settling = dx_make_boolean(cx, kind == DX_KIND_OR);
         if (a == settling || b == settling)
@@ -41,7 +68,10 @@ static dx_id outcome_of_operation(dx_scope *scope, dx_id node)
     }
     if (!is_known(cx, a) || !is_known(cx, b))
         return is_known(cx, a) ? b : a;
-    if (apply_to_outcomes(scope, node, &value) != DX_OK)
+    dx_status status = apply_to_outcomes(scope, node, &value);
+    if (status == DX_ERROR_OVERFLOW && (kind == DX_KIND_MUL || kind == DX_KIND_POW))
+        return node | OVERFLOWED_PRODUCT;
+    if (status != DX_OK)
         return node;
     return dx_node_type(cx, node) == DX_TYPE_CONDITION ? dx_make_boolean(cx, value != 0)
                                                        : dx_make_constant(cx, value);
@@ -64,7 +94,7 @@ dx_id dx_example_outcome(dx_scope *scope, dx_id lowered)
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk))
         dx_scope_set(scope, &scope->examples, id, outcome_of(scope, id));
     dx_arena_free(&arena);
-    return dx_failed(scope->cx) ? 0 : dx_map_get(&scope->examples, lowered);
+    return dx_failed(scope->cx) ? 0 : unmarked(dx_map_get(&scope->examples, lowered));
 }
 
 dx_status dx_outcome_status(dx_scope *scope, dx_id outcome)

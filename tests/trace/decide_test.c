@@ -101,6 +101,35 @@ START_TEST(refuses_to_guess)
 }
 END_TEST
 
+/* On the example a = 2**62, b = 4, z = 0, where `open` has none. */
+static const struct {
+    const char *text;
+    dx_status code;
+} large_products[] = {
+    {"[a, b, z].numel", DX_OK},
+    {"[a, b, a, z, b].numel", DX_OK},
+    {"z * (a * b * (b * a))", DX_OK},
+    {"a ** 2 * z", DX_OK},
+    {"(a * b if b > 1 else 1) * z", DX_OK},
+    {"[a, b, open].numel", DX_ERROR_UNDECIDED},
+    {"[a, b, z + 1].numel", DX_ERROR_OVERFLOW},
+    {"(a * b + open) * z", DX_ERROR_OVERFLOW},
+    {"a * b * (b // z) * z", DX_ERROR_DIVISION_BY_ZERO},
+};
+
+START_TEST(lets_a_factor_of_zero_hide_an_overflowed_product)
+{
+    int64_t value = -1;
+
+    dx_set_example(scope, expr_of("a"), INT64_C(1) << 62);
+    dx_set_example(scope, expr_of("b"), 4);
+    dx_set_example(scope, expr_of("z"), 0);
+    ck_assert_int_eq(decide(large_products[_i].text, &value), large_products[_i].code);
+    ck_assert_int_eq(value, 0);
+    refusal(large_products[_i].code);
+}
+END_TEST
+
 START_TEST(decides_once_it_has_the_fact_or_the_example)
 {
     int64_t value;
@@ -157,6 +186,8 @@ void add_tests(TCase *tests)
     use_fixture(tests);
     tcase_add_loop_test(tests, decides_once, 0, COUNT(decisions));
     tcase_add_loop_test(tests, refuses_to_guess, 0, COUNT(undecided));
+    tcase_add_loop_test(tests, lets_a_factor_of_zero_hide_an_overflowed_product, 0,
+                        COUNT(large_products));
     tcase_add_test(tests, decides_once_it_has_the_fact_or_the_example);
     tcase_add_test(tests, solves_a_signature_for_the_example);
     tcase_add_test(tests, refuses_examples);
