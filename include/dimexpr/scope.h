@@ -37,7 +37,11 @@ DX_API dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed);
 /** Fixes a symbol's value, as `n = 3` does in a query. It is then no parameter. */
 DX_API dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value);
 
-/** Fixes an input's rank and its sizes other than DX_DYNAMIC, as `in0 = [?, 4]` does. */
+/**
+ * Fixes an input's rank and its sizes other than DX_DYNAMIC, as `in0 = [?, 4]` does.
+ * Where the rank is known already, as from a signature, each size is added as a
+ * fact. So this specialises a graph to one shape, for dx_simplify or dx_compile.
+ */
 DX_API dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims);
 
 /**

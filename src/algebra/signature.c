@@ -104,6 +104,24 @@ void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t ran
     }
 }
 
+/* Other shapes and solved names may rest on the input's own, so that stays and facts narrow it. */
+static void assume_sizes(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        dx_id size = dx_make_dim(cx, input, axis), known = dx_lower_node(scope, size);
+        if (size == sizes[axis] || known == sizes[axis])
+            continue;
+        if (dx_node_kind(cx, known) == DX_KIND_CONSTANT)
+            dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s",
+                    dx_brief(cx, size).text, dx_brief(cx, known).text,
+                    dx_brief(cx, sizes[axis]).text);
+        else
+            dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, size, sizes[axis])));
+    }
+}
+
 static void bind_input(dx_scope *scope, dx_id input, dx_dims dims)
 {
     dx_context *cx = scope->cx;
@@ -120,7 +138,12 @@ static void bind_input(dx_scope *scope, dx_id input, dx_dims dims)
         sizes[axis] =
             size == DX_DYNAMIC ? dx_make_dim(cx, input, axis) : dx_make_constant(cx, size);
     }
-    if (!dx_failed(cx))
+    if (dx_failed(cx))
+        return;
+    const dx_record *known = dx_find_record(scope, input);
+    if (known && known->shape && dx_node_count(cx, known->shape) == dims.rank)
+        assume_sizes(scope, input, sizes, (uint32_t)dims.rank);
+    else
         dx_set_shape(scope, input, sizes, (uint32_t)dims.rank);
 }
 

@@ -91,6 +91,25 @@ START_TEST(takes_facts_and_bindings_in_either_order)
 }
 END_TEST
 
+START_TEST(narrows_an_input_whose_rank_is_known)
+{
+    dx_parse_statements(scope, dx_string("input x: [b, 2*half, ?, 8]\ninput y: [half]"));
+    dx_push(scope);
+    ck_assert_int_eq(dx_bind_input(scope, 0, (dx_dims){(int64_t[]){DX_DYNAMIC, 6, 5, 8}, 4}),
+                     DX_OK);
+    ck_assert_uint_eq(dx_guard_count(scope), 2);
+    ck_assert_str_eq(simplest("[b, y.d0, x.d2]"), "[b, 3, 5]");
+    dx_pop(scope);
+
+    const int64_t misfits[][4] = {{1, 7, 5, 8}, {1, 6, 5, 9}};
+    for (size_t i = 0; i < 2; i++) {
+        dx_bind_input(scope, 0, (dx_dims){misfits[i], 4});
+        ck_assert_int_eq(dx_take_error(cx, NULL), DX_ERROR_CONTRADICTION);
+        ck_assert_uint_eq(dx_guard_count(scope), 0);
+    }
+}
+END_TEST
+
 START_TEST(refuses_bad_bindings)
 {
     int64_t sizes[DX_MAX_RANK + 1] = {2, -3};
@@ -196,6 +215,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, drops_an_extension);
     tcase_add_test(tests, undoes_a_failed_call);
     tcase_add_test(tests, takes_facts_and_bindings_in_either_order);
+    tcase_add_test(tests, narrows_an_input_whose_rank_is_known);
     tcase_add_test(tests, refuses_bad_bindings);
     tcase_add_test(tests, keeps_the_checks_of_what_it_simplifies_away);
     tcase_add_test(tests, lists_its_guards);
