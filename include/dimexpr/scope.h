@@ -57,6 +57,15 @@ DX_API dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature);
 /** Declares the next output: an integer, a condition or a list. `name` may be empty. */
 DX_API dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e);
 
+/** The outputs, in the order that they were declared: as many as dx_inline gives results. */
+DX_API size_t dx_scope_output_count(const dx_scope *scope);
+
+/**
+ * An output, as written. `name` may be NULL; the name lasts until the context is
+ * reset or freed. Past the last is DX_ERROR_ARGUMENT.
+ */
+DX_API dx_expr dx_get_output(dx_scope *scope, size_t index, dx_text *name);
+
 /** Where a guard came from, which says what its failure means. */
 typedef enum dx_guard_kind {
     DX_GUARD_FACT = 1,        /* the host said so; fails as an error */

@@ -200,6 +200,10 @@ size_t dx_guard_count(const dx_scope *scope)
 
 dx_expr dx_get_guard(dx_scope *scope, size_t index, dx_guard_kind *kind, dx_text *origin)
 {
+    if (kind)
+        *kind = DX_GUARD_FACT;
+    if (origin)
+        *origin = dx_string("");
     if (!dx_scope_is_usable(scope))
         return (dx_expr){0};
     if (index >= scope->guards.count) {

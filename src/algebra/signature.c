@@ -307,3 +307,24 @@ dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e)
         (void)DX_PUSH(&scope->arena, &scope->outputs, output);
     return dx_scope_end(scope, mark);
 }
+
+size_t dx_scope_output_count(const dx_scope *scope)
+{
+    return scope ? scope->outputs.count : 0;
+}
+
+dx_expr dx_get_output(dx_scope *scope, size_t index, dx_text *name)
+{
+    if (name)
+        *name = dx_string("");
+    if (!dx_scope_is_usable(scope))
+        return (dx_expr){0};
+    if (index >= scope->outputs.count) {
+        dx_fail(scope->cx, DX_ERROR_ARGUMENT, "there is no output %zu: the scope has %" PRIu32,
+                index, scope->outputs.count);
+        return (dx_expr){0};
+    }
+    if (name)
+        *name = scope->outputs.items[index].name;
+    return dx_wrap(scope->cx, scope->outputs.items[index].value);
+}

@@ -148,6 +148,25 @@ START_TEST(keeps_the_checks_of_what_it_simplifies_away)
 }
 END_TEST
 
+START_TEST(lists_its_outputs)
+{
+    dx_text name, origin = {0};
+
+    dx_parse_statements(scope, dx_string("param n\noutput n = n + 1"));
+    dx_add_output(scope, dx_string(NULL), parse("[n]"));
+    ck_assert_uint_eq(dx_scope_output_count(scope), 2);
+    ck_assert(dx_is_same(dx_get_output(scope, 0, &name), parse("n + 1")));
+    ck_assert_str_eq(name.data, "n");
+    ck_assert(dx_is_same(dx_get_output(scope, 1, NULL), parse("[n]")));
+
+    ck_assert(!dx_is_valid(dx_get_output(scope, 2, &name)));
+    ck_assert(!dx_is_valid(dx_get_guard(scope, 0, NULL, &origin)));
+    expect_error(DX_ERROR_ARGUMENT, "there is no output 2: the scope has 2");
+    ck_assert_str_eq(name.data, "");
+    ck_assert_str_eq(origin.data, "");
+}
+END_TEST
+
 START_TEST(lists_its_guards)
 {
     dx_guard_kind kind;
@@ -218,6 +237,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, narrows_an_input_whose_rank_is_known);
     tcase_add_test(tests, refuses_bad_bindings);
     tcase_add_test(tests, keeps_the_checks_of_what_it_simplifies_away);
+    tcase_add_test(tests, lists_its_outputs);
     tcase_add_test(tests, lists_its_guards);
     tcase_add_test(tests, follows_a_long_chain_of_equalities);
     tcase_add_test(tests, forgets_short_spellings_with_their_facts);
