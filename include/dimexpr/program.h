@@ -53,6 +53,12 @@ DX_API dx_port dx_input_port(const dx_program *program, size_t index);
 DX_API dx_port dx_parameter_port(const dx_program *program, size_t index);
 DX_API dx_port dx_output_port(const dx_program *program, size_t index);
 
+/* Whether a port has this name, and then its index. The empty name finds none. */
+
+DX_API bool dx_find_input(const dx_program *program, dx_text name, size_t *index);
+DX_API bool dx_find_parameter(const dx_program *program, dx_text name, size_t *index);
+DX_API bool dx_find_output(const dx_program *program, dx_text name, size_t *index);
+
 /** The `int64_t` words of working memory that a run needs. */
 DX_API size_t dx_work_count(const dx_program *program);
 

@@ -94,20 +94,17 @@ static bool gather_inputs(const options *given, const dx_program *program, run_a
 
 static bool set_parameter(const clause *setting, const dx_program *program, run_arguments *run)
 {
-    size_t count = dx_parameter_count(program);
+    size_t count = dx_parameter_count(program), index;
 
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(dx_parameter_port(program, i).name.data, setting->name.data) != 0)
-            continue;
-        if (run->is_set[i] && run->parameters[i] != setting->value)
-            return complain("--set gives '%s' two values", setting->name.data);
-        run->parameters[i] = setting->value;
-        run->is_set[i] = true;
-        return true;
-    }
-    return complain("--set names '%s', which is not among the program's %zu parameter%s%s",
-                    setting->name.data, count, count == 1 ? "" : "s",
-                    list_ports(&run->names, program, dx_parameter_port));
+    if (!dx_find_parameter(program, dx_string(setting->name.data), &index))
+        return complain("--set names '%s', which is not among the program's %zu parameter%s%s",
+                        setting->name.data, count, count == 1 ? "" : "s",
+                        list_ports(&run->names, program, dx_parameter_port));
+    if (run->is_set[index] && run->parameters[index] != setting->value)
+        return complain("--set gives '%s' two values", setting->name.data);
+    run->parameters[index] = setting->value;
+    run->is_set[index] = true;
+    return true;
 }
 
 static bool gather_parameters(const options *given, const dx_program *program, run_arguments *run)

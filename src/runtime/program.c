@@ -131,6 +131,36 @@ dx_port dx_output_port(const dx_program *program, size_t index)
     };
 }
 
+static bool find_port(const dx_program *program, dx_port (*port_at)(const dx_program *, size_t),
+                      dx_text name, size_t *index)
+{
+    for (size_t i = 0;; i++) {
+        dx_port port = port_at(program, i);
+        if (port.type == DX_TYPE_INVALID || name.length == 0)
+            return false;
+        if (port.name.length == name.length &&
+            memcmp(port.name.data, name.data, name.length) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+}
+
+bool dx_find_input(const dx_program *program, dx_text name, size_t *index)
+{
+    return find_port(program, dx_input_port, name, index);
+}
+
+bool dx_find_parameter(const dx_program *program, dx_text name, size_t *index)
+{
+    return find_port(program, dx_parameter_port, name, index);
+}
+
+bool dx_find_output(const dx_program *program, dx_text name, size_t *index)
+{
+    return find_port(program, dx_output_port, name, index);
+}
+
 int64_t dx_output_value(const dx_program *program, const int64_t *work, size_t index)
 {
     const dx_image_output *outputs = program->image.outputs.items;

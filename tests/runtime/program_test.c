@@ -45,6 +45,24 @@ START_TEST(a_program_lists_its_ports)
 }
 END_TEST
 
+START_TEST(a_port_is_found_by_its_whole_name)
+{
+    dx_program *program = compiled_from(source), *unnamed = compiled_from("in0.d0");
+    size_t index = 0;
+
+    ck_assert(dx_find_input(program, dx_string("any"), &index) && index == 1);
+    ck_assert(dx_find_parameter(program, (dx_text){"unused!", 6}, &index) && index == 0);
+    ck_assert(dx_find_output(program, dx_string("e"), &index) && index == 4);
+    ck_assert(!dx_find_input(program, dx_string("an"), &index));
+    ck_assert(!dx_find_parameter(program, dx_string("batch"), &index));
+    ck_assert(!dx_find_output(unnamed, dx_string(NULL), &index));
+    ck_assert(!dx_find_output(NULL, dx_string("e"), &index));
+    ck_assert_uint_eq(index, 4);
+    dx_program_free(program);
+    dx_program_free(unnamed);
+}
+END_TEST
+
 START_TEST(an_input_that_is_not_read_may_be_anything)
 {
     dx_program *program = compiled_from("in1.d0");
@@ -147,6 +165,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_program_lists_its_ports);
+    tcase_add_test(tests, a_port_is_found_by_its_whole_name);
     tcase_add_test(tests, an_input_that_is_not_read_may_be_anything);
     tcase_add_test(tests, outputs_are_read_in_place);
     tcase_add_loop_test(tests, a_miss_is_told_from_a_bad_input, 0, COUNT(acceptances));
