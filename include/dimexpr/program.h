@@ -26,7 +26,10 @@ DX_API dx_program *dx_program_load(const void *bytes, size_t size, const dx_allo
 /** Leave out the error texts: failures keep their codes and numbers. */
 #define DX_SAVE_STRIPPED 1U
 
-/** Returns the size of the stored form, and writes it if it fits in `capacity`. */
+/**
+ * Returns the size of the stored form, and writes it if it fits in `capacity`.
+ * Returns 0 for a flag that this release does not have.
+ */
 DX_API size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer,
                               size_t capacity);
 

@@ -79,7 +79,7 @@ size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, 
 {
     unsigned char *bytes = buffer;
 
-    if (!program)
+    if (!program || (flags & ~DX_SAVE_STRIPPED))
         return 0;
     dx_image image = program->image;
     if (flags & DX_SAVE_STRIPPED)

@@ -49,6 +49,7 @@ START_TEST(a_loaded_program_saves_the_same_bytes)
     ck_assert_uint_eq(size_again, size);
     ck_assert_mem_eq(bytes, again, size);
     ck_assert_uint_lt(dx_program_save(loaded, DX_SAVE_STRIPPED, NULL, 0), size);
+    ck_assert_uint_eq(dx_program_save(loaded, DX_SAVE_STRIPPED << 1, NULL, 0), 0);
 
     memset(bytes, 0, size);
     ck_assert_str_eq(outputs_of(loaded, "[2, 10, 3] [4, 6] 3"), "[2, 12]; [2, 4]; true; [4, 6]");
