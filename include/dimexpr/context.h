@@ -34,7 +34,7 @@ DX_API size_t dx_memory_used(const dx_context *cx);
  *
  * A call that fails on a context or one of its scopes leaves its error here.
  * The first one stays until it is taken, and until then every call on a scope
- * fails without doing anything. So a run of calls needs one check, at its end.
+ * fails without doing anything, as scope.h says. So a run of calls needs one check, at its end.
  */
 DX_API dx_status dx_take_error(dx_context *cx, dx_error *error);
 

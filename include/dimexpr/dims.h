@@ -69,7 +69,7 @@ DX_API int dx_dims_compare(dx_dims a, dx_dims b);
 /** A hash that is the same for equal values, on every machine. */
 DX_API uint64_t dx_dims_hash(dx_dims dims);
 
-/** Writes `[1, ?, 768]`, like `snprintf`. */
+/** Writes `[1, ?, 768]`, like `snprintf`. It is for sizes: a stride of -1 would be `?` too. */
 DX_API size_t dx_dims_print(dx_dims shape, char *buffer, size_t capacity);
 
 /** Reads what dx_dims_print writes. Anything else is DX_ERROR_SYNTAX, with a span. */

@@ -10,7 +10,8 @@ extern "C" {
 
 /**
  * The DimExpr: a handle to an immutable node that its context owns. Equal
- * structure is an equal handle, and a zeroed one is invalid. The fields are private.
+ * structure is an equal handle, and a zeroed one is invalid. The fields mean
+ * nothing but what dx_is_valid and dx_is_same read of them.
  */
 typedef struct dx_expr {
     uint64_t owner, node;

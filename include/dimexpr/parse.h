@@ -20,6 +20,7 @@ DX_API dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, 
  * dx_print_shared writes them. Its `given` clauses, and the guards of its shape
  * functions, go into the scope, and so do its names, as parameters. Only a list
  * by itself leaves its names new, so that it can be dx_add_input's signature.
+ * There, and for dx_reshape's target, write a hole as `?`.
  */
 DX_API dx_expr dx_parse(dx_scope *scope, dx_text text);
 

@@ -3,7 +3,9 @@
  * and outputs. An expression means something only with its scope.
  *
  * A call on a scope that fails leaves the scope as it was, and its error for
- * dx_take_error. While an error is pending, every call on a scope fails.
+ * dx_take_error. It still writes a single result: 0, false, unknown, unbounded or empty.
+ * While an error is pending, every call that can fail does, except dx_push and
+ * dx_pop, so that they stay paired.
  */
 #ifndef DIMEXPR_SCOPE_H
 #define DIMEXPR_SCOPE_H
@@ -25,7 +27,7 @@ DX_API void dx_scope_free(dx_scope *scope);
 /** Opens an extension, as for a branch. Extensions nest. */
 DX_API dx_status dx_push(dx_scope *scope);
 
-/** Drops all that was added since the matching dx_push. Works while an error is pending. */
+/** Drops all that was added since the matching dx_push. */
 DX_API dx_status dx_pop(dx_scope *scope);
 
 /**
@@ -76,7 +78,8 @@ typedef enum dx_guard_kind {
 /**
  * Adds a fact: a range, an equality, a divisibility or any other condition.
  * The algebra assumes it from now on, and a program checks it.
- * DX_ERROR_CONTRADICTION, naming the facts, if it is found not to fit the others.
+ * DX_ERROR_CONTRADICTION, naming the facts, if it is found not to fit the others,
+ * and DX_ERROR_REQUIREMENT if it is false of constants, bound values or examples.
  */
 DX_API dx_status dx_assume(dx_scope *scope, dx_expr condition);
 
