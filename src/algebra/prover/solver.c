@@ -197,8 +197,8 @@ static bool cases_for_gap(dx_system *system, solver_gap gap, solver_cases *cases
     int64_t room;
 
     sides[1] = side_of(system, gap.above, false);
-    if (sides[0].range.low == INT64_MIN || sides[1].range.low == INT64_MIN ||
-        !dx_checked_mul(slopes[0] - 1, slopes[1] - 1, &room) || room == 0)
+    if (slopes[0] < 2 || slopes[1] < 2 || sides[0].range.low == INT64_MIN ||
+        sides[1].range.low == INT64_MIN || !dx_checked_mul(slopes[0] - 1, slopes[1] - 1, &room))
         return false;
     cases->rest = dx_sum_of_rows(system, slopes[1], &sides[0], slopes[0], &sides[1]);
     if (cases->rest.range.low == INT64_MIN)

@@ -51,7 +51,7 @@ static void find_whole_inputs(dx_witness *witness)
     for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
         dx_id variable = variable_step(witness, i)->node;
         dx_whole_input whole = {.input = dx_input_whose_rank_matters(witness->scope->cx, variable)};
-        if (!whole.input || whole_input_of(witness, variable))
+        if (!whole.input || dx_map_get(&witness->input_of, whole.input))
             continue;
         whole.dims = DX_NEW(arena, int64_t, DX_MAX_RANK);
         if (DX_PUSH(arena, &witness->inputs, whole))
@@ -62,11 +62,12 @@ static void find_whole_inputs(dx_witness *witness)
 bool dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question)
 {
     *witness = (dx_witness){.scope = scope, .tape = {.cx = scope->cx, .arena = arena}};
+    /* These come first, so that a point has its names in the order that the scope met them. */
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        add_record_to_witness(witness, scope->records.items[i]);
     witness->question = dx_add_to_tape(&witness->tape, lowered_question);
     for (uint32_t i = 0; i < scope->guards.count; i++)
         add_witness_check(witness, dx_lower_node(scope, scope->guards.items[i].condition));
-    for (uint32_t i = 0; i < scope->records.count; i++)
-        add_record_to_witness(witness, scope->records.items[i]);
     if (!dx_failed(scope->cx))
         find_whole_inputs(witness);
     dx_arena_free(&scope->answer);
