@@ -38,7 +38,7 @@ static scaled_node split_factor(const dx_context *cx, dx_id id)
 
 static dx_id join_factor(dx_context *cx, scaled_node x)
 {
-    if (x.rest && (x.factor == 1 || dx_is_constant(cx, x.rest, 0)))
+    if (x.rest && (x.factor == 1 || dx_is_number(cx, x.rest, 0)))
         return x.rest;
     dx_id factor = dx_make_constant(cx, x.factor);
     return x.rest ? dx_make_binary(cx, DX_KIND_MUL, factor, x.rest) : factor;

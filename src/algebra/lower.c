@@ -76,12 +76,11 @@ static dx_id lower_numel(dx_context *cx, dx_id list)
     dx_id zero = 0;
 
     for (uint32_t i = 0; i < rank; i++)
-        if (dx_is_constant(cx, sizes[i], 0))
+        if (dx_is_number(cx, sizes[i], 0))
             zero = sizes[i];
     dx_id product = zero;
     for (uint32_t i = 0; i < rank; i++)
-        if (!dx_is_constant(cx, sizes[i], 1) &&
-            (!zero || dx_node_has(cx, sizes[i], DX_HAS_PARTIAL)))
+        if (!dx_is_number(cx, sizes[i], 1) && (!zero || dx_node_has(cx, sizes[i], DX_HAS_PARTIAL)))
             product = product ? dx_make_binary(cx, DX_KIND_MUL, product, sizes[i]) : sizes[i];
     return product ? product : dx_make_constant(cx, 1);
 }

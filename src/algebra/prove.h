@@ -1,4 +1,5 @@
-/* The prover, for the rest of the library. Each call takes a written node unless it says otherwise. */
+/* The prover, for the rest of the library. Each call takes a written node unless it says otherwise.
+ */
 #ifndef DX_ALGEBRA_PROVE_H
 #define DX_ALGEBRA_PROVE_H
 
