@@ -18,7 +18,8 @@ typedef struct host {
     bool is_dry;     /* after a failure, the rest of that call's allocations fail too */
     dx_context *cx;
     dx_scope *scope;
-    dx_error error; /* of a call that has no context */
+    dx_error error;    /* of a call that has no context */
+    dx_status refusal; /* that the call must give when it is made again */
     dx_writer log;
     char text[TEXT];
 } host;
@@ -48,6 +49,17 @@ static void *reallocate(void *state, void *block, size_t old_size, size_t new_si
     return start + 2;
 }
 
+/* Only a call that is refused anyway may report that, when memory runs out as it explains why. */
+static bool is_right_code(host *self, bool has_failed, dx_status code)
+{
+    dx_status promised = self->refusal;
+
+    self->refusal = has_failed && code != DX_ERROR_MEMORY ? code : DX_OK;
+    if (has_failed)
+        return code != DX_OK;
+    return code != DX_ERROR_MEMORY && (promised == DX_OK || code == promised);
+}
+
 /* A refusal that is part of the story goes into the log. */
 static bool must_retry(host *self, bool has_succeeded, const char *call)
 {
@@ -58,7 +70,7 @@ static bool must_retry(host *self, bool has_succeeded, const char *call)
         dx_take_error(self->cx, &error);
     self->has_failed = false;
     self->error.code = DX_OK;
-    if (has_succeeded != (error.code == DX_OK) || has_failed != (error.code == DX_ERROR_MEMORY))
+    if (has_succeeded != (error.code == DX_OK) || !is_right_code(self, has_failed, error.code))
         ck_abort_msg("%s %s with code %d, %s allocation %zu failed", call,
                      has_succeeded ? "succeeded" : "failed", (int)error.code,
                      has_failed ? "where" : "but not where", self->failing);
