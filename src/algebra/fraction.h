@@ -22,9 +22,4 @@ static inline dx_id dx_make_whole(dx_context *cx, dx_id id)
                           dx_node_operand(cx, id, 1));
 }
 
-static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
-{
-    return dx_node_kind(cx, id) == DX_KIND_CONSTANT && dx_node_value(cx, id) == value;
-}
-
 #endif

@@ -157,6 +157,11 @@ static inline int64_t dx_node_value(const dx_context *cx, dx_id id)
     return value;
 }
 
+static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
+{
+    return dx_node_kind(cx, id) == DX_KIND_CONSTANT && dx_node_value(cx, id) == value;
+}
+
 static inline dx_text dx_node_name(const dx_context *cx, dx_id id)
 {
     return (dx_text){dx_node_payload(cx, id), cx->nodes[id].words[2]};

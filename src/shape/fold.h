@@ -14,11 +14,6 @@ static inline bool dx_is_constant_node(const dx_context *cx, dx_id id)
     return dx_node_kind(cx, id) == DX_KIND_CONSTANT;
 }
 
-static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
-{
-    return dx_is_constant_node(cx, id) && dx_node_value(cx, id) == value;
-}
-
 static inline bool dx_is_boolean(const dx_context *cx, dx_id id, bool value)
 {
     return dx_node_kind(cx, id) == DX_KIND_BOOLEAN && (dx_node_value(cx, id) != 0) == value;
