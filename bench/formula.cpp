@@ -88,7 +88,7 @@ Node Forest::read_new(dx_expr e)
         throw std::runtime_error("a workload may use only numbers, names and axes of in0");
 
     const Node **operands[] = {&node.a, &node.b, &node.c};
-    for (size_t i = 0; i < dx_operand_count(cx, e); i++) {
+    for (size_t i = 0; i < std::size(operands) && i < dx_operand_count(cx, e); i++) {
         *operands[i] = read(operand(i));
         node.has_variable |= (*operands[i])->has_variable;
     }
