@@ -128,7 +128,9 @@ class Joiner:
 
 
 def read(path: Path) -> str:
-    return re.sub(r"(?m)^#line .*\n", "", path.read_text(encoding="utf-8"))
+    """The file, without the paths of this checkout that the generators write into it."""
+    code = re.sub(r"(?m)^#line .*\n", "", path.read_text(encoding="utf-8"))
+    return code.replace(f"{ROOT}/grammar/", "grammar/")
 
 
 def ignoring(warnings: list[str]) -> str:
