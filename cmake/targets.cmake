@@ -10,10 +10,12 @@ dimexpr_glob(runtime_sources base runtime layout)
 dimexpr_glob(compiler_sources expr algebra shape trace codegen syntax)
 dimexpr_glob(command_sources cli)
 
-# Layout code is mostly checks and messages, which are a quarter smaller this way.
+# This code is mostly checks and messages, or seldom reached. It is a quarter smaller this way.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  dimexpr_glob(layout_sources layout)
-  set_source_files_properties(${layout_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+  set(cold_sources ${runtime_sources} ${compiler_sources})
+  list(FILTER cold_sources INCLUDE REGEX
+       "/(layout|shape|trace|prover)/[^/]*$|/(c_[a-z]*|emit_c|source|reasons|refusal|print_error)[.]c$")
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 endif()
 
 add_library(dimexpr_runtime_objects OBJECT ${runtime_sources})

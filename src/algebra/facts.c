@@ -160,6 +160,46 @@ static void learn_form(lesson *work, dx_workspace *workspace, const dx_condition
     }
 }
 
+/* The variable that a comparison sets against a constant, or 0. It narrows `*range` to suit. */
+static dx_id match_bound(const dx_context *cx, dx_id node, dx_interval *range)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+
+    if (!dx_is_comparison_kind(kind) || kind == DX_KIND_NE)
+        return 0;
+    uint32_t side = dx_node_kind(cx, dx_node_operand(cx, node, 0)) == DX_KIND_CONSTANT;
+    dx_id constant = dx_node_operand(cx, node, 1 - side);
+    bool is_upper = (kind == DX_KIND_LT || kind == DX_KIND_LE) == (side == 0);
+    int64_t end, gap = kind == DX_KIND_LT || kind == DX_KIND_GT;
+    if (dx_node_kind(cx, constant) != DX_KIND_CONSTANT ||
+        !dx_checked_add(dx_node_value(cx, constant), is_upper ? -gap : gap, &end))
+        return 0;
+    if (is_upper || kind == DX_KIND_EQ)
+        range->high = dx_lesser(range->high, end);
+    if (!is_upper || kind == DX_KIND_EQ)
+        range->low = dx_greater(range->low, end);
+    return dx_node_operand(cx, node, side);
+}
+
+bool dx_match_variable_bound(const dx_scope *scope, dx_id lowered_condition,
+                             dx_variable_bound *bound)
+{
+    const dx_context *cx = scope->cx;
+    bool is_pair = dx_node_kind(cx, lowered_condition) == DX_KIND_AND;
+    dx_interval range = DX_ANY_INTEGER;
+    dx_id variable = match_bound(
+        cx, is_pair ? dx_node_operand(cx, lowered_condition, 0) : lowered_condition, &range);
+
+    if (dx_node_kind(cx, variable) != DX_KIND_SYMBOL ||
+        (is_pair && match_bound(cx, dx_node_operand(cx, lowered_condition, 1), &range) != variable))
+        return false;
+    const dx_record *record = dx_find_record(scope, variable);
+    if (!record || record->replacement || record->last_link)
+        return false;
+    *bound = (dx_variable_bound){variable, record->range, dx_interval_meet(record->range, range)};
+    return !dx_interval_is_empty(bound->wanted);
+}
+
 static void learn_condition(lesson *work, dx_id node)
 {
     dx_context *cx = work->scope->cx;
@@ -181,8 +221,15 @@ bool dx_learn(dx_scope *scope, dx_id lowered_condition)
 {
     dx_context *cx = scope->cx;
     lesson work = {.scope = scope, .arena = dx_arena_on(&cx->memory), .is_possible = true};
+    dx_variable_bound bound;
     dx_map learned = {0}; /* from a condition to the count of replacements when it was */
 
+    if (dx_match_variable_bound(scope, lowered_condition, &bound)) {
+        dx_record *record = dx_change_record(scope, bound.variable);
+        if (record)
+            record->range = bound.wanted;
+        return !dx_failed(cx);
+    }
     add_pending(&work, dx_holds(cx, lowered_condition));
     while (work.pending.count > 0 && work.is_possible && !dx_failed(cx)) {
         dx_id node = work.pending.items[--work.pending.count];

@@ -12,6 +12,17 @@
  * failure, and also, with no error, if ranges alone show that the condition cannot hold. */
 bool dx_learn(dx_scope *scope, dx_id lowered_condition);
 
+/* The commonest fact, a range for a variable that no other fact relates to anything. */
+typedef struct dx_variable_bound {
+    dx_id variable;
+    dx_interval known, wanted; /* its range now, and where the condition holds too */
+} dx_variable_bound;
+
+/* Whether a lowered condition is such a bound, as `n < 8` and `1 <= n <= 64` may be, and can hold.
+ * The two ranges then tell all that the prover could. */
+bool dx_match_variable_bound(const dx_scope *scope, dx_id lowered_condition,
+                             dx_variable_bound *bound);
+
 /* dx_learn for `size >= 0`, which an input's signature guarantees. */
 bool dx_learn_size(dx_scope *scope, dx_id lowered_size);
 

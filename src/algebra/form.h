@@ -114,6 +114,7 @@ struct dx_workspace {
 
     /* Past the allowance, which grows with each node read, only the cheapest rules run. */
     uint64_t steps, allowance;
+    uint32_t allowed_nodes;
     uint32_t nesting; /* of the searches under way, which share the stack */
 
     DX_VECTOR(dx_atom *) atoms;

@@ -23,6 +23,13 @@ bool dx_record_guard(dx_scope *scope, dx_guard guard)
 
 static bool fails_on_examples(dx_scope *scope, dx_id lowered)
 {
+    dx_variable_bound bound;
+
+    if (dx_match_variable_bound(scope, lowered, &bound)) {
+        const dx_record *record = dx_find_record(scope, bound.variable);
+        return record->has_example &&
+               (record->example < bound.wanted.low || record->example > bound.wanted.high);
+    }
     dx_id outcome = dx_example_outcome(scope, lowered);
     dx_status status = dx_outcome_status(scope, outcome);
 

@@ -100,6 +100,12 @@ static dx_truth decide_with_value(dx_scope *scope, dx_id condition, unsigned tri
 dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries)
 {
     bool gave_up = false;
+    dx_variable_bound bound;
+
+    if (dx_match_variable_bound(scope, condition, &bound))
+        return bound.wanted.low == bound.known.low && bound.wanted.high == bound.known.high
+                   ? DX_TRUE
+                   : DX_UNKNOWN;
     dx_truth truth = decide_once(scope, condition, tries, &gave_up);
 
     return truth == DX_UNKNOWN && gave_up && !(tries & DX_AS_GUARD)

@@ -12,7 +12,7 @@
 #include "algebra/spelling/fold.h"
 #include "expr/walk.h"
 
-enum { SPELLING_ALLOWANCE_PER_NODE = 8, SMALLEST_WORTH_FOLDING_FIRST = 6 };
+enum { SMALLEST_WORTH_FOLDING_FIRST = 6 };
 
 typedef struct simplifier {
     dx_workspace workspace;
@@ -42,8 +42,7 @@ static dx_spelling *spell_outright(dx_workspace *workspace, const dx_meaning *me
                                                : NULL;
     if (p->count == 0)
         return dx_spell_constant(workspace, p->constant);
-    if (p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1 &&
-        p->terms[0].atom->kind == DX_ATOM_VARIABLE)
+    if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
         return dx_fold_terms(workspace, p);
     if (meaning->size >= SMALLEST_WORTH_FOLDING_FIRST && is_plain_chain(p)) {
         dx_spelling *folded = dx_fold_polynomial(workspace, p);
@@ -88,13 +87,16 @@ static dx_spelling *spell_meaning(simplifier *state, const dx_meaning *meaning)
     dx_spelling *written = spell_as_written(state, meaning);
     dx_atom *opaque = dx_own_opaque_atom(meaning);
 
-    workspace->allowance += SPELLING_ALLOWANCE_PER_NODE;
+    dx_allow_for_node(workspace);
     if (opaque && meaning->branch_depth == 0)
         opaque->spelling = written;
     if (opaque || !dx_can_afford(workspace))
         return written;
+    /* One comparison is the least that an undecided condition can be. */
     if (meaning->condition)
-        return dx_smaller(written, dx_fold_condition(workspace, meaning->condition));
+        return written && written->size == 1
+                   ? written
+                   : dx_smaller(written, dx_fold_condition(workspace, meaning->condition));
     return dx_choose_spelling(workspace, meaning->polynomial, written,
                               meaning->is_total && meaning->branch_depth == 0);
 }
@@ -262,7 +264,7 @@ static dx_id keep_no_larger(dx_scope *scope, dx_id written, dx_id simplified)
 {
     dx_context *cx = scope->cx;
 
-    if (simplified == written)
+    if (simplified == written || dx_node_count(cx, simplified) == 0)
         return simplified;
     size_t size = dx_count_operations(cx, simplified, SIZE_MAX);
     if (size == dx_count_operations(cx, written, size))

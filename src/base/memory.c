@@ -24,7 +24,8 @@ static void *reallocate_with_libc(void *state, void *block, size_t old_size, siz
 dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error)
 {
     dx_allocator libc = {reallocate_with_libc, NULL};
-    return (dx_memory){allocator ? *allocator : libc, 0, SIZE_MAX, error};
+    return (dx_memory){
+        .allocator = allocator ? *allocator : libc, .limit = SIZE_MAX, .error = error};
 }
 
 void *dx_reallocate(dx_memory *memory, void *block, size_t old_size, size_t new_size)
@@ -48,6 +49,39 @@ void *dx_reallocate(dx_memory *memory, void *block, size_t old_size, size_t new_
     return moved;
 }
 
+static struct dx_arena_block *take_block(dx_memory *memory, size_t size)
+{
+    struct dx_arena_block *block = memory->spares;
+
+    if (!block || size != FIRST_BLOCK || memory->used + size > memory->limit)
+        return dx_reallocate(memory, NULL, 0, size);
+    memory->spares = block->previous;
+    memory->spare_room++;
+    memory->used += size;
+    return block;
+}
+
+static void drop_block(dx_memory *memory, struct dx_arena_block *block)
+{
+    if (block->size != FIRST_BLOCK || memory->spare_room == 0) {
+        dx_reallocate(memory, block, block->size, 0);
+        return;
+    }
+    block->previous = memory->spares;
+    memory->spares = block;
+    memory->spare_room--;
+    memory->used -= block->size;
+}
+
+void dx_free_spares(dx_memory *memory)
+{
+    while (memory->spares) {
+        struct dx_arena_block *block = memory->spares;
+        memory->spares = block->previous;
+        memory->allocator.reallocate(memory->allocator.state, block, block->size, 0);
+    }
+}
+
 /* With DX_EXACT_ARENAS every allocation is a block, so that a sanitizer sees its ends and a
  * test can make it fail. */
 static size_t next_block_size(const dx_arena *arena)
@@ -69,7 +103,7 @@ void *dx_allocate_in_new_block(dx_arena *arena, size_t size)
     size_t needed = size > SIZE_MAX / 2 ? SIZE_MAX : header + size;
     bool is_shared = needed <= usual / 2;
     size_t total = is_shared ? usual : needed;
-    struct dx_arena_block *block = dx_reallocate(arena->memory, NULL, 0, total);
+    struct dx_arena_block *block = take_block(arena->memory, total);
 
     if (!block)
         return NULL;
@@ -106,7 +140,7 @@ void dx_arena_free(dx_arena *arena)
     while (arena->blocks) {
         struct dx_arena_block *block = arena->blocks;
         arena->blocks = block->previous;
-        dx_reallocate(arena->memory, block, block->size, 0);
+        drop_block(arena->memory, block);
     }
     *arena = dx_arena_on(arena->memory);
 }

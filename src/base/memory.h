@@ -12,6 +12,10 @@ typedef struct dx_memory {
     dx_allocator allocator;
     size_t used, limit;
     dx_error *error; /* written by a failure, if its code is DX_OK */
+    /* Small calls would spend a tenth of their time on their arenas' first blocks. So an owner
+     * that calls dx_free_spares may let some wait here. They do not count as `used`. */
+    struct dx_arena_block *spares;
+    uint32_t spare_room;
 } dx_memory;
 
 /* `allocator` may be NULL; `error` may not. There is no limit at first. */
@@ -19,6 +23,8 @@ dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error);
 
 /* As dx_allocator's function. */
 void *dx_reallocate(dx_memory *memory, void *block, size_t old_size, size_t new_size);
+
+void dx_free_spares(dx_memory *memory);
 
 /* Memory that is freed all at once. A pass makes one on its stack. */
 typedef struct dx_arena {

@@ -1,7 +1,7 @@
 /* A context's life, and the table that interns its nodes. */
 #include "expr/intern.h"
 
-enum { FIRST_NODES = 64, FIRST_SLOTS = 2 * FIRST_NODES, FIRST_ARENA_WORDS = 32 };
+enum { FIRST_NODES = 64, FIRST_SLOTS = 2 * FIRST_NODES, FIRST_ARENA_WORDS = 32, SPARE_BLOCKS = 4 };
 
 /* A small graph needs no allocation but this one. */
 typedef struct context_block {
@@ -50,6 +50,7 @@ dx_context *dx_context_new(const dx_allocator *allocator)
     cx->memory = memory;
     cx->memory.error = &cx->error;
     cx->memory.limit = DX_DEFAULT_MEMORY_LIMIT;
+    cx->memory.spare_room = SPARE_BLOCKS;
     cx->references = 1;
     /* Mixing sets neighbours far apart, so that counting resets never reaches another's stamp. */
     cx->stamp = dx_mix(0, (uintptr_t)cx);
@@ -62,6 +63,7 @@ void dx_context_release(dx_context *cx)
     if (--cx->references > 0)
         return;
     free_graph(cx);
+    dx_free_spares(&cx->memory);
     dx_allocator allocator = cx->memory.allocator;
     allocator.reallocate(allocator.state, cx, sizeof(context_block), 0);
 }

@@ -2,7 +2,7 @@
 #include "algebra/form/normalize.h"
 
 enum {
-    ALLOWANCE_PER_NODE = 12,
+
     DEEPEST_BRANCH = 4,
     LARGEST_BRANCH = 200 /* operations that are worth reading again */
 };
@@ -63,76 +63,80 @@ static void read_branches(dx_workspace *workspace, dx_reading *reading)
     }
 }
 
-static uint32_t finish_reading(dx_workspace *workspace, dx_reading reading)
+/* Returns as dx_read_node does. */
+static uint32_t add_meaning(dx_workspace *workspace, dx_id node, const dx_reading *reading)
 {
-    if (reading.count > 1 && dx_node_kind(workspace->cx, reading.node) >= DX_KIND_AND)
-        read_branches(workspace, &reading);
-    if (workspace->branch_depth == 0)
-        workspace->allowance += ALLOWANCE_PER_NODE;
     if (!DX_PUSH(&workspace->arena, &workspace->meanings,
-                 (dx_meaning){
-                     .node = reading.node,
-                     .operands = {reading.operands[0], reading.operands[1], reading.operands[2]},
-                     .count = (uint8_t)reading.count,
-                     .is_alias = reading.detour != 0,
-                     .branch_depth = (uint8_t)workspace->branch_depth}))
+                 (dx_meaning){.node = node, .branch_depth = (uint8_t)workspace->branch_depth}))
         return 0;
     uint32_t position = workspace->meanings.count;
-    dx_interpret(workspace, &workspace->meanings.items[position - 1]);
-    dx_map_set(&workspace->arena, &workspace->meaning_of, reading.node, position);
+    dx_meaning *meaning = &workspace->meanings.items[position - 1];
+    if (reading) {
+        memcpy(meaning->operands, reading->operands, sizeof meaning->operands);
+        meaning->count = (uint8_t)reading->count;
+        meaning->is_alias = reading->is_detour;
+    }
+    if (workspace->branch_depth == 0)
+        dx_allow_for_node(workspace);
+    dx_interpret(workspace, meaning);
+    dx_map_set(&workspace->arena, &workspace->meaning_of, node, position);
     return dx_failed(workspace->cx) ? 0 : position;
 }
 
-/* Should a detour lead back to its node, the node is then read as it stands. */
-static bool begin_reading(dx_workspace *workspace, dx_id node, bool is_on_detour)
+static uint32_t finish_reading(dx_workspace *workspace)
+{
+    dx_reading *reading = &workspace->readings.items[--workspace->readings.count];
+
+    if (reading->count < 2 || dx_node_kind(workspace->cx, reading->node) < DX_KIND_AND)
+        return add_meaning(workspace, reading->node, reading);
+    dx_reading kept = *reading; /* reading a branch uses its place */
+    read_branches(workspace, &kept);
+    return add_meaning(workspace, kept.node, &kept);
+}
+
+/* Returns the position of a node that is read already or has nothing below it. For any other it
+ * starts a reading, and returns 0. */
+static uint32_t begin_reading(dx_workspace *workspace, dx_id node)
 {
     const dx_node *written = &workspace->cx->nodes[node];
     bool is_variable = dx_is_variable_kind((dx_kind)written->kind);
-    dx_reading reading = {.node = node,
-                          .wanted = is_variable ? 0 : written->count,
-                          .operands = {written->words[0], written->words[1], written->words[2]}};
+    uint32_t position = dx_map_get(&workspace->meaning_of, node);
+    dx_id detour = 0;
 
-    if ((is_variable || workspace->scope->summaries.count > 0) && !is_on_detour &&
+    if (position != 0 && position != ON_DETOUR)
+        return position;
+    /* Should a detour lead back to its node, the node is then read as it stands. */
+    if ((is_variable || workspace->scope->summaries.count > 0) && position == 0 &&
         !workspace->is_bare)
-        reading.detour = dx_detour(workspace->scope, node);
-    if (dx_node_kind(workspace->cx, reading.detour) == DX_KIND_LIST) {
-        reading.detour = reading.wanted = 0;
-    } else if (reading.detour) {
+        detour = dx_detour(workspace->scope, node);
+    if (detour ? dx_node_kind(workspace->cx, detour) == DX_KIND_LIST
+               : is_variable || written->count == 0)
+        return add_meaning(workspace, node, NULL);
+    if (detour)
         dx_map_set(&workspace->arena, &workspace->meaning_of, node, ON_DETOUR);
-        reading.operands[0] = reading.detour;
-        reading.wanted = 1;
-    }
-    return DX_PUSH(&workspace->arena, &workspace->readings, reading);
+    (void)DX_PUSH(&workspace->arena, &workspace->readings,
+                  (dx_reading){.node = node,
+                               .is_detour = detour != 0,
+                               .wanted = detour ? 1 : written->count,
+                               .operands = {detour ? detour : written->words[0], written->words[1],
+                                            written->words[2]}});
+    return 0;
 }
 
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root)
 {
     uint32_t base = workspace->readings.count;
+    uint32_t position = root && !dx_failed(workspace->cx) ? begin_reading(workspace, root) : 0;
 
-    if (!root || dx_failed(workspace->cx))
-        return 0;
-    uint32_t position = dx_map_get(&workspace->meaning_of, root);
-    if (position || !begin_reading(workspace, root, false))
-        return position;
-    for (;;) {
+    while (workspace->readings.count > base && !dx_failed(workspace->cx)) {
         dx_reading *reading = &workspace->readings.items[workspace->readings.count - 1];
         if (position != 0)
             reading->operands[reading->count++] = position - 1;
-        if (reading->count == reading->wanted) {
-            workspace->readings.count--;
-            position = finish_reading(workspace, *reading);
-            if (position == 0 || workspace->readings.count == base)
-                return position;
-            continue;
-        }
-        dx_id next = reading->operands[reading->count];
-        position = dx_map_get(&workspace->meaning_of, next);
-        if (position == 0 || position == ON_DETOUR) {
-            if (!begin_reading(workspace, next, position == ON_DETOUR))
-                return 0;
-            position = 0;
-        }
+        position = reading->count < reading->wanted
+                       ? begin_reading(workspace, reading->operands[reading->count])
+                       : finish_reading(workspace);
     }
+    return dx_failed(workspace->cx) ? 0 : position;
 }
 
 const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer)

@@ -27,7 +27,8 @@ typedef struct dx_meaning {
 
 /* A node whose operands are being read. */
 typedef struct dx_reading {
-    dx_id node, detour;
+    dx_id node;
+    bool is_detour; /* its one operand is what the scope has for it */
     uint32_t count, wanted;
     uint32_t operands[3]; /* the first `count` are indices of meanings, and the rest still nodes */
 } dx_reading;

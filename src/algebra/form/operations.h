@@ -10,11 +10,23 @@ static inline bool dx_can_afford(const dx_workspace *workspace)
     return workspace->steps < workspace->allowance && workspace->nesting < MOST_NESTING;
 }
 
-/* Starts a stage of work, with enough for any ordinary question. */
+/* Starts a stage of work, with enough for any short question. */
 static inline void dx_renew_allowance(dx_workspace *workspace)
 {
-    enum { FIRST_ALLOWANCE = 200000 };
+    enum { FIRST_ALLOWANCE = 20000 };
+
     workspace->allowance = workspace->steps + FIRST_ALLOWANCE;
+    workspace->allowed_nodes = 0;
+}
+
+/* Adds one node's share. The first have more, so that a model's expressions get every rule while
+ * a huge graph costs little memory. */
+static inline void dx_allow_for_node(dx_workspace *workspace)
+{
+    enum { FIRST_NODES_ALLOWED = 2000, FIRST_NODE_ALLOWANCE = 200, NODE_ALLOWANCE = 10 };
+
+    workspace->allowance +=
+        workspace->allowed_nodes++ < FIRST_NODES_ALLOWED ? FIRST_NODE_ALLOWANCE : NODE_ALLOWANCE;
 }
 
 /* A key for the maps from a hash. */
@@ -75,6 +87,13 @@ static inline void dx_append_term(dx_polynomial *p, int64_t coefficient, dx_atom
 static inline bool dx_is_constant(const dx_polynomial *p, int64_t value)
 {
     return p && p->count == 0 && p->constant == value;
+}
+
+/* Whether `p` is just one atom, and that no product. */
+static inline bool dx_is_lone_atom(const dx_polynomial *p)
+{
+    return p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1 &&
+           p->terms[0].atom->kind != DX_ATOM_PRODUCT;
 }
 
 static inline dx_term dx_leading_term(const dx_polynomial *p)

@@ -22,9 +22,12 @@ typedef struct search_mark {
 
 static dx_verdict explore_case(dx_search *search, case_depth depth);
 
+enum { FORMS_FOR_A_SEARCH = 200000 }; /* steps on the normal forms of its cases and lemmas */
+
 void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget)
 {
     *search = (dx_search){.workspace = workspace, .stamps = {1, 1}};
+    workspace->allowance += FORMS_FOR_A_SEARCH;
     search->solver.memory = &workspace->cx->memory;
     search->solver.steps = budget < INT64_MAX ? (int64_t)budget : INT64_MAX;
     for (uint32_t i = 0; i < workspace->facts.count; i++)

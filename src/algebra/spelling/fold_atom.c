@@ -127,6 +127,12 @@ dx_spelling *dx_fold_terms(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_spelling *sum = NULL;
 
+    if (dx_is_lone_atom(p)) {
+        int64_t sign = 1;
+        sum = fold_factor(workspace, p->terms[0].atom, &sign);
+        return sign < 0 ? dx_spell_negation(workspace, sum) : sum;
+    }
+
     /* The terms with a plus come first, so that the others can be subtracted. */
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < p->count; i++) {

@@ -92,7 +92,7 @@ static dx_spelling *fold_comparison(dx_workspace *workspace, const dx_condition 
     }
     int sign = p->terms[0].coefficient < 0 ? -1 : 1;
     dx_spelling *best = fold_oriented(workspace, kind, p, sign);
-    if (best && best->size == 1)
+    if (best && best->size <= p->count)
         return best;
     return dx_smaller(best, fold_oriented(workspace, kind, p, -sign));
 }
