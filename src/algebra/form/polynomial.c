@@ -204,11 +204,20 @@ const dx_polynomial *dx_primitive(dx_workspace *workspace, const dx_polynomial *
     return result;
 }
 
+/* Two polynomials to share out the terms of `p` between. `*others` has its constant. */
+static dx_polynomial *begin_split(dx_workspace *workspace, const dx_polynomial *p,
+                                  dx_polynomial **others)
+{
+    dx_polynomial *taken = p ? dx_polynomial_new(workspace, 0, p->count) : NULL;
+
+    *others = taken ? dx_polynomial_new(workspace, p->constant, p->count) : NULL;
+    return taken;
+}
+
 const dx_polynomial *dx_take_multiples(dx_workspace *workspace, const dx_polynomial *p,
                                        int64_t divisor, const dx_polynomial **rest)
 {
-    dx_polynomial *quotient = p ? dx_polynomial_new(workspace, 0, p->count) : NULL;
-    dx_polynomial *others = quotient ? dx_polynomial_new(workspace, p->constant, p->count) : NULL;
+    dx_polynomial *others, *quotient = begin_split(workspace, p, &others);
 
     *rest = others;
     if (!others)
@@ -226,8 +235,7 @@ const dx_polynomial *dx_take_multiples(dx_workspace *workspace, const dx_polynom
 const dx_polynomial *dx_collect(dx_workspace *workspace, const dx_polynomial *p, dx_atom *divisor,
                                 const dx_polynomial **rest)
 {
-    dx_polynomial *quotient = p ? dx_polynomial_new(workspace, 0, p->count) : NULL;
-    dx_polynomial *others = quotient ? dx_polynomial_new(workspace, p->constant, p->count) : NULL;
+    dx_polynomial *others, *quotient = begin_split(workspace, p, &others);
 
     *rest = others;
     if (!others)

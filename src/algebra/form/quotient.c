@@ -217,7 +217,9 @@ const dx_polynomial *dx_quotient_by_constant(dx_workspace *workspace, const dx_p
     if (divisor == 1)
         return p;
     workspace->nesting++;
-    p = divide_by_positive_constant(workspace, p, divisor);
+    /* A lone term has no residues to reduce or digits to drop first. */
+    const dx_polynomial *merged = p->count == 1 ? merge_divisors(workspace, p, divisor) : NULL;
+    p = merged ? merged : divide_by_positive_constant(workspace, p, divisor);
     workspace->nesting--;
     return p;
 }
