@@ -54,6 +54,8 @@ static const struct {
     {"min(a // -10, b // -10)", "max(a, b) // -10"},
     {"max(x, -x) given signed(x)", "abs(x)"},
     {"min(n + 1, 9223372036854775807)", "n + 1"},
+    {"(0 if a - b == 9223372036854775807 else c - 1) + 1",
+     "1 if b - a == -9223372036854775807 else c"},
     {"min(n, 9223372036854775806)", "min(n, 9223372036854775806)"},
 
     /* Symbolic divisors */

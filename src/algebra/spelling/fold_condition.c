@@ -46,6 +46,9 @@ static dx_spelling *spell_sides(dx_workspace *workspace, comparison_sides sides)
         sides.offset = 0;
     }
     dx_spelling *right = sides.right;
+    /* `a - b == INT64_MAX` has a value for any sizes, and `a == b + INT64_MAX` for almost none. */
+    if (right && dx_magnitude(sides.offset) > INT64_MAX / 2)
+        return NULL;
     if (!right || sides.offset != 0) {
         dx_spelling *offset = dx_spell_constant(workspace, sides.offset);
         right = right ? dx_spell_sum(workspace, right, offset) : offset;
