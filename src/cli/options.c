@@ -85,6 +85,9 @@ static bool check_complete(const options *given)
         return complain("%s needs a %s", chosen->name, chosen->ask ? "QUERY" : "FILE");
     if (chosen->takes & OPTION_OUTPUT && !given->output)
         return complain("%s needs -o OUT, or -o - for standard output", chosen->name);
+    if (given->output && strcmp(given->output, given->subject) == 0 &&
+        strcmp(given->output, "-") != 0)
+        return complain("-o %s would overwrite the file that is compiled", given->output);
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 

@@ -52,6 +52,8 @@ static const text_row arguments[] = {
     {shell, "dimexpr eval 1 --in", USAGE("--in needs a value")},
     {shell, "dimexpr check model.dx --in 3", USAGE("check does not take --in")},
     {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
+    {shell, "dimexpr compile model.dx -o model.dx",
+     USAGE("-o model.dx would overwrite the file that is compiled")},
     {shell, "dimexpr compile model.dx -o a --emit go",
      USAGE("--emit 'go': the only language is c")},
     {shell, "dimexpr compile model.dx -o a --name f", USAGE("--name needs --emit c")},
