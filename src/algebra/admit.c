@@ -1,7 +1,9 @@
 /* The symbols, ranks and signs that an expression brings into a scope. */
 #include "algebra/signature.h"
 
+#include "algebra/example.h"
 #include "algebra/guards.h"
+#include "algebra/lower.h"
 #include "algebra/prove.h"
 #include "expr/print.h"
 #include "expr/walk.h"
@@ -35,16 +37,32 @@ static bool is_plainly_a_size(const dx_scope *scope, dx_id node)
     }
 }
 
+/* That a size is not negative, or 0 if it cannot be. One that has no value passes: that is an
+ * arithmetic error, which a choice may ignore. */
+static dx_id sign_condition(dx_scope *scope, dx_id size)
+{
+    dx_context *cx = scope->cx;
+    dx_id condition = dx_make_binary(cx, DX_KIND_GE, size, dx_make_constant(cx, 0));
+
+    if (!condition || dx_is_proved(scope, condition))
+        return 0;
+    dx_id lowered = dx_lower_node(scope, size);
+    if (!dx_node_has(cx, lowered, DX_HAS_VARIABLE))
+        return dx_outcome_status(scope, dx_example_outcome(scope, lowered)) == DX_OK ? condition
+                                                                                     : 0;
+    if (!dx_node_has(cx, lowered, DX_HAS_PARTIAL))
+        return condition;
+    dx_id has_none = dx_make_unary(cx, DX_KIND_NOT, dx_has_value(cx, lowered));
+    return dx_make_binary(cx, DX_KIND_OR, has_none, condition);
+}
+
 static void require_size(dx_scope *scope, dx_id list, uint32_t axis)
 {
     dx_context *cx = scope->cx;
     dx_id size = dx_node_operand(cx, list, axis);
+    dx_id condition = is_plainly_a_size(scope, size) ? 0 : sign_condition(scope, size);
 
-    if (is_plainly_a_size(scope, size))
-        return;
-    /* A size that has no value is an arithmetic error, which is not this check's to find. */
-    dx_id condition = dx_make_binary(cx, DX_KIND_GE, size, dx_make_constant(cx, 0));
-    if (!condition || dx_is_proved(scope, condition))
+    if (!condition)
         return;
     dx_id values[] = {list, dx_make_constant(cx, axis), size};
     dx_add_guard(scope, (dx_guard){.condition = condition,
