@@ -19,7 +19,8 @@ DX_API dx_program *dx_compile(dx_scope *scope);
 /**
  * Compiles and runs `e` and the guards, where the scope binds all that they use, and
  * returns a constant or a list of constants. DX_ERROR_NAME names what is not bound.
- * A fact binds nothing: for a value that follows from facts, call dx_simplify.
+ * Of the facts, only one such as `in0.d1 == 3` binds, since an axis has no other way
+ * without a rank. For a value that follows from the others, call dx_simplify.
  */
 DX_API dx_expr dx_evaluate(dx_scope *scope, dx_expr e);
 

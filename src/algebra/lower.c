@@ -124,10 +124,12 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
                         : dx_make(cx, kind, operands, count);
 }
 
-/* What stands for a symbol, input or tensor, or 0. */
+/* What stands for a symbol, input, tensor or axis, or 0. */
 static dx_id definition_of(const dx_scope *scope, dx_id id)
 {
-    const dx_record *record = dx_node_count(scope->cx, id) == 0 ? dx_find_record(scope, id) : NULL;
+    bool may_have_one =
+        dx_node_count(scope->cx, id) == 0 || dx_node_kind(scope->cx, id) == DX_KIND_DIM;
+    const dx_record *record = may_have_one ? dx_find_record(scope, id) : NULL;
 
     if (!record)
         return 0;

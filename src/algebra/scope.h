@@ -23,7 +23,7 @@ static inline bool dx_is_variable(const dx_context *cx, dx_id node)
 /* What is known of one variable, input or tensor. */
 typedef struct dx_record {
     dx_id node;
-    dx_id binding;     /* lowering puts this in its place: a symbol's constant, a tensor's input */
+    dx_id binding;     /* lowering puts this in its place: a constant, or a tensor's input */
     dx_id replacement; /* an equality solved for this variable; only the algebra uses it */
     dx_id shape;       /* of an input or tensor whose rank is known: a list of its sizes */
     dx_text name;      /* of a declared input */

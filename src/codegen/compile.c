@@ -126,6 +126,28 @@ dx_program *dx_compile(dx_scope *scope)
     return program;
 }
 
+/* Of an input whose rank is not known, only a fact such as `in0.d1 == 3` can give an axis. */
+static void bind_equated_axes(dx_scope *scope)
+{
+    dx_context *cx = scope->cx;
+
+    for (uint32_t i = 0; i < scope->guards.count; i++) {
+        const dx_guard *guard = &scope->guards.items[i];
+        if (guard->kind != DX_GUARD_FACT || dx_node_kind(cx, guard->condition) != DX_KIND_EQ)
+            continue;
+        dx_id axis = dx_node_operand(cx, guard->condition, 0);
+        dx_id size = dx_node_operand(cx, guard->condition, 1);
+        if (dx_node_kind(cx, axis) != DX_KIND_DIM || dx_node_kind(cx, size) != DX_KIND_CONSTANT ||
+            dx_lower_node(scope, axis) != axis)
+            continue;
+        dx_record *record = dx_change_record(scope, axis);
+        if (record) {
+            record->binding = size;
+            dx_note_definition(scope, axis);
+        }
+    }
+}
+
 /* Simplifying could remove a variable that has no value, as in `n * 0`. */
 static void require_all_bound(dx_generator *g, dx_id lowered)
 {
@@ -169,6 +191,7 @@ dx_expr dx_evaluate(dx_scope *scope, dx_expr e)
     open_generator(&g, scope);
     g.span = dx_span_of(&g, node);
     dx_output output = {.value = node, .span = g.span};
+    bind_equated_axes(scope);
     if (dx_admit(scope, node))
         require_all_bound(&g, dx_lower_node(scope, node));
     dx_program *program = generate_program(&g, &output, 1);

@@ -10,6 +10,7 @@ typedef struct query_run {
     dx_builder *builder;
     dx_map is_signed, is_let; /* from a symbol */
     dx_map axis_sizes;        /* from `in0.d1` to the constant that a clause gives it */
+    bool has_hole;            /* in the sizes of some input */
     dx_id result;
 } query_run;
 
@@ -97,8 +98,12 @@ static void bind_number(query_run *run, const dx_statement *statement)
     dx_context *cx = builder->cx;
     const dx_value *sides = dx_build_values(builder, statement);
 
-    if (!sides || is_whole_shape(cx, sides[0].node))
+    if (!sides)
         return;
+    if (is_whole_shape(cx, sides[0].node)) {
+        run->has_hole |= dx_node_has(cx, sides[1].node, DX_HAS_HOLE);
+        return;
+    }
     dx_id target = sides[0].node;
     bool is_symbol = dx_node_kind(cx, target) == DX_KIND_SYMBOL;
     if (is_symbol ? dx_map_get(&run->is_let, target) != 0 : !is_axis_of_variable(cx, target)) {
@@ -112,6 +117,24 @@ static void bind_number(query_run *run, const dx_statement *statement)
         dx_bind_symbol(builder->scope, dx_wrap(cx, target), dx_node_value(cx, constant));
     else if (constant != 0)
         dx_map_set(builder->arena, &run->axis_sizes, target, constant);
+}
+
+/* One list of an input's sizes fills the holes of another. */
+static void note_sizes(query_run *run, const dx_statement *statement)
+{
+    dx_context *cx = run->builder->cx;
+    const dx_value *sides = dx_build_values(run->builder, statement);
+
+    if (!sides || !is_whole_shape(cx, sides[0].node) ||
+        !dx_is_list_kind(dx_node_kind(cx, sides[1].node)))
+        return;
+    for (uint32_t axis = 0; axis < dx_node_count(cx, sides[1].node); axis++) {
+        dx_id size = dx_node_operand(cx, sides[1].node, axis);
+        dx_id dim = dx_make_dim(cx, sides[0].node, axis);
+
+        if (dim && dx_node_kind(cx, size) == DX_KIND_CONSTANT)
+            dx_map_set(run->builder->arena, &run->axis_sizes, dim, size);
+    }
 }
 
 /* The constant that a clause such as `in0.d1 = 3` gives, or 0. */
@@ -170,9 +193,11 @@ static void assume_axis(query_run *run, const dx_statement *statement)
     dx_context *cx = run->builder->cx;
     const dx_value *sides = dx_build_values(run->builder, statement);
 
-    if (sides && is_axis_of_variable(cx, sides[0].node))
-        dx_assume(run->builder->scope,
-                  dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, sides[0].node, sides[1].node)));
+    if (!sides || !is_axis_of_variable(cx, sides[0].node))
+        return;
+    dx_id size = bound_constant(run->builder, sides[1].node, sides[1].span);
+    dx_assume(run->builder->scope,
+              dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, sides[0].node, size)));
 }
 
 /* A `let` may hide a symbol, so that what dx_print_shared wrote parses in any scope. */
@@ -214,6 +239,8 @@ dx_id dx_run_query(dx_builder *builder)
     run_query_pass(&run, 1U << DX_IS_SIGN, note_sign);
     run_query_pass(&run, ~0U, meet_names);
     run_query_pass(&run, 1U << DX_IS_BIND, bind_number);
+    if (run.has_hole)
+        run_query_pass(&run, 1U << DX_IS_BIND, note_sizes);
     run_query_pass(&run, 1U << DX_IS_BIND, bind_shape);
     if (run.axis_sizes.count > 0)
         run_query_pass(&run, 1U << DX_IS_BIND, assume_axis);
