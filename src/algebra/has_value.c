@@ -135,7 +135,7 @@ static dx_id rewrite_partial(dx_context *cx, dx_id root,
     value_finder finder = {cx, &arena, {0}};
     dx_map results = {0};
     dx_walk walk = dx_walk_on(cx, &arena, &results);
-    dx_id operands[DX_MAX_RANK];
+    dx_id operands[DX_MAX_RANK] = {0};
 
     walk.only = DX_HAS_PARTIAL;
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {

@@ -88,11 +88,10 @@ static bool is_same_atom(const dx_atom *a, const dx_atom *b)
     if (a->kind != b->kind || a->operation != b->operation || a->node != b->node ||
         a->count != b->count || a->condition != b->condition)
         return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (a->factors ? a->factors[i] != b->factors[i]
-                       : !dx_polynomial_equal(a->operands[i], b->operands[i]))
+    for (uint32_t i = 0; b->operands && i < b->count; i++)
+        if (!dx_polynomial_equal(a->operands[i], b->operands[i]))
             return false;
-    return true;
+    return !b->factors || memcmp(a->factors, b->factors, b->count * sizeof(void *)) == 0;
 }
 
 /* The atom like `pattern`, whose array of operands or factors is copied if it is new. */

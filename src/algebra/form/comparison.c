@@ -66,7 +66,8 @@ static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_conditio
     bool is_choice = atom->kind == DX_ATOM_CHOICE;
     uint32_t open = 0;
 
-    if ((p->count > 1 && !workspace->is_simplifying) || atom->count > MOST_CASES ||
+    if ((p->count > 1 && !workspace->is_simplifying) || atom->count < 2 ||
+        atom->count > MOST_CASES ||
         !(is_choice || (atom->kind == DX_ATOM_MINIMUM && kind == DX_CONDITION_NONNEGATIVE)))
         return NULL;
     for (uint32_t i = 0; i < atom->count && open <= 1; i++) {

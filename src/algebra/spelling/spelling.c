@@ -73,6 +73,8 @@ bool dx_looks_negative(const dx_spelling *spelling)
 /* `-a` in no more operations than `a` has, or NULL. */
 static dx_spelling *negate_freely(dx_workspace *workspace, dx_spelling *a, int depth)
 {
+    if (!a)
+        return NULL;
     dx_spelling *other, *left = a->operands[0], *right = a->operands[1];
     const dx_spelling *coefficient = coefficient_in(a, &other);
 
@@ -97,7 +99,7 @@ static dx_spelling *negate_freely(dx_workspace *workspace, dx_spelling *a, int d
 
 dx_spelling *dx_spell_negation(dx_workspace *workspace, dx_spelling *a)
 {
-    dx_spelling *negated = a ? negate_freely(workspace, a, 0) : NULL;
+    dx_spelling *negated = negate_freely(workspace, a, 0);
     return negated ? negated : dx_spell(workspace, DX_KIND_NEG, &a, 1);
 }
 
