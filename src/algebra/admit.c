@@ -107,10 +107,10 @@ static void refuse_axis(dx_scope *scope, dx_id dim, int64_t axis, dx_id sizes)
 {
     dx_context *cx = scope->cx;
     dx_id shape = dx_node_operand(cx, dim, 0);
-    uint32_t rank = sizes ? dx_node_count(cx, sizes) : DX_MAX_RANK;
+    uint32_t rank = dx_node_count(cx, sizes);
 
-    dx_fail(cx, DX_ERROR_AXIS, "`%s` has no axis %" PRId64 ": it has rank %s%" PRIu32,
-            dx_brief(cx, shape).text, axis, sizes ? "" : "at most ", rank);
+    dx_fail(cx, DX_ERROR_AXIS, "`%s` has no axis %" PRId64 ": it has rank %" PRIu32,
+            dx_brief(cx, shape).text, axis, rank);
     cx->error.values[0] = axis;
     cx->error.values[1] = rank;
     if (dx_node_kind(cx, shape) == DX_KIND_INPUT)
@@ -124,7 +124,7 @@ static void admit_axis(dx_scope *scope, dx_id dim)
     int64_t axis = dx_node_value(cx, dx_node_operand(cx, dim, 1));
     uint64_t needed = axis < 0 ? dx_magnitude(axis) : (uint64_t)axis + 1;
 
-    if (needed > (sizes ? dx_node_count(cx, sizes) : DX_MAX_RANK)) {
+    if (sizes && needed > dx_node_count(cx, sizes)) {
         refuse_axis(scope, dim, axis, sizes);
     } else if (!sizes) {
         dx_record *record = dx_change_record(scope, mapped_shape(scope, shape));

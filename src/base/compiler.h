@@ -8,7 +8,6 @@
 #define DX_NOINLINE __attribute__((noinline))
 #define DX_COLD __attribute__((cold, noinline))
 #define DX_INLINE inline __attribute__((always_inline))
-#define DX_NOINLINE __attribute__((noinline))
 #define DX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define DX_EXTENSIONS 0
@@ -16,7 +15,6 @@
 #define DX_NOINLINE
 #define DX_COLD
 #define DX_INLINE inline
-#define DX_NOINLINE
 #define DX_UNLIKELY(condition) (condition)
 #endif
 

@@ -9,7 +9,7 @@ enum {
     SHORT_TEXT = 16384     /* a longer text is measured before the rest is unfolded */
 };
 
-bool dx_check_printed(dx_context *cx, uint64_t length)
+static bool check_printed_length(dx_context *cx, uint64_t length)
 {
     return length <= DX_MAX_PRINTED ||
            dx_fail(cx, DX_ERROR_LIMIT, "the text would be longer than %d bytes (DX_MAX_PRINTED)",
@@ -39,7 +39,7 @@ static bool check_unfolded_length(dx_context *cx, dx_arena *arena, dx_id root)
 
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk))
         dx_map_set(arena, &lengths, id, dx_measure_node(cx, id, &lengths));
-    return !dx_failed(cx) && dx_check_printed(cx, dx_map_get(&lengths, root));
+    return !dx_failed(cx) && check_printed_length(cx, dx_map_get(&lengths, root));
 }
 
 void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_map *names)
@@ -65,7 +65,7 @@ void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_m
             if (!check_unfolded_length(cx, &arena, id))
                 break;
         }
-        if (!dx_check_printed(cx, writer->length))
+        if (!check_printed_length(cx, writer->length))
             break;
     }
     dx_arena_free(&arena);
@@ -104,7 +104,7 @@ void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id)
 
 size_t dx_finish_printing(dx_context *cx, const dx_writer *writer)
 {
-    if (dx_check_printed(cx, writer->length) && !dx_failed(cx))
+    if (check_printed_length(cx, writer->length) && !dx_failed(cx))
         return writer->length;
     return dx_writer_on(writer->buffer, writer->capacity).length;
 }

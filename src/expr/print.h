@@ -13,9 +13,6 @@ void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_m
 /* The length of a node's text, given those of its operands; at most DX_MAX_PRINTED + 1. */
 uint32_t dx_measure_node(const dx_context *cx, dx_id id, const dx_map *lengths);
 
-/* Whether a text may be this long. If not, DX_ERROR_LIMIT. */
-bool dx_check_printed(dx_context *cx, uint64_t length);
-
 /* What a public call returns: the length, or 0 and an empty buffer if an error is pending. */
 size_t dx_finish_printing(dx_context *cx, const dx_writer *writer);
 

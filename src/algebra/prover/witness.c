@@ -59,7 +59,7 @@ static void find_whole_inputs(dx_witness *witness)
     }
 }
 
-bool dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question)
+void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question)
 {
     *witness = (dx_witness){.scope = scope, .tape = {.cx = scope->cx, .arena = arena}};
     /* These come first, so that a point has its names in the order that the scope met them. */
@@ -71,7 +71,6 @@ bool dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_i
     if (!dx_failed(scope->cx))
         find_whole_inputs(witness);
     dx_arena_free(&scope->answer);
-    return !dx_failed(scope->cx);
 }
 
 /* A variable that an equality replaced gets the value of its normal form. */

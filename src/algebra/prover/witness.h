@@ -26,8 +26,8 @@ typedef struct dx_witness {
     dx_expr *points[2]; /* where the question is false, and true; in the scope's `answer` */
 } dx_witness;
 
-/* It takes time linear in the whole scope. Says whether it went well. */
-bool dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question);
+/* It takes time linear in the whole scope. */
+void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question);
 
 /* Keeps the search's point if it passes the checks. */
 void dx_try_candidate(dx_witness *witness, dx_search *search);
