@@ -97,7 +97,7 @@ static dx_id mapped_shape(const dx_scope *scope, dx_id shape)
 /* The list of a shape's sizes, or 0 if its rank is not known. */
 static dx_id known_sizes(const dx_scope *scope, dx_id shape)
 {
-    if (dx_is_list_kind(dx_node_kind(scope->cx, shape)))
+    if (dx_is_list_node(scope->cx, shape))
         return shape;
     const dx_record *record = dx_find_record(scope, mapped_shape(scope, shape));
     return record ? record->shape : 0;
@@ -180,7 +180,7 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape)
 
     if (!dx_admit(scope, shape))
         return 0;
-    if (dx_node_kind(cx, shape) == DX_KIND_INPUT || dx_node_kind(cx, shape) == DX_KIND_TENSOR) {
+    if (dx_is_input_or_tensor(cx, shape)) {
         dx_id sizes = known_sizes(scope, shape);
         return sizes ? sizes : shape;
     }

@@ -84,7 +84,7 @@ static dx_id sizes_if_known(dx_scope *scope, dx_id shape)
 {
     dx_id lowered = dx_lower_node(scope, shape);
 
-    return dx_is_list_kind(dx_node_kind(scope->cx, lowered)) ? lowered : 0;
+    return dx_is_list_node(scope->cx, lowered) ? lowered : 0;
 }
 
 /* That two admitted shapes are equal. Where neither's rank is known, only if they are the same. */

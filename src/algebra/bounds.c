@@ -102,7 +102,7 @@ dx_interval dx_bound_node(dx_scope *scope, dx_id node)
 
     if (!lowered)
         return DX_ANY_INTEGER;
-    if (dx_node_kind(scope->cx, lowered) == DX_KIND_CONSTANT)
+    if (dx_is_constant_node(scope->cx, lowered))
         return dx_interval_of(dx_node_value(scope->cx, lowered));
     dx_workspace_open(&workspace, scope, &lowered, 1);
     const dx_polynomial *form = dx_normal_polynomial(&workspace, lowered);

@@ -73,8 +73,7 @@ static dx_id outcome_of_operation(dx_scope *scope, dx_id node)
         return node | OVERFLOWED_PRODUCT;
     if (status != DX_OK)
         return node;
-    return dx_node_type(cx, node) == DX_TYPE_CONDITION ? dx_make_boolean(cx, value != 0)
-                                                       : dx_make_constant(cx, value);
+    return dx_make_literal(cx, dx_node_type(cx, node), value);
 }
 
 static dx_id outcome_of(dx_scope *scope, dx_id node)

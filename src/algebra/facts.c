@@ -47,7 +47,7 @@ static void store_fact(dx_workspace *workspace, const dx_condition *condition)
         return;
     for (dx_id id = dx_walk_from(&walk, fact); id; id = dx_walk_next(&walk)) {
         dx_map_set(&workspace->arena, &seen, id, 1);
-        if (dx_is_variable_kind(dx_node_kind(scope->cx, id)))
+        if (dx_is_variable(scope->cx, id))
             link_fact(scope, id);
     }
 }
@@ -135,7 +135,7 @@ static bool solve_equality(lesson *work, dx_workspace *workspace, const dx_polyn
     relearn_variable(work, term.atom, record);
 
     /* Union by size: a variable that stands for many stays, so chains of them stay short. */
-    if (dx_is_variable_kind(dx_node_kind(workspace->cx, replacement)) &&
+    if (dx_is_variable(workspace->cx, replacement) &&
         (record = dx_change_record(work->scope, replacement)) != NULL)
         record->link_count += weight;
     return true;
@@ -167,11 +167,11 @@ static dx_id match_bound(const dx_context *cx, dx_id node, dx_interval *range)
 
     if (!dx_is_comparison_kind(kind) || kind == DX_KIND_NE)
         return 0;
-    uint32_t side = dx_node_kind(cx, dx_node_operand(cx, node, 0)) == DX_KIND_CONSTANT;
+    uint32_t side = dx_is_constant_node(cx, dx_node_operand(cx, node, 0));
     dx_id constant = dx_node_operand(cx, node, 1 - side);
     bool is_upper = (kind == DX_KIND_LT || kind == DX_KIND_LE) == (side == 0);
     int64_t end, gap = kind == DX_KIND_LT || kind == DX_KIND_GT;
-    if (dx_node_kind(cx, constant) != DX_KIND_CONSTANT ||
+    if (!dx_is_constant_node(cx, constant) ||
         !dx_checked_add(dx_node_value(cx, constant), is_upper ? -gap : gap, &end))
         return 0;
     if (is_upper || kind == DX_KIND_EQ)

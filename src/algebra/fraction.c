@@ -20,7 +20,7 @@ typedef struct fraction_pair {
 
 static bool is_factor(const dx_context *cx, dx_id id)
 {
-    return dx_node_kind(cx, id) == DX_KIND_CONSTANT && dx_node_value(cx, id) != 0 &&
+    return dx_is_constant_node(cx, id) && dx_node_value(cx, id) != 0 &&
            dx_node_value(cx, id) != INT64_MIN;
 }
 
@@ -67,7 +67,7 @@ static void cancel_factors(scaled_node *x, scaled_node *y)
 
 static bool may_be_end_constant(const dx_context *cx, dx_id id)
 {
-    if (dx_node_kind(cx, id) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, id))
         return !dx_node_has(cx, id, DX_HAS_VARIABLE);
     return dx_node_value(cx, id) == INT64_MAX || dx_node_value(cx, id) == INT64_MIN;
 }
@@ -92,7 +92,7 @@ static scaled_node combine_scaled(dx_context *cx, dx_kind kind, scaled_node x, s
     dx_id a = join_factor(cx, x), b = join_factor(cx, y);
     int64_t value;
 
-    if (dx_node_kind(cx, a) == DX_KIND_CONSTANT && dx_node_kind(cx, b) == DX_KIND_CONSTANT &&
+    if (dx_is_constant_node(cx, a) && dx_is_constant_node(cx, b) &&
         dx_apply(kind, dx_node_value(cx, a), dx_node_value(cx, b), &value) == DX_OK)
         return split_factor(
             cx, dx_make_leaf(cx, dx_is_comparison_kind(kind) ? DX_KIND_BOOLEAN : DX_KIND_CONSTANT,
@@ -212,7 +212,7 @@ static dx_id raise_fraction(dx_context *cx, fraction_parts x, dx_id exponent)
 
     if (x.bottom.factor == 1 && !x.bottom.rest)
         return join_factor(cx, top);
-    if (dx_node_kind(cx, exponent) != DX_KIND_CONSTANT || dx_node_value(cx, exponent) == 0)
+    if (!dx_is_constant_node(cx, exponent) || dx_node_value(cx, exponent) == 0)
         top = unless_zero(cx, top, x.bottom);
     return join_fraction(cx, top, combine_scaled(cx, DX_KIND_POW, x.bottom, power));
 }

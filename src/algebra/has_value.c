@@ -26,7 +26,7 @@ static dx_id compare_with_zero(dx_context *cx, dx_kind kind, dx_id id)
 {
     int64_t truth;
 
-    if (dx_node_kind(cx, id) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, id))
         return dx_make_binary(cx, kind, id, dx_make_constant(cx, 0));
     dx_apply(kind, dx_node_value(cx, id), 0, &truth);
     return dx_make_boolean(cx, truth);

@@ -94,7 +94,7 @@ static dx_id lower_list_reader(dx_context *cx, dx_id reader, dx_id list)
     dx_id value = kind == DX_KIND_DIM ? lower_dim(cx, reader, list)
                                       : dx_make_constant(cx, dx_node_count(cx, list));
     /* An input's sizes have values, since its signature is checked. */
-    bool is_written = dx_is_list_kind(dx_node_kind(cx, dx_node_operand(cx, reader, 0)));
+    bool is_written = dx_is_list_node(cx, dx_node_operand(cx, reader, 0));
     return is_written ? keep_element_errors(cx, value, list) : value;
 }
 
@@ -118,7 +118,7 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
             operands[i] = dx_make_whole(cx, operands[i]);
         has_fraction |= dx_node_type(cx, operands[i]) == DX_TYPE_FRACTION;
     }
-    if (dx_is_list_kind(dx_node_kind(cx, operands[0])))
+    if (dx_is_list_node(cx, operands[0]))
         return lower_list_reader(cx, id, operands[0]);
     return has_fraction ? dx_lower_on_fractions(cx, kind, operands, count)
                         : dx_make(cx, kind, operands, count);

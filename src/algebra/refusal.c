@@ -59,7 +59,7 @@ static void write_shown_value(refusal_report *report, dx_id node)
     const dx_record *record = dx_find_record(report->scope, node);
     dx_id list = record && record->shape ? record->shape : node;
 
-    if (!dx_is_list_kind(dx_node_kind(cx, list))) {
+    if (!dx_is_list_node(cx, list)) {
         bool is_number = dx_node_type(cx, node) != DX_TYPE_LIST;
         dx_write_brief(cx, &report->writer, is_number ? shown_number(report, node) : node);
         return;
@@ -122,7 +122,7 @@ static bool find_sides(refusal_report *report, dx_id part)
         if (dx_node_type(cx, side) != DX_TYPE_INTEGER)
             return false;
         side = shown_number(report, side);
-        if (dx_node_kind(cx, side) != DX_KIND_CONSTANT)
+        if (!dx_is_constant_node(cx, side))
             return false;
         sides[i] = dx_node_value(cx, side);
     }
@@ -192,7 +192,7 @@ static void write_given_sizes(refusal_report *report, bool are_examples)
         dx_id value = dx_is_variable(cx, id) ? dx_lower_node(report->scope, id) : 0;
         if (value && are_examples)
             value = dx_example_outcome(report->scope, value);
-        if (dx_node_kind(cx, value) == DX_KIND_CONSTANT)
+        if (dx_is_constant_node(cx, value))
             dx_write_format(&report->writer, "%s%s = %" PRId64, shown++ ? ", " : opening,
                             dx_brief(cx, id).text, dx_node_value(cx, value));
         dx_map_set(&arena, &seen, id, 1);

@@ -3,6 +3,7 @@
 #include "algebra/lower.h"
 #include "algebra/signature.h"
 #include "expr/print.h"
+#include "expr/types.h"
 
 dx_scope *dx_scope_new(dx_context *cx)
 {
@@ -49,7 +50,6 @@ dx_status dx_scope_status(const dx_scope *scope)
 
 dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller)
 {
-    static const char type_names[][16] = {"", "an integer", "a number", "a condition", "a shape"};
 
     if (!dx_scope_is_usable(scope))
         return 0;
@@ -61,9 +61,8 @@ dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *ca
     if (type == DX_TYPE_INVALID || found == type ||
         (type == DX_TYPE_FRACTION && found == DX_TYPE_INTEGER))
         return id;
-    return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", caller, type_names[type],
-                   dx_brief(cx, id).text,
-                   found == DX_TYPE_FRACTION ? "a fraction" : type_names[found]);
+    return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", caller,
+                   dx_describe_wanted_type(type), dx_brief(cx, id).text, dx_describe_type(found));
 }
 
 static dx_mark mark_of(const dx_scope *scope)

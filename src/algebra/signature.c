@@ -113,7 +113,7 @@ static void assume_sizes(dx_scope *scope, dx_id input, const dx_id *sizes, uint3
         dx_id size = dx_make_dim(cx, input, axis), known = dx_lower_node(scope, size);
         if (size == sizes[axis] || known == sizes[axis])
             continue;
-        if (dx_node_kind(cx, known) == DX_KIND_CONSTANT)
+        if (dx_is_constant_node(cx, known))
             dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s",
                     dx_brief(cx, size).text, dx_brief(cx, known).text,
                     dx_brief(cx, sizes[axis]).text);
@@ -256,7 +256,7 @@ static void declare_axes(dx_scope *scope, dx_id input, dx_id signature)
 /* Claims a name among those of the inputs or of the outputs, and returns a lasting copy. */
 static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const char *role)
 {
-    dx_id symbol = name.length > 0 ? dx_make_symbol(scope->cx, name) : 0;
+    dx_id symbol = dx_make_symbol_if_named(scope->cx, name);
 
     if (!symbol)
         return dx_string("");
@@ -278,9 +278,8 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
     dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
     name = claim_name(scope, &scope->input_of, name, "input");
     if (sizes != input && !dx_failed(cx)) {
-        dx_id list =
-            dx_is_list_kind(dx_node_kind(cx, sizes)) ? sizes : dx_admit_shape(scope, sizes);
-        if (dx_is_list_kind(dx_node_kind(cx, list)))
+        dx_id list = dx_is_list_node(cx, sizes) ? sizes : dx_admit_shape(scope, sizes);
+        if (dx_is_list_node(cx, list))
             declare_axes(scope, input, list);
         else
             dx_fail(cx, DX_ERROR_RANK, "`%s` cannot be a signature: its rank is not known",

@@ -176,8 +176,7 @@ static dx_id run_closed(dx_generator *g, const dx_program *program)
         return 0;
     if (type == DX_TYPE_LIST)
         return dx_unwrap(cx, dx_constant_list(cx, dx_output_dims(program, work, 0)));
-    return dx_make_leaf(cx, type == DX_TYPE_CONDITION ? DX_KIND_BOOLEAN : DX_KIND_CONSTANT,
-                        dx_output_value(program, work, 0));
+    return dx_make_literal(cx, type, dx_output_value(program, work, 0));
 }
 
 dx_expr dx_evaluate(dx_scope *scope, dx_expr e)

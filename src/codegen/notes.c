@@ -67,7 +67,7 @@ static dx_id written_divisor(const dx_generator *g, dx_id division)
     dx_context *cx = g->cx;
     dx_id divisor = dx_node_operand(cx, division, 1), written = written_form_of(g, division);
 
-    if (dx_node_kind(cx, divisor) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, divisor))
         return written_form_of(g, divisor);
     if (dx_node_kind(cx, written) >= DX_KIND_FLOOR)
         written = dx_node_operand(cx, written, 0);
@@ -88,7 +88,7 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
         return;
 
     dx_id divisor = written_divisor(g, node);
-    if (dx_node_kind(g->cx, divisor) == DX_KIND_CONSTANT)
+    if (dx_is_constant_node(g->cx, divisor))
         return;
     /* A node has the place where it was first seen, which may be outside this division. */
     dx_span inner = dx_span_of(g, divisor);

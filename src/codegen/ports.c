@@ -103,7 +103,7 @@ static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_i
         return;
     dx_image_check check = {dx_add_step(g, DX_OP_EQ, actual, expected, 0), DX_ERROR_SHAPE, -1,
                             (int32_t)input, (int32_t)axis};
-    if (dx_node_kind(g->cx, size) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(g->cx, size))
         write_expected_size(g, &writer, size, solved);
     dx_add_reason(g, (dx_image_reason){g->image.checks.count, check.condition, {actual, expected}},
                   dx_string(text));

@@ -75,9 +75,9 @@ static void write_value_marks(explanation *e, dx_id value)
         write_number_mark(e, value, false);
         return;
     }
-    if (!dx_is_list_kind(dx_node_kind(cx, value)))
+    if (!dx_is_list_node(cx, value))
         value = dx_lower_node(e->g->scope, value);
-    if (dx_is_list_kind(dx_node_kind(cx, value))) {
+    if (dx_is_list_node(cx, value)) {
         dx_write(&e->writer, "[");
         for (uint32_t i = 0; i < dx_node_count(cx, value); i++) {
             dx_write(&e->writer, i > 0 ? ", " : "");

@@ -21,11 +21,6 @@ typedef struct source_printer {
     dx_ids late_axes; /* equalities that a signature cannot hold */
 } source_printer;
 
-static dx_id symbol_of_name(source_printer *printer, dx_text name)
-{
-    return name.length > 0 ? dx_make_symbol(printer->cx, name) : 0;
-}
-
 /* `/` reads back as a fraction, which must be whole only as a result or an element. So under an
  * operator, an exact quotient becomes `as_strides([a / b]).d0`. */
 static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id root)
@@ -66,13 +61,14 @@ static bool prepare_source(source_printer *printer)
     for (uint32_t i = 0; i < scope->outputs.count; i++) {
         printer->outputs[i] = keep_quotients_whole(printer, &kept, printer->outputs[i]);
         dx_count_uses(&printer->lets, printer->outputs[i]);
-        dx_reserve_name(&printer->lets, symbol_of_name(printer, scope->outputs.items[i].name));
+        dx_reserve_name(&printer->lets,
+                        dx_make_symbol_if_named(printer->cx, scope->outputs.items[i].name));
     }
     for (uint32_t i = 0; i < scope->records.count; i++) {
         const dx_record *record = &scope->records.items[i];
         dx_reserve_name(&printer->lets, dx_node_kind(printer->cx, record->node) == DX_KIND_SYMBOL
                                             ? record->node
-                                            : symbol_of_name(printer, record->name));
+                                            : dx_make_symbol_if_named(printer->cx, record->name));
     }
     return !dx_failed(printer->cx);
 }
@@ -136,7 +132,7 @@ static void write_input(source_printer *printer, dx_id input)
     dx_context *cx = printer->cx;
     const dx_record *found = dx_find_record(printer->scope, input);
     dx_record record = found ? *found : (dx_record){0};
-    dx_id name = symbol_of_name(printer, record.name);
+    dx_id name = dx_make_symbol_if_named(printer->cx, record.name);
 
     if (!name || dx_find_record(printer->scope, name))
         name = input;
@@ -192,7 +188,7 @@ static void write_check(source_printer *printer, dx_check check)
 
 static void write_output(source_printer *printer, uint32_t index, uint32_t *next_number)
 {
-    dx_id name = symbol_of_name(printer, printer->scope->outputs.items[index].name);
+    dx_id name = dx_make_symbol_if_named(printer->cx, printer->scope->outputs.items[index].name);
 
     if (!name)
         name = dx_fresh_name(&printer->lets, "out", next_number);

@@ -118,8 +118,7 @@ static bool can_step_fail(const dx_generator *g, dx_opcode opcode, dx_id node)
 {
     if (opcode == DX_OP_FLOORDIV || opcode == DX_OP_MOD || opcode == DX_OP_CEILDIV) {
         dx_id divisor = dx_node_operand(g->cx, node, 1);
-        return dx_node_kind(g->cx, divisor) != DX_KIND_CONSTANT ||
-               dx_node_value(g->cx, divisor) <= 0;
+        return !dx_is_constant_node(g->cx, divisor) || dx_node_value(g->cx, divisor) <= 0;
     }
     return !g->is_explaining && (opcode <= DX_OP_POW || opcode == DX_OP_NEG || opcode == DX_OP_ABS);
 }

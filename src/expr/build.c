@@ -85,7 +85,7 @@ dx_expr dx_as_strides(dx_context *cx, dx_expr list)
 {
     dx_id id = dx_unwrap(cx, list);
 
-    if (id && !dx_is_list_kind(dx_node_kind(cx, id)))
+    if (id && !dx_is_list_node(cx, id))
         id = dx_fail(cx, DX_ERROR_TYPE, "as_strides needs a list of elements, but `%s` is not one",
                      dx_brief(cx, id).text);
     if (!id)

@@ -101,7 +101,7 @@ dx_id dx_make_symbol(dx_context *cx, dx_text name)
 /* Whether the operator can fail, overflow apart, with `last` as its last operand. */
 static bool is_partial(const dx_context *cx, dx_kind kind, dx_id last)
 {
-    bool is_constant = dx_node_kind(cx, last) == DX_KIND_CONSTANT;
+    bool is_constant = dx_is_constant_node(cx, last);
 
     switch (kind) {
     case DX_KIND_FLOORDIV:

@@ -157,14 +157,42 @@ static inline int64_t dx_node_value(const dx_context *cx, dx_id id)
     return value;
 }
 
-static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
-{
-    return dx_node_kind(cx, id) == DX_KIND_CONSTANT && dx_node_value(cx, id) == value;
-}
-
 static inline dx_text dx_node_name(const dx_context *cx, dx_id id)
 {
     return (dx_text){dx_node_payload(cx, id), cx->nodes[id].words[2]};
+}
+
+/* What a node is. */
+
+static inline bool dx_is_constant_node(const dx_context *cx, dx_id id)
+{
+    return dx_node_kind(cx, id) == DX_KIND_CONSTANT;
+}
+
+static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)
+{
+    return dx_is_constant_node(cx, id) && dx_node_value(cx, id) == value;
+}
+
+static inline bool dx_is_boolean(const dx_context *cx, dx_id id, bool value)
+{
+    return dx_node_kind(cx, id) == DX_KIND_BOOLEAN && (dx_node_value(cx, id) != 0) == value;
+}
+
+static inline bool dx_is_list_node(const dx_context *cx, dx_id id)
+{
+    return dx_is_list_kind(dx_node_kind(cx, id));
+}
+
+static inline bool dx_is_input_or_tensor(const dx_context *cx, dx_id id)
+{
+    return dx_node_kind(cx, id) == DX_KIND_INPUT || dx_node_kind(cx, id) == DX_KIND_TENSOR;
+}
+
+/* `in0.d1` is one, and `[a, b].d1` is not. */
+static inline bool dx_is_axis_of_variable(const dx_context *cx, dx_id id)
+{
+    return dx_node_kind(cx, id) == DX_KIND_DIM && !dx_is_list_node(cx, dx_node_operand(cx, id, 0));
 }
 
 /* Building, as written. Operands' types are checked, and any operand that is 0 gives 0. */
@@ -187,6 +215,18 @@ static inline dx_id dx_make_constant(dx_context *cx, int64_t value)
 static inline dx_id dx_make_boolean(dx_context *cx, bool value)
 {
     return dx_make_leaf(cx, DX_KIND_BOOLEAN, value);
+}
+
+/* A boolean for DX_TYPE_CONDITION, and otherwise a constant. */
+static inline dx_id dx_make_literal(dx_context *cx, dx_type type, int64_t value)
+{
+    return dx_make_leaf(cx, type == DX_TYPE_CONDITION ? DX_KIND_BOOLEAN : DX_KIND_CONSTANT, value);
+}
+
+/* The symbol of a name that may be empty, as a port's may. For that it is 0, with no error. */
+static inline dx_id dx_make_symbol_if_named(dx_context *cx, dx_text name)
+{
+    return name.length > 0 ? dx_make_symbol(cx, name) : 0;
 }
 
 static inline dx_id dx_make_unary(dx_context *cx, dx_kind kind, dx_id a)

@@ -80,15 +80,15 @@ static unsigned level_of_node(const dx_context *cx, dx_id id)
 {
     if (dx_node_count(cx, id) > 0)
         return kind_spellings[dx_node_kind(cx, id)].level;
-    bool is_negative = dx_node_kind(cx, id) == DX_KIND_CONSTANT && dx_node_value(cx, id) < 0;
+    bool is_negative = dx_is_constant_node(cx, id) && dx_node_value(cx, id) < 0;
     return is_negative ? LEVEL_SIGN : LEVEL_ATOM;
 }
 
 static dx_setting setting_of_operand(const dx_context *cx, dx_kind user, dx_id id, unsigned least)
 {
     /* `-3` would read back as a constant. */
-    bool would_merge = user == DX_KIND_NEG && dx_node_kind(cx, id) == DX_KIND_CONSTANT &&
-                       dx_node_value(cx, id) >= 0;
+    bool would_merge =
+        user == DX_KIND_NEG && dx_is_constant_node(cx, id) && dx_node_value(cx, id) >= 0;
 
     return would_merge || level_of_node(cx, id) < least ? DX_SET_BRACKETED : DX_SET_PLAIN;
 }

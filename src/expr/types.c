@@ -51,8 +51,7 @@ DX_COLD static dx_type refuse_operand(dx_context *cx, dx_kind kind, const dx_id 
     dx_writer writer = dx_begin_error(dx_error_slot(cx), DX_ERROR_TYPE);
 
     write_place(&writer, kind, index, count);
-    dx_write_format(&writer, " must be %s, but ",
-                    wanted == DX_TYPE_FRACTION ? "a number" : dx_describe_type(wanted));
+    dx_write_format(&writer, " must be %s, but ", dx_describe_wanted_type(wanted));
     if (dx_node_kind(cx, found) == DX_KIND_HOLE)
         dx_write(&writer, "`?` is a hole, which only a list can hold");
     else
@@ -66,7 +65,7 @@ static dx_type check_axis(dx_context *cx, dx_id shape, dx_id axis)
 {
     int64_t value = dx_node_value(cx, axis);
 
-    if (dx_node_kind(cx, axis) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, axis))
         dx_fail(cx, DX_ERROR_TYPE, "an axis must be a constant, but `%s` is not",
                 dx_brief(cx, axis).text);
     else if (value >= DX_MAX_RANK || value < -DX_MAX_RANK)

@@ -11,4 +11,10 @@ dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size
 /* "an integer", "a condition" and so on. */
 const char *dx_describe_type(dx_type type);
 
+/* The same for what is asked for, where DX_TYPE_FRACTION stands for any number. */
+static inline const char *dx_describe_wanted_type(dx_type type)
+{
+    return type == DX_TYPE_FRACTION ? "a number" : dx_describe_type(type);
+}
+
 #endif

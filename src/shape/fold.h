@@ -9,16 +9,6 @@
 
 #include "expr/node.h"
 
-static inline bool dx_is_constant_node(const dx_context *cx, dx_id id)
-{
-    return dx_node_kind(cx, id) == DX_KIND_CONSTANT;
-}
-
-static inline bool dx_is_boolean(const dx_context *cx, dx_id id, bool value)
-{
-    return dx_node_kind(cx, id) == DX_KIND_BOOLEAN && (dx_node_value(cx, id) != 0) == value;
-}
-
 /* A binary operator of the core, on integers or conditions. */
 dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
 

@@ -147,8 +147,7 @@ static dx_id evaluate_if_constant(dx_operation *op, dx_id node)
         DX_REFUSE(op, status, "%s %s", dx_brief(cx, node).text, arithmetic_fault(status));
         return 0;
     }
-    return dx_node_type(cx, node) == DX_TYPE_CONDITION ? dx_make_boolean(cx, value != 0)
-                                                       : dx_make_constant(cx, value);
+    return dx_make_literal(cx, dx_node_type(cx, node), value);
 }
 
 /* An admitted list with its elements lowered and evaluated. */
@@ -181,9 +180,9 @@ dx_id dx_list_argument(dx_operation *op, dx_expr e)
 
     if (!node || !dx_admit(op->scope, node))
         return 0;
-    if (!dx_is_list_kind(dx_node_kind(op->cx, node)))
+    if (!dx_is_list_node(op->cx, node))
         node = dx_admit_shape(op->scope, node);
-    return dx_is_list_kind(dx_node_kind(op->cx, node)) ? evaluate_elements(op, node) : node;
+    return dx_is_list_node(op->cx, node) ? evaluate_elements(op, node) : node;
 }
 
 dx_id dx_shape_argument(dx_operation *op, dx_expr e)
@@ -206,7 +205,7 @@ int64_t dx_known_rank(dx_operation *op, dx_id shape)
 {
     if (dx_failed(op->cx))
         return DX_ANY_RANK;
-    if (dx_is_list_kind(dx_node_kind(op->cx, shape)))
+    if (dx_is_list_node(op->cx, shape))
         return dx_node_count(op->cx, shape);
 
     /* A fact or an earlier operation may have fixed it. */
@@ -233,7 +232,7 @@ bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes)
 {
     dx_context *cx = op->cx;
     int64_t known = dx_known_rank(op, shape);
-    bool is_list = dx_is_list_kind(dx_node_kind(cx, shape));
+    bool is_list = dx_is_list_node(cx, shape);
 
     sizes->rank = 0;
     if (rank == DX_ANY_RANK && known == DX_ANY_RANK)

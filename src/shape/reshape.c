@@ -106,7 +106,7 @@ dx_id dx_fill_target(dx_operation *op, dx_id shape, dx_target target)
 
     get_count_factors(op, shape, &source);
     get_count_factors(op, target.node, &result);
-    if (dx_is_list_kind(dx_node_kind(op->cx, target.node)))
+    if (dx_is_list_node(op->cx, target.node))
         demand_target_signs(op, &result, target.hole);
     if (dx_failed(op->cx))
         return 0;

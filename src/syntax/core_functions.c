@@ -61,9 +61,9 @@ static bool is_whole_power_of_two(dx_scope *scope, dx_id node)
 
     if (dx_node_type(cx, node) != DX_TYPE_INTEGER || dx_node_has(cx, node, DX_HAS_VARIABLE))
         return false;
-    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, node))
         node = dx_simplify_node(scope, node);
-    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT)
+    if (!dx_is_constant_node(cx, node))
         return false;
     int64_t value = dx_node_value(cx, node);
     return value > 0 && (value & (value - 1)) == 0;

@@ -36,9 +36,9 @@ dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what)
     dx_context *cx = scope->cx;
     dx_id node = value->node;
 
-    if (dx_node_kind(cx, node) != DX_KIND_CONSTANT && dx_admit(scope, node))
+    if (!dx_is_constant_node(cx, node) && dx_admit(scope, node))
         node = dx_simplify_node(scope, node);
-    if (dx_node_kind(cx, node) == DX_KIND_CONSTANT)
+    if (dx_is_constant_node(cx, node))
         return node;
     return dx_fail_at(cx, value->span, DX_ERROR_TYPE, "%s must be a constant integer, but is %s",
                       what, dx_brief(cx, value->node).text);

@@ -11,7 +11,7 @@ void dx_define(dx_builder *builder, dx_definition definition)
 
 static void define_earlier_name(dx_builder *builder, dx_text name, dx_id node)
 {
-    dx_id symbol = name.length > 0 ? dx_make_symbol(builder->cx, name) : 0;
+    dx_id symbol = dx_make_symbol_if_named(builder->cx, name);
 
     if (symbol != 0 && !dx_map_get(&builder->definition_of, symbol) &&
         !dx_find_record(builder->scope, symbol))

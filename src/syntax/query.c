@@ -81,17 +81,6 @@ static dx_id bound_constant(dx_builder *builder, dx_id node, dx_span span)
     return dx_constant_of(builder->scope, &value, "this value");
 }
 
-static bool is_axis_of_variable(const dx_context *cx, dx_id node)
-{
-    return dx_node_kind(cx, node) == DX_KIND_DIM &&
-           !dx_is_list_kind(dx_node_kind(cx, dx_node_operand(cx, node, 0)));
-}
-
-static bool is_whole_shape(const dx_context *cx, dx_id node)
-{
-    return dx_node_kind(cx, node) == DX_KIND_INPUT || dx_node_kind(cx, node) == DX_KIND_TENSOR;
-}
-
 static void bind_number(query_run *run, const dx_statement *statement)
 {
     dx_builder *builder = run->builder;
@@ -100,13 +89,13 @@ static void bind_number(query_run *run, const dx_statement *statement)
 
     if (!sides)
         return;
-    if (is_whole_shape(cx, sides[0].node)) {
+    if (dx_is_input_or_tensor(cx, sides[0].node)) {
         run->has_hole |= dx_node_has(cx, sides[1].node, DX_HAS_HOLE);
         return;
     }
     dx_id target = sides[0].node;
     bool is_symbol = dx_node_kind(cx, target) == DX_KIND_SYMBOL;
-    if (is_symbol ? dx_map_get(&run->is_let, target) != 0 : !is_axis_of_variable(cx, target)) {
+    if (is_symbol ? dx_map_get(&run->is_let, target) != 0 : !dx_is_axis_of_variable(cx, target)) {
         dx_fail_at(cx, sides[0].span, DX_ERROR_TYPE,
                    "'=' binds a symbol, an input or an axis, but %s is none; to equate, write '=='",
                    dx_brief(cx, target).text);
@@ -125,7 +114,7 @@ static void note_sizes(query_run *run, const dx_statement *statement)
     dx_context *cx = run->builder->cx;
     const dx_value *sides = dx_build_values(run->builder, statement);
 
-    if (!sides || !is_whole_shape(cx, sides[0].node) ||
+    if (!sides || !dx_is_input_or_tensor(cx, sides[0].node) ||
         !dx_is_list_kind(dx_node_kind(cx, sides[1].node)))
         return;
     for (uint32_t axis = 0; axis < dx_node_count(cx, sides[1].node); axis++) {
@@ -172,9 +161,9 @@ static void bind_shape(query_run *run, const dx_statement *statement)
     const dx_value *sides = dx_build_values(run->builder, statement);
     dx_id sizes[DX_MAX_RANK];
 
-    if (!sides || !is_whole_shape(cx, sides[0].node))
+    if (!sides || !dx_is_input_or_tensor(cx, sides[0].node))
         return;
-    if (!dx_is_list_kind(dx_node_kind(cx, sides[1].node))) {
+    if (!dx_is_list_node(cx, sides[1].node)) {
         dx_fail_at(cx, sides[1].span, DX_ERROR_TYPE,
                    "expected the sizes of %s in square brackets, found %s",
                    dx_brief(cx, sides[0].node).text, dx_brief(cx, sides[1].node).text);
@@ -193,7 +182,7 @@ static void assume_axis(query_run *run, const dx_statement *statement)
     dx_context *cx = run->builder->cx;
     const dx_value *sides = dx_build_values(run->builder, statement);
 
-    if (!sides || !is_axis_of_variable(cx, sides[0].node))
+    if (!sides || !dx_is_axis_of_variable(cx, sides[0].node))
         return;
     dx_id size = bound_constant(run->builder, sides[1].node, sides[1].span);
     dx_assume(run->builder->scope,

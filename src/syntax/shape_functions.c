@@ -30,7 +30,7 @@ static dx_dims call_axes(const dx_call *call, uint32_t index, int64_t axes[DX_MA
     const dx_value *list = &call->arguments[index];
     uint32_t count = 0;
 
-    if (!dx_is_list_kind(dx_node_kind(cx, list->node))) {
+    if (!dx_is_list_node(cx, list->node)) {
         dx_fail_at(cx, list->span, DX_ERROR_TYPE, "the axes of %s must be a list, such as [0, -1]",
                    call->function->name);
         return (dx_dims){axes, 0};
@@ -52,7 +52,7 @@ static dx_expr call_target(const dx_call *call, uint32_t index)
     uint32_t count = dx_node_count(cx, target->node);
     dx_id elements[DX_MAX_RANK];
 
-    if (!dx_is_list_kind(dx_node_kind(cx, target->node)))
+    if (!dx_is_list_node(cx, target->node))
         return call_argument(call, index);
     for (uint32_t i = 0; i < count; i++)
         elements[i] = target->minus_ones >> i & 1 ? dx_make_leaf(cx, DX_KIND_HOLE, 0)

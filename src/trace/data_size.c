@@ -275,7 +275,7 @@ static dx_id bound_lowered(dx_scope *scope, dx_id lowered)
     end_finder finder = {.scope = scope, .cx = cx};
     dx_id bounds[DX_MAX_RANK];
 
-    if (!lowered || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR)
+    if (!lowered || dx_is_input_or_tensor(cx, lowered))
         return lowered;
     dx_workspace_open(&finder.workspace, scope, numbers, count);
     for (uint32_t i = 0; i < count; i++)

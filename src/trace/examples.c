@@ -114,13 +114,6 @@ dx_expr dx_trace_tensor(dx_scope *scope, uint64_t id, dx_dims example)
     return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? tensor : 0);
 }
 
-static bool is_named_size(const dx_context *cx, dx_id id)
-{
-    return dx_node_kind(cx, id) == DX_KIND_SYMBOL ||
-           (dx_node_kind(cx, id) == DX_KIND_DIM &&
-            !dx_is_list_kind(dx_node_kind(cx, dx_node_operand(cx, id, 0))));
-}
-
 dx_status dx_set_example(dx_scope *scope, dx_expr size, int64_t value)
 {
     dx_id node = dx_scope_argument(scope, size, DX_TYPE_INTEGER, __func__);
@@ -128,7 +121,7 @@ dx_status dx_set_example(dx_scope *scope, dx_expr size, int64_t value)
     if (!node)
         return dx_scope_status(scope);
     dx_mark mark = dx_scope_begin(scope);
-    if (!is_named_size(scope->cx, node))
+    if (dx_node_kind(scope->cx, node) != DX_KIND_SYMBOL && !dx_is_axis_of_variable(scope->cx, node))
         dx_fail(scope->cx, DX_ERROR_TYPE,
                 "`%s` cannot have an example: it is no symbol, and no axis of an input or tensor",
                 dx_brief(scope->cx, node).text);

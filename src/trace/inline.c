@@ -30,7 +30,7 @@ static dx_id pass_shape(dx_scope *scope, const dx_scope *callee, const dx_record
 {
     dx_context *cx = scope->cx;
     dx_id sizes = dx_admit_shape(scope, argument);
-    bool is_known = dx_is_list_kind(dx_node_kind(cx, sizes));
+    bool is_known = dx_is_list_node(cx, sizes);
     uint32_t wanted = input->shape ? dx_node_count(callee->cx, input->shape) : input->least_rank;
     uint32_t rank = dx_node_count(cx, sizes);
     int64_t index = dx_node_value(callee->cx, input->node);
@@ -42,7 +42,7 @@ static dx_id pass_shape(dx_scope *scope, const dx_scope *callee, const dx_record
                        index, input->shape ? "" : "at least ", wanted, dx_brief(cx, argument).text,
                        rank);
     if (is_known)
-        return dx_is_list_kind(dx_node_kind(cx, argument)) ? sizes : argument;
+        return dx_is_list_node(cx, argument) ? sizes : argument;
     if (wanted > 0)
         dx_admit(scope, dx_make_dim(cx, argument, wanted - 1));
     if (!input->shape)
@@ -62,7 +62,7 @@ static dx_id axis_of_argument(dx_transfer *transfer, dx_id input, uint32_t axis)
 {
     dx_context *cx = transfer->target->cx;
     dx_id shape = dx_transfer_node(transfer, input);
-    dx_id size = dx_is_list_kind(dx_node_kind(cx, shape)) ? dx_node_operand(cx, shape, axis) : 0;
+    dx_id size = dx_is_list_node(cx, shape) ? dx_node_operand(cx, shape, axis) : 0;
 
     return dx_node_type(cx, size) == DX_TYPE_INTEGER ? size : dx_make_dim(cx, shape, axis);
 }

@@ -33,7 +33,7 @@ dx_guard dx_transfer_guard(dx_transfer *transfer, uint32_t index)
 /* Claims the name of an input or output, and returns the target's copy. */
 static dx_text transfer_name(dx_scope *target, dx_map *names, dx_text name)
 {
-    dx_id symbol = name.length > 0 ? dx_make_symbol(target->cx, name) : 0;
+    dx_id symbol = dx_make_symbol_if_named(target->cx, name);
 
     if (!dx_scope_set(target, names, symbol, 1))
         return dx_string(name.data ? "" : NULL);
