@@ -2,6 +2,7 @@
 #include "algebra/lower.h"
 
 #include "algebra/signature.h"
+#include "expr/fold.h"
 #include "expr/walk.h"
 
 typedef struct value_finder {
@@ -9,28 +10,6 @@ typedef struct value_finder {
     dx_arena *arena;
     dx_map conditions; /* under which each partial node has a value */
 } value_finder;
-
-/* `a and b` or `a or b`, without a constant operand. */
-static dx_id join_conditions(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
-{
-    int64_t settles = kind == DX_KIND_OR;
-
-    if (dx_node_kind(cx, a) == DX_KIND_BOOLEAN)
-        return dx_node_value(cx, a) == settles ? a : b;
-    if (dx_node_kind(cx, b) == DX_KIND_BOOLEAN)
-        return dx_node_value(cx, b) == settles ? b : a;
-    return a == b ? a : dx_make_binary(cx, kind, a, b);
-}
-
-static dx_id compare_with_zero(dx_context *cx, dx_kind kind, dx_id id)
-{
-    int64_t truth;
-
-    if (!dx_is_constant_node(cx, id))
-        return dx_make_binary(cx, kind, id, dx_make_constant(cx, 0));
-    dx_apply(kind, dx_node_value(cx, id), 0, &truth);
-    return dx_make_boolean(cx, truth);
-}
 
 /* What an operator needs of operands that have values. */
 static dx_id own_condition(dx_context *cx, dx_id id)
@@ -41,17 +20,16 @@ static dx_id own_condition(dx_context *cx, dx_id id)
     case DX_KIND_FLOORDIV:
     case DX_KIND_MOD:
     case DX_KIND_CEILDIV:
-        return compare_with_zero(cx, DX_KIND_NE, last);
+        return dx_fold_with(cx, DX_KIND_NE, last, 0);
     case DX_KIND_EXACTDIV: {
-        dx_id divides = compare_with_zero(cx, DX_KIND_NE, last);
+        dx_id divides = dx_fold_with(cx, DX_KIND_NE, last, 0);
         dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dx_node_operand(cx, id, 0), last);
-        return join_conditions(cx, DX_KIND_AND, divides,
-                               compare_with_zero(cx, DX_KIND_EQ, remainder));
+        return dx_fold(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
     }
     case DX_KIND_ALIGN:
-        return compare_with_zero(cx, DX_KIND_GT, last);
+        return dx_fold_with(cx, DX_KIND_GT, last, 0);
     case DX_KIND_POW:
-        return compare_with_zero(cx, DX_KIND_GE, last);
+        return dx_fold_with(cx, DX_KIND_GE, last, 0);
     default:
         return dx_make_boolean(cx, true);
     }
@@ -66,8 +44,8 @@ static dx_id found_condition(value_finder *finder, dx_id id)
 /* That an operand of `and` or `or` has the value that settles it. */
 static dx_id settles_junction(dx_context *cx, dx_kind kind, dx_id operand, dx_id has_value)
 {
-    return join_conditions(cx, DX_KIND_AND, has_value,
-                           kind == DX_KIND_OR ? operand : dx_make_unary(cx, DX_KIND_NOT, operand));
+    return dx_fold(cx, DX_KIND_AND, has_value,
+                   kind == DX_KIND_OR ? operand : dx_make_unary(cx, DX_KIND_NOT, operand));
 }
 
 /* Both operands have values, or one settles it; a total operand need not be asked twice. */
@@ -76,11 +54,11 @@ static dx_id junction_condition(value_finder *finder, dx_id id)
     dx_context *cx = finder->cx;
     dx_id operands[] = {dx_node_operand(cx, id, 0), dx_node_operand(cx, id, 1)};
     dx_id left = found_condition(finder, operands[0]), right = found_condition(finder, operands[1]);
-    dx_id result = join_conditions(cx, DX_KIND_AND, left, right);
+    dx_id result = dx_fold(cx, DX_KIND_AND, left, right);
 
     for (size_t i = 0; i < 2; i++)
         if (dx_node_has(cx, operands[1 - i], DX_HAS_PARTIAL))
-            result = join_conditions(
+            result = dx_fold(
                 cx, DX_KIND_OR, result,
                 settles_junction(cx, dx_node_kind(cx, id), operands[i], i == 0 ? left : right));
     return result;
@@ -97,13 +75,13 @@ static dx_id condition_of_node(value_finder *finder, dx_id id)
     if (kind == DX_KIND_SELECT) {
         dx_id taken = found_condition(finder, dx_node_operand(cx, id, 1));
         dx_id other = found_condition(finder, dx_node_operand(cx, id, 2));
-        return join_conditions(cx, DX_KIND_AND, result,
-                               taken == other ? taken : dx_make_select(cx, first, taken, other));
+        return dx_fold(cx, DX_KIND_AND, result,
+                       taken == other ? taken : dx_make_select(cx, first, taken, other));
     }
     for (uint32_t i = 1; i < dx_node_count(cx, id); i++)
-        result = join_conditions(cx, DX_KIND_AND, result,
-                                 found_condition(finder, dx_node_operand(cx, id, i)));
-    return join_conditions(cx, DX_KIND_AND, result, own_condition(cx, id));
+        result =
+            dx_fold(cx, DX_KIND_AND, result, found_condition(finder, dx_node_operand(cx, id, i)));
+    return dx_fold(cx, DX_KIND_AND, result, own_condition(cx, id));
 }
 
 static dx_id find_condition(value_finder *finder, dx_id root)
@@ -156,10 +134,10 @@ static dx_id holding_step(value_finder *finder, dx_id id, const dx_id *operands)
     dx_kind kind = dx_node_kind(cx, id);
 
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
-        return join_conditions(cx, kind, operands[0], operands[1]);
+        return dx_fold(cx, kind, operands[0], operands[1]);
     if (dx_node_type(cx, id) != DX_TYPE_CONDITION)
         return id;
-    return join_conditions(cx, DX_KIND_AND, find_condition(finder, id), id);
+    return dx_fold(cx, DX_KIND_AND, find_condition(finder, id), id);
 }
 
 dx_id dx_holds(dx_context *cx, dx_id lowered_condition)

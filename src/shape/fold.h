@@ -1,19 +1,11 @@
 /*
- * Builders that fold constants and identities as they go, so that sizes which
- * are constant or identical never reach the simplifier or the prover. An
- * operation on constants that has no value stays as written, since a choice may
- * yet discard it.
+ * Products and conditions on sizes, folded so that sizes which are constant or
+ * identical never reach the simplifier or the prover.
  */
 #ifndef DX_SHAPE_FOLD_H
 #define DX_SHAPE_FOLD_H
 
-#include "expr/node.h"
-
-/* A binary operator of the core, on integers or conditions. */
-dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
-
-/* The same with a constant on the right. */
-dx_id dx_fold_with(dx_context *cx, dx_kind kind, dx_id a, int64_t b);
+#include "expr/fold.h"
 
 /* `a == b` as a person writes it, with a constant on the right. */
 dx_id dx_fold_equal_sizes(dx_context *cx, dx_id a, dx_id b);
@@ -29,8 +21,6 @@ static inline bool dx_is_overflowed_product(const dx_context *cx, dx_id product)
 
 /* `stride == product`, which is false for an overflowed product. */
 dx_id dx_fold_stride_is(dx_context *cx, dx_id stride, dx_id product);
-
-dx_id dx_fold_select(dx_context *cx, dx_id condition, dx_id a, dx_id b);
 
 /* The product, which is 0 if a factor is the constant 0, however large the others are. */
 dx_id dx_fold_product(dx_context *cx, const dx_id *factors, uint32_t count);
