@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/utf8.h"
+
 enum { MOST_SHOWN = 200 };
 
 dx_writer dx_begin_error(dx_error *error, dx_status code)
@@ -32,7 +34,7 @@ int dx_shown_length(dx_text text)
 
     if (text.length <= MOST_SHOWN)
         return (int)text.length;
-    while (length > 0 && ((unsigned char)text.data[length] & 0xC0) == 0x80)
+    while (length > 0 && dx_continues_character(text.data[length]))
         length--;
     return length;
 }

@@ -12,7 +12,7 @@ size_t dx_character_length(dx_text text)
     if (bytes[0] < 0xC0 || length > text.length)
         return 0;
     for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
+        if (!dx_continues_character(bytes[i]))
             return 0;
         code = code << 6 | (bytes[i] & 0x3FU);
     }

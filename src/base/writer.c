@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/arithmetic.h"
+#include "base/utf8.h"
 
 dx_writer dx_writer_on(char *buffer, size_t capacity)
 {
@@ -82,7 +83,7 @@ void dx_mark_cut(dx_writer *writer)
     if (writer->length < writer->capacity || writer->capacity < sizeof "...")
         return;
     size_t end = writer->capacity - sizeof "...";
-    while (end > 0 && ((unsigned char)writer->buffer[end] & 0xC0) == 0x80)
+    while (end > 0 && dx_continues_character(writer->buffer[end]))
         end--;
     memcpy(writer->buffer + end, "...", sizeof "...");
 }

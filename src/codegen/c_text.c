@@ -1,3 +1,4 @@
+#include "base/utf8.h"
 #include "codegen/emitter.h"
 
 /* Keywords, and what the two included headers define. A '*' stands for any characters. */
@@ -26,13 +27,10 @@ static const char c_math_words[] =
 
 bool dx_is_c_identifier(dx_text name)
 {
-    for (size_t i = 0; i < name.length; i++) {
-        char c = name.data[i];
-        bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-        if (!is_letter && (i == 0 || c < '0' || c > '9'))
+    for (size_t i = 0; i < name.length; i++)
+        if (!dx_is_word_byte(name.data[i]))
             return false;
-    }
-    return name.length > 0;
+    return name.length > 0 && !dx_is_digit(name.data[0]);
 }
 
 static bool matches_c_word(dx_text word, dx_text name)

@@ -1,5 +1,6 @@
 #include "expr/name.h"
 
+#include "base/utf8.h"
 #include "expr/print.h"
 
 bool dx_check_name(dx_context *cx, dx_text name)
@@ -36,9 +37,9 @@ static bool is_plain_name(dx_text name)
 
     for (size_t i = 0; i < name.length; i++) {
         char c = name.data[i];
-        if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_')
+        if (dx_is_letter(c) || c == '_')
             letters_end = i + 1;
-        else if (i == 0 || c < '0' || c > '9')
+        else if (i == 0 || !dx_is_digit(c))
             return false;
     }
     bool is_input = name.length > 2 && letters_end == 2 && memcmp(name.data, "in", 2) == 0;

@@ -30,11 +30,6 @@ static int byte_at(const form_reader *reader, size_t at)
     return at < reader->text.length ? (unsigned char)reader->text.data[at] : END_OF_FORM;
 }
 
-static bool is_decimal_byte(int byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool skip_bytes(form_reader *reader, const char *bytes)
 {
     size_t length = 0;
@@ -78,7 +73,7 @@ DX_COLD static dx_status mark_form_span(const form_reader *reader, size_t length
         int byte = byte_at(reader, at);
 
         span.line += byte == '\n';
-        span.column = byte == '\n' ? 1 : span.column + ((byte & 0xC0) != 0x80);
+        span.column = byte == '\n' ? 1 : span.column + !dx_continues_character(byte);
     }
     reader->attempt.error->span = span;
     return code;
@@ -117,10 +112,10 @@ static dx_status read_number(form_reader *reader, const char *what, bool is_sign
     bool fits = true;
 
     reader->at += sign < 0;
-    if (!is_decimal_byte(byte_at(reader, reader->at)))
+    if (!dx_is_digit(byte_at(reader, reader->at)))
         return refuse_token(reader, what);
     *number = 0;
-    for (int byte; is_decimal_byte(byte = byte_at(reader, reader->at)); reader->at++)
+    for (int byte; dx_is_digit(byte = byte_at(reader, reader->at)); reader->at++)
         fits = fits && dx_checked_mul(*number, 10, number) &&
                dx_checked_add(*number, sign * (byte - '0'), number);
     if (fits)
@@ -195,10 +190,10 @@ static dx_status read_axis_label(form_reader *reader, size_t axis, char sign)
 
     if (accept_token(reader, '"'))
         DX_STEP(read_quoted_label(reader));
-    else if (!dx_is_bare_label_byte(peek_token(reader)))
+    else if (!dx_is_word_byte(peek_token(reader)))
         return refuse_token(reader, "a label");
     else
-        while (dx_is_bare_label_byte(byte_at(reader, reader->at)))
+        while (dx_is_word_byte(byte_at(reader, reader->at)))
             DX_STEP(keep_label_byte(reader, byte_at(reader, reader->at++)));
     if (!accept_token(reader, '='))
         DX_STEP(expect_token(reader, sign));
@@ -267,7 +262,7 @@ static dx_status read_region_offset(form_reader *reader)
     bool is_negative = peek_token(reader) == '-';
     size_t start = reader->at;
 
-    while (is_decimal_byte(byte_at(reader, reader->at)))
+    while (dx_is_digit(byte_at(reader, reader->at)))
         reader->at++;
     bool has_offset = is_negative || peek_token(reader) == '+';
     reader->at = start;

@@ -51,7 +51,7 @@ void dx_write_label(dx_writer *writer, dx_text label)
 {
     size_t bare = 0;
 
-    while (bare < label.length && dx_is_bare_label_byte(label.data[bare]))
+    while (bare < label.length && dx_is_word_byte(label.data[bare]))
         bare++;
     if (bare > 0 && bare == label.length)
         dx_write_text(writer, label);

@@ -10,12 +10,6 @@
 #define DX_ESCAPE_LETTERS "\"\\nrt"
 #define DX_ESCAPED_CHARACTERS "\"\\\n\r\t"
 
-static inline bool dx_is_bare_label_byte(int byte)
-{
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-           (byte >= '0' && byte <= '9') || byte == '_';
-}
-
 /* `[1, ?, 768]`. */
 void dx_write_sizes(dx_writer *writer, dx_dims shape);
 

@@ -1,5 +1,7 @@
 #include "runtime/image.h"
 
+#include "base/utf8.h"
+
 uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena)
 {
     uint32_t *uses = DX_NEW(arena, uint32_t, dx_register_count(image));
@@ -42,7 +44,7 @@ dx_text_piece dx_next_piece(const dx_image *image, dx_text *text)
     } else {
         bool is_input = c < end && *c == 'i';
         uint64_t number = 0;
-        for (c += is_input; c < end && *c >= '0' && *c <= '9' && number < UINT32_MAX; c++)
+        for (c += is_input; c < end && dx_is_digit(*c) && number < UINT32_MAX; c++)
             number = 10 * number + (uint64_t)(*c - '0');
         bool is_known = is_input ? number < image->inputs.count &&
                                        image->inputs.items[number].rule != DX_INPUT_IGNORED

@@ -1,6 +1,8 @@
 /* Making a program, and what it tells about itself. */
 #include "runtime/program.h"
 
+#include "base/writer.h"
+
 static size_t padded_table_size(const dx_image *image, size_t table)
 {
     return (image->tables[table].count * dx_record_size(table) + 3) & ~(size_t)3;
@@ -131,15 +133,15 @@ dx_port dx_output_port(const dx_program *program, size_t index)
     };
 }
 
-static bool find_port(const dx_program *program, dx_port (*port_at)(const dx_program *, size_t),
-                      dx_text name, size_t *index)
+static DX_NOINLINE bool find_port(const dx_program *program,
+                                  dx_port (*port_at)(const dx_program *, size_t), dx_text name,
+                                  size_t *index)
 {
     for (size_t i = 0;; i++) {
         dx_port port = port_at(program, i);
         if (port.type == DX_TYPE_INVALID || name.length == 0)
             return false;
-        if (port.name.length == name.length &&
-            memcmp(port.name.data, name.data, name.length) == 0) {
+        if (dx_is_same_text(port.name, name)) {
             *index = i;
             return true;
         }

@@ -46,14 +46,9 @@ bool dx_take_token(dx_pattern *pattern, const char *token)
     return length > 0;
 }
 
-static bool is_pattern_letter(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 char dx_take_letter(dx_pattern *pattern)
 {
-    if (dx_pattern_has_ended(pattern) || !is_pattern_letter(*pattern->rest.data))
+    if (dx_pattern_has_ended(pattern) || !dx_is_letter(*pattern->rest.data))
         return 0;
     advance_pattern(pattern, 1);
     return pattern->rest.data[-1];
@@ -68,7 +63,7 @@ static size_t word_character_length(const dx_pattern *pattern)
     char c = *pattern->rest.data;
     if ((unsigned char)c >= 0x80)
         return dx_character_length(pattern->rest);
-    return is_pattern_letter(c) || (c >= '0' && c <= '9') || c == '_';
+    return dx_is_word_byte(c);
 }
 
 dx_text dx_take_word(dx_pattern *pattern)
@@ -89,7 +84,7 @@ bool dx_expected_in_pattern(dx_pattern *pattern, const char *expected)
     if (dx_pattern_has_ended(pattern))
         return DX_REFUSE(op, DX_ERROR_SYNTAX, "expected %s at the end of the pattern", expected);
     for (const char *c = op->pattern.data; c < pattern->rest.data; c++)
-        column += ((unsigned char)*c & 0xC0) != 0x80;
+        column += !dx_continues_character(*c);
     return DX_REFUSE(op, DX_ERROR_SYNTAX, "expected %s at character %zu of the pattern", expected,
                      column);
 }

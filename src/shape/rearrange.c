@@ -1,4 +1,5 @@
 /* The shape of einops' rearrange: split the axes into names, then multiply the names out again. */
+#include "base/utf8.h"
 #include "shape/pattern.h"
 
 enum { REARRANGE_NO_GROUP = -1 };
@@ -41,8 +42,7 @@ static bool read_rearrange_name(dx_pattern *pattern, rearrange_side *side, const
         return dx_expected_in_pattern(pattern, expected);
     if (text.length == 1 && text.data[0] == '1')
         return true;
-    if ((text.data[0] >= '0' && text.data[0] <= '9') || text.data[0] == '_' ||
-        text.data[text.length - 1] == '_')
+    if (dx_is_digit(text.data[0]) || text.data[0] == '_' || text.data[text.length - 1] == '_')
         return DX_REFUSE(op, DX_ERROR_SYNTAX,
                          "%.*s is neither 1 nor a name, which starts with a letter and does not "
                          "end with '_'",

@@ -1,5 +1,7 @@
 #include "syntax/literal.h"
 
+#include "base/utf8.h"
+
 enum {
     DOUBLE_MANTISSA_BITS = 53,
     MOST_DECIMAL_PLACES = 62, /* 2**62 is the largest denominator */
@@ -165,7 +167,7 @@ dx_id dx_read_name(dx_context *cx, dx_arena *arena, dx_text token)
 
 static int hex_digit_value(char c)
 {
-    if (c >= '0' && c <= '9')
+    if (dx_is_digit(c))
         return c - '0';
     c |= 'a' - 'A';
     return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;

@@ -1,6 +1,7 @@
 /* Errors as a compiler shows them. */
 #include <dimexpr/parse.h>
 
+#include "base/utf8.h"
 #include "syntax/source.h"
 
 /* A long line shows this many bytes before the span, and this many in all. */
@@ -54,7 +55,7 @@ static bool is_line_break(char c)
 
 static bool is_inside_character(dx_text source, size_t offset)
 {
-    return offset < source.length && ((unsigned char)source.data[offset] & 0xC0) == 0x80;
+    return offset < source.length && dx_continues_character(source.data[offset]);
 }
 
 static void write_repeated(dx_writer *writer, const char *text, size_t count)
