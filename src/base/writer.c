@@ -78,6 +78,25 @@ void dx_write_dims(dx_writer *writer, dx_dims dims)
     dx_write(writer, "]");
 }
 
+void dx_write_with_escapes(dx_writer *writer, dx_text text, dx_hex_case hex)
+{
+    static const char escaped[] = DX_ESCAPED_CHARACTERS;
+
+    for (size_t i = 0; i < text.length;) {
+        unsigned char byte = (unsigned char)text.data[i];
+        const char *known = memchr(escaped, byte, sizeof escaped - 1);
+        size_t length = dx_character_length((dx_text){text.data + i, text.length - i});
+
+        if (known)
+            dx_write_format(writer, "\\%c", DX_ESCAPE_LETTERS[known - escaped]);
+        else if (length == 0 || byte < ' ' || byte == 0x7F)
+            dx_write_format(writer, hex == DX_UPPER_HEX ? "\\x%02X" : "\\x%02x", byte);
+        else
+            dx_write_text(writer, (dx_text){text.data + i, length});
+        i += length > 0 ? length : 1;
+    }
+}
+
 void dx_mark_cut(dx_writer *writer)
 {
     if (writer->length < writer->capacity || writer->capacity < sizeof "...")

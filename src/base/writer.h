@@ -23,6 +23,16 @@ void dx_write_arguments(dx_writer *writer, const char *format, va_list arguments
 /* `[2, 3]`, with every value as a number. */
 void dx_write_dims(dx_writer *writer, dx_dims dims);
 
+/* A backslash and one of the letters stands for the character at the same place. */
+#define DX_ESCAPE_LETTERS "\"\\nrt"
+#define DX_ESCAPED_CHARACTERS "\"\\\n\r\t"
+
+/* The case of the digits in `\x7F`: layouts are written in lower, and `.dx` source in upper. */
+typedef enum dx_hex_case { DX_LOWER_HEX, DX_UPPER_HEX } dx_hex_case;
+
+/* What goes between double quotes: one line of UTF-8, whatever the bytes are. */
+void dx_write_with_escapes(dx_writer *writer, dx_text text, dx_hex_case hex);
+
 /* If the text did not fit, ends it with "..." after a whole character. */
 void dx_mark_cut(dx_writer *writer);
 

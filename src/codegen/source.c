@@ -3,7 +3,6 @@
 
 #include "algebra/guards.h"
 #include "algebra/lower.h"
-#include "base/utf8.h"
 #include "expr/lets.h"
 #include "expr/print.h"
 #include "expr/walk.h"
@@ -152,26 +151,6 @@ static void write_input(source_printer *printer, dx_id input)
     }
 }
 
-static void write_string(dx_writer *writer, dx_text text)
-{
-    static const char escaped[] = "\\\"\n\r\t", letters[] = "\\\"nrt";
-
-    dx_write(writer, "\"");
-    for (size_t i = 0, length; i < text.length; i += length ? length : 1) {
-        unsigned char byte = (unsigned char)text.data[i];
-        const char *special = memchr(escaped, byte, sizeof escaped - 1);
-
-        length = dx_character_length((dx_text){text.data + i, text.length - i});
-        if (special)
-            dx_write_format(writer, "\\%c", letters[special - escaped]);
-        else if (length == 0 || byte < ' ' || byte == 0x7F)
-            dx_write_format(writer, "\\x%02X", byte);
-        else
-            dx_write_text(writer, (dx_text){text.data + i, length});
-    }
-    dx_write(writer, "\"");
-}
-
 static void write_check(source_printer *printer, dx_check check)
 {
     const dx_guard *guard = &printer->scope->guards.items[check.guard];
@@ -180,8 +159,9 @@ static void write_check(source_printer *printer, dx_check check)
     dx_write(&printer->writer, guard->kind == DX_GUARD_DECISION ? "guard " : "require ");
     dx_write_use(&printer->lets, &printer->writer, check.condition);
     if (guard->origin.length > 0) {
-        dx_write(&printer->writer, ", ");
-        write_string(&printer->writer, guard->origin);
+        dx_write(&printer->writer, ", \"");
+        dx_write_with_escapes(&printer->writer, guard->origin, DX_UPPER_HEX);
+        dx_write(&printer->writer, "\"");
     }
     dx_write(&printer->writer, "\n");
 }

@@ -125,7 +125,7 @@ dx_status dx_name_operation(dx_status status, dx_text operation, dx_error *error
 
     dx_writer writer = dx_writer_on(error->message, sizeof error->message);
     operation.length = (size_t)dx_shown_length(operation);
-    dx_write_escaped_label(&writer, operation);
+    dx_write_with_escapes(&writer, operation, DX_LOWER_HEX);
     dx_write_format(&writer, ": %.*s", (int)sizeof message, message);
     dx_mark_cut(&writer);
     return status;

@@ -21,29 +21,10 @@ void dx_write_sizes(dx_writer *writer, dx_dims shape)
     dx_write(writer, "]");
 }
 
-void dx_write_escaped_label(dx_writer *writer, dx_text label)
-{
-    static const char escaped[] = DX_ESCAPED_CHARACTERS;
-
-    for (size_t i = 0; i < label.length;) {
-        unsigned char byte = (unsigned char)label.data[i];
-        const char *known = memchr(escaped, byte, sizeof escaped - 1);
-        size_t length = dx_character_length((dx_text){label.data + i, label.length - i});
-
-        if (known)
-            dx_write_format(writer, "\\%c", DX_ESCAPE_LETTERS[known - escaped]);
-        else if (length == 0 || byte < ' ' || byte == 0x7F)
-            dx_write_format(writer, "\\x%02x", byte);
-        else
-            dx_write_text(writer, (dx_text){label.data + i, length});
-        i += length > 0 ? length : 1;
-    }
-}
-
 void dx_write_quoted_label(dx_writer *writer, dx_text label)
 {
     dx_write(writer, "\"");
-    dx_write_escaped_label(writer, label);
+    dx_write_with_escapes(writer, label, DX_LOWER_HEX);
     dx_write(writer, "\"");
 }
 
