@@ -128,7 +128,7 @@ static void bind_input(dx_scope *scope, dx_id input, dx_dims dims)
     dx_id sizes[DX_MAX_RANK];
 
     if (dims.rank > DX_MAX_RANK)
-        dx_fail(cx, DX_ERROR_LIMIT, "%s has rank %zu, but the limit is %d",
+        dx_fail(cx, DX_ERROR_LIMIT, "%s has rank %zu, but the limit is %d (DX_MAX_RANK)",
                 dx_brief(cx, input).text, dims.rank, DX_MAX_RANK);
     for (uint32_t axis = 0; axis < dims.rank && !dx_failed(cx); axis++) {
         int64_t size = dims.dims[axis];

@@ -14,17 +14,22 @@ dx_writer dx_begin_error(dx_error *error, dx_status code)
     return dx_writer_on(error->message, sizeof error->message);
 }
 
+void dx_set_error_arguments(dx_error *error, dx_status code, const char *format, va_list arguments)
+{
+    if (!error)
+        return;
+    dx_writer writer = dx_begin_error(error, code);
+    dx_write_arguments(&writer, format, arguments);
+    dx_mark_cut(&writer);
+}
+
 dx_status dx_set_error(dx_error *error, dx_status code, const char *format, ...)
 {
     va_list arguments;
 
-    if (!error)
-        return code;
-    dx_writer writer = dx_begin_error(error, code);
     va_start(arguments, format);
-    dx_write_arguments(&writer, format, arguments);
+    dx_set_error_arguments(error, code, format, arguments);
     va_end(arguments);
-    dx_mark_cut(&writer);
     return code;
 }
 

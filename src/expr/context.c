@@ -108,12 +108,10 @@ dx_status dx_take_error(dx_context *cx, dx_error *error)
 dx_id dx_fail(dx_context *cx, dx_status code, const char *format, ...)
 {
     va_list arguments;
-    dx_writer writer = dx_begin_error(dx_error_slot(cx), code);
 
     va_start(arguments, format);
-    dx_write_arguments(&writer, format, arguments);
+    dx_set_error_arguments(dx_error_slot(cx), code, format, arguments);
     va_end(arguments);
-    dx_mark_cut(&writer);
     return 0;
 }
 

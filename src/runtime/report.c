@@ -55,7 +55,7 @@ static dx_status report_count(dx_error *error, const char *quantity, size_t need
                               const char *noun, size_t given)
 {
     dx_set_error(error, DX_ERROR_ARGUMENT, "the program takes %s%zu %s%s, but was given %zu",
-                 quantity, needed, noun, needed == 1 ? "" : "s", given);
+                 quantity, needed, noun, dx_plural(needed), given);
     if (error) {
         error->values[0] = (int64_t)given;
         error->values[1] = (int64_t)needed;

@@ -33,7 +33,7 @@ static dx_id build_leaf(dx_builder *builder, dx_id node)
         dx_node_value(builder->cx, node) >= declared)
         return dx_fail(builder->cx, DX_ERROR_NAME,
                        "%s is not declared: the program has %" PRIu32 " input%s so far",
-                       dx_brief(builder->cx, node).text, declared, declared == 1 ? "" : "s");
+                       dx_brief(builder->cx, node).text, declared, dx_plural(declared));
     return node;
 }
 

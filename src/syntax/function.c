@@ -81,7 +81,7 @@ static bool check_call_arguments(const dx_call *call, dx_value *arguments)
     if (call->count < least || (!repeats && call->count > least))
         return dx_fail(call->cx, DX_ERROR_TYPE, "%s(%s) takes %s%zu argument%s, but has %" PRIu32,
                        function->name, function->parameters, repeats ? "at least " : "", least,
-                       least == 1 ? "" : "s", call->count);
+                       dx_plural(least), call->count);
     for (size_t i = 0; i < call->count && !dx_failed(call->cx); i++)
         check_call_argument(call, &arguments[i], function->forms[i < least ? i : least]);
     return !dx_failed(call->cx);

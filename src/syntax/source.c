@@ -10,11 +10,9 @@ dx_id dx_fail_at(dx_context *cx, dx_span span, dx_status code, const char *forma
 
     if (dx_failed(cx))
         return 0;
-    dx_writer writer = dx_begin_error(&cx->error, code);
     va_start(arguments, format);
-    dx_write_arguments(&writer, format, arguments);
+    dx_set_error_arguments(&cx->error, code, format, arguments);
     va_end(arguments);
-    dx_mark_cut(&writer);
     cx->error.span = span;
     return 0;
 }

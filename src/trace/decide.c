@@ -53,7 +53,8 @@ static void write_known_range(dx_writer *writer, dx_interval range)
     if (range.low != INT64_MIN)
         dx_write_format(writer, " and is at least %" PRId64, range.low);
     if (range.high != INT64_MAX)
-        dx_write_format(writer, " and at most %" PRId64, range.high);
+        dx_write_format(writer, " and %sat most %" PRId64, range.low == INT64_MIN ? "is " : "",
+                        range.high);
 }
 
 DX_COLD static void refuse_undecided(dx_scope *scope, dx_id node, dx_id missing, dx_text origin)

@@ -300,13 +300,15 @@ static bool check_call(dx_scope *scope, const dx_scope *callee, size_t argument_
     dx_check_mapped(scope->cx, callee);
     if (argument_count < callee->input_count || argument_count > callee->input_count + parameters)
         dx_fail(scope->cx, DX_ERROR_ARGUMENT,
-                "the inlined graph has %" PRIu32
-                " inputs and %zu parameters, but got %zu arguments",
-                callee->input_count, parameters, argument_count);
+                "the inlined graph has %" PRIu32 " input%s and %zu parameter%s, "
+                "but got %zu argument%s",
+                callee->input_count, dx_plural(callee->input_count), parameters,
+                dx_plural(parameters), argument_count, dx_plural(argument_count));
     if (result_count != callee->outputs.count)
         dx_fail(scope->cx, DX_ERROR_ARGUMENT,
-                "the inlined graph has %" PRIu32 " outputs, but there are %zu results",
-                callee->outputs.count, result_count);
+                "the inlined graph has %" PRIu32 " output%s, but got room for %zu result%s",
+                callee->outputs.count, dx_plural(callee->outputs.count), result_count,
+                dx_plural(result_count));
     return !dx_failed(scope->cx);
 }
 

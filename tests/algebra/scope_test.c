@@ -123,7 +123,7 @@ START_TEST(refuses_bad_bindings)
     dx_bind_input(scope, 0, (dx_dims){sizes, 2});
     expect_error(DX_ERROR_SHAPE, "axis 1 of in0 has the negative size -3");
     dx_bind_input(scope, 0, (dx_dims){sizes, DX_MAX_RANK + 1});
-    expect_error(DX_ERROR_LIMIT, "in0 has rank 65, but the limit is 64");
+    expect_error(DX_ERROR_LIMIT, "in0 has rank 65, but the limit is 64 (DX_MAX_RANK)");
     parse("in0.d2");
     dx_bind_input(scope, 0, (dx_dims){sizes, 1});
     expect_error(DX_ERROR_RANK, "in0 has rank 1, but its axes need rank 3");

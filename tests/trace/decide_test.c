@@ -101,6 +101,16 @@ START_TEST(refuses_to_guess)
 }
 END_TEST
 
+START_TEST(tells_an_upper_bound_by_itself)
+{
+    int64_t value;
+
+    dx_parse_statements(scope, dx_string("param signed k\nrequire k <= 5"));
+    decide("k > 0", &value);
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_UNDECIDED), "has no example and is at most 5;"));
+}
+END_TEST
+
 /* On the example a = 2**62, b = 4, z = 0, where `open` has none. */
 static const struct {
     const char *text;
@@ -188,6 +198,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, refuses_to_guess, 0, COUNT(undecided));
     tcase_add_loop_test(tests, lets_a_factor_of_zero_hide_an_overflowed_product, 0,
                         COUNT(large_products));
+    tcase_add_test(tests, tells_an_upper_bound_by_itself);
     tcase_add_test(tests, decides_once_it_has_the_fact_or_the_example);
     tcase_add_test(tests, solves_a_signature_for_the_example);
     tcase_add_test(tests, refuses_examples);
