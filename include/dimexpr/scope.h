@@ -90,7 +90,11 @@ DX_API dx_status dx_assume(dx_scope *scope, dx_expr condition);
  */
 DX_API dx_status dx_require(dx_scope *scope, dx_expr condition, dx_text origin);
 
-/** Like dx_require, for a branch that a trace took: at run time it fails as DX_MISS. */
+/**
+ * Like dx_require, for a branch that a trace took: at run time it fails as DX_MISS.
+ * Refuted now, it is still DX_ERROR_REQUIREMENT: no trace took that branch, so tracing
+ * again would not help.
+ */
 DX_API dx_status dx_add_decision(dx_scope *scope, dx_expr condition, dx_text origin);
 
 /** The facts and guards, in the order that they were added. */

@@ -74,7 +74,7 @@ DX_API dx_expr dx_mapped(dx_scope *scope, dx_expr e);
  * taken `name_2`, `name_3` and so on.
  *
  * The callee's ranks, signs, signature and guards are required of the arguments.
- * DX_MISS if one of its decisions does not hold for them.
+ * DX_MISS if one of its decisions is false for them: as for a run, another trace may fit.
  */
 DX_API dx_status dx_inline(dx_scope *scope, const dx_scope *callee, const dx_expr *arguments,
                            size_t argument_count, dx_expr *results, size_t result_count);

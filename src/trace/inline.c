@@ -247,13 +247,6 @@ static void pass_signature(dx_transfer *transfer)
             check_argument(transfer, &callee->records.items[i]);
 }
 
-/* The arguments are not wrong: they take another branch than the callee's trace did. */
-static void report_as_miss(dx_error *error)
-{
-    if (error->code != DX_ERROR_MEMORY && error->code != DX_ERROR_LIMIT)
-        error->code = DX_MISS;
-}
-
 static void pass_guards(dx_transfer *transfer, const dx_ids *data_sizes)
 {
     const dx_scope *callee = transfer->source;
@@ -269,9 +262,10 @@ static void pass_guards(dx_transfer *transfer, const dx_ids *data_sizes)
     for (uint32_t i = 0; i < callee->guards.count && !dx_failed(scope->cx); i++) {
         dx_guard guard = dx_transfer_guard(transfer, i);
         guard.span = (dx_span){0};
+        /* The arguments are not wrong: they take another branch than the callee's trace did. */
         if (dx_admit(scope, guard.condition) && !dx_add_guard(scope, guard) &&
-            guard.kind == DX_GUARD_DECISION)
-            report_as_miss(&scope->cx->error);
+            guard.kind == DX_GUARD_DECISION && scope->cx->error.code == DX_ERROR_REQUIREMENT)
+            scope->cx->error.code = DX_MISS;
     }
 }
 

@@ -141,6 +141,7 @@ static const struct {
      {"[a]", "[a]"},
      DX_MISS,
      NULL},
+    {"input x: [n]\nguard 6 // n > 1\noutput y = n", {"[0]"}, DX_ERROR_DIVISION_BY_ZERO, NULL},
     {"input x: [", {NULL}, DX_ERROR_SYNTAX, NULL}, /* an error that is pending in the callee */
 };
 
