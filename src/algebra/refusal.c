@@ -4,6 +4,7 @@
 #include "algebra/facts.h"
 #include "algebra/guards.h"
 #include "algebra/lower.h"
+#include "algebra/message.h"
 #include "algebra/prove.h"
 #include "expr/print.h"
 #include "expr/walk.h"
@@ -78,20 +79,10 @@ static void write_shown_value(refusal_report *report, dx_id node)
 
 static void write_guard_message(refusal_report *report)
 {
-    const dx_guard *guard = report->guard;
-    const char *text = guard->message.data;
-    uint32_t used = 0;
+    dx_guard rest = *report->guard;
 
-    for (size_t i = 0; i < guard->message.length; i++) {
-        bool opens = text[i] == '{' && i + 1 < guard->message.length;
-        if (opens && text[i + 1] == '}' && used < guard->value_count) {
-            write_shown_value(report, guard->values[used++]);
-            i++;
-            continue;
-        }
-        dx_write_text(&report->writer, (dx_text){text + i, 1});
-        i += opens && text[i + 1] == '{';
-    }
+    for (dx_id value; (value = dx_write_to_next_value(&report->writer, &rest, dx_write_text));)
+        write_shown_value(report, value);
 }
 
 /* The part of a condition that fails: `a` in `a and b`, unless that is true. */

@@ -71,7 +71,6 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node);
 void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text);
 
 /* Write part of a note's text. */
-void dx_write_escaped(dx_writer *writer, dx_text text);
 void dx_write_escaped_node(const dx_context *cx, dx_writer *writer, dx_id node);
 void dx_write_register_mark(dx_writer *writer, uint32_t reg);
 

@@ -1,4 +1,5 @@
 /* The names, spans and texts that a program carries for its messages. */
+#include "algebra/message.h"
 #include "codegen/generator.h"
 #include "expr/print.h"
 
@@ -103,21 +104,10 @@ void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text)
         dx_add_note(g, DX_NOTE_REASON, g->image.reasons.count - 1, (dx_span){0}, text);
 }
 
-void dx_write_escaped(dx_writer *writer, dx_text text)
-{
-    for (const char *brace; text.length > 0 && (brace = memchr(text.data, '{', text.length));) {
-        size_t length = (size_t)(brace - text.data) + 1;
-        dx_write_text(writer, (dx_text){text.data, length});
-        dx_write(writer, "{");
-        text = (dx_text){brace + 1, text.length - length};
-    }
-    dx_write_text(writer, text);
-}
-
 void dx_write_escaped_node(const dx_context *cx, dx_writer *writer, dx_id node)
 {
     dx_brief_text text = dx_brief(cx, node);
-    dx_write_escaped(writer, dx_string(text.text));
+    dx_write_doubling_braces(writer, dx_string(text.text));
 }
 
 void dx_write_register_mark(dx_writer *writer, uint32_t reg)

@@ -1,5 +1,6 @@
 /* What a guard says when it fails. Its steps run only then, since nothing else reads them. */
 #include "algebra/lower.h"
+#include "algebra/message.h"
 #include "base/error.h"
 #include "codegen/generator.h"
 #include "expr/print.h"
@@ -94,21 +95,13 @@ static void write_value_marks(explanation *e, dx_id value)
 static void explain_by_message(explanation *e)
 {
     const dx_guard *guard = e->guard;
-    const char *text = guard->message.data;
-    uint32_t used = 0;
+    dx_guard rest = *guard;
 
     begin_reason(e, e->g->image.checks.items[e->reason.check].condition);
     take_sides(e, guard->condition);
-    for (size_t i = 0; i < guard->message.length; i++) {
-        bool opens = text[i] == '{' && i + 1 < guard->message.length;
-        if (opens && text[i + 1] == '}' && used < guard->value_count) {
-            write_value_marks(e, guard->values[used++]);
-            i++;
-        } else {
-            dx_write_escaped(&e->writer, (dx_text){text + i, 1});
-            i += opens && text[i + 1] == '{';
-        }
-    }
+    for (dx_id value;
+         (value = dx_write_to_next_value(&e->writer, &rest, dx_write_doubling_braces));)
+        write_value_marks(e, value);
     dx_add_note(e->g, DX_NOTE_CHECK, e->reason.check, guard->span, take_text(e));
     dx_add_reason(e->g, e->reason, (dx_text){0});
 }
@@ -170,7 +163,7 @@ void dx_explain_guard(dx_generator *g, uint32_t check, const dx_guard *guard)
 
     g->span = guard->span;
     e.writer = dx_writer_on(e.text, sizeof e.text);
-    dx_write_escaped(&e.writer, origin);
+    dx_write_doubling_braces(&e.writer, origin);
     dx_write(&e.writer, origin.length > 0 ? ": " : "");
     if (guard->message.length > 0)
         explain_by_message(&e);

@@ -2,6 +2,7 @@
 
 #include "algebra/guards.h"
 #include "algebra/lower.h"
+#include "algebra/message.h"
 #include "algebra/prove.h"
 #include "algebra/signature.h"
 #include "base/utf8.h"
@@ -50,10 +51,8 @@ static void write_pattern_clause(dx_writer *writer, dx_text pattern)
         length = dx_character_length((dx_text){pattern.data + at, shown - at});
         if (length == 0 || (unsigned char)pattern.data[at] < ' ')
             dx_write(writer, pattern.data[at] == '\t' ? " " : "?");
-        else if (pattern.data[at] == '{')
-            dx_write(writer, "{{");
         else
-            dx_write_text(writer, (dx_text){pattern.data + at, length});
+            dx_write_doubling_braces(writer, (dx_text){pattern.data + at, length});
     }
     dx_write(writer, shown < pattern.length ? "...\"" : "\"");
 }

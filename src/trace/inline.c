@@ -3,6 +3,7 @@
 #include <dimexpr/trace.h>
 
 #include "algebra/guards.h"
+#include "algebra/message.h"
 #include "algebra/signature.h"
 #include "expr/print.h"
 #include "trace/transfer.h"
@@ -109,8 +110,7 @@ static void pass_symbol(dx_transfer *transfer, const dx_record *symbol, dx_id va
     substitute(transfer, symbol->node, value);
     if (!dx_admit(transfer->target, value) || symbol->is_signed)
         return;
-    for (const char *c = name.text; *c; c++)
-        dx_write_text(&writer, *c == '{' ? dx_string("{{") : (dx_text){c, 1});
+    dx_write_doubling_braces(&writer, dx_string(name.text));
     dx_write(&writer, " is a size in the inlined graph, but would be {}");
     require_of_argument(transfer->target,
                         dx_make_binary(cx, DX_KIND_GE, value, dx_make_constant(cx, 0)),
