@@ -3,12 +3,6 @@
 #include "algebra/prove.h"
 #include "algebra/signature.h"
 
-static dx_status end_question(dx_scope *scope, dx_mark mark)
-{
-    dx_scope_rollback(scope, mark);
-    return dx_scope_end(scope, mark);
-}
-
 static dx_id admitted_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller)
 {
     dx_id node = dx_scope_argument(scope, e, type, caller);
@@ -29,7 +23,7 @@ dx_status dx_bounds(dx_scope *scope, dx_expr e, dx_range *range)
     if (!dx_failed(scope->cx))
         *range = (dx_range){found.low, found.high, is_fixed || found.low != INT64_MIN,
                             is_fixed || found.high != INT64_MAX};
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }
 
 dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, int64_t *bytes)
@@ -50,7 +44,7 @@ dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, in
             dx_checked_mul(most, element_size, &total))
             *bytes = total;
     }
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }
 
 dx_status dx_prove(dx_scope *scope, dx_expr condition, dx_proof *proof)
@@ -65,7 +59,7 @@ dx_status dx_prove(dx_scope *scope, dx_expr condition, dx_proof *proof)
         dx_prove_with_points(scope, node, proof);
     if (dx_failed(scope->cx))
         *proof = (dx_proof){0};
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }
 
 dx_status dx_prove_true(dx_scope *scope, dx_expr condition, bool *proved)
@@ -76,7 +70,7 @@ dx_status dx_prove_true(dx_scope *scope, dx_expr condition, bool *proved)
 
     dx_mark mark = dx_scope_begin(scope);
     *proved = dx_is_proved(scope, admitted_argument(scope, condition, DX_TYPE_CONDITION, __func__));
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }
 
 /* The list of a shape's sizes, if its rank is known. */
@@ -125,7 +119,7 @@ dx_status dx_prove_equal(dx_scope *scope, dx_expr a, dx_expr b, bool *proved)
         *proved =
             dx_is_proved(scope, are_shapes ? equality_of_shapes(scope, left, right)
                                            : dx_make_binary(scope->cx, DX_KIND_EQ, left, right));
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }
 
 dx_status dx_prove_divisible(dx_scope *scope, dx_expr a, dx_expr divisor, bool *proved)
@@ -141,5 +135,5 @@ dx_status dx_prove_divisible(dx_scope *scope, dx_expr a, dx_expr divisor, bool *
     dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dividend, by);
     *proved =
         dx_is_proved(scope, dx_make_binary(cx, DX_KIND_EQ, remainder, dx_make_constant(cx, 0)));
-    return end_question(scope, mark);
+    return dx_scope_discard(scope, mark);
 }

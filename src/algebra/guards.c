@@ -43,8 +43,7 @@ static bool learn_or_undo(dx_scope *scope, dx_id lowered)
     bool is_learnt = dx_learn(scope, lowered);
 
     if (!is_learnt)
-        dx_scope_rollback(scope, mark);
-    dx_scope_end(scope, mark);
+        dx_scope_discard(scope, mark);
     return is_learnt;
 }
 

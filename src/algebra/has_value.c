@@ -170,5 +170,5 @@ dx_expr dx_lower(dx_scope *scope, dx_expr e)
     dx_mark mark = dx_scope_begin(scope);
     if (dx_admit(scope, node))
         node = rewrite_partial(scope->cx, dx_lower_node(scope, node), left_to_right_step);
-    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? node : 0);
+    return dx_scope_end_with(scope, mark, node);
 }

@@ -92,8 +92,7 @@ static dx_truth decide_with_value(dx_scope *scope, dx_id condition, unsigned tri
     dx_mark mark = dx_scope_begin(scope);
     if (dx_learn(scope, has_value))
         truth = decide_once(scope, condition, tries, &(bool){false});
-    dx_scope_rollback(scope, mark);
-    dx_scope_end(scope, mark);
+    dx_scope_discard(scope, mark);
     return truth;
 }
 

@@ -28,12 +28,6 @@ static void learn_survivors(guard_pruner *pruner, uint32_t first, uint32_t end)
             dx_learn(pruner->trial, pruner->conditions[i]);
 }
 
-static void drop_trial(guard_pruner *pruner, dx_mark mark)
-{
-    dx_scope_rollback(pruner->trial, mark);
-    dx_scope_end(pruner->trial, mark);
-}
-
 static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
 {
     dx_mark mark = dx_scope_begin(pruner->trial);
@@ -43,7 +37,7 @@ static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
             pruner->conditions[i] = 0;
         learn_survivors(pruner, i, i + 1);
     }
-    drop_trial(pruner, mark);
+    dx_scope_discard(pruner->trial, mark);
 }
 
 /* Tries each guard against all the others that are left, the last first. Halving lets the guards
@@ -63,7 +57,7 @@ static void prune_block(guard_pruner *pruner, uint32_t first, uint32_t end)
     dx_scope_rollback(pruner->trial, mark);
     learn_survivors(pruner, middle, end);
     prune_block(pruner, first, middle);
-    drop_trial(pruner, mark);
+    dx_scope_discard(pruner->trial, mark);
 }
 
 /* Simplifying may remove an arithmetic error, so one that can happen is spelt out first. */

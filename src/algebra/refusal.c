@@ -214,8 +214,7 @@ static bool refutes_with(dx_scope *trial, dx_scope *scope, uint32_t first, uint3
         return true;
     dx_mark mark = dx_scope_begin(trial);
     bool fits = dx_learn(trial, lowered);
-    dx_scope_rollback(trial, mark);
-    dx_scope_end(trial, mark);
+    dx_scope_discard(trial, mark);
     return !fits;
 }
 
@@ -236,8 +235,7 @@ static uint32_t find_culprit(dx_scope *trial, dx_scope *scope, uint32_t count, d
         }
         dx_scope_end(trial, mark);
     }
-    dx_scope_rollback(trial, start);
-    dx_scope_end(trial, start);
+    dx_scope_discard(trial, start);
     return innocent;
 }
 

@@ -101,6 +101,17 @@ dx_status dx_scope_end(dx_scope *scope, dx_mark mark)
     return dx_scope_status(scope);
 }
 
+dx_expr dx_scope_end_with(dx_scope *scope, dx_mark mark, dx_id result)
+{
+    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? result : 0);
+}
+
+dx_status dx_scope_discard(dx_scope *scope, dx_mark mark)
+{
+    dx_scope_rollback(scope, mark);
+    return dx_scope_end(scope, mark);
+}
+
 /* Puts back the records as they were, and says whether lowering would notice. */
 static bool restore_records(dx_scope *scope, dx_mark mark)
 {

@@ -143,6 +143,12 @@ dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *ca
 dx_mark dx_scope_begin(dx_scope *scope);
 dx_status dx_scope_end(dx_scope *scope, dx_mark mark);
 
+/* dx_scope_end for a call that returns a node, which is invalid if the call failed. */
+dx_expr dx_scope_end_with(dx_scope *scope, dx_mark mark, dx_id result);
+
+/* dx_scope_end for a question or a trial, whose changes are undone however it went. */
+dx_status dx_scope_discard(dx_scope *scope, dx_mark mark);
+
 /* Undoes the changes since `mark`, which is still open. */
 void dx_scope_rollback(dx_scope *scope, dx_mark mark);
 
@@ -157,6 +163,12 @@ static inline bool dx_is_parameter(const dx_scope *scope, const dx_record *recor
 {
     return dx_node_kind(scope->cx, record->node) == DX_KIND_SYMBOL && !record->binding &&
            !record->is_solved;
+}
+
+/* Notes where the parser saw a node. Says whether there was memory. */
+static inline bool dx_note_place(dx_scope *scope, dx_id node, dx_span span)
+{
+    return DX_PUSH(&scope->arena, &scope->places, (dx_place){node, span});
 }
 
 /* The record to change, made if need be. NULL on failure. */

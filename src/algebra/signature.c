@@ -288,7 +288,7 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
     dx_record *record = dx_admit(scope, input) ? dx_change_record(scope, input) : NULL;
     if (record)
         record->name = name;
-    return dx_wrap(cx, dx_scope_end(scope, mark) == DX_OK ? input : 0);
+    return dx_scope_end_with(scope, mark, input);
 }
 
 dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e)

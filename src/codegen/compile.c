@@ -199,7 +199,6 @@ dx_expr dx_evaluate(dx_scope *scope, dx_expr e)
 
     dx_program_free(program);
     dx_arena_free(&g.arena);
-    dx_scope_rollback(scope, mark);
-    dx_scope_end(scope, mark);
+    dx_scope_discard(scope, mark);
     return dx_wrap(scope->cx, value);
 }

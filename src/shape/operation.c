@@ -30,7 +30,7 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result)
     if (dx_node_kind(op->cx, result) == DX_KIND_LIST)
         result = dx_admit_known_shape(op->scope, result);
     op->scope->origin = dx_string(NULL);
-    return dx_wrap(op->cx, dx_scope_end(op->scope, op->mark) == DX_OK ? result : 0);
+    return dx_scope_end_with(op->scope, op->mark, result);
 }
 
 void dx_set_subject(dx_operation *op, const char *subject, dx_id first, dx_id second)

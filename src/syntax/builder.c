@@ -177,7 +177,7 @@ static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step, dx_
     *operands = build_step(builder, step, operands);
     operands->span = step->span;
     if (needs_place(builder->cx, step, operands->node))
-        (void)DX_PUSH(&scope->arena, &scope->places, (dx_place){operands->node, step->span});
+        dx_note_place(scope, operands->node, step->span);
     if (dx_failed(builder->cx))
         dx_place_error(builder->cx, step->span);
     return !dx_failed(builder->cx);

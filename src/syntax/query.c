@@ -30,7 +30,7 @@ static void meet_name(query_run *run, dx_id symbol, dx_span span)
     dx_scope *scope = builder->scope;
 
     if (dx_map_get(&run->is_let, symbol) || dx_is_declared(builder, symbol) ||
-        !DX_PUSH(&scope->arena, &scope->places, (dx_place){symbol, span}))
+        !dx_note_place(scope, symbol, span))
         return;
     if (dx_map_get(&run->is_signed, symbol))
         dx_add_parameter(scope, dx_node_name(builder->cx, symbol), true);

@@ -55,7 +55,7 @@ static void check_new_names(dx_builder *builder, const dx_ids *steps, dx_id inpu
         else if (!record || !record->is_solved)
             dx_refuse_name(builder, step->node, step->span);
         else
-            (void)DX_PUSH(&scope->arena, &scope->places, (dx_place){step->node, step->span});
+            dx_note_place(scope, step->node, step->span);
     }
 }
 
@@ -93,7 +93,7 @@ static void run_parameter(dx_builder *builder, const dx_statement *statement)
     dx_scope *scope = builder->scope;
     dx_id symbol = new_statement_symbol(builder, statement);
 
-    if (symbol != 0 && DX_PUSH(&scope->arena, &scope->places, (dx_place){symbol, statement->label}))
+    if (symbol != 0 && dx_note_place(scope, symbol, statement->label))
         dx_add_parameter(scope, dx_node_name(builder->cx, symbol),
                          statement->kind == DX_IS_SIGNED_PARAM);
 }

@@ -38,7 +38,7 @@ dx_expr dx_add_data_size(dx_scope *scope, dx_text name, dx_expr low, dx_expr hig
         symbol = dx_unwrap(scope->cx, dx_add_parameter(scope, name, false));
     if (symbol)
         declare_bounded_size(scope, symbol, least, most);
-    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? symbol : 0);
+    return dx_scope_end_with(scope, mark, symbol);
 }
 
 /* Bounds that use no data, and have values wherever their node has. Each is 0 if there is none.
@@ -294,5 +294,5 @@ dx_expr dx_upper_bound(dx_scope *scope, dx_expr e)
     dx_mark mark = dx_scope_begin(scope);
     if (dx_admit(scope, node))
         node = bound_lowered(scope, dx_lower_node(scope, node));
-    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? node : 0);
+    return dx_scope_end_with(scope, mark, node);
 }

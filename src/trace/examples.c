@@ -111,7 +111,7 @@ dx_expr dx_trace_tensor(dx_scope *scope, uint64_t id, dx_dims example)
     dx_id tensor = dx_make_leaf(scope->cx, DX_KIND_TENSOR, (int64_t)id);
     if (tensor)
         trace_tensor(scope, tensor, example);
-    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? tensor : 0);
+    return dx_scope_end_with(scope, mark, tensor);
 }
 
 dx_status dx_set_example(dx_scope *scope, dx_expr size, int64_t value)

@@ -137,7 +137,7 @@ static void transfer_notes(dx_transfer *transfer)
         dx_place place = source->places.items[i];
         place.node = dx_map_get(&transfer->nodes, place.node);
         if (place.node)
-            (void)DX_PUSH(&target->arena, &target->places, place);
+            dx_note_place(target, place.node, place.span);
     }
     for (uint32_t i = 0; transfer->nodes.slots && i <= transfer->nodes.mask; i++) {
         struct dx_map_slot slot = transfer->nodes.slots[i];
