@@ -1,6 +1,5 @@
 #include "algebra/example.h"
 
-#include "algebra/guards.h"
 #include "algebra/lower.h"
 #include "expr/walk.h"
 

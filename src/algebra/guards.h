@@ -14,14 +14,6 @@ bool dx_add_guard(dx_scope *scope, dx_guard guard);
 /* Appends a guard, with copies of its texts and values, and neither weighs nor learns it. */
 bool dx_record_guard(dx_scope *scope, dx_guard guard);
 
-/* The value of a written integer or condition on the example sizes. Returns DX_OK, an arithmetic
- * error's code, or DX_ERROR_UNDECIDED with `*missing` set to a variable that has no example. It
- * records none of these. */
-dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing);
-
-/* Whoever gives a variable an example calls this, since dx_example_value remembers its work. */
-void dx_forget_example(dx_scope *scope, dx_id variable);
-
 /* A guard that is left after pruning. */
 typedef struct dx_check {
     uint32_t guard;  /* its index in `scope->guards` */

@@ -1,8 +1,10 @@
-/* The checks that an expression brings into a scope: its symbols, ranks and signs. */
+/* What a scope takes for granted: its symbols and their signs, and its inputs' ranks and sizes. */
 #ifndef DX_ALGEBRA_SIGNATURE_H
 #define DX_ALGEBRA_SIGNATURE_H
 
 #include "algebra/scope.h"
+
+/* admit.c */
 
 /*
  * Records what a written node needs, so that no rewrite can lose it: a record
@@ -18,6 +20,8 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
 
 /* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
 dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
+
+/* binding.c */
 
 /* Gives an input or tensor its rank and its lowered sizes. An unknown size is that axis itself. */
 void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank);

@@ -2,6 +2,8 @@
 #ifndef DX_CODEGEN_GENERATOR_H
 #define DX_CODEGEN_GENERATOR_H
 
+#include <dimexpr/program.h>
+
 #include "algebra/guards.h"
 #include "runtime/image.h"
 
@@ -22,6 +24,14 @@ typedef struct dx_generator {
     dx_map places; /* from a written node to one more than its index in `scope->places` */
     dx_span span;  /* of the statement that is being compiled */
 } dx_generator;
+
+/* compile.c */
+
+/* The caller frees the generator's arena. */
+void dx_open_generator(dx_generator *g, dx_scope *scope);
+
+/* The program of the scope's guards and these outputs, which the caller frees. NULL on failure. */
+dx_program *dx_generate_program(dx_generator *g, const dx_output *outputs, uint32_t count);
 
 /* steps.c: each returns a register, which is of no use after a failure. */
 

@@ -1,5 +1,6 @@
 #include "shape/operation.h"
 
+#include "algebra/example.h"
 #include "algebra/guards.h"
 #include "algebra/lower.h"
 #include "algebra/message.h"

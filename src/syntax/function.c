@@ -4,6 +4,7 @@
 #include "algebra/signature.h"
 #include "algebra/simplify.h"
 #include "expr/print.h"
+#include "syntax/suggestion.h"
 
 static const dx_function *const function_tables[] = {dx_core_functions, dx_shape_functions};
 

@@ -1,6 +1,7 @@
 /* What names mean: the text's definitions, the scope's inputs and outputs, and symbols. */
 #include "syntax/builder.h"
 #include "syntax/literal.h"
+#include "syntax/suggestion.h"
 
 void dx_define(dx_builder *builder, dx_definition definition)
 {

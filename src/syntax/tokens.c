@@ -1,5 +1,6 @@
 /* What depends on where a token stands: its line and column, line ends, and soft keywords. */
 #include "syntax/lexer.h"
+#include "syntax/suggestion.h"
 
 static const struct {
     char word[8];

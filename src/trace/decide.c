@@ -1,6 +1,7 @@
 /* Deciding a branch or a size: by proof, or else by the examples and a guard. */
 #include <dimexpr/trace.h>
 
+#include "algebra/example.h"
 #include "algebra/guards.h"
 #include "algebra/prove.h"
 #include "algebra/refusal.h"

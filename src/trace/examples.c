@@ -2,6 +2,7 @@
 
 #include <dimexpr/trace.h>
 
+#include "algebra/example.h"
 #include "algebra/guards.h"
 #include "algebra/lower.h"
 #include "algebra/refusal.h"

@@ -1,3 +1,4 @@
+#include "algebra/example.h"
 #include "algebra/guards.h"
 #include "support/fixture.h"
 #include "support/query.h"
