@@ -1,27 +1,5 @@
 /* Scopes through the C API: extensions, failed calls, lifetimes, bindings and signatures. */
-#include <dimexpr/dimexpr.h>
-
-#include "support/suite.h"
-
-static dx_context *cx;
-static dx_scope *scope;
-
-static void open_scope(void)
-{
-    cx = dx_context_new(NULL);
-    scope = dx_scope_new(cx);
-}
-
-static void close_scope(void)
-{
-    dx_scope_free(scope);
-    dx_context_free(cx);
-}
-
-static dx_expr parse(const char *text)
-{
-    return dx_parse(scope, dx_string(text));
-}
+#include "support/fixture.h"
 
 static dx_expr symbol(const char *name)
 {
@@ -30,25 +8,14 @@ static dx_expr symbol(const char *name)
 
 static const char *simplest(const char *text)
 {
-    static char printed[200];
-
-    ck_assert(dx_print(cx, dx_simplify(scope, parse(text)), printed, sizeof printed) > 0);
-    return printed;
-}
-
-static void expect_error(dx_status code, const char *message)
-{
-    dx_error error;
-
-    ck_assert_int_eq(dx_take_error(cx, &error), code);
-    ck_assert_str_eq(error.message, message);
+    return printed(dx_simplify(scope, expr_of(text)));
 }
 
 START_TEST(drops_an_extension)
 {
-    dx_assume(scope, parse("a <= 100"));
+    dx_assume(scope, expr_of("a <= 100"));
     ck_assert_int_eq(dx_push(scope), DX_OK);
-    dx_assume(scope, parse("a < 8 and b == a and c % 4 == 0"));
+    dx_assume(scope, expr_of("a < 8 and b == a and c % 4 == 0"));
     dx_bind_symbol(scope, symbol("d"), 3);
     ck_assert_str_eq(simplest("b % 8 + c % 2 + d"), "a + 3");
     ck_assert_int_eq(dx_pop(scope), DX_OK);
@@ -57,7 +24,7 @@ START_TEST(drops_an_extension)
     ck_assert_str_eq(simplest("min(a, 100)"), "a");
     ck_assert_uint_eq(dx_guard_count(scope), 1);
     dx_pop(scope);
-    expect_error(DX_ERROR_ARGUMENT, "dx_pop has no dx_push to match");
+    ck_assert_str_eq(refusal(DX_ERROR_ARGUMENT), "dx_pop has no dx_push to match");
 }
 END_TEST
 
@@ -67,8 +34,8 @@ START_TEST(undoes_a_failed_call)
 
     ck_assert(!dx_is_valid(dx_add_input(scope, dx_string("x"), dx_list(cx, sizes, 2))));
     ck_assert_int_eq(dx_assume(scope, dx_boolean(cx, true)), DX_ERROR_NAME);
-    expect_error(DX_ERROR_NAME,
-                 "an axis may introduce one new name, but `p * q` has both `p` and `q`");
+    ck_assert_str_eq(refusal(DX_ERROR_NAME),
+                     "an axis may introduce one new name, but `p * q` has both `p` and `q`");
 
     ck_assert(dx_is_valid(dx_add_parameter(scope, dx_string("n"), true)));
     ck_assert(
@@ -79,15 +46,16 @@ END_TEST
 
 START_TEST(takes_facts_and_bindings_in_either_order)
 {
-    dx_assume(scope, parse("m <= n and k <= in0.shape[-1]"));
+    dx_assume(scope, expr_of("m <= n and k <= in0.shape[-1]"));
     ck_assert_int_eq(dx_bind_symbol(scope, symbol("n"), 3), DX_OK);
     ck_assert_int_eq(dx_bind_input(scope, 0, (dx_dims){(int64_t[]){DX_DYNAMIC, 5}, 2}), DX_OK);
     ck_assert_str_eq(simplest("m // 4 + k // 6 + in0.numel"), "in0.d0 * 5");
 
     dx_bind_symbol(scope, symbol("m"), 4);
-    expect_error(DX_ERROR_CONTRADICTION, "m = 4 contradicts the facts and guards on it");
+    ck_assert_str_eq(refusal(DX_ERROR_CONTRADICTION),
+                     "m = 4 contradicts the facts and guards on it");
     dx_bind_symbol(scope, symbol("n"), 4);
-    expect_error(DX_ERROR_CONTRADICTION, "n = 4 contradicts n = 3");
+    ck_assert_str_eq(refusal(DX_ERROR_CONTRADICTION), "n = 4 contradicts n = 3");
 }
 END_TEST
 
@@ -114,21 +82,22 @@ START_TEST(refuses_bad_bindings)
 {
     int64_t sizes[DX_MAX_RANK + 1] = {2, -3};
 
-    dx_bind_symbol(scope, parse("n + 1"), 3);
-    expect_error(DX_ERROR_TYPE, "cannot bind `n + 1`: it is not a symbol");
-    dx_bind_symbol(scope, parse("n < 1"), 3);
-    expect_error(DX_ERROR_TYPE, "dx_bind_symbol needs an integer, but `n < 1` is a condition");
+    dx_bind_symbol(scope, expr_of("n + 1"), 3);
+    ck_assert_str_eq(refusal(DX_ERROR_TYPE), "cannot bind `n + 1`: it is not a symbol");
+    dx_bind_symbol(scope, expr_of("n < 1"), 3);
+    ck_assert_str_eq(refusal(DX_ERROR_TYPE),
+                     "dx_bind_symbol needs an integer, but `n < 1` is a condition");
     dx_bind_symbol(scope, (dx_expr){0}, 3);
-    expect_error(DX_ERROR_HANDLE, "dx_bind_symbol was given an invalid expression");
+    ck_assert_str_eq(refusal(DX_ERROR_HANDLE), "dx_bind_symbol was given an invalid expression");
     dx_bind_input(scope, 0, (dx_dims){sizes, 2});
-    expect_error(DX_ERROR_SHAPE, "axis 1 of in0 has the negative size -3");
+    ck_assert_str_eq(refusal(DX_ERROR_SHAPE), "axis 1 of in0 has the negative size -3");
     dx_bind_input(scope, 0, (dx_dims){sizes, DX_MAX_RANK + 1});
-    expect_error(DX_ERROR_LIMIT, "in0 has rank 65, but the limit is 64 (DX_MAX_RANK)");
-    parse("in0.d2");
+    ck_assert_str_eq(refusal(DX_ERROR_LIMIT), "in0 has rank 65, but the limit is 64 (DX_MAX_RANK)");
+    expr_of("in0.d2");
     dx_bind_input(scope, 0, (dx_dims){sizes, 1});
-    expect_error(DX_ERROR_RANK, "in0 has rank 1, but its axes need rank 3");
+    ck_assert_str_eq(refusal(DX_ERROR_RANK), "in0 has rank 1, but its axes need rank 3");
     dx_add_parameter(scope, dx_string("n"), true);
-    expect_error(DX_ERROR_NAME, "cannot declare `n`: the name is already in use");
+    ck_assert_str_eq(refusal(DX_ERROR_NAME), "cannot declare `n`: the name is already in use");
 }
 END_TEST
 
@@ -153,15 +122,15 @@ START_TEST(lists_its_outputs)
     dx_text name, origin = {0};
 
     dx_parse_statements(scope, dx_string("param n\noutput n = n + 1"));
-    dx_add_output(scope, dx_string(NULL), parse("[n]"));
+    dx_add_output(scope, dx_string(NULL), expr_of("[n]"));
     ck_assert_uint_eq(dx_scope_output_count(scope), 2);
-    ck_assert(dx_is_same(dx_get_output(scope, 0, &name), parse("n + 1")));
+    ck_assert(dx_is_same(dx_get_output(scope, 0, &name), expr_of("n + 1")));
     ck_assert_str_eq(name.data, "n");
-    ck_assert(dx_is_same(dx_get_output(scope, 1, NULL), parse("[n]")));
+    ck_assert(dx_is_same(dx_get_output(scope, 1, NULL), expr_of("[n]")));
 
     ck_assert(!dx_is_valid(dx_get_output(scope, 2, &name)));
     ck_assert(!dx_is_valid(dx_get_guard(scope, 0, NULL, &origin)));
-    expect_error(DX_ERROR_ARGUMENT, "there is no output 2: the scope has 2");
+    ck_assert_str_eq(refusal(DX_ERROR_ARGUMENT), "there is no output 2: the scope has 2");
     ck_assert_str_eq(name.data, "");
     ck_assert_str_eq(origin.data, "");
 }
@@ -172,12 +141,12 @@ START_TEST(lists_its_guards)
     dx_guard_kind kind;
     dx_text origin;
 
-    dx_add_decision(scope, parse("n > 4"), dx_string("model.py:3"));
-    ck_assert(dx_is_same(dx_get_guard(scope, 0, &kind, &origin), parse("n > 4")));
+    dx_add_decision(scope, expr_of("n > 4"), dx_string("model.py:3"));
+    ck_assert(dx_is_same(dx_get_guard(scope, 0, &kind, &origin), expr_of("n > 4")));
     ck_assert_int_eq(kind, DX_GUARD_DECISION);
     ck_assert_str_eq(origin.data, "model.py:3");
     ck_assert(!dx_is_valid(dx_get_guard(scope, 1, NULL, NULL)));
-    expect_error(DX_ERROR_ARGUMENT, "there is no guard 1: the scope has 1");
+    ck_assert_str_eq(refusal(DX_ERROR_ARGUMENT), "there is no guard 1: the scope has 1");
 }
 END_TEST
 
@@ -189,21 +158,21 @@ START_TEST(follows_a_long_chain_of_equalities)
     for (size_t i = LENGTH; i > 0; i--)
         dx_assume(scope,
                   dx_eq(cx, dx_dim(cx, dx_input(cx, i), 0), dx_dim(cx, dx_input(cx, i - 1), 0)));
-    dx_prove_equal(scope, parse("in0.d0"), parse("in500.d0"), &is_equal);
+    dx_prove_equal(scope, expr_of("in0.d0"), expr_of("in500.d0"), &is_equal);
     ck_assert(is_equal);
 }
 END_TEST
 
 START_TEST(forgets_short_spellings_with_their_facts)
 {
-    dx_expr chain = parse("min(n, 7)");
+    dx_expr chain = expr_of("min(n, 7)");
     bool is_proved = true;
 
     for (int i = 0; i < 400; i++)
         chain = dx_add(cx, chain, dx_constant(cx, 1));
-    dx_expr claim = dx_eq(cx, chain, parse("n + 400"));
+    dx_expr claim = dx_eq(cx, chain, expr_of("n + 400"));
     dx_push(scope);
-    dx_assume(scope, parse("n <= 7"));
+    dx_assume(scope, expr_of("n <= 7"));
     ck_assert_int_eq(dx_require(scope, claim, dx_string("")), DX_OK);
     ck_assert_uint_eq(dx_guard_count(scope), 1);
     dx_pop(scope);
@@ -230,7 +199,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, open_scope, close_scope);
+    use_fixture(tests);
     tcase_add_test(tests, drops_an_extension);
     tcase_add_test(tests, undoes_a_failed_call);
     tcase_add_test(tests, takes_facts_and_bindings_in_either_order);

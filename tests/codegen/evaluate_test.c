@@ -1,6 +1,5 @@
 /* dx_evaluate: compiling and running where the scope binds everything. */
-#include <dimexpr/dimexpr.h>
-
+#include "support/fixture.h"
 #include "support/query.h"
 #include "support/suite.h"
 
@@ -48,23 +47,17 @@ static const struct {
 
 START_TEST(an_error_has_the_span_of_its_cause)
 {
-    dx_context *cx = dx_context_new(NULL);
-    dx_scope *scope = dx_scope_new(cx);
     dx_error error;
 
-    ck_assert(!dx_is_valid(dx_evaluate(scope, dx_parse(scope, dx_string(spans[_i].query)))));
+    ck_assert(!dx_is_valid(dx_evaluate(scope, expr_of(spans[_i].query))));
     ck_assert_int_ne(dx_take_error(cx, &error), DX_OK);
     ck_assert_uint_eq(error.span.column, spans[_i].column);
     ck_assert_uint_eq(error.span.length, spans[_i].length);
-    dx_scope_free(scope);
-    dx_context_free(cx);
 }
 END_TEST
 
 START_TEST(the_scope_is_left_as_it_was)
 {
-    dx_context *cx = dx_context_new(NULL);
-    dx_scope *scope = dx_scope_new(cx);
     dx_expr seven = dx_constant(cx, 7);
 
     dx_parse_statements(scope, dx_string("input x: [n]\noutput never = n // 0"));
@@ -78,13 +71,12 @@ START_TEST(the_scope_is_left_as_it_was)
     ck_assert(dx_input_count(program) == 1 && dx_parameter_count(program) == 0);
     ck_assert_uint_eq(dx_output_count(program), 1);
     dx_program_free(program);
-    dx_scope_free(scope);
-    dx_context_free(cx);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_fixture(tests);
     tcase_add_loop_test(tests, evaluates_a_query, 0, COUNT(queries));
     tcase_add_loop_test(tests, an_error_has_the_span_of_its_cause, 0, COUNT(spans));
     tcase_add_test(tests, the_scope_is_left_as_it_was);
