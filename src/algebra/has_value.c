@@ -109,6 +109,8 @@ dx_id dx_has_value(dx_context *cx, dx_id lowered)
 static dx_id rewrite_partial(dx_context *cx, dx_id root,
                              dx_id (*step)(value_finder *, dx_id, const dx_id *))
 {
+    if (!dx_node_has(cx, root, DX_HAS_PARTIAL))
+        return root;
     dx_arena arena = dx_arena_on(&cx->memory);
     value_finder finder = {cx, &arena, {0}};
     dx_map results = {0};
@@ -121,8 +123,7 @@ static dx_id rewrite_partial(dx_context *cx, dx_id root,
             operands[i] = dx_replacement(&results, dx_node_operand(cx, id, i));
         dx_map_set(&arena, &results, id, step(&finder, id, operands));
     }
-    if (dx_node_has(cx, root, DX_HAS_PARTIAL))
-        root = dx_map_get(&results, root);
+    root = dx_map_get(&results, root);
     dx_arena_free(&arena);
     return root;
 }

@@ -52,8 +52,8 @@ typedef struct dx_guard {
     dx_status code; /* of its failure */
     dx_text origin;
     dx_span span;
-    /* What to say when it fails; if empty, the condition and the values of its sides. See
-     * message.h. The `values` are integers, lists or inputs. */
+    /* What to say when it fails; if empty, the condition and the values of its sides. The values
+     * are integers, lists or inputs, and message.h says how it shows them. */
     dx_text message;
     const dx_id *values;
     uint32_t value_count;
