@@ -21,8 +21,9 @@ typedef struct dx_generator {
     bool is_explaining;    /* new steps are only for messages, and may read what is not there */
 
     dx_origins origins;
-    dx_map places; /* from a written node to one more than its index in `scope->places` */
-    dx_span span;  /* of the statement that is being compiled */
+    dx_map input_names; /* from an input to the symbol that messages call it by */
+    dx_map places;      /* from a written node to one more than its index in `scope->places` */
+    dx_span span;       /* of the statement that is being compiled */
 } dx_generator;
 
 /* compile.c */
@@ -81,7 +82,7 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node);
 void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text);
 
 /* Write part of a note's text. */
-void dx_write_escaped_node(const dx_context *cx, dx_writer *writer, dx_id node);
+void dx_write_escaped_node(const dx_generator *g, dx_writer *writer, dx_id node);
 void dx_write_register_mark(dx_writer *writer, uint32_t reg);
 
 /* reasons.c */

@@ -94,7 +94,7 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
     /* A node has the place where it was first seen, which may be outside this division. */
     dx_span inner = dx_span_of(g, divisor);
     bool is_inside = inner.offset >= span.offset && inner.offset - span.offset < span.length;
-    dx_brief_text text = dx_brief(g->cx, divisor);
+    dx_brief_text text = dx_brief_with_names(g->cx, divisor, &g->input_names);
     dx_add_note(g, DX_NOTE_DIVISOR, reg, is_inside ? inner : span, dx_string(text.text));
 }
 
@@ -104,9 +104,9 @@ void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text)
         dx_add_note(g, DX_NOTE_REASON, g->image.reasons.count - 1, (dx_span){0}, text);
 }
 
-void dx_write_escaped_node(const dx_context *cx, dx_writer *writer, dx_id node)
+void dx_write_escaped_node(const dx_generator *g, dx_writer *writer, dx_id node)
 {
-    dx_brief_text text = dx_brief(cx, node);
+    dx_brief_text text = dx_brief_with_names(g->cx, node, &g->input_names);
     dx_write_doubling_braces(writer, dx_string(text.text));
 }
 

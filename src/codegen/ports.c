@@ -19,6 +19,8 @@ static void describe_input_port(dx_generator *g, const dx_record *record)
     input->name = dx_store_name(g, record->name);
     input->rule = record->shape ? DX_INPUT_EXACT_RANK : DX_INPUT_LEAST_RANK;
     input->rank = record->shape ? dx_node_count(g->cx, record->shape) : record->least_rank;
+    if (record->name.length > 0)
+        dx_map_set(&g->arena, &g->input_names, record->node, dx_make_symbol(g->cx, record->name));
 }
 
 static void add_ports(dx_generator *g)
@@ -80,11 +82,11 @@ static void solve_symbol(dx_generator *g, const dx_solution *solution)
 static void write_expected_size(dx_generator *g, dx_writer *writer, dx_id size, dx_id solved)
 {
     dx_write(writer, solved ? ", which is not " : ", but must be ");
-    dx_write_escaped_node(g->cx, writer, size);
+    dx_write_escaped_node(g, writer, size);
     if (solved) {
         dx_write(writer, dx_find_record(g->scope, solved)->is_signed ? " for any whole "
                                                                      : " for any size ");
-        dx_write_escaped_node(g->cx, writer, solved);
+        dx_write_escaped_node(g, writer, solved);
     } else {
         dx_write(writer, ", which is ");
         dx_write_register_mark(writer, dx_register_of(g, size));
@@ -105,6 +107,9 @@ static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_i
                             (int32_t)input, (int32_t)axis};
     if (!dx_is_constant_node(g->cx, size))
         write_expected_size(g, &writer, size, solved);
+    dx_span span = dx_span_of(g, dx_make_leaf(g->cx, DX_KIND_INPUT, input));
+    if (span.line > 0)
+        dx_add_note(g, DX_NOTE_CHECK, g->image.checks.count, span, (dx_text){0});
     dx_add_reason(g, (dx_image_reason){g->image.checks.count, check.condition, {actual, expected}},
                   dx_string(text));
     (void)DX_PUSH(&g->arena, &g->image.checks, check);

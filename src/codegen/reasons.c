@@ -88,7 +88,7 @@ static void write_value_marks(explanation *e, dx_id value)
     } else if (dx_is_readable_input(e->g, value)) {
         dx_write_format(&e->writer, "{i%" PRId64 "}", dx_node_value(cx, value));
     } else {
-        dx_write_escaped_node(cx, &e->writer, value);
+        dx_write_escaped_node(e->g, &e->writer, value);
     }
 }
 
@@ -111,7 +111,7 @@ static void explain_part(explanation *e, dx_id part)
     begin_reason(e, register_of_written(e, part));
     if (part != e->guard->condition) {
         dx_write(&e->writer, " at ");
-        dx_write_escaped_node(e->g->cx, &e->writer, part);
+        dx_write_escaped_node(e->g, &e->writer, part);
     }
     if (take_sides(e, part)) {
         dx_write(&e->writer, ": the sides are ");
@@ -149,7 +149,7 @@ static void explain_by_condition(explanation *e)
 
     if (guard->kind == DX_GUARD_DECISION)
         dx_write(&e->writer, "the traced decision ");
-    dx_write_escaped_node(e->g->cx, &e->writer, guard->condition);
+    dx_write_escaped_node(e->g, &e->writer, guard->condition);
     dx_write(&e->writer, " does not hold");
     dx_add_note(e->g, DX_NOTE_CHECK, e->reason.check, guard->span, take_text(e));
     for (uint32_t i = 0; i < count; i++)

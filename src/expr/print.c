@@ -42,6 +42,13 @@ static bool check_unfolded_length(dx_context *cx, dx_arena *arena, dx_id root)
     return !dx_failed(cx) && check_printed_length(cx, dx_map_get(&lengths, root));
 }
 
+static dx_phrase name_or_phrase(dx_phrase operand, const dx_map *names)
+{
+    dx_id name = names ? dx_map_get(names, operand.id) : 0;
+
+    return name ? (dx_phrase){name, DX_SET_PLAIN, 0} : operand;
+}
+
 void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_map *names)
 {
     dx_arena arena = dx_arena_on(&cx->memory);
@@ -51,11 +58,9 @@ void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_m
 
     shallow[0] = (dx_phrase){id, DX_SET_PLAIN, 0};
     while (stack.count > 0) {
-        dx_phrase operand = dx_write_piece(cx, writer, &stack.items[stack.count - 1]);
-        dx_id name = names ? dx_map_get(names, operand.id) : 0;
+        dx_phrase operand =
+            name_or_phrase(dx_write_piece(cx, writer, &stack.items[stack.count - 1]), names);
 
-        if (name)
-            operand = (dx_phrase){name, DX_SET_PLAIN, 0};
         if (!operand.id)
             stack.count--;
         else if (!DX_PUSH(&arena, &stack, operand))
@@ -76,7 +81,7 @@ void dx_write_node(dx_context *cx, dx_writer *writer, dx_id id)
     dx_write_with_names(cx, writer, id, NULL);
 }
 
-dx_brief_text dx_brief(const dx_context *cx, dx_id id)
+dx_brief_text dx_brief_with_names(const dx_context *cx, dx_id id, const dx_map *names)
 {
     dx_brief_text brief;
     dx_writer writer = dx_writer_on(brief.text, sizeof brief.text);
@@ -85,7 +90,7 @@ dx_brief_text dx_brief(const dx_context *cx, dx_id id)
 
     stack[0] = (dx_phrase){id, DX_SET_PLAIN, 0};
     while (depth > 0 && writer.length < writer.capacity) {
-        dx_phrase operand = dx_write_piece(cx, &writer, &stack[depth - 1]);
+        dx_phrase operand = name_or_phrase(dx_write_piece(cx, &writer, &stack[depth - 1]), names);
         if (!operand.id)
             depth--;
         else if (depth + (dx_node_count(cx, operand.id) > 0) < SHALLOW_PHRASES)
@@ -95,6 +100,11 @@ dx_brief_text dx_brief(const dx_context *cx, dx_id id)
     }
     dx_mark_cut(&writer);
     return brief;
+}
+
+dx_brief_text dx_brief(const dx_context *cx, dx_id id)
+{
+    return dx_brief_with_names(cx, id, NULL);
 }
 
 void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id)

@@ -85,6 +85,9 @@ static void run_input(dx_builder *builder, const dx_statement *statement)
     dx_text name = symbol ? dx_node_name(cx, symbol) : dx_string("");
     dx_id shape = dx_unwrap(cx, dx_add_input(builder->scope, name, dx_wrap(cx, signature)));
     check_new_names(builder, &new_names, symbol);
+    if (shape != 0)
+        (void)DX_PUSH(&builder->scope->arena, &builder->scope->places,
+                      (dx_place){shape, statement->span});
     dx_define(builder, (dx_definition){symbol, shape, 0});
 }
 

@@ -73,13 +73,13 @@ static const struct {
      "`n` is -1, but a size cannot be negative; declare it signed to allow that"},
 
     /* Signatures. */
-    {"in0.d0 given in0 = [?, 4]", "[3, 5]", DX_ERROR_SHAPE, "-1 0 1 5 4", "",
+    {"in0.d0 given in0 = [?, 4]", "[3, 5]", DX_ERROR_SHAPE, "-1 0 1 5 4", "in0",
      "axis 1 of in0 has size 5, but must have size 4"},
-    {"input x: [n]\ninput y: [1, n + 1]", "[3] [1, 3]", DX_ERROR_SHAPE, "-1 1 1 3 4", "",
-     "axis 1 of input `y` has size 3, but must be n + 1, which is 4"},
-    {"input x: [2*half]", "[7]", DX_ERROR_SHAPE, "-1 0 0 7 6", "",
+    {"input x: [n]\ninput y: [1, n + 1]", "[3] [1, 3]", DX_ERROR_SHAPE, "-1 1 1 3 4",
+     "input y: [1, n + 1]", "axis 1 of input `y` has size 3, but must be n + 1, which is 4"},
+    {"input x: [2*half]", "[7]", DX_ERROR_SHAPE, "-1 0 0 7 6", "input x: [2*half]",
      "axis 0 of input `x` has size 7, which is not 2 * half for any size half"},
-    {"input x: [n + 5]", "[4]", DX_ERROR_SHAPE, "-1 0 0 4 5", "",
+    {"input x: [n + 5]", "[4]", DX_ERROR_SHAPE, "-1 0 0 4 5", "input x: [n + 5]",
      "axis 0 of input `x` has size 4, which is not n + 5 for any size n"},
 
     /* Guards. */

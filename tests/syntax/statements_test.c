@@ -37,6 +37,8 @@ static const text_row inputs[] = {
     {ran, "input x\noutput o = x\noutput r = x.rank", "o=[2, 128, 768] r=3"},
     {ran, "input in0\ninput in1: [?, n]\noutput o = n + in0.d0", "o=8"},
     {ran, "input x: [b, s, 512]\noutput o = b", "error: 512"},
+    {ran, "input x\nrequire x.d0 > x.rank", "error: x.d0 > x.rank does not hold"},
+    {ran, "input x\ninput y: [x.d1, ?]", "error: must be x.d1, which is 128"},
     {ran, "input x: [b, s]\noutput o = b", "error: rank"},
     {ran, "input x: [b, s, c]\ninput y: x", "error: rank"},
     {ran, "input x: [a + b]", "error: one new name"},
