@@ -14,17 +14,18 @@ void dx_write_doubling_braces(dx_writer *writer, dx_text text)
 dx_id dx_write_to_next_value(dx_writer *writer, dx_guard *rest, void (*write)(dx_writer *, dx_text))
 {
     while (rest->message.length > 0) {
-        const char *text = rest->message.data;
-        bool opens = text[0] == '{' && rest->message.length > 1;
-        bool is_value = opens && text[1] == '}' && rest->value_count > 0;
-        size_t length = is_value || (opens && text[1] == '{') ? 2 : 1;
+        dx_text text = rest->message;
+        const char *brace = memchr(text.data, '{', text.length - 1);
+        size_t before = brace ? (size_t)(brace - text.data) : text.length - 1;
+        bool is_value = brace && brace[1] == '}' && rest->value_count > 0;
+        size_t taken = before + (is_value || (brace && brace[1] == '{') ? 2 : 1);
 
-        rest->message = (dx_text){text + length, rest->message.length - length};
+        write(writer, (dx_text){text.data, is_value ? before : before + 1});
+        rest->message = (dx_text){text.data + taken, text.length - taken};
         if (is_value) {
             rest->value_count--;
             return *rest->values++;
         }
-        write(writer, (dx_text){text, 1});
     }
     return 0;
 }
