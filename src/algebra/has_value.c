@@ -24,7 +24,7 @@ static dx_id own_condition(dx_context *cx, dx_id id)
     case DX_KIND_EXACTDIV: {
         dx_id divides = dx_fold_with(cx, DX_KIND_NE, last, 0);
         dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dx_node_operand(cx, id, 0), last);
-        return dx_fold(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
+        return dx_fold_logic(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
     }
     case DX_KIND_ALIGN:
         return dx_fold_with(cx, DX_KIND_GT, last, 0);
@@ -44,8 +44,8 @@ static dx_id found_condition(value_finder *finder, dx_id id)
 /* That an operand of `and` or `or` has the value that settles it. */
 static dx_id settles_junction(dx_context *cx, dx_kind kind, dx_id operand, dx_id has_value)
 {
-    return dx_fold(cx, DX_KIND_AND, has_value,
-                   kind == DX_KIND_OR ? operand : dx_make_unary(cx, DX_KIND_NOT, operand));
+    return dx_fold_logic(cx, DX_KIND_AND, has_value,
+                         kind == DX_KIND_OR ? operand : dx_make_unary(cx, DX_KIND_NOT, operand));
 }
 
 /* Both operands have values, or one settles it; a total operand need not be asked twice. */
@@ -54,11 +54,11 @@ static dx_id junction_condition(value_finder *finder, dx_id id)
     dx_context *cx = finder->cx;
     dx_id operands[] = {dx_node_operand(cx, id, 0), dx_node_operand(cx, id, 1)};
     dx_id left = found_condition(finder, operands[0]), right = found_condition(finder, operands[1]);
-    dx_id result = dx_fold(cx, DX_KIND_AND, left, right);
+    dx_id result = dx_fold_logic(cx, DX_KIND_AND, left, right);
 
     for (size_t i = 0; i < 2; i++)
         if (dx_node_has(cx, operands[1 - i], DX_HAS_PARTIAL))
-            result = dx_fold(
+            result = dx_fold_logic(
                 cx, DX_KIND_OR, result,
                 settles_junction(cx, dx_node_kind(cx, id), operands[i], i == 0 ? left : right));
     return result;
@@ -75,13 +75,13 @@ static dx_id condition_of_node(value_finder *finder, dx_id id)
     if (kind == DX_KIND_SELECT) {
         dx_id taken = found_condition(finder, dx_node_operand(cx, id, 1));
         dx_id other = found_condition(finder, dx_node_operand(cx, id, 2));
-        return dx_fold(cx, DX_KIND_AND, result,
-                       taken == other ? taken : dx_make_select(cx, first, taken, other));
+        return dx_fold_logic(cx, DX_KIND_AND, result,
+                             taken == other ? taken : dx_make_select(cx, first, taken, other));
     }
     for (uint32_t i = 1; i < dx_node_count(cx, id); i++)
-        result =
-            dx_fold(cx, DX_KIND_AND, result, found_condition(finder, dx_node_operand(cx, id, i)));
-    return dx_fold(cx, DX_KIND_AND, result, own_condition(cx, id));
+        result = dx_fold_logic(cx, DX_KIND_AND, result,
+                               found_condition(finder, dx_node_operand(cx, id, i)));
+    return dx_fold_logic(cx, DX_KIND_AND, result, own_condition(cx, id));
 }
 
 static dx_id find_condition(value_finder *finder, dx_id root)
@@ -135,10 +135,10 @@ static dx_id holding_step(value_finder *finder, dx_id id, const dx_id *operands)
     dx_kind kind = dx_node_kind(cx, id);
 
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
-        return dx_fold(cx, kind, operands[0], operands[1]);
+        return dx_fold_logic(cx, kind, operands[0], operands[1]);
     if (dx_node_type(cx, id) != DX_TYPE_CONDITION)
         return id;
-    return dx_fold(cx, DX_KIND_AND, find_condition(finder, id), id);
+    return dx_fold_logic(cx, DX_KIND_AND, find_condition(finder, id), id);
 }
 
 dx_id dx_holds(dx_context *cx, dx_id lowered_condition)

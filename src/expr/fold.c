@@ -1,6 +1,6 @@
 #include "expr/fold.h"
 
-static dx_id fold_logic(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
+dx_id dx_fold_logic(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
 {
     bool decisive = kind == DX_KIND_OR;
 
@@ -36,7 +36,7 @@ dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
     if (!a || !b)
         return 0;
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
-        return fold_logic(cx, kind, a, b);
+        return dx_fold_logic(cx, kind, a, b);
     if (dx_is_constant_node(cx, a) && dx_is_constant_node(cx, b) &&
         dx_apply(kind, dx_node_value(cx, a), dx_node_value(cx, b), &value) == DX_OK)
         return dx_is_comparison_kind(kind) ? dx_make_boolean(cx, value != 0)

@@ -10,7 +10,10 @@
 /* A binary operator of the core, on integers or conditions. */
 dx_id dx_fold(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
 
-/* The same with a constant on the right. */
+/* The same for `and` or `or` alone, which is quicker. */
+dx_id dx_fold_logic(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
+
+/* dx_fold with a constant on the right. */
 dx_id dx_fold_with(dx_context *cx, dx_kind kind, dx_id a, int64_t b);
 
 dx_id dx_fold_select(dx_context *cx, dx_id condition, dx_id a, dx_id b);

@@ -176,8 +176,9 @@ static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step, dx_
         return false;
     *operands = build_step(builder, step, operands);
     operands->span = step->span;
+    /* dx_note_place would copy the span twice, for nearly every step. */
     if (needs_place(builder->cx, step, operands->node))
-        dx_note_place(scope, operands->node, step->span);
+        (void)DX_PUSH(&scope->arena, &scope->places, (dx_place){operands->node, step->span});
     if (dx_failed(builder->cx))
         dx_place_error(builder->cx, step->span);
     return !dx_failed(builder->cx);
