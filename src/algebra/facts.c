@@ -250,7 +250,7 @@ bool dx_learn_size(dx_scope *scope, dx_id lowered_size)
 
     if (kind == DX_KIND_CONSTANT)
         return dx_node_value(cx, lowered_size) >= 0;
-    if (dx_is_variable_kind(kind) && !(record && record->is_signed))
+    if (dx_is_variable(cx, lowered_size) && !(record && record->is_signed))
         return true;
     return dx_learn(scope, dx_make_binary(cx, DX_KIND_GE, lowered_size, dx_make_constant(cx, 0)));
 }

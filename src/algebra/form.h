@@ -91,12 +91,10 @@ struct dx_condition {
     struct dx_spelling *spelling;
 };
 
-/* `polynomial` is in `range`. A fact's holds everywhere. One that `is_noted` is the range of a
- * product as written, and holds only where all its atoms have values. */
+/* The range of a product as it was written. It holds only where all its atoms have values. */
 typedef struct dx_relation {
     const dx_polynomial *polynomial;
     dx_interval range;
-    bool is_noted;
 } dx_relation;
 
 /* An atom's `assumed` range before an assumption narrowed it. */

@@ -64,7 +64,7 @@ static dx_spelling *spell_as_written(simplifier *state, const dx_meaning *meanin
     dx_kind kind = dx_node_kind(workspace->cx, meaning->node);
     dx_spelling *operands[3] = {0};
 
-    if (dx_is_variable_kind(kind) || meaning->count == 0)
+    if (dx_is_variable(workspace->cx, meaning->node) || meaning->count == 0)
         return dx_spell_node(workspace, meaning->node, 0);
     for (uint32_t i = 0; i < meaning->count; i++) {
         const dx_meaning *operand = &workspace->meanings.items[meaning->operands[i]];
@@ -248,8 +248,7 @@ static dx_id substitute_bindings(dx_scope *scope, dx_id root)
 
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
         dx_kind kind = dx_node_kind(cx, id);
-        bool is_bound =
-            dx_is_variable_kind(kind) || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR;
+        bool is_bound = dx_is_variable(cx, id) || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR;
         dx_map_set(&arena, &replaced, id,
                    is_bound ? dx_lower_node(scope, id) : dx_rebuild(cx, id, &replaced));
     }
@@ -258,19 +257,38 @@ static dx_id substitute_bindings(dx_scope *scope, dx_id root)
     return root;
 }
 
-/* Spellings are compared as trees, and after lowering. Either can hide that the result has more
- * distinct operations than were written. */
-static dx_id keep_no_larger(dx_scope *scope, dx_id written, dx_id simplified)
+/* One pass, and the distinct operations that it leaves. Spellings are compared as trees, and after
+ * lowering. Either can hide that the result has more of those than were written. */
+static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
 {
     dx_context *cx = scope->cx;
+    dx_id simplified = dx_simplify_node(scope, written);
 
+    *size = 0;
     if (simplified == written || dx_node_count(cx, simplified) == 0)
         return simplified;
-    size_t size = dx_count_operations(cx, simplified, SIZE_MAX);
-    if (size == dx_count_operations(cx, written, size))
+    *size = dx_count_operations(cx, simplified, SIZE_MAX);
+    if (*size == dx_count_operations(cx, written, *size))
         return simplified;
     written = substitute_bindings(scope, written);
-    return size == dx_count_operations(cx, written, size) ? simplified : written;
+    return *size == dx_count_operations(cx, written, *size) ? simplified : written;
+}
+
+/* A new spelling has new subexpressions, which another pass may improve. That is not tried after
+ * lowering fractions, whose numerators would then pass for values that fit. */
+static dx_id simplify_until_stable(dx_scope *scope, dx_id node)
+{
+    enum { MOST_PASSES = 4, SMALLEST_TO_REPEAT = 3, LARGEST_TO_REPEAT = 1000 };
+
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        dx_id before = node;
+        size_t size;
+        node = simplify_once(scope, before, &size);
+        if (node == before || size < SMALLEST_TO_REPEAT || size > LARGEST_TO_REPEAT ||
+            dx_node_has(scope->cx, before, DX_HAS_SUGAR))
+            break;
+    }
+    return node;
 }
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)
@@ -280,8 +298,6 @@ dx_expr dx_simplify(dx_scope *scope, dx_expr e)
     if (!written)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
-    dx_id simplified = dx_admit(scope, written) ? dx_simplify_node(scope, written) : 0;
-    if (simplified)
-        simplified = keep_no_larger(scope, written, simplified);
-    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? simplified : 0);
+    return dx_scope_end_with(scope, mark,
+                             dx_admit(scope, written) ? simplify_until_stable(scope, written) : 0);
 }

@@ -52,6 +52,7 @@ static const struct {
     {"min(a - b, c) + b", "min(a, b + c)"},
     {"min(a // 10, b // 10)", "min(a, b) // 10"},
     {"min(a // -10, b // -10)", "max(a, b) // -10"},
+    {"min(max(a, b), max(a + 3, b))", "max(a, b)"}, /* takes a second pass */
     {"max(x, -x) given signed(x)", "abs(x)"},
     {"min(n + 1, 9223372036854775807)", "n + 1"},
     {"(0 if a - b == 9223372036854775807 else c - 1) + 1",

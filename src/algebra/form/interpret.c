@@ -82,7 +82,7 @@ static bool is_end_of_range(const dx_workspace *workspace, const dx_meaning *mea
 
     if (!dx_is_constant(own->polynomial, end))
         return false;
-    return dx_is_variable_kind(dx_node_kind(workspace->cx, other->node)) ||
+    return dx_is_variable(workspace->cx, other->node) ||
            (meaning->branch_depth == 0 && !dx_node_has(workspace->cx, own->node, DX_HAS_VARIABLE));
 }
 
@@ -261,7 +261,7 @@ void dx_interpret(dx_workspace *workspace, dx_meaning *meaning)
             dx_polynomial_constant(workspace, dx_node_value(workspace->cx, meaning->node));
     } else if (kind == DX_KIND_BOOLEAN) {
         meaning->condition = dx_truth_form(workspace, dx_node_value(workspace->cx, meaning->node));
-    } else if (dx_is_variable_kind(kind)) {
+    } else if (dx_is_variable(workspace->cx, meaning->node)) {
         meaning->polynomial = interpret_variable(workspace, meaning->node);
     } else if (meaning->count > 0) {
         interpret_operator(workspace, meaning, kind);

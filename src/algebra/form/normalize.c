@@ -12,7 +12,7 @@ enum {
 
 dx_id dx_detour(const dx_scope *scope, dx_id node)
 {
-    if (!dx_is_variable_kind(dx_node_kind(scope->cx, node)))
+    if (!dx_is_variable(scope->cx, node))
         return dx_map_get(&scope->summaries, node);
     const dx_record *record = dx_find_record(scope, node);
     return record ? record->replacement : 0;
@@ -99,7 +99,7 @@ static uint32_t finish_reading(dx_workspace *workspace)
 static uint32_t begin_reading(dx_workspace *workspace, dx_id node)
 {
     const dx_node *written = &workspace->cx->nodes[node];
-    bool is_variable = dx_is_variable_kind((dx_kind)written->kind);
+    bool is_variable = dx_is_variable(workspace->cx, node);
     uint32_t position = dx_map_get(&workspace->meaning_of, node);
     dx_id detour = 0;
 

@@ -33,11 +33,6 @@ typedef struct dx_reading {
     uint32_t operands[3]; /* the first `count` are indices of meanings, and the rest still nodes */
 } dx_reading;
 
-static inline bool dx_is_variable_kind(dx_kind kind)
-{
-    return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
-}
-
 /* What the scope has for a node, to be read in its place: a replacement or a summary. Or 0. */
 dx_id dx_detour(const dx_scope *scope, dx_id node);
 

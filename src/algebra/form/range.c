@@ -123,7 +123,7 @@ void dx_note_range(dx_workspace *workspace, const dx_polynomial *p, dx_interval 
     if (p->count == 0 || workspace->branch_depth > 0 ||
         (range.low == INT64_MIN && range.high == INT64_MAX))
         return;
-    if (DX_PUSH(&workspace->arena, &workspace->relations, (dx_relation){p, range, true}))
+    if (DX_PUSH(&workspace->arena, &workspace->relations, (dx_relation){p, range}))
         dx_leading_term(p).atom->note = workspace->relations.count;
 }
 

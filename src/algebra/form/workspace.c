@@ -26,7 +26,7 @@ static void find_variables(fact_search *search, dx_id root)
         dx_id detour = dx_detour(search->workspace->scope, node);
         if (detour)
             (void)DX_PUSH(arena, &search->pending, detour);
-        else if (dx_is_variable_kind(dx_node_kind(cx, node)))
+        else if (dx_is_variable(cx, node))
             (void)DX_PUSH(arena, &search->variables, node);
         else
             for (uint32_t i = dx_node_count(cx, node); i-- > 0;)

@@ -61,7 +61,8 @@ static const dx_spelling *coefficient_in(const dx_spelling *spelling, dx_spellin
     return NULL;
 }
 
-bool dx_looks_negative(const dx_spelling *spelling)
+/* Whether it starts with a minus sign, and so is better subtracted. */
+static bool looks_negative(const dx_spelling *spelling)
 {
     dx_spelling *other;
     const dx_spelling *constant =
@@ -116,10 +117,10 @@ dx_spelling *dx_spell_sum(dx_workspace *workspace, dx_spelling *a, dx_spelling *
         dx_spelling *sum = dx_spell_binary(workspace, DX_KIND_ADD, a->operands[0], b->operands[0]);
         return dx_spell_negation(workspace, sum);
     }
-    bool is_swapped = a->kind == DX_KIND_NEG || (dx_looks_negative(a) && !dx_looks_negative(b)) ||
+    bool is_swapped = a->kind == DX_KIND_NEG || (looks_negative(a) && !looks_negative(b)) ||
                       (is_sum_spelling(b) && !is_sum_spelling(a));
     dx_spelling *first = is_swapped && b->kind != DX_KIND_NEG ? b : a, *second = first == a ? b : a;
-    if (dx_looks_negative(second))
+    if (looks_negative(second))
         return dx_spell_binary(workspace, DX_KIND_SUB, first, dx_spell_negation(workspace, second));
     return dx_spell_binary(workspace, DX_KIND_ADD, first, second);
 }

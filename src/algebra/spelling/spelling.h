@@ -43,9 +43,6 @@ dx_spelling *dx_spell_factors(dx_workspace *workspace, dx_spelling *a, dx_spelli
 dx_spelling *dx_spell_extremum(dx_workspace *workspace, dx_kind kind, dx_spelling *a,
                                dx_spelling *b);
 
-/* Whether it starts with a minus sign, and so is better subtracted. */
-bool dx_looks_negative(const dx_spelling *spelling);
-
 /* The smaller, or the first if neither is. Here one may be NULL. */
 static inline dx_spelling *dx_smaller(dx_spelling *a, dx_spelling *b)
 {
