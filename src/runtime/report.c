@@ -234,6 +234,8 @@ static void write_false_check(run_report *report, uint32_t index, const dx_image
                : NULL;
     int64_t *values = report->error->values;
 
+    if (start && start->text.length == 0)
+        start = NULL;
     for (uint32_t i = 0; reason && i < 2; i++)
         if (!dx_is_faulty(report->run, reason->values[i]))
             values[i] = report->run->registers[reason->values[i]];
