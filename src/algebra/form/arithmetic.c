@@ -120,8 +120,8 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
     if (!a || !b)
         return NULL;
 
-    bool is_total = kind < DX_KIND_FLOORDIV || kind > DX_KIND_POW;
-    const dx_polynomial *result = is_total ? combine_branches(workspace, kind, a, b) : NULL;
+    const dx_polynomial *result =
+        dx_is_partial_operator(kind) ? NULL : combine_branches(workspace, kind, a, b);
     if (!result)
         result = apply_operator(workspace, kind, a, b);
     if (result && result->count > 1)

@@ -63,8 +63,7 @@ static bool may_be_partial(const dx_atom *atom)
 {
     if (atom->kind == DX_ATOM_QUOTIENT)
         return atom->operands[1]->count > 0;
-    return atom->kind == DX_ATOM_OPERATION && atom->operation >= DX_KIND_FLOORDIV &&
-           atom->operation <= DX_KIND_POW;
+    return atom->kind == DX_ATOM_OPERATION && dx_is_partial_operator(atom->operation);
 }
 
 static void describe_compound(dx_atom *atom)

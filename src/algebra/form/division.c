@@ -15,30 +15,21 @@ static bool cancel_factor(dx_workspace *workspace, const dx_polynomial **x, cons
     return true;
 }
 
-/* `p` over the gcd of its coefficients and its constant, and that gcd. */
-static const dx_polynomial *without_gcd(dx_workspace *workspace, const dx_polynomial *p,
-                                        int64_t *gcd)
-{
-    *gcd = (int64_t)dx_gcd((uint64_t)dx_content(p), dx_magnitude(p->constant));
-    return dx_divide_exactly(workspace, p, dx_polynomial_constant(workspace, *gcd));
-}
-
 /* Cancels one factor that is easy to find: either side itself, an atom, or a number. */
 static bool cancel_common_factor(dx_workspace *workspace, const dx_polynomial **x,
                                  const dx_polynomial **y)
 {
-    int64_t x_gcd = (*x)->constant, y_gcd;
     uint32_t count;
     dx_atom *const *factors = dx_factors(&(*y)->terms[0].atom, &count);
 
-    if (cancel_factor(workspace, x, y, without_gcd(workspace, *y, &y_gcd)))
+    if (cancel_factor(workspace, x, y, dx_without_common_number(workspace, *y)))
         return true;
-    if ((*x)->count > 0 && cancel_factor(workspace, x, y, without_gcd(workspace, *x, &x_gcd)))
+    if ((*x)->count > 0 && cancel_factor(workspace, x, y, dx_without_common_number(workspace, *x)))
         return true;
     for (uint32_t i = 0; i < count && (*x)->constant == 0 && (*y)->constant == 0; i++)
         if (cancel_factor(workspace, x, y, dx_polynomial_of(workspace, factors[i])))
             return true;
-    int64_t common = (int64_t)dx_gcd((uint64_t)y_gcd, dx_magnitude(x_gcd));
+    int64_t common = (int64_t)dx_gcd(dx_common_number(*y), dx_common_number(*x));
     return common > 1 && cancel_factor(workspace, x, y, dx_polynomial_constant(workspace, common));
 }
 

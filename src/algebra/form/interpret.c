@@ -145,7 +145,7 @@ static void interpret_arithmetic(dx_workspace *workspace, dx_meaning *meaning, d
             return;
         }
     }
-    if (kind >= DX_KIND_FLOORDIV && kind <= DX_KIND_POW) {
+    if (dx_is_partial_operator(kind)) {
         bool is_total = is_total_on(kind, b->count ? dx_polynomial_range(workspace, b)
                                                    : dx_interval_of(b->constant));
         meaning->is_total &= is_total && kind != DX_KIND_EXACTDIV;

@@ -29,6 +29,12 @@ static inline void dx_allow_for_node(dx_workspace *workspace)
         workspace->allowed_nodes++ < FIRST_NODES_ALLOWED ? FIRST_NODE_ALLOWANCE : NODE_ALLOWANCE;
 }
 
+/* Whether an operator has no value for some second operands: a division, ALIGN or POW. */
+static inline bool dx_is_partial_operator(dx_kind kind)
+{
+    return kind >= DX_KIND_FLOORDIV && kind <= DX_KIND_POW;
+}
+
 /* A key for the maps from a hash. */
 static inline uint32_t dx_hash_key(uint64_t hash)
 {
@@ -112,6 +118,12 @@ uint64_t dx_polynomial_variables(const dx_polynomial *p);
 
 /* The gcd of the coefficients, without the constant; 0 if there are none. */
 int64_t dx_content(const dx_polynomial *p);
+
+/* The gcd of the coefficients and the constant. */
+uint64_t dx_common_number(const dx_polynomial *p);
+
+/* `p` over that, for a `p` with terms. */
+const dx_polynomial *dx_without_common_number(dx_workspace *workspace, const dx_polynomial *p);
 
 /* 1 if both have the same terms, -1 if they have opposite ones, and otherwise 0. */
 int dx_compare_terms(const dx_polynomial *p, const dx_polynomial *q);

@@ -183,6 +183,17 @@ int64_t dx_content(const dx_polynomial *p)
     return (int64_t)content;
 }
 
+uint64_t dx_common_number(const dx_polynomial *p)
+{
+    return dx_gcd((uint64_t)dx_content(p), dx_magnitude(p->constant));
+}
+
+const dx_polynomial *dx_without_common_number(dx_workspace *workspace, const dx_polynomial *p)
+{
+    return dx_divide_exactly(workspace, p,
+                             dx_polynomial_constant(workspace, (int64_t)dx_common_number(p)));
+}
+
 int64_t dx_coefficient(const dx_polynomial *p, const dx_atom *atom)
 {
     for (uint32_t i = 0; i < p->count; i++)

@@ -223,10 +223,8 @@ static int64_t search_quotient(range_search *search, linear_view view, int sign,
     dx_workspace *workspace = search->workspace;
     const dx_polynomial *x = view.atom->operands[0], *y = view.atom->operands[1];
     int divisor_sign = search_sign(search, y);
-    uint64_t y_gcd = dx_gcd((uint64_t)dx_content(y), dx_magnitude(y->constant));
-    uint64_t factor_gcd =
-        dx_gcd((uint64_t)dx_content(view.factor), dx_magnitude(view.factor->constant));
-    int64_t scale = (int64_t)(y_gcd / dx_gcd(y_gcd, factor_gcd));
+    uint64_t y_gcd = dx_common_number(y);
+    int64_t scale = (int64_t)(y_gcd / dx_gcd(y_gcd, dx_common_number(view.factor)));
     const dx_polynomial *times =
         dx_divide_exactly(workspace, dx_polynomial_scale(workspace, view.factor, scale), y);
 

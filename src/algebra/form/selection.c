@@ -57,8 +57,7 @@ static const dx_polynomial *make_selection(dx_workspace *workspace, dx_atom patt
         operands[i] = dx_polynomial_add(workspace, operands[i], -1, common);
         if (!operands[i])
             return NULL;
-        factor = dx_gcd(factor, (uint64_t)dx_content(operands[i]));
-        factor = dx_gcd(dx_magnitude(operands[i]->constant), factor);
+        factor = dx_gcd(dx_common_number(operands[i]), factor);
     }
     if (factor == 0 || factor > INT64_MAX)
         factor = 1;

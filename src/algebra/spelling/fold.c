@@ -37,18 +37,18 @@ static dx_spelling *fold_product(dx_workspace *workspace, const dx_polynomial *a
     return fold_beside(workspace, dx_spell_product(workspace, fold_within(workspace, a), b), rest);
 }
 
-/* Takes out the number that saves the most multiplications: 2*a + 2*b + c is 2*(a + b) + c. */
+/* Takes out a number that all terms share, or the first that two do: 2*a + 2*b + c is 2*(a + b) +
+ * c. */
 static dx_spelling *fold_common_number(dx_workspace *workspace, const dx_polynomial *p)
 {
     int64_t number = dx_content(p);
-    uint32_t most = 1;
 
     for (uint32_t i = 0; number == 1 && i < p->count; i++) {
         uint64_t size = dx_magnitude(p->terms[i].coefficient);
         uint32_t count = 0;
         for (uint32_t j = i; size > 1 && j < p->count; j++)
             count += dx_magnitude(p->terms[j].coefficient) == size;
-        if (count > most)
+        if (count > 1)
             number = (int64_t)size;
     }
     if (number == 1 || (p->count == 1 && p->terms[0].atom->count == 0))
@@ -101,9 +101,7 @@ static dx_spelling *fold_common_factor(dx_workspace *workspace, const dx_polynom
         return NULL;
     dx_spelling *best = NULL;
     if (rest->count > 0) {
-        uint64_t gcd = dx_gcd((uint64_t)dx_content(cofactor), dx_magnitude(cofactor->constant));
-        const dx_polynomial *divisor =
-            dx_divide_exactly(workspace, cofactor, dx_polynomial_constant(workspace, (int64_t)gcd));
+        const dx_polynomial *divisor = dx_without_common_number(workspace, cofactor);
         const dx_polynomial *quotient =
             divisor ? dx_long_divide(workspace, p, divisor, &left) : NULL;
         if (quotient && left->count < rest->count)
@@ -161,8 +159,7 @@ static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial 
                                   quotient->operands[1]);
     if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
         return NULL;
-    uint64_t multiple = dx_gcd((uint64_t)dx_content(times), dx_magnitude(times->constant));
-    int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, multiple);
+    int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, dx_common_number(times));
     dx_spelling *best = modulus > 1 ? fold_digit(workspace, times, rest, quotient, modulus) : NULL;
     for (uint32_t i = 0; i < rest->count; i++) {
         int64_t lower = dx_constant_divisor(rest->terms[i].atom);

@@ -106,13 +106,12 @@ static dx_spelling *fold_term(dx_workspace *workspace, dx_term term)
     dx_spelling *product = NULL;
 
     for (uint32_t i = 0, next = 0; i < count; i = next) {
-        dx_spelling *factor = NULL;
         while (next < count && factors[next] == factors[i])
             next++;
-        int64_t sign = term.coefficient < 0 ? -1 : 1, before = sign;
-        factor = fold_factor(workspace, factors[i], &sign);
-        if (sign != before && (next - i) % 2 == 1)
-            term.coefficient = -term.coefficient;
+        int64_t coefficient = term.coefficient;
+        dx_spelling *factor = fold_factor(workspace, factors[i], &coefficient);
+        if ((next - i) % 2 == 1) /* an even power has no sign to pass on */
+            term.coefficient = coefficient;
         if (next - i == 2 && factor && factor->size == 0)
             factor = dx_spell_binary(workspace, DX_KIND_MUL, factor, factor);
         else if (next - i > 1)
