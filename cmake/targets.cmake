@@ -7,16 +7,8 @@ function(dimexpr_glob result)
 endfunction()
 
 dimexpr_glob(runtime_sources base runtime layout)
-dimexpr_glob(compiler_sources expr algebra shape trace codegen syntax)
+dimexpr_glob(compiler_sources expr scope form simplifier prover policy shape trace codegen syntax)
 dimexpr_glob(command_sources cli)
-
-# This code is mostly checks and messages, or seldom reached. It is a quarter smaller this way.
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  set(cold_sources ${runtime_sources} ${compiler_sources})
-  list(FILTER cold_sources INCLUDE REGEX
-       "/(layout|shape|trace|prover)/[^/]*$|/(c_[a-z]*|emit_c|source|reasons|refusal|print_error)[.]c$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
-endif()
 
 add_library(dimexpr_runtime_objects OBJECT ${runtime_sources})
 target_include_directories(dimexpr_runtime_objects PRIVATE include src)

@@ -1,9 +1,9 @@
 /* An expression's value, by compiling and running it: so it has just the errors of a program. */
 #include <dimexpr/compile.h>
 
-#include "algebra/lower.h"
-#include "algebra/signature.h"
 #include "codegen/generator.h"
+#include "policy/signature.h"
+#include "scope/lower.h"
 
 /* Of an input whose rank is not known, only a fact such as `in0.d1 == 3` can give an axis. */
 static void bind_equated_axes(dx_scope *scope)

@@ -4,7 +4,7 @@
 
 #include <dimexpr/program.h>
 
-#include "algebra/guards.h"
+#include "policy/guards.h"
 #include "runtime/image.h"
 
 typedef struct dx_generator {

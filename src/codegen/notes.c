@@ -1,7 +1,7 @@
 /* The names, spans and texts that a program carries for its messages. */
-#include "algebra/message.h"
 #include "codegen/generator.h"
 #include "expr/print.h"
+#include "scope/message.h"
 
 /* Past these a program gets no more notes, so that they never put it over DX_MAX_TEXT. */
 enum { MOST_NOTES = 1 << 18, MOST_NOTE_TEXT = 1 << 23 };

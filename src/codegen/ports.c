@@ -1,6 +1,6 @@
 /* A program's parameters and inputs, and the checks of its signature. */
-#include "algebra/lower.h"
 #include "codegen/generator.h"
+#include "scope/lower.h"
 
 static void add_parameter_port(dx_generator *g, const dx_record *record)
 {

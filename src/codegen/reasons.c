@@ -1,9 +1,9 @@
 /* What a guard says when it fails. Its steps run only then, since nothing else reads them. */
-#include "algebra/lower.h"
-#include "algebra/message.h"
 #include "base/error.h"
 #include "codegen/generator.h"
 #include "expr/print.h"
+#include "scope/lower.h"
+#include "scope/message.h"
 
 /* The parts of a conjunction that are told apart. */
 enum { MOST_CONJUNCTS = 16 };

@@ -1,7 +1,7 @@
 /* A node on one line, with shared nodes unfolded. */
 #include "expr/print.h"
 
-#include "expr/spelling.h"
+#include "expr/notation.h"
 #include "expr/walk.h"
 
 enum {

@@ -1,13 +1,13 @@
 #include "shape/operation.h"
 
-#include "algebra/example.h"
-#include "algebra/guards.h"
-#include "algebra/lower.h"
-#include "algebra/message.h"
-#include "algebra/prove.h"
-#include "algebra/signature.h"
 #include "base/utf8.h"
 #include "expr/print.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "prover/prove.h"
+#include "scope/example.h"
+#include "scope/lower.h"
+#include "scope/message.h"
 
 /* Simplifying each link of a chain that does not shrink would be quadratic. Past this size, that is
  * left to whoever simplifies or compiles the end of the chain. */

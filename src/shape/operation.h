@@ -8,8 +8,8 @@
 
 #include <dimexpr/shape.h>
 
-#include "algebra/scope.h"
-#include "shape/fold.h"
+#include "scope/scope.h"
+#include "shape/size_algebra.h"
 
 enum { DX_MOST_SUBJECT_VALUES = 5, DX_NO_AXIS = -1, DX_ANY_RANK = -1 };
 

@@ -1,9 +1,9 @@
 /* From postfix steps to nodes. */
 #include "syntax/builder.h"
 
-#include "algebra/signature.h"
 #include "expr/print.h"
 #include "expr/types.h"
+#include "policy/signature.h"
 #include "syntax/literal.h"
 
 static dx_value expression_value(dx_id node)

@@ -1,6 +1,6 @@
 /* The functions that are operators, under our names and those that other tools print. */
-#include "algebra/simplify.h"
 #include "expr/print.h"
+#include "simplifier/simplify.h"
 #include "syntax/function.h"
 
 static dx_id call_unary(dx_call *call)

@@ -1,9 +1,9 @@
 /* Finding a function, and checking a call's arguments against its row. */
 #include "syntax/function.h"
 
-#include "algebra/signature.h"
-#include "algebra/simplify.h"
 #include "expr/print.h"
+#include "policy/signature.h"
+#include "simplifier/simplify.h"
 #include "syntax/suggestion.h"
 
 static const dx_function *const function_tables[] = {dx_core_functions, dx_shape_functions};

@@ -2,7 +2,7 @@
 #ifndef DX_SYNTAX_FUNCTION_H
 #define DX_SYNTAX_FUNCTION_H
 
-#include "algebra/scope.h"
+#include "scope/scope.h"
 #include "syntax/source.h"
 
 /* How an argument is written. The values are the letters of dx_function's `forms`. */

@@ -2,8 +2,8 @@
  * Running a query. Its parts act in a fixed order, whatever order they are written
  * in: signs, then bindings, then lets, then conditions, and last the expression.
  */
-#include "algebra/signature.h"
 #include "expr/print.h"
+#include "policy/signature.h"
 #include "syntax/builder.h"
 
 typedef struct query_run {

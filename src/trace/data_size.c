@@ -1,13 +1,13 @@
 /* Sizes that depend on data, and bounds that do not: interval arithmetic with symbolic ends. */
 #include <dimexpr/trace.h>
 
-#include "algebra/form.h"
-#include "algebra/guards.h"
-#include "algebra/lower.h"
-#include "algebra/prove.h"
-#include "algebra/signature.h"
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "form/form.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "prover/prove.h"
+#include "scope/lower.h"
 
 static void declare_bounded_size(dx_scope *scope, dx_id symbol, dx_id low, dx_id high)
 {

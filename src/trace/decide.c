@@ -1,12 +1,12 @@
 /* Deciding a branch or a size: by proof, or else by the examples and a guard. */
 #include <dimexpr/trace.h>
 
-#include "algebra/example.h"
-#include "algebra/guards.h"
-#include "algebra/prove.h"
-#include "algebra/refusal.h"
-#include "algebra/signature.h"
 #include "expr/print.h"
+#include "policy/guard_errors.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "prover/prove.h"
+#include "scope/example.h"
 
 /* A comparison stays one, so that its failure can show both sides. */
 static dx_id opposite_condition(dx_context *cx, dx_id condition)

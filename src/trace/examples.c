@@ -2,12 +2,12 @@
 
 #include <dimexpr/trace.h>
 
-#include "algebra/example.h"
-#include "algebra/guards.h"
-#include "algebra/lower.h"
-#include "algebra/refusal.h"
-#include "algebra/signature.h"
 #include "expr/print.h"
+#include "policy/guard_errors.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "scope/example.h"
+#include "scope/lower.h"
 
 static void check_example(dx_scope *scope, dx_id size, int64_t value)
 {

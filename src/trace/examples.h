@@ -2,7 +2,7 @@
 #ifndef DX_TRACE_EXAMPLES_H
 #define DX_TRACE_EXAMPLES_H
 
-#include "algebra/scope.h"
+#include "scope/scope.h"
 
 /* Gives an admitted symbol or axis an example. Where a signature says what the axis is, the
  * example goes to the symbol that is solved there, or must agree. Says whether it is new. */

@@ -2,10 +2,10 @@
  * parameters is required of the arguments, before its guards, which may rely on it. */
 #include <dimexpr/trace.h>
 
-#include "algebra/guards.h"
-#include "algebra/message.h"
-#include "algebra/signature.h"
 #include "expr/print.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "scope/message.h"
 #include "trace/transfer.h"
 
 static void require_of_argument(dx_scope *scope, dx_id condition, dx_status code,

@@ -2,8 +2,8 @@
  * so no fact keeps a tensor, and a failure changes nothing. */
 #include <dimexpr/trace.h>
 
-#include "algebra/lower.h"
 #include "expr/print.h"
+#include "scope/lower.h"
 #include "trace/examples.h"
 #include "trace/transfer.h"
 

@@ -2,11 +2,11 @@
 
 #include <dimexpr/trace.h>
 
-#include "algebra/facts.h"
-#include "algebra/guards.h"
-#include "algebra/lower.h"
-#include "algebra/refusal.h"
 #include "expr/print.h"
+#include "policy/guard_errors.h"
+#include "policy/guards.h"
+#include "prover/facts.h"
+#include "scope/lower.h"
 #include "trace/examples.h"
 
 bool dx_check_source(dx_context *cx, const dx_scope *source)

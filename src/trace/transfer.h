@@ -2,8 +2,8 @@
 #ifndef DX_TRACE_TRANSFER_H
 #define DX_TRACE_TRANSFER_H
 
-#include "algebra/scope.h"
 #include "expr/walk.h"
+#include "scope/scope.h"
 
 typedef struct dx_transfer {
     dx_scope *target;

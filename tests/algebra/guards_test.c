@@ -1,5 +1,5 @@
-#include "algebra/example.h"
-#include "algebra/guards.h"
+#include "policy/guards.h"
+#include "scope/example.h"
 #include "support/fixture.h"
 #include "support/query.h"
 

@@ -1,4 +1,4 @@
-#include "algebra/lower.h"
+#include "scope/lower.h"
 #include "support/fixture.h"
 #include "support/generate.h"
 #include "support/query.h"

@@ -2,9 +2,9 @@
 #include <dimexpr/scope.h>
 #include <stdio.h>
 
-#include "algebra/guards.h"
 #include "base/writer.h"
 #include "expr/print.h"
+#include "policy/guards.h"
 #include "support/random.h"
 #include "support/random_scope.h"
 #include "support/suite.h"

@@ -1,4 +1,4 @@
-#include "algebra/prover/solver.h"
+#include "prover/solver.h"
 #include "support/random.h"
 #include "support/suite.h"
 

@@ -1,0 +1,219 @@
+/* A scope as `.dx` source. */
+#include <dimexpr/compile.h>
+
+#include "expr/lets.h"
+#include "expr/print.h"
+#include "expr/walk.h"
+#include "policy/guards.h"
+#include "scope/lower.h"
+
+enum { LONGEST_REPEATED_TEXT = 24 };
+
+typedef struct source_printer {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena arena;
+    dx_writer writer;
+    dx_lets lets;
+    dx_checks checks;
+    dx_id *outputs;   /* simplified */
+    dx_ids late_axes; /* equalities that a signature cannot hold */
+} source_printer;
+
+/* `/` reads back as a fraction, which must be whole only as a result or an element. So under an
+ * operator, an exact quotient becomes `as_strides([a / b]).d0`. */
+static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id root)
+{
+    dx_context *cx = printer->cx;
+    dx_walk walk = dx_walk_on(cx, &printer->arena, kept);
+    dx_id operands[DX_MAX_RANK];
+
+    walk.only = DX_HAS_PARTIAL;
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
+            dx_id operand = dx_replacement(kept, dx_node_operand(cx, id, i));
+            if (dx_node_kind(cx, operand) == DX_KIND_EXACTDIV && dx_is_operation(cx, id))
+                operand = dx_make_dim(cx, dx_make(cx, DX_KIND_STRIDES, &operand, 1), 0);
+            operands[i] = operand;
+        }
+        dx_map_set(&printer->arena, kept, id,
+                   dx_make(cx, dx_node_kind(cx, id), operands, dx_node_count(cx, id)));
+    }
+    return dx_replacement(kept, root);
+}
+
+/* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
+static bool prepare_source(source_printer *printer)
+{
+    dx_scope *scope = printer->scope;
+    dx_map kept = {0};
+
+    printer->outputs = DX_NEW(&printer->arena, dx_id, scope->outputs.count);
+    if (!printer->outputs || !dx_prune_guards(scope, &printer->arena, &printer->checks))
+        return false;
+    for (uint32_t i = 0; i < scope->outputs.count; i++)
+        printer->outputs[i] = scope->outputs.items[i].value;
+    dx_simplify_nodes(scope, printer->outputs, scope->outputs.count, NULL);
+
+    for (uint32_t i = 0; i < printer->checks.count; i++)
+        dx_count_uses(&printer->lets, printer->checks.items[i].condition);
+    for (uint32_t i = 0; i < scope->outputs.count; i++) {
+        printer->outputs[i] = keep_quotients_whole(printer, &kept, printer->outputs[i]);
+        dx_count_uses(&printer->lets, printer->outputs[i]);
+        dx_reserve_name(&printer->lets,
+                        dx_make_symbol_if_named(printer->cx, scope->outputs.items[i].name));
+    }
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        const dx_record *record = &scope->records.items[i];
+        dx_reserve_name(&printer->lets, dx_node_kind(printer->cx, record->node) == DX_KIND_SYMBOL
+                                            ? record->node
+                                            : dx_make_symbol_if_named(printer->cx, record->name));
+    }
+    return !dx_failed(printer->cx);
+}
+
+static void write_parameters(source_printer *printer)
+{
+    for (uint32_t i = 0; i < printer->scope->records.count; i++) {
+        const dx_record *record = &printer->scope->records.items[i];
+        if (!dx_is_parameter(printer->scope, record))
+            continue;
+        dx_write(&printer->writer, record->is_signed ? "param signed " : "param ");
+        dx_write_node(printer->cx, &printer->writer, record->node);
+        dx_write(&printer->writer, "\n");
+    }
+}
+
+/* In text, a signature can read only earlier inputs. An axis that reads another is required later.
+ */
+static bool put_off_axis(source_printer *printer, dx_id input, dx_id axis, dx_id size)
+{
+    dx_context *cx = printer->cx;
+
+    if (!dx_node_has(cx, size, DX_HAS_INPUT) ||
+        dx_highest_input(cx, dx_wrap(cx, size)) < dx_node_value(cx, input))
+        return false;
+    for (uint32_t i = 0; i < printer->scope->solutions.count; i++) {
+        const dx_solution *solution = &printer->scope->solutions.items[i];
+        if (solution->input == dx_node_value(cx, input) &&
+            axis == dx_make_dim(cx, input, solution->axis))
+            return dx_fail(cx, DX_ERROR_NAME,
+                           "`%s` cannot be written as a signature: it solves for a name, and reads "
+                           "an input that is not declared before it",
+                           dx_brief(cx, size).text);
+    }
+    dx_id equality = dx_make_binary(cx, DX_KIND_EQ, axis, size);
+    return DX_PUSH(&printer->arena, &printer->late_axes, equality);
+}
+
+static void write_signature(source_printer *printer, dx_id input)
+{
+    dx_context *cx = printer->cx;
+    dx_id list = dx_lower_node(printer->scope, input), sizes[DX_MAX_RANK];
+    uint32_t rank = dx_node_count(cx, list);
+    dx_map kept = {0};
+
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        dx_id own = dx_make_dim(cx, input, axis);
+        sizes[axis] = dx_node_operand(cx, list, axis);
+        if (sizes[axis] == own || put_off_axis(printer, input, own, sizes[axis]))
+            sizes[axis] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
+    }
+    list =
+        keep_quotients_whole(printer, &kept, dx_make(cx, DX_KIND_LIST, rank ? sizes : NULL, rank));
+    dx_write(&printer->writer, ": ");
+    dx_write_node(cx, &printer->writer, list);
+}
+
+/* An input whose name is also a symbol's goes without it, since the text has one set of names. */
+static void write_input(source_printer *printer, dx_id input)
+{
+    dx_context *cx = printer->cx;
+    const dx_record *found = dx_find_record(printer->scope, input);
+    dx_record record = found ? *found : (dx_record){0};
+    dx_id name = dx_make_symbol_if_named(printer->cx, record.name);
+
+    if (!name || dx_find_record(printer->scope, name))
+        name = input;
+    dx_write(&printer->writer, "input ");
+    dx_write_node(cx, &printer->writer, name);
+    if (record.shape)
+        write_signature(printer, input);
+    dx_write(&printer->writer, "\n");
+    dx_map_set(&printer->arena, &printer->lets.names, input, name);
+
+    if (!record.shape && record.least_rank > 0) {
+        dx_id unused = dx_fresh_name(&printer->lets, "t", &printer->lets.next_number);
+        dx_write_format(&printer->writer, "let %s = ", dx_brief(cx, unused).text);
+        dx_write_node(cx, &printer->writer, name);
+        dx_write_format(&printer->writer, ".d%" PRIu32 "  # its rank is at least %" PRIu32 "\n",
+                        record.least_rank - 1, record.least_rank);
+    }
+}
+
+static void write_check(source_printer *printer, dx_check check)
+{
+    const dx_guard *guard = &printer->scope->guards.items[check.guard];
+
+    dx_write_lets(&printer->lets, &printer->writer, check.condition);
+    dx_write(&printer->writer, guard->kind == DX_GUARD_DECISION ? "guard " : "require ");
+    dx_write_use(&printer->lets, &printer->writer, check.condition);
+    if (guard->origin.length > 0) {
+        dx_write(&printer->writer, ", \"");
+        dx_write_with_escapes(&printer->writer, guard->origin, DX_UPPER_HEX);
+        dx_write(&printer->writer, "\"");
+    }
+    dx_write(&printer->writer, "\n");
+}
+
+static void write_output(source_printer *printer, uint32_t index, uint32_t *next_number)
+{
+    dx_id name = dx_make_symbol_if_named(printer->cx, printer->scope->outputs.items[index].name);
+
+    if (!name)
+        name = dx_fresh_name(&printer->lets, "out", next_number);
+    dx_write_lets(&printer->lets, &printer->writer, printer->outputs[index]);
+    dx_write(&printer->writer, "output ");
+    dx_write_node(printer->cx, &printer->writer, name);
+    dx_write(&printer->writer, " = ");
+    dx_write_use(&printer->lets, &printer->writer, printer->outputs[index]);
+    dx_write(&printer->writer, "\n");
+}
+
+static void write_source(source_printer *printer)
+{
+    dx_context *cx = printer->cx;
+    uint32_t next_output = 0;
+
+    write_parameters(printer);
+    for (uint32_t i = 0; i < printer->scope->input_count && !dx_failed(cx); i++)
+        write_input(printer, dx_make_leaf(cx, DX_KIND_INPUT, i));
+    for (uint32_t i = 0; i < printer->late_axes.count; i++) {
+        dx_write(&printer->writer, "require ");
+        dx_write_node(cx, &printer->writer, printer->late_axes.items[i]);
+        dx_write(&printer->writer, "\n");
+    }
+    for (uint32_t i = 0; i < printer->checks.count && !dx_failed(cx); i++)
+        write_check(printer, printer->checks.items[i]);
+    for (uint32_t i = 0; i < printer->scope->outputs.count && !dx_failed(cx); i++)
+        write_output(printer, i, &next_output);
+    /* A length of 0 would mean failure. */
+    if (printer->writer.length == 0)
+        dx_write(&printer->writer, "\n");
+}
+
+size_t dx_print_scope(dx_scope *scope, char *buffer, size_t capacity)
+{
+    source_printer printer = {.scope = scope, .writer = dx_writer_on(buffer, capacity)};
+
+    if (!dx_scope_is_usable(scope))
+        return 0;
+    printer.cx = scope->cx;
+    printer.arena = dx_arena_on(&scope->cx->memory);
+    printer.lets = (dx_lets){
+        .cx = scope->cx, .arena = &printer.arena, .longest_repeat = LONGEST_REPEATED_TEXT};
+    if (prepare_source(&printer))
+        write_source(&printer);
+    dx_arena_free(&printer.arena);
+    return dx_finish_printing(scope->cx, &printer.writer);
+}

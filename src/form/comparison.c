@@ -1,0 +1,167 @@
+/* The normal form of a comparison with zero. */
+#include "form/operations.h"
+
+enum { MOST_DIGITS = 8, MOST_CASES = 4 };
+
+/* x // c + r >= 0  is  x + c*r >= 0    for c > 0. It pays where no other term has parts. */
+static const dx_polynomial *clear_quotient(dx_workspace *workspace, const dx_polynomial *p)
+{
+    dx_term lead = dx_leading_term(p);
+
+    if (!dx_constant_divisor(lead.atom) || dx_magnitude(lead.coefficient) != 1 ||
+        (p->count > 1 && p->terms[p->count - 2].atom->count > 0))
+        return NULL;
+    return dx_lift_quotient(workspace, p, p->count - 1);
+}
+
+/* p >= 0  is  p // base >= 0. Each base is the gcd of the coefficients from some size up. */
+static const dx_polynomial *clear_low_digits(dx_workspace *workspace, const dx_polynomial *p)
+{
+    for (uint32_t i = 0; p->count > 1 && p->count <= MOST_DIGITS && i < p->count; i++) {
+        uint64_t least = dx_magnitude(p->terms[i].coefficient), base = least;
+        bool is_bounded = true;
+        for (uint32_t j = 0; j < p->count; j++) {
+            uint64_t size = dx_magnitude(p->terms[j].coefficient);
+            dx_interval range = dx_atom_range(workspace, p->terms[j].atom);
+            if (size >= least)
+                base = dx_gcd(size, base);
+            else
+                is_bounded &= range.low != INT64_MIN && range.high != INT64_MAX;
+        }
+        const dx_polynomial *high =
+            base > 1 && is_bounded ? dx_drop_low_digits(workspace, p, (int64_t)base) : NULL;
+        if (high && high->count < p->count)
+            return high;
+    }
+    return NULL;
+}
+
+/* f*q >= 0, f*q >= 1 and f*q == 0 say the same of `q`    if f > 0. */
+static const dx_polynomial *clear_positive_factor(dx_workspace *workspace, dx_condition_kind kind,
+                                                  const dx_polynomial *p)
+{
+    uint32_t count;
+    dx_atom *const *factors = dx_factors(&p->terms[0].atom, &count);
+
+    if (dx_leading_term(p).atom->kind != DX_ATOM_PRODUCT ||
+        (p->constant != 0 && (p->constant != -1 || kind != DX_CONDITION_NONNEGATIVE)))
+        return NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const dx_polynomial *rest, *cofactor = NULL;
+        if (dx_atom_range(workspace, factors[i]).low > 0)
+            cofactor = dx_collect(workspace, p, factors[i], &rest);
+        if (cofactor && rest->count == 0)
+            return dx_polynomial_offset(workspace, cofactor, p->constant);
+    }
+    return NULL;
+}
+
+/* Compares each operand of a leading minimum or choice, if that decides some of them. */
+static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_condition_kind kind,
+                                            const dx_polynomial *p)
+{
+    dx_term term = dx_leading_term(p);
+    const dx_atom *atom = term.atom;
+    const dx_condition *cases[MOST_CASES] = {0};
+    bool is_choice = atom->kind == DX_ATOM_CHOICE;
+    uint32_t open = 0;
+
+    if ((p->count > 1 && !workspace->is_simplifying) || atom->count < 2 ||
+        atom->count > MOST_CASES ||
+        !(is_choice || (atom->kind == DX_ATOM_MINIMUM && kind == DX_CONDITION_NONNEGATIVE)))
+        return NULL;
+    for (uint32_t i = 0; i < atom->count && open <= 1; i++) {
+        cases[i] = dx_compare(workspace, kind, dx_take_operand(workspace, p, p->count - 1, i));
+        if (!cases[i])
+            return NULL;
+        open += !dx_is_truth(cases[i]);
+    }
+    if (open > 1)
+        return NULL;
+    if (is_choice) {
+        uint32_t decided = dx_is_truth(cases[0]) ? 0 : 1;
+        bool is_true = cases[decided]->kind == DX_CONDITION_TRUE;
+        const dx_condition *test =
+            is_true == (decided == 0) ? atom->condition : dx_negate(workspace, atom->condition);
+        return dx_join(workspace, is_true ? DX_CONDITION_ANY : DX_CONDITION_ALL, test,
+                       cases[1 - decided]);
+    }
+    for (uint32_t i = 1; i < atom->count; i++)
+        cases[0] = dx_join(workspace, term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
+                           cases[0], cases[i]);
+    return cases[0];
+}
+
+/* The same comparison on a simpler polynomial, or NULL. */
+static const dx_condition *reduce_comparison(dx_workspace *workspace, dx_condition_kind kind,
+                                             const dx_polynomial *p)
+{
+    const dx_polynomial *simpler = clear_positive_factor(workspace, kind, p);
+
+    if (!simpler && kind == DX_CONDITION_NONNEGATIVE)
+        simpler = clear_quotient(workspace, p);
+    if (!simpler && kind == DX_CONDITION_NONNEGATIVE)
+        simpler = clear_low_digits(workspace, p);
+    return simpler ? dx_compare(workspace, kind, simpler) : compare_by_cases(workspace, kind, p);
+}
+
+static const dx_condition *finish_comparison(dx_workspace *workspace, dx_condition_kind kind,
+                                             const dx_polynomial *p)
+{
+    const dx_condition *result = NULL;
+
+    if (dx_can_afford(workspace)) {
+        workspace->nesting++;
+        result = reduce_comparison(workspace, kind, p);
+        workspace->nesting--;
+    }
+    return result ? result : dx_match_facts(workspace, dx_raw_comparison(workspace, kind, p));
+}
+
+static const dx_condition *compare_nonnegative(dx_workspace *workspace, const dx_polynomial *p)
+{
+    if (!p)
+        return NULL;
+    if (dx_is_at_least(workspace, 1, p, 0))
+        return dx_truth_form(workspace, true);
+    if (dx_is_at_least(workspace, -1, p, 1))
+        return dx_truth_form(workspace, false);
+    return finish_comparison(workspace, DX_CONDITION_NONNEGATIVE, p);
+}
+
+static const dx_condition *compare_zero(dx_workspace *workspace, const dx_polynomial *p)
+{
+    const dx_polynomial *negated = dx_polynomial_negate(workspace, p);
+
+    if (!negated)
+        return NULL;
+    /* At an end of its range, an equality is an inequality. */
+    if (dx_is_at_least(workspace, 1, p, 0))
+        return compare_nonnegative(workspace, negated);
+    if (dx_is_at_least(workspace, 1, negated, 0))
+        return compare_nonnegative(workspace, p);
+    if (p->count == 1 && dx_constant_divisor(p->terms[0].atom)) {
+        const dx_condition *from = compare_nonnegative(workspace, p);
+        return dx_join(workspace, DX_CONDITION_ALL, from, compare_nonnegative(workspace, negated));
+    }
+    return finish_comparison(workspace, DX_CONDITION_ZERO,
+                             dx_leading_term(p).coefficient > 0 ? p : negated);
+}
+
+const dx_condition *dx_compare(dx_workspace *workspace, dx_condition_kind kind,
+                               const dx_polynomial *p)
+{
+    const dx_condition *zero;
+
+    if (!p)
+        return NULL;
+    if (kind == DX_CONDITION_NONNEGATIVE)
+        return p->count == 0 ? dx_truth_form(workspace, p->constant >= 0)
+                             : compare_nonnegative(workspace, dx_primitive(workspace, p));
+    int64_t content = dx_content(p);
+    if (content == 0 || p->constant % content != 0)
+        zero = dx_truth_form(workspace, content == 0 && p->constant == 0);
+    else
+        zero = compare_zero(workspace, dx_primitive(workspace, p));
+    return kind == DX_CONDITION_ZERO ? zero : dx_negate(workspace, zero);
+}

@@ -1,0 +1,189 @@
+/*
+ * The normal form: polynomials over interned atoms, and conditions on them.
+ * Forms are immutable, and live in a workspace that lasts for one question.
+ *
+ * A function here returns NULL if an operand is NULL, a coefficient overflows,
+ * the result is too large, or memory runs out. So a nested call is checked once.
+ *
+ * A form equals its expression wherever that has a value. Atoms nest at most
+ * DX_MAX_DEPTH deep, so a memoised recursion on forms is safe.
+ */
+#ifndef DX_FORM_FORM_H
+#define DX_FORM_FORM_H
+
+#include "scope/scope.h"
+
+enum { DX_MAX_DEPTH = 40, DX_MOST_FACTS = 96 };
+
+typedef struct dx_atom dx_atom;
+typedef struct dx_condition dx_condition;
+typedef struct dx_workspace dx_workspace;
+
+typedef struct dx_term {
+    int64_t coefficient; /* not 0, and not INT64_MIN */
+    dx_atom *atom;
+} dx_term;
+
+/* A sum. A product of atoms is an atom too, so this is linear in its atoms. */
+typedef struct dx_polynomial {
+    int64_t constant;
+    uint32_t count;
+    dx_term terms[]; /* by dx_compare_atoms, so the last is the deepest: the leading term */
+} dx_polynomial;
+
+typedef enum dx_atom_kind {
+    DX_ATOM_VARIABLE, /* `node` */
+    DX_ATOM_OPAQUE,   /* `node`, which is too deep or always fails; a condition counts as 0 or 1 */
+    DX_ATOM_PRODUCT,  /* `factors`, sorted, with repeats; none is a product */
+    DX_ATOM_QUOTIENT, /* operands[0] // operands[1]; a constant divisor is at least 2 */
+    DX_ATOM_MINIMUM,  /* of two or more `operands`; max(a, b) is -min(-a, -b) */
+    DX_ATOM_CHOICE,   /* operands[0] if `condition` else operands[1] */
+    DX_ATOM_OPERATION /* `operation` on two `operands`, where no other form fits */
+} dx_atom_kind;
+
+struct dx_atom {
+    dx_atom_kind kind;
+    dx_kind operation;
+    dx_id node;
+    uint32_t count; /* of `operands` or `factors` */
+    const dx_polynomial *const *operands;
+    dx_atom *const *factors;
+    const dx_condition *condition;
+
+    uint32_t index; /* in `workspace->atoms`, for side tables; an atom comes after its parts */
+    uint32_t depth;
+    bool is_partial;    /* it, or an atom in it, may have no value */
+    uint64_t variables; /* a bit for each variable in it, which others may share */
+    uint64_t order, hash;
+
+    dx_interval assumed; /* by the scope and the assumptions; read dx_atom_range instead */
+    dx_interval range;   /* cached while `epoch` is the workspace's */
+    uint32_t epoch;
+    uint32_t note; /* one more than the index of a noted relation that it leads, or 0 */
+    uint32_t same_hash;
+    bool is_spelled;
+    struct dx_spelling *spelling, *negated_spelling;
+};
+
+typedef enum dx_condition_kind {
+    DX_CONDITION_FALSE,
+    DX_CONDITION_TRUE,
+    DX_CONDITION_NONNEGATIVE, /* polynomial >= 0 */
+    DX_CONDITION_ZERO,        /* polynomial == 0 */
+    DX_CONDITION_NONZERO,     /* polynomial != 0 */
+    DX_CONDITION_ALL,         /* of two or more `operands` */
+    DX_CONDITION_ANY
+} dx_condition_kind;
+
+/* Negations are pushed to the comparisons, and a choice of conditions is ALL and ANY. Conditions
+ * share operands, so unfolding one into a tree must count against a budget. */
+struct dx_condition {
+    dx_condition_kind kind;
+    uint32_t count;
+    const dx_polynomial *polynomial;
+    const dx_condition *const *operands;
+    uint32_t depth;
+    bool is_partial;
+    uint64_t variables, hash;
+    uint32_t index, same_hash;    /* in `workspace->conditions`: equal conditions are one */
+    const dx_condition *negation; /* cached */
+    bool is_spelled;
+    struct dx_spelling *spelling;
+};
+
+/* The range of a product as it was written. It holds only where all its atoms have values. */
+typedef struct dx_relation {
+    const dx_polynomial *polynomial;
+    dx_interval range;
+} dx_relation;
+
+/* An atom's `assumed` range before an assumption narrowed it. */
+typedef struct dx_restriction {
+    dx_atom *atom;
+    dx_interval before;
+} dx_restriction;
+
+struct dx_workspace {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena arena;
+    bool is_bare;    /* it assumes nothing, not even signs */
+    bool is_opening; /* so facts are not compared with each other, as they were when learned */
+
+    /* Past the allowance, which grows with each node read, only the cheapest rules run. */
+    uint64_t steps, allowance;
+    uint32_t allowed_nodes;
+    uint32_t nesting; /* of the searches under way, which share the stack */
+
+    DX_VECTOR(dx_atom *) atoms;
+    DX_VECTOR(dx_condition *) conditions;
+    dx_map atom_of_hash, condition_of_hash;
+    uint32_t variable_count;
+    bool has_opaque;
+
+    /* The scope's facts that bear on the question, beside the ranges of variables. Each is in
+     * normal form under those before it. A variable with a replacement appears in no form. */
+    DX_VECTOR(const dx_condition *) facts;
+    DX_VECTOR(const dx_polynomial *) equalities; /* the facts that say a polynomial is 0 */
+    DX_VECTOR(dx_relation) relations;
+    DX_VECTOR(dx_restriction) restrictions;
+    uint32_t epoch; /* changes with the assumptions */
+
+    /* What each node read so far means: see form/normalize.h. */
+    DX_VECTOR(struct dx_meaning) meanings;
+    DX_VECTOR(struct dx_reading) readings;
+    dx_map meaning_of;
+    uint32_t branch_depth;
+    bool is_simplifying;
+
+    /* The best spelling known of each polynomial: see simplifier/spell.h. */
+    DX_VECTOR(struct dx_folding) foldings;
+    dx_map folding_of_hash;
+    int32_t folding_fuel;
+};
+
+/* Opens a workspace for questions about these lowered nodes, and assumes the facts near their
+ * variables. Always close it. */
+void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count);
+
+/* The same with only the nearest facts, for work that is done for each fact or guard. */
+void dx_workspace_open_nearest(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes,
+                               size_t count, uint32_t most_facts);
+void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope);
+void dx_workspace_close(dx_workspace *workspace);
+
+/* The normal form of a lowered node, under the workspace's facts. NULL only on an error. */
+const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer);
+const dx_condition *dx_normal_condition(dx_workspace *workspace, dx_id condition);
+
+/* polynomial.c */
+const dx_polynomial *dx_polynomial_constant(dx_workspace *workspace, int64_t value);
+const dx_polynomial *dx_polynomial_of(dx_workspace *workspace, dx_atom *atom);
+const dx_polynomial *dx_polynomial_offset(dx_workspace *workspace, const dx_polynomial *p,
+                                          int64_t offset);
+const dx_polynomial *dx_polynomial_scale(dx_workspace *workspace, const dx_polynomial *p,
+                                         int64_t factor);
+/* p + factor * q */
+const dx_polynomial *dx_polynomial_add(dx_workspace *workspace, const dx_polynomial *p,
+                                       int64_t factor, const dx_polynomial *q);
+const dx_polynomial *dx_polynomial_multiply(dx_workspace *workspace, const dx_polynomial *p,
+                                            const dx_polynomial *q);
+bool dx_polynomial_equal(const dx_polynomial *p, const dx_polynomial *q);
+int dx_compare_atoms(const dx_workspace *workspace, const dx_atom *a, const dx_atom *b);
+
+/* range.c: these hold where the atom or polynomial has a value. */
+dx_interval dx_atom_range(dx_workspace *workspace, dx_atom *atom);
+dx_interval dx_polynomial_range(dx_workspace *workspace, const dx_polynomial *p);
+
+/* condition.c */
+
+/* `p >= 0`, `p == 0` or `p != 0` in normal form: decided if the ranges decide it. */
+const dx_condition *dx_compare(dx_workspace *workspace, dx_condition_kind kind,
+                               const dx_polynomial *p);
+const dx_condition *dx_negate(dx_workspace *workspace, const dx_condition *condition);
+
+/* ALL or ANY of two conditions. */
+const dx_condition *dx_join(dx_workspace *workspace, dx_condition_kind kind, const dx_condition *a,
+                            const dx_condition *b);
+
+#endif

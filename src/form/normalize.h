@@ -1,0 +1,55 @@
+/* Reading lowered nodes into normal forms. */
+#ifndef DX_FORM_NORMALIZE_H
+#define DX_FORM_NORMALIZE_H
+
+#include "form/operations.h"
+
+/* What is certain to go wrong in a node. Such a node stays as written, so that it still does. */
+typedef enum dx_doom {
+    DX_DOOM_NONE,
+    DX_DOOM_LARGE_PRODUCT, /* which a factor of 0 still makes 0 */
+    DX_DOOM_ERROR
+} dx_doom;
+
+/* One reading of a node. A node in a branch is read again under that branch's condition. */
+typedef struct dx_meaning {
+    const dx_polynomial *polynomial; /* one of these two */
+    const dx_condition *condition;
+    dx_id node;
+    uint32_t size;        /* the operations in its tree, or UINT32_MAX */
+    uint32_t operands[3]; /* indices of earlier meanings */
+    uint8_t count;
+    uint8_t doom;         /* dx_doom */
+    bool is_total;        /* it has a value, overflow apart, wherever the assumptions hold */
+    bool is_alias;        /* it has the value of its one operand, which is not the node's */
+    uint8_t branch_depth; /* the conditions of branches, under which alone the form holds */
+} dx_meaning;
+
+/* A node whose operands are being read. */
+typedef struct dx_reading {
+    dx_id node;
+    bool is_detour; /* its one operand is what the scope has for it */
+    uint32_t count, wanted;
+    uint32_t operands[3]; /* the first `count` are indices of meanings, and the rest still nodes */
+} dx_reading;
+
+/* What the scope has for a node, to be read in its place: a replacement or a summary. Or 0. */
+dx_id dx_detour(const dx_scope *scope, dx_id node);
+
+/* One more than the index of a lowered node's meaning, or 0 on an error. */
+uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
+
+/* Sets the form and flags of a meaning from those of its operands. */
+void dx_interpret(dx_workspace *workspace, dx_meaning *meaning);
+
+/* The atom that stands for a meaning's own node, if it has no other form; otherwise NULL. */
+dx_atom *dx_own_opaque_atom(const dx_meaning *meaning);
+
+/*
+ * A tracer asks about each link of a long chain in turn. So that this is not quadratic, the scope
+ * keeps summaries along a chain that was read: a short spelling of a node, or, where it is too
+ * deep to have a form, the list `[low, high]` of its range.
+ */
+void dx_keep_summaries(dx_workspace *workspace);
+
+#endif

@@ -1,0 +1,137 @@
+/* Giving a scope's symbols their values, and its inputs their shapes. */
+#include "expr/print.h"
+#include "policy/signature.h"
+#include "prover/facts.h"
+#include "scope/lower.h"
+
+/* Carries what the facts say of a variable over to the value that lowering will put for it. */
+static void equate(dx_scope *scope, dx_id variable, dx_id value)
+{
+    dx_context *cx = scope->cx;
+
+    if (variable == value || !dx_find_record(scope, variable) || scope->guards.count == 0)
+        return;
+    if (!dx_learn(scope, dx_make_binary(cx, DX_KIND_EQ, variable, value)))
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %s contradicts the facts and guards on it",
+                dx_brief(cx, variable).text, dx_brief(cx, value).text);
+}
+
+static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
+{
+    dx_context *cx = scope->cx;
+    dx_id constant = dx_make_constant(cx, value);
+    const dx_record *known = dx_find_record(scope, symbol);
+    dx_brief_text name = dx_brief(cx, symbol);
+
+    if (dx_node_kind(cx, symbol) != DX_KIND_SYMBOL)
+        dx_fail(cx, DX_ERROR_TYPE, "cannot bind `%s`: it is not a symbol", name.text);
+    else if (known && known->is_solved)
+        dx_fail(cx, DX_ERROR_NAME, "cannot bind `%s`: an input gives its value", name.text);
+    else if (known && known->binding && known->binding != constant)
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %" PRId64 " contradicts %s = %" PRId64, name.text,
+                value, name.text, dx_node_value(cx, known->binding));
+    else if (value < 0 && !(known && known->is_signed))
+        dx_fail(cx, DX_ERROR_SHAPE,
+                "%s = %" PRId64 " is negative, but it is a size; signed(%s) would allow that",
+                name.text, value, name.text);
+    else
+        equate(scope, symbol, constant);
+
+    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, symbol);
+    if (record) {
+        record->binding = constant;
+        dx_note_definition(scope, symbol);
+    }
+}
+
+dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value)
+{
+    dx_id id = dx_scope_argument(scope, symbol, DX_TYPE_INTEGER, "dx_bind_symbol");
+
+    if (!id)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    bind_symbol(scope, id, value);
+    return dx_scope_end(scope, mark);
+}
+
+void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+    dx_id shape = dx_make(cx, DX_KIND_LIST, sizes, rank);
+    bool was_met = dx_find_record(scope, input) != NULL;
+
+    if (!shape || !dx_admit(scope, input))
+        return;
+    dx_record known = *dx_find_record(scope, input);
+    if (known.shape && known.shape != shape)
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s", dx_brief(cx, input).text,
+                dx_brief(cx, known.shape).text, dx_brief(cx, shape).text);
+    if (known.least_rank > rank)
+        dx_fail(cx, DX_ERROR_RANK, "%s has rank %" PRIu32 ", but its axes need rank %" PRIu32,
+                dx_brief(cx, input).text, rank, known.least_rank);
+    for (uint32_t axis = 0; was_met && axis < rank && !dx_failed(cx); axis++) {
+        equate(scope, dx_make_dim(cx, input, axis), sizes[axis]);
+        equate(scope, dx_make_dim(cx, input, (int64_t)axis - rank), sizes[axis]);
+    }
+    if (was_met && !dx_failed(cx))
+        equate(scope, dx_make_unary(cx, DX_KIND_RANK, input), dx_make_constant(cx, rank));
+
+    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, input);
+    if (record) {
+        record->shape = shape;
+        dx_note_definition(scope, input);
+    }
+}
+
+/* Other shapes and solved names may rest on the input's own, so that stays and facts narrow it. */
+static void assume_sizes(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        dx_id size = dx_make_dim(cx, input, axis), known = dx_lower_node(scope, size);
+        if (size == sizes[axis] || known == sizes[axis])
+            continue;
+        if (dx_is_constant_node(cx, known))
+            dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s",
+                    dx_brief(cx, size).text, dx_brief(cx, known).text,
+                    dx_brief(cx, sizes[axis]).text);
+        else
+            dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, size, sizes[axis])));
+    }
+}
+
+static void bind_input(dx_scope *scope, dx_id input, dx_dims dims)
+{
+    dx_context *cx = scope->cx;
+    dx_id sizes[DX_MAX_RANK];
+
+    if (dims.rank > DX_MAX_RANK)
+        dx_fail(cx, DX_ERROR_LIMIT, "%s has rank %zu, but the limit is %d (DX_MAX_RANK)",
+                dx_brief(cx, input).text, dims.rank, DX_MAX_RANK);
+    for (uint32_t axis = 0; axis < dims.rank && !dx_failed(cx); axis++) {
+        int64_t size = dims.dims[axis];
+        if (size < DX_DYNAMIC)
+            dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRIu32 " of %s has the negative size %" PRId64,
+                    axis, dx_brief(cx, input).text, size);
+        sizes[axis] =
+            size == DX_DYNAMIC ? dx_make_dim(cx, input, axis) : dx_make_constant(cx, size);
+    }
+    if (dx_failed(cx))
+        return;
+    const dx_record *known = dx_find_record(scope, input);
+    if (known && known->shape && dx_node_count(cx, known->shape) == dims.rank)
+        assume_sizes(scope, input, sizes, (uint32_t)dims.rank);
+    else
+        dx_set_shape(scope, input, sizes, (uint32_t)dims.rank);
+}
+
+dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims)
+{
+    if (!dx_scope_is_usable(scope))
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    bind_input(scope, dx_unwrap(scope->cx, dx_input(scope->cx, index)), dims);
+    return dx_scope_end(scope, mark);
+}

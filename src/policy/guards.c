@@ -1,0 +1,113 @@
+#include "policy/guards.h"
+
+#include "policy/guard_errors.h"
+#include "policy/signature.h"
+#include "prover/facts.h"
+#include "prover/prove.h"
+#include "scope/example.h"
+#include "scope/lower.h"
+
+bool dx_record_guard(dx_scope *scope, dx_guard guard)
+{
+    dx_id *values = DX_NEW(&scope->arena, dx_id, guard.value_count);
+
+    if (!values)
+        return false;
+    for (uint32_t i = 0; i < guard.value_count; i++)
+        values[i] = guard.values[i];
+    guard.values = values;
+    guard.origin = dx_copy_text(&scope->arena, guard.origin);
+    guard.message = dx_copy_text(&scope->arena, guard.message);
+    return !dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->guards, guard);
+}
+
+static bool fails_on_examples(dx_scope *scope, dx_id lowered)
+{
+    dx_variable_bound bound;
+
+    if (dx_match_variable_bound(scope, lowered, &bound)) {
+        const dx_record *record = dx_find_record(scope, bound.variable);
+        return record->has_example &&
+               (record->example < bound.wanted.low || record->example > bound.wanted.high);
+    }
+    dx_id outcome = dx_example_outcome(scope, lowered);
+    dx_status status = dx_outcome_status(scope, outcome);
+
+    return status == DX_OK ? dx_node_value(scope->cx, outcome) == 0 : status != DX_ERROR_UNDECIDED;
+}
+
+/* Says whether the scope took it. If not, the scope is as it was. */
+static bool learn_or_undo(dx_scope *scope, dx_id lowered)
+{
+    dx_mark mark = dx_scope_begin(scope);
+    bool is_learnt = dx_learn(scope, lowered);
+
+    if (!is_learnt)
+        dx_scope_discard(scope, mark);
+    return is_learnt;
+}
+
+static void weigh_guard(dx_scope *scope, const dx_guard *guard)
+{
+    dx_id lowered = dx_lower_node(scope, guard->condition);
+    bool is_fact = guard->kind == DX_GUARD_FACT;
+    dx_truth truth = DX_UNKNOWN;
+
+    if (dx_node_has(scope->cx, lowered, DX_HAS_VARIABLE))
+        truth = dx_decide_lowered(scope, lowered,
+                                  DX_AS_GUARD | DX_TRY_FALSE | (is_fact ? 0 : DX_TRY_TRUE));
+    else if (!fails_on_examples(scope, lowered))
+        truth = DX_TRUE;
+
+    if (dx_failed(scope->cx) || (truth == DX_TRUE && !is_fact))
+        return;
+    if (truth == DX_UNKNOWN && fails_on_examples(scope, lowered))
+        dx_refuse_on_examples(scope, guard);
+    else if (truth == DX_FALSE || (truth == DX_UNKNOWN && !learn_or_undo(scope, lowered)))
+        dx_refuse_guard(scope, guard);
+    else
+        dx_record_guard(scope, *guard);
+}
+
+bool dx_add_guard(dx_scope *scope, dx_guard guard)
+{
+    if (!guard.condition || dx_failed(scope->cx))
+        return false;
+    if (guard.span.line == 0)
+        guard.span = scope->span;
+    if (guard.origin.length == 0)
+        guard.origin = scope->origin;
+
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_admit(scope, guard.condition))
+        weigh_guard(scope, &guard);
+    return dx_scope_end(scope, mark) == DX_OK;
+}
+
+static dx_status add_hosts_guard(dx_scope *scope, dx_expr condition, dx_guard_kind kind,
+                                 dx_text origin, const char *caller)
+{
+    if (dx_scope_is_usable(scope)) {
+        dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, caller);
+        dx_status code = kind == DX_GUARD_DECISION ? DX_MISS : DX_ERROR_REQUIREMENT;
+        dx_guard guard = {.condition = node, .kind = kind, .code = code, .origin = origin};
+        guard.axis = -1;
+        dx_add_guard(scope, guard);
+    }
+    return dx_scope_status(scope);
+}
+
+dx_status dx_assume(dx_scope *scope, dx_expr condition)
+{
+    return add_hosts_guard(scope, condition, DX_GUARD_FACT, dx_string(NULL), __func__);
+}
+
+dx_status dx_require(dx_scope *scope, dx_expr condition, dx_text origin)
+{
+    return add_hosts_guard(scope, condition, DX_GUARD_REQUIREMENT, origin, __func__);
+}
+
+dx_status dx_add_decision(dx_scope *scope, dx_expr condition, dx_text origin)
+{
+    return add_hosts_guard(scope, condition, DX_GUARD_DECISION, origin, __func__);
+}

@@ -1,0 +1,114 @@
+/*
+ * Pruning. A guard is dropped when guards that stay imply it: earlier ones of any
+ * kind, or later ones with no guard of the other kind between, so that no input's
+ * first failure changes kind. The work is linear, so a guard is tried against all
+ * the earlier ones with the rest of its block, and against all the later ones.
+ */
+#include "policy/guards.h"
+#include "prover/facts.h"
+#include "prover/prove.h"
+#include "scope/lower.h"
+
+enum { PRUNING_BLOCK = 64 };
+
+typedef struct guard_pruner {
+    dx_scope *trial;   /* assumes only guards that stay, or that others will answer for */
+    dx_id *conditions; /* lowered, or 0 once dropped */
+} guard_pruner;
+
+static bool is_implied(guard_pruner *pruner, dx_id condition)
+{
+    return dx_decide_lowered(pruner->trial, condition, DX_TRY_TRUE | DX_AS_GUARD) == DX_TRUE;
+}
+
+static void learn_survivors(guard_pruner *pruner, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end; i++)
+        if (pruner->conditions[i])
+            dx_learn(pruner->trial, pruner->conditions[i]);
+}
+
+static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
+{
+    dx_mark mark = dx_scope_begin(pruner->trial);
+
+    for (uint32_t i = end; i-- > first;) {
+        if (is_implied(pruner, pruner->conditions[i]))
+            pruner->conditions[i] = 0;
+        learn_survivors(pruner, i, i + 1);
+    }
+    dx_scope_discard(pruner->trial, mark);
+}
+
+/* Tries each guard against all the others that are left, the last first. Halving lets the guards
+ * share what is learnt for them. */
+static void prune_block(guard_pruner *pruner, uint32_t first, uint32_t end)
+{
+    uint32_t middle = first + (end - first) / 2;
+
+    if (middle == first) {
+        if (pruner->conditions[first] && is_implied(pruner, pruner->conditions[first]))
+            pruner->conditions[first] = 0;
+        return;
+    }
+    dx_mark mark = dx_scope_begin(pruner->trial);
+    learn_survivors(pruner, first, middle);
+    prune_block(pruner, middle, end);
+    dx_scope_rollback(pruner->trial, mark);
+    learn_survivors(pruner, middle, end);
+    prune_block(pruner, first, middle);
+    dx_scope_discard(pruner->trial, mark);
+}
+
+/* Simplifying may remove an arithmetic error, so one that can happen is spelt out first. */
+static dx_id check_for(guard_pruner *pruner, dx_id condition)
+{
+    dx_context *cx = pruner->trial->cx;
+
+    if (!is_implied(pruner, dx_has_value(cx, condition)))
+        condition = dx_holds(cx, condition);
+    return dx_simplify_node(pruner->trial, condition);
+}
+
+static void prune_run(guard_pruner *pruner, uint32_t first, uint32_t end, dx_arena *arena,
+                      dx_checks *checks)
+{
+    if (end - first > PRUNING_BLOCK)
+        prune_backward(pruner, first, end);
+    for (uint32_t i = first; i < end && !dx_failed(pruner->trial->cx); i++) {
+        if ((i - first) % PRUNING_BLOCK == 0)
+            prune_block(pruner, i, end - i > PRUNING_BLOCK ? i + PRUNING_BLOCK : end);
+        if (!pruner->conditions[i])
+            continue;
+        dx_check check = {i, check_for(pruner, pruner->conditions[i])};
+        if (check.condition != dx_make_boolean(pruner->trial->cx, true))
+            (void)DX_PUSH(arena, checks, check);
+        learn_survivors(pruner, i, i + 1);
+    }
+}
+
+static bool is_decision(const dx_scope *scope, uint32_t index)
+{
+    return scope->guards.items[index].kind == DX_GUARD_DECISION;
+}
+
+bool dx_prune_guards(dx_scope *scope, dx_arena *arena, dx_checks *checks)
+{
+    uint32_t count = scope->guards.count;
+
+    if (count == 0)
+        return true;
+    guard_pruner pruner = {dx_scope_without_guards(scope), NULL};
+    pruner.conditions = DX_NEW(arena, dx_id, count);
+    if (pruner.trial && pruner.conditions) {
+        for (uint32_t i = 0; i < count; i++)
+            pruner.conditions[i] = dx_lower_node(scope, scope->guards.items[i].condition);
+        for (uint32_t first = 0, end = 1; end <= count && !dx_failed(scope->cx); end++)
+            if (end == count || is_decision(scope, end) != is_decision(scope, first)) {
+                prune_run(&pruner, first, end, arena, checks);
+                first = end;
+            }
+    }
+    dx_scope_free(pruner.trial);
+    return !dx_failed(scope->cx);
+}

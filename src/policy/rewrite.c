@@ -1,0 +1,49 @@
+/* The calls that give the host another form of an expression, or of the guards. */
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "scope/lower.h"
+
+dx_expr dx_simplify(dx_scope *scope, dx_expr e)
+{
+    dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
+
+    if (!node)
+        return (dx_expr){0};
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_admit(scope, node))
+        node = dx_simplify_until_stable(scope, node);
+    return dx_scope_end_with(scope, mark, node);
+}
+
+dx_expr dx_lower(dx_scope *scope, dx_expr e)
+{
+    dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
+
+    if (!node)
+        return (dx_expr){0};
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_admit(scope, node))
+        node = dx_order_left_to_right(scope->cx, dx_lower_node(scope, node));
+    return dx_scope_end_with(scope, mark, node);
+}
+
+dx_status dx_simplify_guards(dx_scope *scope, dx_expr *conditions, size_t capacity)
+{
+    if (!dx_scope_is_usable(scope))
+        return dx_scope_status(scope);
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_checks checks = {0};
+
+    if (capacity < scope->guards.count) {
+        dx_fail(cx, DX_ERROR_ARGUMENT, "%s: there is room for %zu of the %" PRIu32 " guards",
+                __func__, capacity, scope->guards.count);
+    } else if (dx_prune_guards(scope, &arena, &checks)) {
+        for (uint32_t i = 0; i < scope->guards.count; i++)
+            conditions[i] = dx_boolean(cx, true);
+        for (uint32_t i = 0; i < checks.count; i++)
+            conditions[checks.items[i].guard] = dx_wrap(cx, checks.items[i].condition);
+    }
+    dx_arena_free(&arena);
+    return dx_scope_status(scope);
+}

@@ -1,0 +1,197 @@
+/* Declaring a scope's parameters, inputs and outputs. */
+#include "policy/signature.h"
+
+#include "expr/print.h"
+#include "expr/walk.h"
+#include "form/form.h"
+#include "prover/facts.h"
+#include "scope/lower.h"
+
+dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed)
+{
+    if (!dx_scope_is_usable(scope))
+        return (dx_expr){0};
+    dx_context *cx = scope->cx;
+    dx_id symbol = dx_make_symbol(cx, name);
+    if (symbol && dx_find_record(scope, symbol))
+        symbol = dx_fail(cx, DX_ERROR_NAME, "cannot declare `%.*s`: the name is already in use",
+                         DX_SHOW(name));
+    dx_record *record = symbol ? dx_change_record(scope, symbol) : NULL;
+    if (!record)
+        return (dx_expr){0};
+    record->is_signed = is_signed;
+    record->range = is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
+    return dx_wrap(cx, symbol);
+}
+
+/* The symbol in `size` that the scope has not met, or 0. A second one is an error. */
+static dx_id find_new_symbol(dx_scope *scope, dx_arena *arena, dx_id size)
+{
+    dx_context *cx = scope->cx;
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(cx, arena, &seen);
+    dx_id found = 0;
+
+    if (dx_map_get(&scope->admitted, size))
+        return 0;
+    for (dx_id id = dx_walk_from(&walk, size); id; id = dx_walk_next(&walk)) {
+        dx_map_set(arena, &seen, id, 1);
+        if (dx_node_kind(cx, id) != DX_KIND_SYMBOL || dx_find_record(scope, id))
+            continue;
+        if (found)
+            return dx_fail(cx, DX_ERROR_NAME,
+                           "an axis may introduce one new name, but `%s` has both `%s` and `%s`",
+                           dx_brief(cx, size).text, dx_brief(cx, found).text,
+                           dx_brief(cx, id).text);
+        found = id;
+    }
+    return found;
+}
+
+/* The `c` for which `size == c * symbol + known` whatever the scope assumes, or 0. */
+static int64_t factor_of_symbol(dx_scope *scope, dx_id size, dx_id symbol, dx_id known)
+{
+    dx_workspace workspace;
+    int64_t factor = 0;
+
+    dx_workspace_open_bare(&workspace, scope);
+    const dx_polynomial *part =
+        dx_normal_polynomial(&workspace, dx_make_binary(scope->cx, DX_KIND_SUB, size, known));
+    if (part && part->constant == 0 && part->count == 1 && part->terms[0].atom->node == symbol)
+        factor = part->terms[0].coefficient;
+    dx_workspace_close(&workspace);
+    return factor;
+}
+
+static void solve_axis(dx_scope *scope, dx_arena *arena, dx_solution solution, dx_id size)
+{
+    dx_context *cx = scope->cx;
+    dx_map replaced = {0};
+
+    dx_map_set(arena, &replaced, solution.symbol, dx_make_constant(cx, 0));
+    solution.known = dx_replace(cx, arena, &replaced, size);
+    solution.factor = size == solution.symbol
+                          ? 1
+                          : factor_of_symbol(scope, size, solution.symbol, solution.known);
+    if (solution.factor == 0) {
+        dx_brief_text name = dx_brief(cx, solution.symbol);
+        dx_fail(cx, DX_ERROR_NAME,
+                "cannot solve `%s` for the new name `%s`: write it as c*%s + known, with a "
+                "constant c",
+                dx_brief(cx, size).text, name.text, name.text);
+        return;
+    }
+    dx_record *record = dx_change_record(scope, solution.symbol);
+    if (record && DX_PUSH(&scope->arena, &scope->solutions, solution))
+        record->is_solved = true;
+}
+
+/* The lowered size of one axis of a signature. */
+static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, uint32_t axis,
+                          dx_id written)
+{
+    dx_context *cx = scope->cx;
+
+    if (dx_node_kind(cx, written) == DX_KIND_HOLE)
+        return dx_make_dim(cx, input, axis);
+    dx_solution solution = {.symbol = find_new_symbol(scope, arena, written),
+                            .input = (uint32_t)dx_node_value(cx, input),
+                            .axis = axis};
+    dx_id size = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
+    if (size && solution.symbol)
+        solve_axis(scope, arena, solution, size);
+    if (!dx_failed(cx) && !dx_learn_size(scope, size))
+        dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRIu32 " cannot have the size `%s`: it is negative",
+                axis, dx_brief(cx, written).text);
+    return size;
+}
+
+static void declare_axes(dx_scope *scope, dx_id input, dx_id signature)
+{
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_id sizes[DX_MAX_RANK];
+    uint32_t rank = dx_node_count(cx, signature);
+
+    for (uint32_t axis = 0; axis < rank && !dx_failed(cx); axis++)
+        sizes[axis] =
+            declare_axis(scope, &arena, input, axis, dx_node_operand(cx, signature, axis));
+    if (!dx_failed(cx))
+        dx_set_shape(scope, input, sizes, rank);
+    dx_arena_free(&arena);
+}
+
+/* Claims a name among those of the inputs or of the outputs, and returns a lasting copy. */
+static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const char *role)
+{
+    dx_id symbol = dx_make_symbol_if_named(scope->cx, name);
+
+    if (!symbol)
+        return dx_string("");
+    if (dx_map_get(names, symbol))
+        dx_fail(scope->cx, DX_ERROR_NAME, "there is already an %s named `%.*s`", role,
+                DX_SHOW(name));
+    dx_scope_set(scope, names, symbol, 1);
+    return dx_node_name(scope->cx, symbol);
+}
+
+dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
+{
+    dx_id sizes = dx_scope_argument(scope, signature, DX_TYPE_LIST, "dx_add_input");
+
+    if (!sizes)
+        return (dx_expr){0};
+    dx_context *cx = scope->cx;
+    dx_mark mark = dx_scope_begin(scope);
+    dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
+    name = claim_name(scope, &scope->input_of, name, "input");
+    if (sizes != input && !dx_failed(cx)) {
+        dx_id list = dx_is_list_node(cx, sizes) ? sizes : dx_admit_shape(scope, sizes);
+        if (dx_is_list_node(cx, list))
+            declare_axes(scope, input, list);
+        else
+            dx_fail(cx, DX_ERROR_RANK, "`%s` cannot be a signature: its rank is not known",
+                    dx_brief(cx, sizes).text);
+    }
+    dx_record *record = dx_admit(scope, input) ? dx_change_record(scope, input) : NULL;
+    if (record)
+        record->name = name;
+    return dx_scope_end_with(scope, mark, input);
+}
+
+dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e)
+{
+    dx_id value = dx_scope_argument(scope, e, DX_TYPE_INVALID, "dx_add_output");
+
+    if (!value)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_node_has(scope->cx, value, DX_HAS_HOLE))
+        dx_fail(scope->cx, DX_ERROR_TYPE, "`%s` cannot be an output: it has a hole",
+                dx_brief(scope->cx, value).text);
+    dx_output output = {claim_name(scope, &scope->output_of, name, "output"), value, scope->span};
+    if (dx_admit(scope, value))
+        (void)DX_PUSH(&scope->arena, &scope->outputs, output);
+    return dx_scope_end(scope, mark);
+}
+
+size_t dx_scope_output_count(const dx_scope *scope)
+{
+    return scope ? scope->outputs.count : 0;
+}
+
+dx_expr dx_get_output(dx_scope *scope, size_t index, dx_text *name)
+{
+    if (name)
+        *name = dx_string("");
+    if (!dx_scope_is_usable(scope))
+        return (dx_expr){0};
+    if (index >= scope->outputs.count) {
+        dx_fail(scope->cx, DX_ERROR_ARGUMENT, "there is no output %zu: the scope has %" PRIu32,
+                index, scope->outputs.count);
+        return (dx_expr){0};
+    }
+    if (name)
+        *name = scope->outputs.items[index].name;
+    return dx_wrap(scope->cx, scope->outputs.items[index].value);
+}

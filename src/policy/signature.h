@@ -1,0 +1,29 @@
+/* What a scope takes for granted: its symbols and their signs, and its inputs' ranks and sizes. */
+#ifndef DX_POLICY_SIGNATURE_H
+#define DX_POLICY_SIGNATURE_H
+
+#include "scope/scope.h"
+
+/* admit.c */
+
+/*
+ * Records what a written node needs, so that no rewrite can lose it: a record
+ * for each symbol, input and tensor, the least rank of each input, and a guard
+ * on the sign of each list that DIM, RANK or NUMEL reads as a shape. An axis past
+ * a known rank is an error. Linear over all the calls on a scope. Says whether it went well.
+ */
+bool dx_admit(dx_scope *scope, dx_id node);
+
+/* Admits a list, input or tensor, and requires that no element is negative. Returns a list of
+ * its sizes where the rank is known, and otherwise the input or tensor. */
+dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
+
+/* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
+dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
+
+/* binding.c */
+
+/* Gives an input or tensor its rank and its lowered sizes. An unknown size is that axis itself. */
+void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank);
+
+#endif

@@ -1,0 +1,264 @@
+/* From conditions and the definitions of their atoms to rows and claims. */
+#include "form/operations.h"
+#include "prover/search.h"
+
+static void activate_atom(dx_search *search, dx_atom *atom, dx_reasons reasons);
+
+const dx_condition *dx_plain_comparison(dx_search *search, dx_condition_kind kind,
+                                        const dx_polynomial *p)
+{
+    dx_condition *made = p ? DX_NEW(&search->workspace->arena, dx_condition, 1) : NULL;
+
+    if (made)
+        *made = (dx_condition){.kind = kind, .polynomial = p};
+    return made;
+}
+
+const dx_condition *dx_plain_junction(dx_search *search, dx_condition_kind kind,
+                                      const dx_condition *const *operands, uint32_t count)
+{
+    const dx_condition **copy = DX_NEW(&search->workspace->arena, const dx_condition *, count);
+    dx_condition *made = DX_NEW(&search->workspace->arena, dx_condition, 1);
+
+    if (!copy || !made)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        copy[i] = operands[i];
+        if (!copy[i])
+            return NULL;
+    }
+    *made = (dx_condition){.kind = kind, .count = count, .operands = copy};
+    return made;
+}
+
+const dx_condition *dx_plain_bound(dx_search *search, const dx_polynomial *p, int sign,
+                                   int64_t limit)
+{
+    dx_workspace *workspace = search->workspace;
+
+    if (limit == INT64_MIN)
+        return NULL;
+    p = dx_polynomial_offset(workspace, p, -limit);
+    return dx_plain_comparison(search, DX_CONDITION_NONNEGATIVE,
+                               sign < 0 ? dx_polynomial_scale(workspace, p, -1) : p);
+}
+
+static const dx_condition *both_of(dx_search *search, dx_condition_kind kind, const dx_condition *a,
+                                   const dx_condition *b)
+{
+    return dx_plain_junction(search, kind, (const dx_condition *[]){a, b}, 2);
+}
+
+static void push_row(dx_search *search, dx_row row, const dx_polynomial *source)
+{
+    dx_arena *arena = &search->workspace->arena;
+
+    if (DX_PUSH(arena, &search->sources, source) && !DX_PUSH(arena, &search->rows, row))
+        search->sources.count--;
+}
+
+void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx_reasons reasons,
+                bool is_lemma)
+{
+    dx_cell *cells = p ? DX_NEW(&search->workspace->arena, dx_cell, p->count) : NULL;
+
+    if (!cells || p->constant == INT64_MIN || !dx_spend(&search->solver, 1 + p->count))
+        return;
+    for (uint32_t i = 0; i < p->count; i++) {
+        dx_cell cell = {p->terms[i].coefficient, p->terms[i].atom->index};
+        uint32_t place = i;
+        for (; place > 0 && cells[place - 1].variable > cell.variable; place--)
+            cells[place] = cells[place - 1];
+        cells[place] = cell;
+    }
+    range = dx_interval_add(range, dx_interval_of(-p->constant));
+    /* The solver would round it too, but lemmas are made from the row as it is here. */
+    int64_t common = is_lemma ? 1 : dx_content(p);
+    if (common > 1)
+        range = dx_interval_scale(dx_interval_unscale(range, common), common);
+    push_row(search, (dx_row){cells, p->count, range, reasons, reasons}, is_lemma ? NULL : p);
+    for (uint32_t i = p->count; i-- > 0;)
+        activate_atom(search, p->terms[i].atom, reasons);
+}
+
+static void activate_terms(dx_search *search, const dx_polynomial *p, dx_reasons reasons)
+{
+    for (uint32_t i = p->count; i-- > 0;)
+        activate_atom(search, p->terms[i].atom, reasons);
+}
+
+void dx_put_off(dx_search *search, const dx_condition *condition, dx_reasons reasons)
+{
+    if (condition && dx_spend(&search->solver, 1))
+        (void)DX_PUSH(&search->workspace->arena, &search->claims,
+                      (dx_claim){condition, reasons, false});
+}
+
+void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_reasons reasons)
+{
+    if (!condition || !dx_spend(&search->solver, 1))
+        return;
+    switch (condition->kind) {
+    case DX_CONDITION_TRUE:
+        break;
+    case DX_CONDITION_FALSE:
+        push_row(search, (dx_row){NULL, 0, dx_interval_of(1), reasons, reasons}, NULL);
+        break;
+    case DX_CONDITION_NONNEGATIVE:
+        dx_add_row(search, condition->polynomial, DX_ANY_SIZE, reasons, false);
+        break;
+    case DX_CONDITION_ZERO:
+        dx_add_row(search, condition->polynomial, dx_interval_of(0), reasons, false);
+        break;
+    case DX_CONDITION_NONZERO:
+        dx_put_off(search, condition, reasons);
+        activate_terms(search, condition->polynomial, reasons);
+        break;
+    case DX_CONDITION_ALL:
+        for (uint32_t i = 0; i < condition->count; i++)
+            dx_take_as_true(search, condition->operands[i], reasons);
+        break;
+    case DX_CONDITION_ANY:
+        dx_put_off(search, condition, reasons);
+        break;
+    }
+}
+
+/* That the divisor has this sign, and the remainder is from 0 up to just short of it. */
+static const dx_condition *division_with_sign(dx_search *search, const dx_polynomial *remainder,
+                                              const dx_polynomial *divisor, int sign)
+{
+    const dx_polynomial *rest = dx_polynomial_add(search->workspace, divisor, -1, remainder);
+    const dx_condition *parts[3];
+
+    parts[0] = dx_plain_bound(search, divisor, sign, sign);
+    parts[1] = dx_plain_bound(search, remainder, sign, 0);
+    parts[2] = dx_plain_bound(search, rest, sign, sign);
+    return dx_plain_junction(search, DX_CONDITION_ALL, parts, DX_COUNT(parts));
+}
+
+static bool holds_multiple(dx_workspace *workspace, const dx_atom *quotient, int64_t times)
+{
+    const dx_polynomial *rest =
+        dx_polynomial_add(workspace, quotient->operands[0], -times, quotient->operands[1]);
+
+    return dx_is_at_least(workspace, 1, rest, 0);
+}
+
+/* x // y >= k    if y > 0 and x >= k * y. Without it, `n // (n // 32)` takes many splits. */
+static void bound_quotient_below(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    dx_workspace *workspace = search->workspace;
+    int64_t least = dx_atom_range(workspace, atom).low, beyond = 2;
+
+    if (least != 1)
+        return;
+    for (; beyond < INT32_MAX && holds_multiple(workspace, atom, beyond); beyond *= 4)
+        least = beyond;
+    while (beyond - least > 1) {
+        int64_t middle = (least + beyond) / 2;
+        *(holds_multiple(workspace, atom, middle) ? &least : &beyond) = middle;
+    }
+    dx_add_row(search, dx_polynomial_of(workspace, atom), (dx_interval){least, INT64_MAX}, reasons,
+               true);
+}
+
+static void define_quotient(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    dx_workspace *workspace = search->workspace;
+    const dx_polynomial *dividend = atom->operands[0], *divisor = atom->operands[1];
+    const dx_polynomial *self = dx_polynomial_of(workspace, atom);
+
+    if (divisor->count == 0 && divisor->constant > 0) {
+        dx_add_row(search, dx_polynomial_add(workspace, dividend, -divisor->constant, self),
+                   (dx_interval){0, divisor->constant - 1}, reasons, false);
+        return;
+    }
+    const dx_polynomial *remainder = dx_polynomial_add(
+        workspace, dividend, -1, dx_polynomial_multiply(workspace, self, divisor));
+    dx_interval range = dx_polynomial_range(workspace, divisor);
+    const dx_condition *definition =
+        division_with_sign(search, remainder, divisor, range.high > 0 ? 1 : -1);
+    if (range.low < 0 && range.high > 0)
+        definition = both_of(search, DX_CONDITION_ANY, definition,
+                             division_with_sign(search, remainder, divisor, -1));
+    dx_take_as_true(search, definition, reasons);
+    if (range.low >= 0)
+        bound_quotient_below(search, atom, reasons);
+}
+
+/* That an atom equals one of its operands. */
+static const dx_condition *equals_operand(dx_search *search, dx_atom *atom, uint32_t index)
+{
+    const dx_polynomial *self = dx_polynomial_of(search->workspace, atom);
+
+    return dx_plain_comparison(
+        search, DX_CONDITION_ZERO,
+        dx_polynomial_add(search->workspace, atom->operands[index], -1, self));
+}
+
+static void define_minimum(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    const dx_condition **cases =
+        DX_NEW(&search->workspace->arena, const dx_condition *, atom->count);
+
+    if (!cases)
+        return;
+    for (uint32_t i = 0; i < atom->count; i++)
+        cases[i] = equals_operand(search, atom, i);
+    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, atom->count), reasons);
+    for (uint32_t i = 0; i < atom->count; i++)
+        if (cases[i])
+            dx_add_row(search, cases[i]->polynomial, DX_ANY_SIZE, reasons, false);
+}
+
+static void define_choice(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    const dx_condition *cases[] = {atom->condition, dx_negate(search->workspace, atom->condition)};
+
+    for (uint32_t i = 0; i < 2; i++)
+        cases[i] = both_of(search, DX_CONDITION_ALL, cases[i], equals_operand(search, atom, i));
+    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), reasons);
+}
+
+static void add_range_row(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    dx_interval range = dx_atom_range(search->workspace, atom);
+
+    if (range.low == INT64_MIN && range.high == INT64_MAX)
+        return;
+    dx_cell *cell = DX_NEW(&search->workspace->arena, dx_cell, 1);
+    if (!cell)
+        return;
+    *cell = (dx_cell){1, atom->index};
+    push_row(search, (dx_row){cell, 1, range, reasons, reasons}, NULL);
+}
+
+static void activate_atom(dx_search *search, dx_atom *atom, dx_reasons reasons)
+{
+    if (!dx_meet_atoms(search) || search->states[atom->index].is_active ||
+        !dx_spend(&search->solver, 2) || !DX_PUSH(&search->workspace->arena, &search->active, atom))
+        return;
+    reasons = atom->is_partial ? reasons : 0;
+    dx_atom_state *state = &search->states[atom->index];
+    state->is_active = true;
+    state->is_from_lemma = false;
+    state->reasons = reasons;
+    state->bounds = (dx_row){.range = DX_ANY_INTEGER};
+    add_range_row(search, atom, reasons);
+
+    if (atom->kind == DX_ATOM_CHOICE) {
+        define_choice(search, atom, reasons);
+        return;
+    }
+    if (atom->kind == DX_ATOM_QUOTIENT)
+        define_quotient(search, atom, reasons);
+    else if (atom->kind == DX_ATOM_MINIMUM)
+        define_minimum(search, atom, reasons);
+    for (uint32_t i = 0; i < atom->count; i++) {
+        if (atom->kind == DX_ATOM_PRODUCT)
+            activate_atom(search, atom->factors[i], reasons);
+        else
+            activate_terms(search, atom->operands[i], reasons);
+    }
+}

@@ -1,0 +1,294 @@
+#include "prover/facts.h"
+
+#include "expr/walk.h"
+#include "form/normalize.h"
+#include "scope/lower.h"
+#include "simplifier/spell.h"
+
+enum { FACTS_FOR_LEARNING = 8 }; /* a fact is read again whenever it is used */
+
+/* The conditions still to be learned. Solving an equality brings back its variable's facts. */
+typedef struct lesson {
+    dx_scope *scope;
+    dx_arena arena;
+    dx_ids pending;
+    uint32_t replacements;
+    bool is_possible;
+} lesson;
+
+static void add_pending(lesson *work, dx_id condition)
+{
+    if (condition)
+        (void)DX_PUSH(&work->arena, &work->pending, condition);
+}
+
+static void link_fact(dx_scope *scope, dx_id variable)
+{
+    dx_record *record = dx_change_record(scope, variable);
+
+    if (!record || !DX_PUSH(&scope->arena, &scope->links,
+                            (dx_link){scope->facts.count - 1, record->last_link}))
+        return;
+    record->last_link = scope->links.count;
+    record->link_count++;
+}
+
+static void store_fact(dx_workspace *workspace, const dx_condition *condition)
+{
+    enum { LARGEST_FACT = 100000 }; /* any question near it would have to read it */
+    dx_scope *scope = workspace->scope;
+    dx_spelling *spelling = dx_fold_condition(workspace, condition);
+    dx_id fact =
+        spelling && spelling->size <= LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(scope->cx, &workspace->arena, &seen);
+
+    if (!fact || !DX_PUSH(&scope->arena, &scope->facts, fact))
+        return;
+    for (dx_id id = dx_walk_from(&walk, fact); id; id = dx_walk_next(&walk)) {
+        dx_map_set(&workspace->arena, &seen, id, 1);
+        if (dx_is_variable(scope->cx, id))
+            link_fact(scope, id);
+    }
+}
+
+/* Narrows a variable by `±variable + c >= 0` or `== 0`. Says whether that was the condition. */
+static bool narrow_variable(lesson *work, const dx_condition *condition)
+{
+    const dx_polynomial *p = condition->polynomial;
+
+    if (!p || p->count != 1 || p->terms[0].atom->kind != DX_ATOM_VARIABLE ||
+        condition->kind == DX_CONDITION_NONZERO)
+        return false;
+    dx_interval range = condition->kind == DX_CONDITION_ZERO ? dx_interval_of(0) : DX_ANY_SIZE;
+    range = dx_interval_add(range, dx_interval_scale(dx_interval_of(p->constant), -1));
+    dx_record *record = dx_change_record(work->scope, p->terms[0].atom->node);
+    if (record) {
+        range =
+            dx_interval_meet(record->range, dx_interval_unscale(range, p->terms[0].coefficient));
+        work->is_possible &= !dx_interval_is_empty(range);
+        if (work->is_possible)
+            record->range = range;
+    }
+    return true;
+}
+
+/* The index of a term that the equality can be solved for, or `p->count`. The variable with the
+ * fewest facts is the cheapest to lose, and a data-dependent size is the best to. */
+static uint32_t choose_unknown(const dx_workspace *workspace, const dx_polynomial *p)
+{
+    uint32_t best = p->count;
+    uint64_t least = UINT64_MAX;
+
+    for (uint32_t i = 0; i < p->count && !workspace->has_opaque; i++) {
+        const dx_atom *atom = p->terms[i].atom;
+        bool is_alone =
+            atom->kind == DX_ATOM_VARIABLE && dx_magnitude(p->terms[i].coefficient) == 1;
+        for (uint32_t j = 0; j < p->count && is_alone; j++) {
+            const dx_atom *other = p->terms[j].atom;
+            is_alone = other->count == 0 || !(other->variables & atom->variables);
+        }
+        const dx_record *record = is_alone ? dx_find_record(workspace->scope, atom->node) : NULL;
+        uint64_t cost =
+            record && !record->is_data_size ? 1 + (uint64_t)record->link_count : !record;
+        if (is_alone && cost <= least) {
+            least = cost;
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Learns again, of its replacement, all that was known of a variable. */
+static void relearn_variable(lesson *work, const dx_atom *variable, const dx_record *record)
+{
+    dx_scope *scope = work->scope;
+    dx_context *cx = scope->cx;
+    dx_interval range = variable->assumed;
+
+    for (uint32_t at = record->last_link; at; at = scope->links.items[at - 1].previous)
+        add_pending(work, scope->facts.items[scope->links.items[at - 1].fact]);
+    if (range.high != INT64_MAX)
+        add_pending(
+            work, dx_make_binary(cx, DX_KIND_LE, variable->node, dx_make_constant(cx, range.high)));
+    if (range.low != INT64_MIN)
+        add_pending(
+            work, dx_make_binary(cx, DX_KIND_GE, variable->node, dx_make_constant(cx, range.low)));
+}
+
+static bool solve_equality(lesson *work, dx_workspace *workspace, const dx_polynomial *p)
+{
+    uint32_t index = p ? choose_unknown(workspace, p) : 0;
+
+    if (!p || index == p->count)
+        return false;
+    dx_term term = p->terms[index];
+    const dx_polynomial *value =
+        dx_polynomial_scale(workspace, dx_without_term(workspace, p, index), -term.coefficient);
+    dx_id replacement = dx_build_spelling(workspace, dx_fold_polynomial(workspace, value));
+    dx_record *record = replacement ? dx_change_record(work->scope, term.atom->node) : NULL;
+    if (!record)
+        return false;
+    record->replacement = replacement;
+    work->replacements++;
+    uint32_t weight = record->link_count + 1;
+    relearn_variable(work, term.atom, record);
+
+    /* Union by size: a variable that stands for many stays, so chains of them stay short. */
+    if (dx_is_variable(workspace->cx, replacement) &&
+        (record = dx_change_record(work->scope, replacement)) != NULL)
+        record->link_count += weight;
+    return true;
+}
+
+static void learn_form(lesson *work, dx_workspace *workspace, const dx_condition *condition)
+{
+    if (dx_is_truth(condition)) {
+        work->is_possible &= condition->kind == DX_CONDITION_TRUE;
+    } else if (condition->kind == DX_CONDITION_ALL) {
+        /* Each is read again, since the one before may have replaced a variable. */
+        for (uint32_t i = condition->count; i-- > 0;) {
+            const dx_condition *part = condition->operands[i];
+            if (part->kind != DX_CONDITION_ALL && !dx_equality_in(workspace, part))
+                learn_form(work, workspace, part);
+            else
+                add_pending(work, dx_build_spelling(workspace, dx_fold_condition(workspace, part)));
+        }
+    } else if (!narrow_variable(work, condition) &&
+               !solve_equality(work, workspace, dx_equality_in(workspace, condition))) {
+        store_fact(workspace, condition);
+    }
+}
+
+/* The variable that a comparison sets against a constant, or 0. It narrows `*range` to suit. */
+static dx_id match_bound(const dx_context *cx, dx_id node, dx_interval *range)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+
+    if (!dx_is_comparison_kind(kind) || kind == DX_KIND_NE)
+        return 0;
+    uint32_t side = dx_is_constant_node(cx, dx_node_operand(cx, node, 0));
+    dx_id constant = dx_node_operand(cx, node, 1 - side);
+    bool is_upper = (kind == DX_KIND_LT || kind == DX_KIND_LE) == (side == 0);
+    int64_t end, gap = kind == DX_KIND_LT || kind == DX_KIND_GT;
+    if (!dx_is_constant_node(cx, constant) ||
+        !dx_checked_add(dx_node_value(cx, constant), is_upper ? -gap : gap, &end))
+        return 0;
+    if (is_upper || kind == DX_KIND_EQ)
+        range->high = dx_lesser(range->high, end);
+    if (!is_upper || kind == DX_KIND_EQ)
+        range->low = dx_greater(range->low, end);
+    return dx_node_operand(cx, node, side);
+}
+
+bool dx_match_variable_bound(const dx_scope *scope, dx_id lowered_condition,
+                             dx_variable_bound *bound)
+{
+    const dx_context *cx = scope->cx;
+    bool is_pair = dx_node_kind(cx, lowered_condition) == DX_KIND_AND;
+    dx_interval range = DX_ANY_INTEGER;
+    dx_id variable = match_bound(
+        cx, is_pair ? dx_node_operand(cx, lowered_condition, 0) : lowered_condition, &range);
+
+    if (dx_node_kind(cx, variable) != DX_KIND_SYMBOL ||
+        (is_pair && match_bound(cx, dx_node_operand(cx, lowered_condition, 1), &range) != variable))
+        return false;
+    const dx_record *record = dx_find_record(scope, variable);
+    if (!record || record->replacement || record->last_link)
+        return false;
+    *bound = (dx_variable_bound){variable, record->range, dx_interval_meet(record->range, range)};
+    return !dx_interval_is_empty(bound->wanted);
+}
+
+static void learn_condition(lesson *work, dx_id node)
+{
+    dx_context *cx = work->scope->cx;
+    dx_workspace workspace;
+
+    if (dx_node_kind(cx, node) == DX_KIND_AND) {
+        add_pending(work, dx_node_operand(cx, node, 1));
+        add_pending(work, dx_node_operand(cx, node, 0));
+        return;
+    }
+    dx_workspace_open_nearest(&workspace, work->scope, &node, 1, FACTS_FOR_LEARNING);
+    const dx_condition *condition = dx_normal_condition(&workspace, node);
+    if (condition)
+        learn_form(work, &workspace, condition);
+    dx_workspace_close(&workspace);
+}
+
+bool dx_learn(dx_scope *scope, dx_id lowered_condition)
+{
+    dx_context *cx = scope->cx;
+    lesson work = {.scope = scope, .arena = dx_arena_on(&cx->memory), .is_possible = true};
+    dx_variable_bound bound;
+    dx_map learned = {0}; /* from a condition to the count of replacements when it was */
+
+    if (dx_match_variable_bound(scope, lowered_condition, &bound)) {
+        dx_record *record = dx_change_record(scope, bound.variable);
+        if (record)
+            record->range = bound.wanted;
+        return !dx_failed(cx);
+    }
+    add_pending(&work, dx_holds(cx, lowered_condition));
+    while (work.pending.count > 0 && work.is_possible && !dx_failed(cx)) {
+        dx_id node = work.pending.items[--work.pending.count];
+        if (dx_map_get(&learned, node) == work.replacements + 1)
+            continue;
+        dx_map_set(&work.arena, &learned, node, work.replacements + 1);
+        learn_condition(&work, node);
+    }
+    dx_arena_free(&work.arena);
+    return work.is_possible && !dx_failed(cx);
+}
+
+bool dx_learn_size(dx_scope *scope, dx_id lowered_size)
+{
+    dx_context *cx = scope->cx;
+    dx_kind kind = dx_node_kind(cx, lowered_size);
+    const dx_record *record = dx_find_record(scope, lowered_size);
+
+    if (kind == DX_KIND_CONSTANT)
+        return dx_node_value(cx, lowered_size) >= 0;
+    if (dx_is_variable(cx, lowered_size) && !(record && record->is_signed))
+        return true;
+    return dx_learn(scope, dx_make_binary(cx, DX_KIND_GE, lowered_size, dx_make_constant(cx, 0)));
+}
+
+static void copy_declaration(dx_scope *copy, const dx_record *original)
+{
+    dx_record *record = dx_change_record(copy, original->node);
+
+    if (!record)
+        return;
+    *record = *original;
+    record->replacement = record->last_link = record->link_count = 0;
+    record->range = record->is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
+    if (record->binding || record->shape)
+        dx_note_definition(copy, original->node);
+}
+
+dx_scope *dx_scope_without_guards(dx_scope *scope)
+{
+    dx_context *cx = scope->cx;
+    dx_scope *copy = dx_scope_new(cx);
+
+    if (!copy)
+        return NULL;
+    copy->budget = scope->budget;
+    copy->input_count = scope->input_count;
+    copy->declared_input_count = scope->declared_input_count;
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        copy_declaration(copy, &scope->records.items[i]);
+    for (uint32_t i = 0; i < scope->solutions.count; i++)
+        (void)DX_PUSH(&copy->arena, &copy->solutions, scope->solutions.items[i]);
+    for (uint32_t i = 0; i < scope->records.count && !dx_failed(cx); i++) {
+        dx_id shape = scope->records.items[i].shape;
+        for (uint32_t axis = 0; axis < dx_node_count(cx, shape); axis++)
+            dx_learn_size(copy, dx_node_operand(cx, shape, axis));
+    }
+    if (!dx_failed(cx))
+        return copy;
+    dx_scope_free(copy);
+    return NULL;
+}

@@ -1,0 +1,46 @@
+/* Decides whether linear constraints have a solution in the integers, and finds one. */
+#ifndef DX_PROVER_SOLVER_H
+#define DX_PROVER_SOLVER_H
+
+#include "base/memory.h"
+#include "scope/interval.h"
+
+typedef enum dx_verdict { DX_IMPOSSIBLE, DX_POSSIBLE, DX_UNDECIDED } dx_verdict;
+
+/* A bit for each of the caller's assumptions that something rests on. */
+typedef uint64_t dx_reasons;
+
+typedef struct dx_cell {
+    int64_t coefficient; /* not 0, and not INT64_MIN */
+    uint32_t variable;
+} dx_cell;
+
+/* The sum of the cells is in `range`. */
+typedef struct dx_row {
+    const dx_cell *cells; /* by rising variable */
+    uint32_t count;
+    dx_interval range;
+    dx_reasons low_reasons, high_reasons;
+} dx_row;
+
+typedef struct dx_solver {
+    dx_memory *memory;
+    int64_t steps; /* that are left; below 0 once they have run out */
+    uint32_t variable_count;
+    int64_t *values;     /* for DX_POSSIBLE, a solution near zero, of the variables in the rows */
+    dx_reasons conflict; /* for DX_IMPOSSIBLE, those of the rows that it took */
+} dx_solver;
+
+/* DX_UNDECIDED if the steps or memory run out, or if a number that it needs overflows. */
+dx_verdict dx_solve(dx_solver *solver, const dx_row *rows, uint32_t count);
+
+/* The sum of a row's cells; says whether it fits. */
+bool dx_sum_row(const dx_row *row, const int64_t *values, int64_t *sum);
+
+/* Says whether the steps have lasted. */
+static inline bool dx_spend(dx_solver *solver, uint32_t steps)
+{
+    return (solver->steps -= steps) >= 0;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Lowered nodes laid flat, to be evaluated as written at many points. */
+#ifndef DX_PROVER_TAPE_H
+#define DX_PROVER_TAPE_H
+
+#include "scope/scope.h"
+
+typedef struct dx_tape_step {
+    dx_id node;
+    uint8_t kind; /* dx_kind, or DX_KIND_INVALID where there is nothing to compute */
+    bool has_value;
+    uint32_t operands[3];
+    int64_t value;
+} dx_tape_step;
+
+typedef struct dx_tape {
+    dx_context *cx;
+    dx_arena *arena;
+    dx_map step_of; /* one more than a node's index in `steps` */
+    DX_VECTOR(dx_tape_step) steps;
+    DX_VECTOR(uint32_t) variables; /* the steps whose `value` the caller sets */
+} dx_tape;
+
+/* Returns the index of a node's step, unless an error is pending. */
+uint32_t dx_add_to_tape(dx_tape *tape, dx_id lowered);
+
+void dx_run_tape(dx_tape *tape);
+
+#endif

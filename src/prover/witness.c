@@ -1,0 +1,218 @@
+#include "prover/witness.h"
+
+#include "scope/lower.h"
+
+/* Where the values of a point come from: a search, or else a probe. */
+typedef struct point_source {
+    dx_search *search;
+    uint32_t probe, drawn;
+} point_source;
+
+static void add_witness_check(dx_witness *witness, dx_id lowered)
+{
+    uint32_t step = dx_add_to_tape(&witness->tape, lowered);
+
+    if (DX_PUSH(witness->tape.arena, &witness->conditions, lowered))
+        (void)DX_PUSH(witness->tape.arena, &witness->checks, step);
+}
+
+static void add_record_to_witness(dx_witness *witness, dx_record record)
+{
+    dx_context *cx = witness->scope->cx;
+
+    if (dx_node_kind(cx, record.node) == DX_KIND_SYMBOL && !record.binding)
+        dx_add_to_tape(&witness->tape, record.node);
+    for (uint32_t axis = 0; record.shape && axis < dx_node_count(cx, record.shape); axis++) {
+        dx_id size = dx_lower_node(witness->scope, dx_node_operand(cx, record.shape, axis));
+        add_witness_check(witness, dx_make_binary(cx, DX_KIND_GE, size, dx_make_constant(cx, 0)));
+    }
+}
+
+static dx_tape_step *variable_step(const dx_witness *witness, uint32_t index)
+{
+    return &witness->tape.steps.items[witness->tape.variables.items[index]];
+}
+
+/* The whole input that a variable reads, or NULL. */
+static dx_whole_input *whole_input_of(const dx_witness *witness, dx_id variable)
+{
+    const dx_context *cx = witness->scope->cx;
+    uint32_t position = dx_node_kind(cx, variable) == DX_KIND_SYMBOL
+                            ? 0
+                            : dx_map_get(&witness->input_of, dx_node_operand(cx, variable, 0));
+
+    return position ? &witness->inputs.items[position - 1] : NULL;
+}
+
+static void find_whole_inputs(dx_witness *witness)
+{
+    dx_arena *arena = witness->tape.arena;
+
+    for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
+        dx_id variable = variable_step(witness, i)->node;
+        dx_whole_input whole = {.input = dx_input_whose_rank_matters(witness->scope->cx, variable)};
+        if (!whole.input || dx_map_get(&witness->input_of, whole.input))
+            continue;
+        whole.dims = DX_NEW(arena, int64_t, DX_MAX_RANK);
+        if (DX_PUSH(arena, &witness->inputs, whole))
+            dx_map_set(arena, &witness->input_of, whole.input, witness->inputs.count);
+    }
+}
+
+void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question)
+{
+    *witness = (dx_witness){.scope = scope, .tape = {.cx = scope->cx, .arena = arena}};
+    /* These come first, so that a point has its names in the order that the scope met them. */
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        add_record_to_witness(witness, scope->records.items[i]);
+    witness->question = dx_add_to_tape(&witness->tape, lowered_question);
+    for (uint32_t i = 0; i < scope->guards.count; i++)
+        add_witness_check(witness, dx_lower_node(scope, scope->guards.items[i].condition));
+    if (!dx_failed(scope->cx))
+        find_whole_inputs(witness);
+    dx_arena_free(&scope->answer);
+}
+
+/* A variable that an equality replaced gets the value of its normal form. */
+static bool draw_value(dx_witness *witness, point_source *source, dx_id variable, int64_t *value)
+{
+    const dx_record *record = dx_find_record(witness->scope, variable);
+    bool is_signed = record && record->is_signed;
+
+    if (!source->search)
+        *value =
+            dx_probe_value(record ? record->range : DX_ANY_SIZE, source->probe, source->drawn++);
+    else if (!variable ||
+             !dx_value_in(source->search, DX_AT_POINT,
+                          dx_normal_polynomial(source->search->workspace, variable), value))
+        return false;
+    return is_signed || *value >= 0;
+}
+
+static bool is_on_tape(const dx_witness *witness, dx_id node)
+{
+    return dx_map_get(&witness->tape.step_of, node) != 0;
+}
+
+/* Gives an axis that nothing reads the size that makes up the element count. */
+static void match_element_count(dx_witness *witness, point_source *source, dx_whole_input *whole,
+                                int64_t *free_size)
+{
+    dx_id numel = dx_make_unary(witness->scope->cx, DX_KIND_NUMEL, whole->input);
+    int64_t wanted, others;
+
+    if (is_on_tape(witness, numel) && draw_value(witness, source, numel, &wanted) &&
+        dx_checked_product(whole->dims, whole->rank, &others) == DX_OK && others != 0)
+        *free_size = wanted / others;
+}
+
+static bool draw_input(dx_witness *witness, point_source *source, dx_whole_input *whole)
+{
+    dx_context *cx = witness->scope->cx;
+    const dx_record *record = dx_find_record(witness->scope, whole->input);
+    int64_t least = record ? record->least_rank : 0, rank, *free_size = NULL;
+
+    if (!draw_value(witness, source, dx_make_unary(cx, DX_KIND_RANK, whole->input), &rank))
+        return false;
+    rank = dx_interval_nearest((dx_interval){least, DX_MAX_RANK}, rank);
+    whole->rank = (size_t)rank;
+    for (int64_t axis = 0; axis < rank; axis++) {
+        int64_t *size = &whole->dims[axis];
+        dx_id read = axis < least ? dx_make_dim(cx, whole->input, axis) : 0;
+        if (!is_on_tape(witness, read) && rank - axis <= least)
+            read = dx_make_dim(cx, whole->input, axis - rank);
+        *size = 1;
+        if (!is_on_tape(witness, read))
+            free_size = size;
+        else if (!draw_value(witness, source, read, size))
+            return false;
+    }
+    if (free_size)
+        match_element_count(witness, source, whole, free_size);
+    return true;
+}
+
+static bool read_input(const dx_context *cx, const dx_whole_input *whole, dx_tape_step *step)
+{
+    int64_t rank = (int64_t)whole->rank;
+
+    if (dx_node_kind(cx, step->node) == DX_KIND_NUMEL)
+        return dx_checked_product(whole->dims, whole->rank, &step->value) == DX_OK;
+    step->value = rank;
+    if (dx_node_kind(cx, step->node) == DX_KIND_RANK)
+        return true;
+    int64_t axis = dx_node_value(cx, dx_node_operand(cx, step->node, 1));
+    if (axis < -rank || axis >= rank)
+        return false;
+    step->value = whole->dims[axis < 0 ? axis + rank : axis];
+    return true;
+}
+
+static bool draw_point(dx_witness *witness, point_source *source)
+{
+    for (uint32_t i = 0; i < witness->inputs.count; i++)
+        if (!draw_input(witness, source, &witness->inputs.items[i]))
+            return false;
+    for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
+        dx_tape_step *step = variable_step(witness, i);
+        const dx_whole_input *whole = whole_input_of(witness, step->node);
+        if (whole ? !read_input(witness->scope->cx, whole, step)
+                  : !draw_value(witness, source, step->node, &step->value))
+            return false;
+    }
+    return true;
+}
+
+static void keep_point(dx_witness *witness, bool outcome)
+{
+    dx_context *cx = witness->scope->cx;
+    size_t most = witness->tape.variables.count, count = 0;
+    dx_expr *names = DX_NEW(&witness->scope->answer, dx_expr, 2 * most);
+
+    if (!names)
+        return;
+    dx_expr *values = names + most;
+    for (uint32_t i = 0; i < witness->inputs.count; i++) {
+        const dx_whole_input *whole = &witness->inputs.items[i];
+        names[count] = dx_wrap(cx, whole->input);
+        values[count++] = dx_constant_list(cx, (dx_dims){whole->dims, whole->rank});
+    }
+    for (uint32_t i = 0; i < most; i++) {
+        const dx_tape_step *step = variable_step(witness, i);
+        if (whole_input_of(witness, step->node))
+            continue;
+        names[count] = dx_wrap(cx, step->node);
+        values[count++] = dx_constant(cx, step->value);
+    }
+    witness->count = count;
+    witness->names = names;
+    witness->points[outcome] = values;
+}
+
+static void try_point(dx_witness *witness, point_source source)
+{
+    const dx_tape_step *steps = witness->tape.steps.items, *question = &steps[witness->question];
+
+    if (!draw_point(witness, &source))
+        return;
+    dx_run_tape(&witness->tape);
+    for (uint32_t i = 0; i < witness->checks.count; i++)
+        if (!steps[witness->checks.items[i]].has_value || !steps[witness->checks.items[i]].value)
+            return;
+    if (question->has_value && !witness->points[question->value != 0])
+        keep_point(witness, question->value != 0);
+}
+
+void dx_try_candidate(dx_witness *witness, dx_search *search)
+{
+    try_point(witness, (point_source){.search = search});
+}
+
+void dx_try_probes(dx_witness *witness, uint64_t budget)
+{
+    uint64_t affordable = budget / (1 + witness->tape.steps.count / 4);
+
+    for (uint32_t probe = 0; probe < DX_PROBE_COUNT && probe < affordable; probe++)
+        if (!witness->points[0] || !witness->points[1])
+            try_point(witness, (point_source){.probe = probe});
+}

@@ -1,0 +1,180 @@
+/*
+ * What a scope holds, and the way into it.
+ *
+ * A *variable* is a number that the algebra cannot see into: a symbol, or the
+ * DIM, RANK or NUMEL of an input or tensor. A *lowered* node is what
+ * dx_lower_node gives.
+ */
+#ifndef DX_SCOPE_SCOPE_H
+#define DX_SCOPE_SCOPE_H
+
+#include <dimexpr/algebra.h>
+
+#include "expr/node.h"
+#include "scope/interval.h"
+
+/* Of a lowered node. */
+static inline bool dx_is_variable(const dx_context *cx, dx_id node)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+    return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
+}
+
+/* What is known of one variable, input or tensor. */
+typedef struct dx_record {
+    dx_id node;
+    dx_id binding;     /* lowering puts this in its place: a constant, or a tensor's input */
+    dx_id replacement; /* an equality solved for this variable; only the algebra uses it */
+    dx_id shape;       /* of an input or tensor whose rank is known: a list of its sizes */
+    dx_text name;      /* of a declared input */
+    dx_interval range; /* of a variable, by its sign and the facts on it alone */
+    int64_t example;
+    uint32_t least_rank; /* of an input or tensor, by the axes that were read */
+    uint32_t last_link;  /* one more than the index in `links` of its latest fact, or 0 */
+    uint32_t link_count;
+    bool is_signed, has_example;
+    bool is_solved;    /* a symbol that an input's signature gives its value */
+    dx_id data_bound;  /* of a data-dependent size: its upper bound as written */
+    bool is_data_size; /* a symbol that has no example because it depends on data */
+} dx_record;
+
+/* A symbol that gets its value from an input: `axis == factor * symbol + known`, where `known`
+ * is lowered and uses only parameters and what earlier axes gave. */
+typedef struct dx_solution {
+    dx_id symbol, known;
+    uint32_t input, axis;
+    int64_t factor;
+} dx_solution;
+
+typedef struct dx_guard {
+    dx_id condition; /* as written */
+    dx_guard_kind kind;
+    dx_status code; /* of its failure */
+    dx_text origin;
+    dx_span span;
+    /* What to say when it fails; if empty, the condition and the values of its sides. The values
+     * are integers, lists or inputs, and message.h says how it shows them. */
+    dx_text message;
+    const dx_id *values;
+    uint32_t value_count;
+    int32_t axis; /* for dx_error, or -1 */
+} dx_guard;
+
+typedef struct dx_output {
+    dx_text name;
+    dx_id value; /* as written */
+    dx_span span;
+} dx_output;
+
+typedef struct dx_place {
+    dx_id node;
+    dx_span span;
+} dx_place;
+
+/* One of the facts on a variable. `previous` is as `last_link`. */
+typedef struct dx_link {
+    uint32_t fact, previous;
+} dx_link;
+
+/* What a key held in the map at this offset in the scope. */
+typedef struct dx_entry {
+    uint32_t map_offset, key, value;
+} dx_entry;
+
+/* A state to go back to. */
+typedef struct dx_mark {
+    uint32_t records, inputs, declared_inputs, solutions, guards, outputs, places, facts, links,
+        changes, entries;
+} dx_mark;
+
+struct dx_scope {
+    dx_context *cx;
+    uint64_t stamp; /* of the context when the scope was made */
+    dx_arena arena;
+    uint64_t budget;
+
+    /* In the order first met. The parameters are the symbols here neither bound nor solved. */
+    DX_VECTOR(dx_record) records;
+    uint32_t input_count; /* one more than the highest input declared or met */
+    uint32_t declared_input_count;
+    DX_VECTOR(dx_solution) solutions;
+    DX_VECTOR(dx_guard) guards;
+    DX_VECTOR(dx_output) outputs;
+
+    DX_VECTOR(dx_place) places; /* where the parser saw nodes; the first for a node counts */
+    dx_span span;               /* what the parser is at, or none: new guards and outputs take it */
+    dx_text origin;             /* of the shape operation under way: so do its guards */
+
+    /* What the algebra assumes beside the records' ranges and replacements: see facts.h. */
+    dx_ids facts;
+    DX_VECTOR(dx_link) links;
+
+    /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
+    dx_map record_of;           /* one more than its index in `records` */
+    dx_map input_of, output_of; /* from the symbol of a name that is taken */
+    dx_map admitted;            /* nodes whose checks are recorded */
+    dx_map lowered;             /* see lower.h */
+    dx_map examples;            /* what lowered nodes come to on the example sizes: see example.c */
+    dx_map summaries;           /* of large lowered nodes: see form/normalize.h */
+
+    DX_VECTOR(dx_record) changes; /* earlier states of records */
+    DX_VECTOR(dx_entry) entries;  /* and of the maps */
+    DX_VECTOR(dx_mark) extensions;
+    uint32_t open_calls;
+
+    dx_ids lowered_nodes;   /* the keys that have a value in `lowered` */
+    unsigned defined_flags; /* a node with none of these uses no binding and no shape */
+
+    dx_arena answer; /* holds what the last call returned, such as a proof's points */
+};
+
+/* Whether a call may go on: the scope is not NULL or stale, and no error is pending. */
+bool dx_scope_is_usable(dx_scope *scope);
+
+/* The pending error's code, for a call to return; DX_ERROR_HANDLE for NULL. */
+dx_status dx_scope_status(const dx_scope *scope);
+
+/* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
+ * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */
+dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller);
+
+/* Brackets a call that changes the scope. If an error is pending at the end, the changes are
+ * undone. dx_scope_end returns dx_scope_status. They nest. */
+dx_mark dx_scope_begin(dx_scope *scope);
+dx_status dx_scope_end(dx_scope *scope, dx_mark mark);
+
+/* dx_scope_end for a call that returns a node, which is invalid if the call failed. */
+dx_expr dx_scope_end_with(dx_scope *scope, dx_mark mark, dx_id result);
+
+/* dx_scope_end for a question or a trial, whose changes are undone however it went. */
+dx_status dx_scope_discard(dx_scope *scope, dx_mark mark);
+
+/* Undoes the changes since `mark`, which is still open. */
+void dx_scope_rollback(dx_scope *scope, dx_mark mark);
+
+/* NULL if the scope has not met the node. Any change to the scope may move it. */
+static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
+{
+    uint32_t position = dx_map_get(&scope->record_of, node);
+    return position ? &scope->records.items[position - 1] : NULL;
+}
+
+static inline bool dx_is_parameter(const dx_scope *scope, const dx_record *record)
+{
+    return dx_node_kind(scope->cx, record->node) == DX_KIND_SYMBOL && !record->binding &&
+           !record->is_solved;
+}
+
+/* Notes where the parser saw a node. Says whether there was memory. */
+static inline bool dx_note_place(dx_scope *scope, dx_id node, dx_span span)
+{
+    return DX_PUSH(&scope->arena, &scope->places, (dx_place){node, span});
+}
+
+/* The record to change, made if need be. NULL on failure. */
+dx_record *dx_change_record(dx_scope *scope, dx_id node);
+
+/* Sets a key in one of the scope's maps. */
+bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value);
+
+#endif

@@ -1,0 +1,28 @@
+/* The simplifier, for the rest of the library. */
+#ifndef DX_SIMPLIFIER_SIMPLIFY_H
+#define DX_SIMPLIFIER_SIMPLIFY_H
+
+#include "scope/scope.h"
+
+/* Where simplified nodes came from, for error messages. */
+typedef struct dx_origins {
+    dx_arena *arena;
+    dx_map written; /* from a simplified node to the first written node that became it */
+} dx_origins;
+
+/*
+ * Replaces written nodes, lists too, by their lowered and simplified forms. They
+ * share the work, and equal values get one spelling. It records no check (see
+ * dx_admit). `origins` may be NULL. Says whether it went well.
+ */
+bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins);
+
+static inline dx_id dx_simplify_node(dx_scope *scope, dx_id node)
+{
+    return dx_simplify_nodes(scope, &node, 1, NULL) ? node : 0;
+}
+
+/* dx_simplify for an admitted node: it never has more distinct operations than were written. */
+dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node);
+
+#endif

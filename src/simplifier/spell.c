@@ -1,0 +1,296 @@
+/* The search for a polynomial's smallest spelling. */
+#include "simplifier/spell.h"
+
+enum { FOLDING_FUEL = 48, MOST_TERMS_TO_SEARCH = 32, MOST_ATOMS_TO_TRY = 3 };
+
+/* One more than the index of the polynomial's folding, which is made if need be. */
+static uint32_t find_folding(dx_workspace *workspace, const dx_polynomial *p)
+{
+    uint32_t key = dx_hash_key(dx_polynomial_hash(p));
+    uint32_t first = dx_map_get(&workspace->folding_of_hash, key);
+
+    for (uint32_t at = first; at; at = workspace->foldings.items[at - 1].same_hash)
+        if (dx_polynomial_equal(workspace->foldings.items[at - 1].polynomial, p))
+            return at;
+    if (!DX_PUSH(&workspace->arena, &workspace->foldings,
+                 (dx_folding){.polynomial = p, .same_hash = first}) ||
+        !dx_map_set(&workspace->arena, &workspace->folding_of_hash, key, workspace->foldings.count))
+        return 0;
+    return workspace->foldings.count;
+}
+
+static dx_spelling *fold_within(dx_workspace *workspace, const dx_polynomial *p);
+
+/* `part + rest` */
+static dx_spelling *fold_beside(dx_workspace *workspace, dx_spelling *part,
+                                const dx_polynomial *rest)
+{
+    if (!part || dx_is_constant(rest, 0))
+        return part;
+    return dx_spell_sum(workspace, part, fold_within(workspace, rest));
+}
+
+/* `a * b + rest` */
+static dx_spelling *fold_product(dx_workspace *workspace, const dx_polynomial *a, dx_spelling *b,
+                                 const dx_polynomial *rest)
+{
+    return fold_beside(workspace, dx_spell_product(workspace, fold_within(workspace, a), b), rest);
+}
+
+/* Takes out a number that all terms share, or the first that two do: 2*a + 2*b + c is 2*(a + b) +
+ * c. */
+static dx_spelling *fold_common_number(dx_workspace *workspace, const dx_polynomial *p)
+{
+    int64_t number = dx_content(p);
+
+    for (uint32_t i = 0; number == 1 && i < p->count; i++) {
+        uint64_t size = dx_magnitude(p->terms[i].coefficient);
+        uint32_t count = 0;
+        for (uint32_t j = i; size > 1 && j < p->count; j++)
+            count += dx_magnitude(p->terms[j].coefficient) == size;
+        if (count > 1)
+            number = (int64_t)size;
+    }
+    if (number == 1 || (p->count == 1 && p->terms[0].atom->count == 0))
+        return NULL;
+    const dx_polynomial *rest, *part = dx_take_multiples(workspace, p, number, &rest);
+    if (!part)
+        return NULL;
+    if (rest->count == 0 && p->constant % number == 0) {
+        part = dx_with_constant(workspace, part, p->constant / number);
+        rest = dx_with_constant(workspace, rest, 0);
+    }
+    return fold_beside(workspace,
+                       dx_spell_multiple(workspace, number, fold_within(workspace, part)), rest);
+}
+
+/* The factor that the most terms have, if two do. */
+static dx_atom *commonest_factor(const dx_polynomial *p)
+{
+    dx_atom *best = NULL;
+    uint32_t most = 1;
+
+    for (uint32_t i = 0; i < p->count; i++) {
+        const dx_atom *product = p->terms[i].atom;
+        for (uint32_t k = 0; product->kind == DX_ATOM_PRODUCT && k < product->count; k++) {
+            uint32_t users = 0;
+            for (uint32_t j = 0; j < p->count; j++) {
+                uint32_t count, at = 0;
+                dx_atom *const *factors = dx_factors(&p->terms[j].atom, &count);
+                while (at < count && factors[at] != product->factors[k])
+                    at++;
+                users += at < count;
+            }
+            if (users > most) {
+                most = users;
+                best = product->factors[k];
+            }
+        }
+    }
+    return best;
+}
+
+/* a*c + a*d + e is a*(c + d) + e; and if `c + d` divides `e` too, it comes out instead. */
+static dx_spelling *fold_common_factor(dx_workspace *workspace, const dx_polynomial *p)
+{
+    dx_atom *factor = commonest_factor(p);
+    const dx_polynomial *rest, *left;
+    const dx_polynomial *cofactor = factor ? dx_collect(workspace, p, factor, &rest) : NULL;
+
+    if (!cofactor || cofactor->count == 0)
+        return NULL;
+    dx_spelling *best = NULL;
+    if (rest->count > 0) {
+        const dx_polynomial *divisor = dx_without_common_number(workspace, cofactor);
+        const dx_polynomial *quotient =
+            divisor ? dx_long_divide(workspace, p, divisor, &left) : NULL;
+        if (quotient && left->count < rest->count)
+            best = fold_product(workspace, quotient, fold_within(workspace, divisor), left);
+    }
+    dx_spelling *outside = fold_within(workspace, dx_polynomial_of(workspace, factor));
+    return dx_smaller(best, fold_product(workspace, cofactor, outside, rest));
+}
+
+/* k*y*(x // y) + rest  =  k*x + rest - k*(x % y), if that cancels terms. `times` is `k*y`. */
+static dx_spelling *fold_one_remainder(dx_workspace *workspace, const dx_polynomial *times,
+                                       const dx_polynomial *rest, const dx_polynomial *x,
+                                       const dx_polynomial *y)
+{
+    const dx_polynomial *k = dx_divide_exactly(workspace, times, y);
+    const dx_polynomial *left =
+        dx_polynomial_add(workspace, rest, 1, dx_polynomial_multiply(workspace, k, x));
+
+    if (!left || left->count > rest->count)
+        return NULL;
+    dx_spelling *numerator = fold_within(workspace, x);
+    dx_spelling *remainder =
+        dx_spell_binary(workspace, DX_KIND_MOD, numerator, fold_within(workspace, y));
+    return fold_product(workspace, dx_polynomial_negate(workspace, k), remainder, left);
+}
+
+/* The same for `x // c` read as `x // (c / modulus) // modulus`, and for its mirror images. */
+static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *times,
+                               const dx_polynomial *rest, const dx_atom *quotient, int64_t modulus)
+{
+    const dx_polynomial *y = dx_polynomial_constant(workspace, modulus);
+    const dx_polynomial *x = dx_quotient_by_constant(workspace, quotient->operands[0],
+                                                     dx_constant_divisor(quotient) / modulus);
+    dx_spelling *best = fold_one_remainder(workspace, times, rest, x, y);
+
+    if (!best || (x->constant == 0 && x->count == 1 && times->constant < 0))
+        return best;
+    /* -(x // m)  =  (m - 1 - x) // m  =  (x - m + 1) // -m */
+    x = dx_polynomial_offset(workspace, x, 1 - modulus);
+    times = dx_polynomial_negate(workspace, times);
+    best = dx_smaller(
+        best, fold_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
+    return dx_smaller(
+        best, fold_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
+}
+
+static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial *p,
+                                   dx_atom *quotient)
+{
+    const dx_polynomial *rest, *times = dx_collect(workspace, p, quotient, &rest);
+    int64_t divisor = dx_constant_divisor(quotient);
+
+    if (times && divisor == 0)
+        return fold_one_remainder(workspace, times, rest, quotient->operands[0],
+                                  quotient->operands[1]);
+    if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
+        return NULL;
+    int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, dx_common_number(times));
+    dx_spelling *best = modulus > 1 ? fold_digit(workspace, times, rest, quotient, modulus) : NULL;
+    for (uint32_t i = 0; i < rest->count; i++) {
+        int64_t lower = dx_constant_divisor(rest->terms[i].atom);
+        if (lower > 0 && lower < divisor && divisor % lower == 0 && divisor / lower != modulus)
+            best = dx_smaller(best, fold_digit(workspace, times, rest, quotient, divisor / lower));
+    }
+    return best;
+}
+
+/* Moves the rest of the polynomial inside one term: x // 2 + 3 is (x + 6) // 2. */
+static dx_spelling *fold_inside(dx_workspace *workspace, const dx_polynomial *p, uint32_t index)
+{
+    dx_term term = p->terms[index];
+
+    if (term.atom->kind == DX_ATOM_MINIMUM || term.atom->kind == DX_ATOM_CHOICE)
+        return dx_fold_selection(workspace, term.atom, term.coefficient,
+                                 dx_without_term(workspace, p, index));
+    if (!dx_constant_divisor(term.atom) || dx_magnitude(term.coefficient) != 1)
+        return NULL;
+    return dx_fold_quotient(workspace, dx_lift_quotient(workspace, p, index),
+                            term.atom->operands[1]);
+}
+
+static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomial *p)
+{
+    dx_spelling *best = NULL;
+    const dx_atom *previous = NULL;
+
+    for (uint32_t i = p->count, tried = 0; i-- > 0 && tried < MOST_ATOMS_TO_TRY;) {
+        uint32_t count;
+        dx_atom *deepest = dx_factors(&p->terms[i].atom, &count)[count - 1];
+        if (deepest->depth == 0)
+            break;
+        tried += deepest != previous;
+        if (deepest->kind == DX_ATOM_QUOTIENT && deepest != previous && (p->count > 1 || count > 1))
+            best = dx_smaller(best, fold_remainder(workspace, p, deepest));
+        if (count == 1)
+            best = dx_smaller(best, fold_inside(workspace, p, i));
+        previous = deepest;
+    }
+    return best;
+}
+
+/* An operation joins two leaves, and each variable is a leaf, as is one constant if there is any.
+ * A spelling this small is not worth a search. */
+static uint64_t fewest_operations(const dx_polynomial *p)
+{
+    uint64_t leaves = p->constant != 0;
+
+    for (uint32_t i = 0; i < p->count; i++)
+        leaves |=
+            dx_magnitude(p->terms[i].coefficient) != 1 || dx_constant_divisor(p->terms[i].atom);
+    for (uint64_t variables = dx_polynomial_variables(p); variables; variables &= variables - 1)
+        leaves++;
+    return leaves - 1;
+}
+
+static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomial *p)
+{
+    dx_spelling *best = dx_fold_terms(workspace, p);
+    bool is_bare_term = p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1;
+
+    if (is_bare_term || (best && best->size <= fewest_operations(p)) ||
+        p->count > MOST_TERMS_TO_SEARCH || workspace->folding_fuel <= 0 ||
+        !dx_can_afford(workspace))
+        return best;
+    workspace->folding_fuel--;
+    best = dx_smaller(best, fold_common_number(workspace, p));
+    if (p->count > 1)
+        best = dx_smaller(best, fold_common_factor(workspace, p));
+    best = dx_smaller(best, fold_around_atoms(workspace, p));
+    if (p->constant != 0 && p->count > 1)
+        best = dx_smaller(
+            best, fold_beside(workspace, fold_within(workspace, dx_with_constant(workspace, p, 0)),
+                              dx_polynomial_constant(workspace, p->constant)));
+    return best;
+}
+
+/* Completes a folding. A search that comes back to it finds what is known so far. */
+static dx_folding *search_folding(dx_workspace *workspace, uint32_t position)
+{
+    dx_folding *folding = &workspace->foldings.items[position - 1];
+
+    if (folding->is_searched)
+        return folding;
+    folding->is_searched = true;
+    workspace->nesting++;
+    dx_spelling *found = search_spellings(workspace, folding->polynomial);
+    workspace->nesting--;
+    folding = &workspace->foldings.items[position - 1];
+    folding->spelling = dx_smaller(folding->spelling, found);
+    return folding;
+}
+
+static dx_spelling *fold_within(dx_workspace *workspace, const dx_polynomial *p)
+{
+    if (!p || p->count == 0)
+        return p ? dx_spell_constant(workspace, p->constant) : NULL;
+    if (p->count == 1 && p->terms[0].atom->kind == DX_ATOM_VARIABLE && p->constant == 0)
+        return dx_fold_terms(workspace, p);
+    uint32_t position = find_folding(workspace, p);
+    return position ? search_folding(workspace, position)->spelling : NULL;
+}
+
+dx_spelling *dx_fold_polynomial(dx_workspace *workspace, const dx_polynomial *p)
+{
+    int32_t fuel = workspace->folding_fuel;
+
+    workspace->folding_fuel = FOLDING_FUEL;
+    dx_spelling *spelling = fold_within(workspace, p);
+    workspace->folding_fuel = fuel;
+    return spelling;
+}
+
+dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
+                                dx_spelling *written, bool is_reusable)
+{
+    uint32_t position = find_folding(workspace, p);
+
+    if (!position || !written)
+        return NULL;
+    dx_folding *folding = &workspace->foldings.items[position - 1];
+    if (written->size > fewest_operations(p)) {
+        workspace->folding_fuel = FOLDING_FUEL;
+        folding = search_folding(workspace, position);
+    }
+    dx_spelling *best = folding->is_chosen ? dx_smaller(folding->spelling, written)
+                                           : dx_smaller(written, folding->spelling);
+    if (is_reusable || best != written) {
+        folding->spelling = best;
+        folding->is_chosen = folding->is_searched = true;
+    }
+    return best;
+}

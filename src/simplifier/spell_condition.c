@@ -1,0 +1,123 @@
+/* Spelling conditions. */
+#include "simplifier/spell.h"
+
+/* `left KIND right + offset`, where a `right` of NULL is 0. */
+typedef struct comparison_sides {
+    dx_kind kind; /* GE, LE, EQ or NE */
+    dx_spelling *left, *right;
+    int64_t offset;
+} comparison_sides;
+
+static dx_kind mirrored_comparison(dx_kind kind)
+{
+    return kind == DX_KIND_GE ? DX_KIND_LE : kind == DX_KIND_LE ? DX_KIND_GE : kind;
+}
+
+/* Moves the left side's outermost sign or constant to the right, if it has one. */
+static bool peel_left_side(comparison_sides *sides)
+{
+    dx_spelling *left = sides->left, *a = left->operands[0], *b = left->operands[1];
+    bool is_difference = left->kind == DX_KIND_SUB;
+    int64_t offset;
+
+    if (left->kind == DX_KIND_NEG || (is_difference && dx_spells_constant(a))) {
+        if (!dx_checked_sub(is_difference ? a->value : 0, sides->offset, &offset))
+            return false;
+        sides->kind = mirrored_comparison(sides->kind);
+        sides->left = is_difference ? b : a;
+    } else if ((is_difference || left->kind == DX_KIND_ADD) && dx_spells_constant(b)) {
+        if (!(is_difference ? dx_checked_add(sides->offset, b->value, &offset)
+                            : dx_checked_sub(sides->offset, b->value, &offset)))
+            return false;
+        sides->left = a;
+    } else {
+        return false;
+    }
+    sides->offset = offset;
+    return true;
+}
+
+static dx_spelling *spell_sides(dx_workspace *workspace, comparison_sides sides)
+{
+    /* Between two sides, a strict comparison takes an offset of one for free. */
+    if (sides.right && sides.offset == (sides.kind == DX_KIND_GE ? 1 : -1) &&
+        (sides.kind == DX_KIND_GE || sides.kind == DX_KIND_LE)) {
+        sides.kind = sides.kind == DX_KIND_GE ? DX_KIND_GT : DX_KIND_LT;
+        sides.offset = 0;
+    }
+    dx_spelling *right = sides.right;
+    /* `a - b == INT64_MAX` has a value for any sizes, and `a == b + INT64_MAX` for almost none. */
+    if (right && dx_magnitude(sides.offset) > INT64_MAX / 2)
+        return NULL;
+    if (!right || sides.offset != 0) {
+        dx_spelling *offset = dx_spell_constant(workspace, sides.offset);
+        right = right ? dx_spell_sum(workspace, right, offset) : offset;
+    }
+    if (dx_is_end_constant(right))
+        return NULL;
+    return dx_spell_binary(workspace, sides.kind, sides.left, right);
+}
+
+/* `sign * terms KIND sign * -constant` */
+static dx_spelling *fold_oriented(dx_workspace *workspace, dx_kind kind, const dx_polynomial *p,
+                                  int sign)
+{
+    enum { MOST_PEELS = 4 };
+    const dx_polynomial *terms =
+        dx_polynomial_scale(workspace, dx_with_constant(workspace, p, 0), sign);
+    comparison_sides sides = {sign < 0 ? mirrored_comparison(kind) : kind,
+                              dx_fold_polynomial(workspace, terms), NULL, 0};
+
+    if (!sides.left || !dx_checked_mul(p->constant, -sign, &sides.offset))
+        return NULL;
+    for (int peels = 0; peels < MOST_PEELS && peel_left_side(&sides);)
+        peels++;
+    dx_spelling *best = spell_sides(workspace, sides);
+    if (sides.left->kind != DX_KIND_SUB)
+        return best;
+    sides.right = sides.left->operands[1];
+    sides.left = sides.left->operands[0];
+    return dx_smaller(best, spell_sides(workspace, sides));
+}
+
+static dx_spelling *fold_comparison(dx_workspace *workspace, const dx_condition *condition)
+{
+    const dx_polynomial *p = condition->polynomial;
+    dx_atom *atom = p->terms[0].atom;
+    dx_kind kind = condition->kind == DX_CONDITION_ZERO      ? DX_KIND_EQ
+                   : condition->kind == DX_CONDITION_NONZERO ? DX_KIND_NE
+                                                             : DX_KIND_GE;
+
+    /* An opaque condition is only ever compared with 0. */
+    if (atom->node && dx_node_type(workspace->cx, atom->node) == DX_TYPE_CONDITION) {
+        dx_spelling *test = dx_fold_terms(workspace, p);
+        return kind == DX_KIND_NE ? test : dx_spell(workspace, DX_KIND_NOT, &test, 1);
+    }
+    int sign = p->terms[0].coefficient < 0 ? -1 : 1;
+    dx_spelling *best = fold_oriented(workspace, kind, p, sign);
+    if (best && best->size <= p->count)
+        return best;
+    return dx_smaller(best, fold_oriented(workspace, kind, p, -sign));
+}
+
+dx_spelling *dx_fold_condition(dx_workspace *workspace, const dx_condition *condition)
+{
+    if (!condition || condition->is_spelled)
+        return condition ? condition->spelling : NULL;
+
+    dx_condition *own = workspace->conditions.items[condition->index];
+    own->is_spelled = true;
+    if (dx_is_truth(condition))
+        own->spelling = dx_spell_boolean(workspace, condition->kind == DX_CONDITION_TRUE);
+    else if (condition->polynomial)
+        own->spelling = fold_comparison(workspace, condition);
+    dx_kind kind = condition->kind == DX_CONDITION_ALL ? DX_KIND_AND : DX_KIND_OR;
+    dx_spelling *joined = NULL;
+    for (uint32_t i = 0; i < condition->count; i++) {
+        dx_spelling *operand = dx_fold_condition(workspace, condition->operands[i]);
+        joined = i == 0 ? operand : dx_spell_binary(workspace, kind, joined, operand);
+    }
+    if (joined)
+        own->spelling = joined;
+    return own->spelling;
+}
