@@ -212,6 +212,13 @@ DX_API dx_expr dx_substitute(dx_context *cx, dx_expr e, const dx_expr *from, con
 DX_API dx_expr dx_copy(dx_context *cx, const dx_context *source, dx_expr e);
 
 /**
+ * dx_copy for `count` expressions, which reads the nodes that they share only once.
+ * `copies` may be `originals`. Unless it returns DX_OK, some of the copies are invalid.
+ */
+DX_API dx_status dx_copy_each(dx_context *cx, const dx_context *source, const dx_expr *originals,
+                              dx_expr *copies, size_t count);
+
+/**
  * Writes `e` on one line, with no needless brackets, like `snprintf`. Shared
  * nodes are unfolded. Returns 0 on failure, as past DX_MAX_PRINTED.
  */

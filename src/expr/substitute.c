@@ -34,15 +34,36 @@ dx_expr dx_substitute(dx_context *cx, dx_expr e, const dx_expr *from, const dx_e
     return dx_wrap(cx, root);
 }
 
+dx_status dx_copy_each(dx_context *cx, const dx_context *source, const dx_expr *originals,
+                       dx_expr *copies, size_t count)
+{
+    dx_map copied = {0};
+    bool is_whole = true;
+
+    if (!cx) {
+        for (size_t i = 0; i < count; i++)
+            copies[i] = (dx_expr){0};
+        return DX_ERROR_HANDLE;
+    }
+    dx_arena arena = dx_arena_on(&cx->memory);
+    for (size_t i = 0; i < count; i++) {
+        dx_id root = dx_node_of(source, originals[i]);
+
+        if (root)
+            root = dx_import(cx, &arena, &copied, source, root);
+        else if (dx_is_valid(originals[i]))
+            dx_fail_handle(cx);
+        copies[i] = dx_wrap(cx, root);
+        is_whole = is_whole && root;
+    }
+    dx_arena_free(&arena);
+    if (is_whole)
+        return DX_OK;
+    return dx_failed(cx) ? cx->error.code : DX_ERROR_HANDLE;
+}
+
 dx_expr dx_copy(dx_context *cx, const dx_context *source, dx_expr e)
 {
-    dx_id root = dx_node_of(source, e);
-    dx_map copies = {0};
-
-    if (!cx || !dx_is_valid(e))
-        return (dx_expr){0};
-    dx_arena arena = dx_arena_on(&cx->memory);
-    root = root ? dx_import(cx, &arena, &copies, source, root) : dx_fail_handle(cx);
-    dx_arena_free(&arena);
-    return dx_wrap(cx, root);
+    dx_copy_each(cx, source, &e, &e, 1);
+    return e;
 }

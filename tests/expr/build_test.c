@@ -187,6 +187,24 @@ START_TEST(copies_a_deep_graph_with_its_hash)
 }
 END_TEST
 
+START_TEST(copies_every_link_of_a_chain_in_one_pass)
+{
+    enum { LINKS = 100000 };
+    static dx_expr links[LINKS], copies[LINKS];
+    dx_context *other = dx_context_new(NULL);
+
+    links[0] = expr_of("n");
+    for (int i = 1; i < LINKS; i++)
+        links[i] = dx_neg(cx, links[i - 1]);
+    ck_assert_int_eq(dx_copy_each(other, cx, links, copies, LINKS), DX_OK);
+    ck_assert_int_eq(dx_copy_each(cx, other, copies, copies, LINKS), DX_OK);
+    ck_assert_mem_eq(copies, links, sizeof links);
+    ck_assert_int_eq(dx_copy_each(cx, other, links, copies, 1), DX_ERROR_HANDLE);
+    refusal(DX_ERROR_HANDLE);
+    dx_context_free(other);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_fixture(tests);
@@ -200,4 +218,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, substitutes_all_at_once, 0, COUNT(substitutions));
     tcase_add_test(tests, refuses_substitutions);
     tcase_add_test(tests, copies_a_deep_graph_with_its_hash);
+    tcase_add_test(tests, copies_every_link_of_a_chain_in_one_pass);
 }
