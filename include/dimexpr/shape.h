@@ -51,6 +51,15 @@ DX_API dx_expr dx_squeeze(dx_scope *scope, dx_expr shape, int64_t axis, dx_text 
 /** Inserts a size of 1, which is `axis` of the result. */
 DX_API dx_expr dx_unsqueeze(dx_scope *scope, dx_expr shape, int64_t axis, dx_text origin);
 
+/** dx_squeeze for several axes. */
+DX_API dx_expr dx_squeeze_axes(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin);
+
+/** Removes every size of 1. DX_ERROR_RANK unless each size is proved to be 1, or not to be. */
+DX_API dx_expr dx_squeeze_all(dx_scope *scope, dx_expr shape, dx_text origin);
+
+/** dx_unsqueeze for several axes of the result. */
+DX_API dx_expr dx_unsqueeze_axes(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin);
+
 /** Merges the axes from `first` to `last`, both included. As in PyTorch, `[]` counts as `[1]`. */
 DX_API dx_expr dx_flatten(dx_scope *scope, dx_expr shape, int64_t first, int64_t last,
                           dx_text origin);
@@ -59,6 +68,26 @@ DX_API dx_expr dx_flatten(dx_scope *scope, dx_expr shape, int64_t first, int64_t
 DX_API dx_expr dx_concat(dx_scope *scope, int64_t axis, const dx_expr *shapes, size_t count,
                          dx_text origin);
 
+/** Joins one or more equal shapes along a new axis, which is `axis` of the result. */
+DX_API dx_expr dx_stack(dx_scope *scope, int64_t axis, const dx_expr *shapes, size_t count,
+                        dx_text origin);
+
+/** NumPy's `tile`: each size times its element of the list `repeats`, aligned from the right. */
+DX_API dx_expr dx_tile(dx_scope *scope, dx_expr shape, dx_expr repeats, dx_text origin);
+
+/**
+ * NumPy's `pad`. `before` and `after` are each a list with a width for every axis,
+ * or one number for them all. DX_ERROR_DOMAIN for a negative width.
+ */
+DX_API dx_expr dx_pad(dx_scope *scope, dx_expr shape, dx_expr before, dx_expr after,
+                      dx_text origin);
+
+/**
+ * PyTorch's `expand`: `target`, to which `shape` stretches its sizes of 1 and gains leading
+ * axes. An element of `target` that is dx_hole or the constant -1 keeps the old size.
+ */
+DX_API dx_expr dx_expand(dx_scope *scope, dx_expr shape, dx_expr target, dx_text origin);
+
 /**
  * Slices an axis as Python's `[start:stop:step]` does. INT64_MIN and INT64_MAX
  * serve as open ends. A step of 0 is DX_ERROR_DOMAIN.
@@ -66,8 +95,19 @@ DX_API dx_expr dx_concat(dx_scope *scope, int64_t axis, const dx_expr *shapes, s
 DX_API dx_expr dx_slice(dx_scope *scope, dx_expr shape, int64_t axis, dx_expr start, dx_expr stop,
                         dx_expr step, dx_text origin);
 
+/**
+ * Part `index` of NumPy's `array_split`, where a negative one counts from the end. `sections`
+ * is the number of parts, or a list of the places to cut. DX_ERROR_DOMAIN for fewer parts
+ * than 1, and DX_ERROR_RANGE if there is no such part.
+ */
+DX_API dx_expr dx_array_split(dx_scope *scope, dx_expr shape, int64_t axis, dx_expr sections,
+                              dx_expr index, dx_text origin);
+
 /** Drops the axes. */
 DX_API dx_expr dx_reduce(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin);
+
+/** Sets the sizes of the axes to 1, as a reduction with `keepdims` does. */
+DX_API dx_expr dx_reduce_keepdims(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin);
 
 /** The shape of NumPy's `a @ b`: vectors are allowed, and the leading axes broadcast. */
 DX_API dx_expr dx_matmul(dx_scope *scope, dx_expr a, dx_expr b, dx_text origin);
@@ -81,9 +121,9 @@ DX_API dx_expr dx_einsum(dx_scope *scope, dx_text pattern, const dx_expr *shapes
                          dx_text origin);
 
 /**
- * The output length of a convolution or pool, with `pad` added at both ends, as
- * in PyTorch. DX_ERROR_SHAPE if it would be below 1. DX_ERROR_DOMAIN unless `pad`
- * is at least 0, and `kernel`, `stride` and `dilation` are at least 1.
+ * The output length of a convolution or pool, as in PyTorch. `pad` is added at both
+ * ends, or is the list `[before, after]`. DX_ERROR_SHAPE if the length would be below 1.
+ * DX_ERROR_DOMAIN unless `pad` is at least 0, and `kernel`, `stride` and `dilation` at least 1.
  */
 DX_API dx_expr dx_window(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride, dx_expr pad,
                          dx_expr dilation, dx_text origin);
@@ -91,6 +131,25 @@ DX_API dx_expr dx_window(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr 
 /** dx_window in PyTorch's ceil mode: the last window may overhang, but not start past the input. */
 DX_API dx_expr dx_window_ceil(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
                               dx_expr pad, dx_expr dilation, dx_text origin);
+
+/** dx_window with ONNX's SAME_UPPER or SAME_LOWER padding: `ceildiv(size, stride)`. */
+DX_API dx_expr dx_window_same(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                              dx_expr dilation, dx_text origin);
+
+/**
+ * The padding of dx_window_same, as the list `[before, after]`. An odd element goes
+ * after, as for SAME_UPPER, or with `is_lower` before.
+ */
+DX_API dx_expr dx_same_padding(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                               dx_expr dilation, bool is_lower, dx_text origin);
+
+/**
+ * The output length of PyTorch's transposed convolution, with arguments as in dx_window.
+ * DX_ERROR_DOMAIN unless `output_padding` is at least 0, and below `stride` or `dilation`.
+ */
+DX_API dx_expr dx_window_transposed(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                                    dx_expr pad, dx_expr output_padding, dx_expr dilation,
+                                    dx_text origin);
 
 /** The size of one of the axes that a pattern names: the `h=4` of einops. */
 typedef struct dx_named_size {
@@ -107,6 +166,14 @@ typedef struct dx_named_size {
 DX_API dx_expr dx_rearrange(dx_scope *scope, dx_expr shape, dx_text pattern,
                             const dx_named_size *sizes, size_t count, dx_text origin);
 
+/** einops' `repeat`: dx_rearrange, where the right side may add numbers, and names with a size. */
+DX_API dx_expr dx_repeat(dx_scope *scope, dx_expr shape, dx_text pattern,
+                         const dx_named_size *sizes, size_t count, dx_text origin);
+
+/** einops' `reduce`: dx_rearrange, where the right side may drop names, numbers and `...`. */
+DX_API dx_expr dx_reduce_by_pattern(dx_scope *scope, dx_expr shape, dx_text pattern,
+                                    const dx_named_size *sizes, size_t count, dx_text origin);
+
 /** Row-major strides in elements, the running product from the right, as DX_KIND_STRIDES. */
 DX_API dx_expr dx_strides(dx_scope *scope, dx_expr shape, dx_text origin);
 
@@ -119,6 +186,13 @@ DX_API dx_expr dx_is_fortran_contiguous(dx_scope *scope, dx_expr shape, dx_expr 
 
 /** The same for DX_LAYOUT_PITCHED. Rank 0 is DX_ERROR_UNSUPPORTED_RANK. */
 DX_API dx_expr dx_is_pitched(dx_scope *scope, dx_expr shape, dx_expr strides, dx_text origin);
+
+/** PyTorch's test for `channels_last` at rank 4 and `channels_last_3d` at rank 5; else false. */
+DX_API dx_expr dx_is_channels_last(dx_scope *scope, dx_expr shape, dx_expr strides, dx_text origin);
+
+/** PyTorch's test that the strides are contiguous in some order of the axes. */
+DX_API dx_expr dx_is_non_overlapping_and_dense(dx_scope *scope, dx_expr shape, dx_expr strides,
+                                               dx_text origin);
 
 /**
  * The strides of the same memory seen as `target`, which is as in dx_reshape:

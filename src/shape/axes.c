@@ -1,14 +1,5 @@
-/* Operations that move, drop, add and join whole axes. */
+/* Operations that move, drop, add and merge whole axes. */
 #include "shape/operation.h"
-
-/* Reads the one shape of an operation. */
-static bool read_sole_shape(dx_operation *op, const char *subject, dx_expr shape, dx_sizes *sizes)
-{
-    dx_id node = dx_shape_argument(op, shape);
-
-    dx_set_subject(op, subject, node, 0);
-    return dx_get_sizes(op, node, DX_ANY_RANK, sizes);
-}
 
 /* Moves the sizes of `axes`, in that order, to `taken`, and leaves 0 in their places. */
 static bool take_axes(dx_operation *op, dx_sizes *sizes, dx_dims axes, dx_sizes *taken)
@@ -61,16 +52,42 @@ dx_expr dx_permute(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
     return dx_end_operation(&op, has_begun ? permuted_shape(&op, shape, axes) : 0);
 }
 
+/* The sizes, with a 1 in the place of each that was taken. */
+static dx_id shape_with_ones(dx_operation *op, dx_sizes *sizes)
+{
+    for (uint32_t i = 0; i < sizes->rank; i++)
+        if (!sizes->at[i])
+            sizes->at[i] = dx_make_constant(op->cx, 1);
+    return dx_make_shape(op, sizes);
+}
+
+static bool take_reduced_axes(dx_operation *op, dx_expr shape, dx_dims axes, dx_sizes *sizes)
+{
+    dx_sizes dropped;
+
+    return dx_check_array_argument(op, axes.dims, axes.rank, 0) &&
+           dx_read_sole_shape(op, "cannot reduce {}", shape, sizes) &&
+           take_axes(op, sizes, axes, &dropped);
+}
+
 dx_expr dx_reduce(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
 {
     dx_operation op;
-    dx_sizes sizes, dropped;
+    dx_sizes sizes;
     bool is_fine = dx_begin_operation(&op, scope, __func__, origin) &&
-                   dx_check_array_argument(&op, axes.dims, axes.rank, 0) &&
-                   read_sole_shape(&op, "cannot reduce {}", shape, &sizes) &&
-                   take_axes(&op, &sizes, axes, &dropped);
+                   take_reduced_axes(&op, shape, axes, &sizes);
 
     return dx_end_operation(&op, is_fine ? remaining_shape(&op, &sizes) : 0);
+}
+
+dx_expr dx_reduce_keepdims(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
+{
+    dx_operation op;
+    dx_sizes sizes;
+    bool is_fine = dx_begin_operation(&op, scope, "dx_reduce", origin) &&
+                   take_reduced_axes(&op, shape, axes, &sizes);
+
+    return dx_end_operation(&op, is_fine ? shape_with_ones(&op, &sizes) : 0);
 }
 
 static dx_id transposed_shape(dx_operation *op, dx_expr shape, int64_t a, int64_t b)
@@ -78,7 +95,7 @@ static dx_id transposed_shape(dx_operation *op, dx_expr shape, int64_t a, int64_
     dx_sizes sizes;
     uint32_t first, second;
 
-    if (!read_sole_shape(op, "cannot transpose {}", shape, &sizes) ||
+    if (!dx_read_sole_shape(op, "cannot transpose {}", shape, &sizes) ||
         !dx_pick_axis(op, a, sizes.rank, &first) || !dx_pick_axis(op, b, sizes.rank, &second))
         return 0;
 
@@ -96,47 +113,90 @@ dx_expr dx_transpose(dx_scope *scope, dx_expr shape, int64_t a, int64_t b, dx_te
     return dx_end_operation(&op, has_begun ? transposed_shape(&op, shape, a, b) : 0);
 }
 
-static dx_id squeezed_shape(dx_operation *op, dx_expr shape, int64_t written_axis)
+static dx_id squeezed_shape(dx_operation *op, dx_expr shape, dx_dims axes)
 {
-    dx_sizes sizes;
+    dx_sizes sizes, dropped;
     uint32_t axis;
 
-    if (!read_sole_shape(op, "cannot squeeze {}", shape, &sizes) ||
-        !dx_pick_axis(op, written_axis, sizes.rank, &axis))
+    if (!dx_read_sole_shape(op, "cannot squeeze {}", shape, &sizes) ||
+        !take_axes(op, &sizes, axes, &dropped))
         return 0;
-    dx_demand(op, dx_fold_with(op->cx, DX_KIND_EQ, sizes.at[axis], 1), DX_ERROR_SHAPE,
-              (int32_t)axis, sizes.at[axis], 0, "axis %" PRIu32 " has size {}, not 1", axis);
-    sizes.at[axis] = 0;
+    for (uint32_t i = 0; i < dropped.rank && dx_pick_axis(op, axes.dims[i], sizes.rank, &axis); i++)
+        dx_demand(op, dx_fold_with(op->cx, DX_KIND_EQ, dropped.at[i], 1), DX_ERROR_SHAPE,
+                  (int32_t)axis, dropped.at[i], 0, "axis %" PRIu32 " has size {}, not 1", axis);
     return remaining_shape(op, &sizes);
+}
+
+dx_expr dx_squeeze_axes(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
+{
+    dx_operation op;
+    bool has_begun = dx_begin_operation(&op, scope, "dx_squeeze", origin) &&
+                     dx_check_array_argument(&op, axes.dims, axes.rank, 0);
+
+    return dx_end_operation(&op, has_begun ? squeezed_shape(&op, shape, axes) : 0);
 }
 
 dx_expr dx_squeeze(dx_scope *scope, dx_expr shape, int64_t axis, dx_text origin)
 {
-    dx_operation op;
-    bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
-
-    return dx_end_operation(&op, has_begun ? squeezed_shape(&op, shape, axis) : 0);
+    return dx_squeeze_axes(scope, shape, (dx_dims){&axis, 1}, origin);
 }
 
-static dx_id unsqueezed_shape(dx_operation *op, dx_expr shape, int64_t written_axis)
+static dx_id shape_without_ones(dx_operation *op, dx_expr shape)
 {
     dx_sizes sizes;
-    uint32_t axis;
 
-    if (!read_sole_shape(op, "cannot unsqueeze {}", shape, &sizes) ||
-        !dx_append_size(op, &sizes, 0) || !dx_pick_axis(op, written_axis, sizes.rank, &axis))
+    if (!dx_read_sole_shape(op, "cannot squeeze {}", shape, &sizes))
         return 0;
-    memmove(sizes.at + axis + 1, sizes.at + axis, (sizes.rank - 1 - axis) * sizeof *sizes.at);
-    sizes.at[axis] = dx_make_constant(op->cx, 1);
-    return dx_make_shape(op, &sizes);
+    for (uint32_t i = 0; i < sizes.rank; i++) {
+        if (dx_operation_proves(op, dx_fold_with(op->cx, DX_KIND_EQ, sizes.at[i], 1)))
+            sizes.at[i] = 0;
+        else if (!dx_operation_proves(op, dx_fold_with(op->cx, DX_KIND_NE, sizes.at[i], 1)))
+            return DX_REFUSE(op, DX_ERROR_RANK,
+                             "the rank depends on whether axis %" PRIu32
+                             " has size 1; name the axes to remove",
+                             i);
+    }
+    return remaining_shape(op, &sizes);
+}
+
+dx_expr dx_squeeze_all(dx_scope *scope, dx_expr shape, dx_text origin)
+{
+    dx_operation op;
+    bool has_begun = dx_begin_operation(&op, scope, "dx_squeeze", origin);
+
+    return dx_end_operation(&op, has_begun ? shape_without_ones(&op, shape) : 0);
+}
+
+static dx_id unsqueezed_shape(dx_operation *op, dx_expr shape, dx_dims axes)
+{
+    dx_sizes sizes, result, added;
+
+    if (!dx_read_sole_shape(op, "cannot unsqueeze {}", shape, &sizes))
+        return 0;
+    result = sizes;
+    for (size_t i = 0; i < axes.rank; i++)
+        if (!dx_append_size(op, &result, dx_make_constant(op->cx, 1)))
+            return 0;
+    if (!take_axes(op, &result, axes, &added))
+        return 0;
+    for (uint32_t i = 0, next = 0; i < result.rank; i++)
+        if (result.at[i])
+            result.at[i] = sizes.at[next++];
+    return shape_with_ones(op, &result);
+}
+
+dx_expr dx_unsqueeze_axes(dx_scope *scope, dx_expr shape, dx_dims axes, dx_text origin)
+{
+    dx_operation op;
+    bool has_begun = dx_begin_operation(&op, scope, "dx_unsqueeze", origin) &&
+                     dx_check_array_argument(&op, axes.dims, axes.rank, 0);
+
+    return dx_end_operation(&op, has_begun ? unsqueezed_shape(&op, shape, axes) : 0);
 }
 
 dx_expr dx_unsqueeze(dx_scope *scope, dx_expr shape, int64_t axis, dx_text origin)
 {
-    dx_operation op;
-    bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
-
-    return dx_end_operation(&op, has_begun ? unsqueezed_shape(&op, shape, axis) : 0);
+    return dx_unsqueeze_axes(scope, shape, (dx_dims){&axis, 1}, origin);
 }
 
 static dx_id flattened_shape(dx_operation *op, dx_expr shape, int64_t from, int64_t to)
@@ -171,59 +231,4 @@ dx_expr dx_flatten(dx_scope *scope, dx_expr shape, int64_t first, int64_t last, 
     bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
 
     return dx_end_operation(&op, has_begun ? flattened_shape(&op, shape, first, last) : 0);
-}
-
-/* Adds one more shape to `joined`. */
-static void join_along(dx_operation *op, dx_sizes *joined, dx_id shape, uint32_t axis)
-{
-    dx_context *cx = op->cx;
-    dx_sizes sizes;
-
-    dx_get_sizes(op, shape, joined->rank, &sizes);
-    for (uint32_t i = 0; i < sizes.rank; i++) {
-        dx_id a = joined->at[i], b = sizes.at[i];
-
-        if (i == axis) {
-            joined->at[i] = dx_fold(cx, DX_KIND_ADD, a, b);
-            continue;
-        }
-        dx_demand(op, dx_fold_equal_sizes(cx, a, b), DX_ERROR_SHAPE, (int32_t)i, a, b,
-                  "axis %" PRIu32 " has sizes {} and {}", i);
-        if (dx_is_constant_node(cx, b))
-            joined->at[i] = b;
-    }
-}
-
-static dx_id concatenated_shape(dx_operation *op, int64_t written_axis, const dx_expr *shapes,
-                                size_t count)
-{
-    dx_id first = dx_shape_argument(op, shapes[0]);
-    int64_t rank = dx_known_rank(op, first);
-    dx_sizes joined;
-    uint32_t axis;
-
-    for (size_t i = 1; i < count && rank == DX_ANY_RANK; i++)
-        rank = dx_known_rank(op, dx_shape_argument(op, shapes[i]));
-    dx_set_subject(op, "cannot concat {}", first, 0);
-    if (!dx_get_sizes(op, first, rank, &joined) ||
-        !dx_pick_axis(op, written_axis, joined.rank, &axis))
-        return 0;
-    for (size_t i = 1; i < count; i++) {
-        dx_id next = dx_shape_argument(op, shapes[i]);
-
-        dx_set_subject(op, "cannot concat {} with {}", first, next);
-        join_along(op, &joined, next, axis);
-    }
-    joined.at[axis] = dx_finish_value(op, joined.at[axis]);
-    return dx_make_shape(op, &joined);
-}
-
-dx_expr dx_concat(dx_scope *scope, int64_t axis, const dx_expr *shapes, size_t count,
-                  dx_text origin)
-{
-    dx_operation op;
-    bool has_begun = dx_begin_operation(&op, scope, __func__, origin) &&
-                     dx_check_array_argument(&op, shapes, count, 1);
-
-    return dx_end_operation(&op, has_begun ? concatenated_shape(&op, axis, shapes, count) : 0);
 }

@@ -45,6 +45,13 @@ dx_id dx_integer_argument(dx_operation *op, dx_expr e);
 dx_id dx_shape_argument(dx_operation *op, dx_expr e);
 dx_id dx_list_argument(dx_operation *op, dx_expr e);
 
+static inline dx_id dx_integer_or_list_argument(dx_operation *op, dx_expr e)
+{
+    bool is_list = dx_node_type(op->cx, dx_node_of(op->cx, e)) == DX_TYPE_LIST;
+
+    return is_list ? dx_list_argument(op, e) : dx_integer_argument(op, e);
+}
+
 /* Whether a caller's array is there, and has at least `least` items. */
 bool dx_check_array_argument(dx_operation *op, const void *items, size_t count, size_t least);
 
@@ -56,6 +63,16 @@ int64_t dx_known_rank(dx_operation *op, dx_id shape);
 
 /* The elements of an argument, which must have `rank` of them unless that is DX_ANY_RANK. */
 bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes);
+
+/* Reads the one shape of an operation, which becomes the value of its subject. */
+static inline bool dx_read_sole_shape(dx_operation *op, const char *subject, dx_expr shape,
+                                      dx_sizes *sizes)
+{
+    dx_id node = dx_shape_argument(op, shape);
+
+    dx_set_subject(op, subject, node, 0);
+    return dx_get_sizes(op, node, DX_ANY_RANK, sizes);
+}
 
 /* An axis among `count`, where a negative one counts from the end. */
 bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *picked);

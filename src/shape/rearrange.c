@@ -1,13 +1,19 @@
-/* The shape of einops' rearrange: split the axes into names, then multiply the names out again. */
+/* einops' operations: split the axes into names, then multiply the names out again. */
 #include "base/utf8.h"
 #include "shape/pattern.h"
 
 enum { REARRANGE_NO_GROUP = -1 };
 
+/* What sets one of einops' operations apart. */
+typedef struct rearrange_rule {
+    const char *name, *subject;
+    bool may_drop, may_add; /* names that are on the left only, and on the right only */
+} rearrange_rule;
+
 typedef struct rearrange_name {
-    dx_text text;   /* "..." for the ellipsis */
+    dx_text text;   /* "..." for the ellipsis, and digits for an axis that has only a size */
     uint32_t group; /* the axis, or the bare ellipsis, that it is part of */
-    dx_id size;     /* on the left, once it is known */
+    dx_id size;     /* once it is known; a name on both sides has it on the left */
 } rearrange_name;
 
 /* One side of the arrow. A group is a name, a `1`, or what a pair of brackets holds. */
@@ -21,7 +27,8 @@ static const dx_text rearrange_ellipsis = {"...", 3};
 
 static rearrange_name *find_rearrange_name(rearrange_side *side, dx_text text)
 {
-    for (uint32_t i = 0; i < side->name_count; i++)
+    /* Each number is an axis of its own. */
+    for (uint32_t i = 0; i < side->name_count && !dx_is_digit(text.data[0]); i++)
         if (dx_is_same_text(side->names[i].text, text))
             return &side->names[i];
     return NULL;
@@ -32,7 +39,19 @@ static bool refuse_rearrange_name(dx_operation *op, dx_text name, const char *fa
     return DX_REFUSE(op, DX_ERROR_NAME, "%.*s %s", DX_SHOW(name), fault);
 }
 
-/* Reads a name, an ellipsis or a 1 into the open group. */
+/* The positive number that a word is, or 0. */
+static int64_t number_in_word(dx_text word)
+{
+    int64_t number = 0;
+
+    for (size_t i = 0; i < word.length; i++)
+        if (!dx_is_digit(word.data[i]) || !dx_checked_mul(number, 10, &number) ||
+            !dx_checked_add(number, word.data[i] - '0', &number))
+            return 0;
+    return number;
+}
+
+/* Reads a name, an ellipsis or a number into the open group. */
 static bool read_rearrange_name(dx_pattern *pattern, rearrange_side *side, const char *expected)
 {
     dx_operation *op = pattern->op;
@@ -40,19 +59,22 @@ static bool read_rearrange_name(dx_pattern *pattern, rearrange_side *side, const
 
     if (text.length == 0)
         return dx_expected_in_pattern(pattern, expected);
-    if (text.length == 1 && text.data[0] == '1')
+    int64_t number = number_in_word(text);
+    if (number == 1)
         return true;
-    if (dx_is_digit(text.data[0]) || text.data[0] == '_' || text.data[text.length - 1] == '_')
+    if (number == 0 &&
+        (dx_is_digit(text.data[0]) || text.data[0] == '_' || text.data[text.length - 1] == '_'))
         return DX_REFUSE(op, DX_ERROR_SYNTAX,
-                         "%.*s is neither 1 nor a name, which starts with a letter and does not "
-                         "end with '_'",
+                         "%.*s is neither a positive number nor a name, which starts with a "
+                         "letter and does not end with '_'",
                          DX_SHOW(text));
     if (find_rearrange_name(side, text))
         return refuse_rearrange_name(op, text, "is repeated on one side");
     if (side->name_count == DX_COUNT(side->names))
         return DX_REFUSE(op, DX_ERROR_LIMIT, "a side has more names than DX_MAX_RANK (%d)",
                          DX_MAX_RANK);
-    side->names[side->name_count++] = (rearrange_name){text, side->group_count, 0};
+    side->names[side->name_count++] =
+        (rearrange_name){text, side->group_count, number ? dx_make_constant(op->cx, number) : 0};
     return true;
 }
 
@@ -94,13 +116,27 @@ static bool read_rearrange_side(dx_pattern *pattern, rearrange_side *side, bool 
 
 static bool check_names_are_in(dx_operation *op, const rearrange_side *side, rearrange_side *other)
 {
-    for (uint32_t i = 0; i < side->name_count; i++)
-        if (!find_rearrange_name(other, side->names[i].text))
-            return refuse_rearrange_name(op, side->names[i].text, "is on one side only");
+    for (const rearrange_name *name = side->names; name < side->names + side->name_count; name++) {
+        if (name->size)
+            return DX_REFUSE(op, DX_ERROR_SYNTAX, "%.*s is neither 1 nor a name on both sides",
+                             DX_SHOW(name->text));
+        if (!find_rearrange_name(other, name->text))
+            return refuse_rearrange_name(op, name->text, "is on one side only");
+    }
     return true;
 }
 
-static bool give_named_size(dx_operation *op, rearrange_side *left, dx_named_size given)
+/* Where a name has its size. */
+static rearrange_name *find_on_either_side(rearrange_side *left, rearrange_side *right,
+                                           dx_text text)
+{
+    rearrange_name *name = find_rearrange_name(left, text);
+
+    return name ? name : find_rearrange_name(right, text);
+}
+
+static bool give_named_size(dx_operation *op, rearrange_side *left, rearrange_side *right,
+                            dx_named_size given)
 {
     dx_id size = dx_integer_argument(op, given.size);
     dx_pattern spelling = {op, given.name};
@@ -110,7 +146,7 @@ static bool give_named_size(dx_operation *op, rearrange_side *left, dx_named_siz
         dx_take_word(&spelling).length != given.name.length)
         return DX_REFUSE(op, DX_ERROR_NAME, "a size is given for something that is not a name");
 
-    rearrange_name *name = find_rearrange_name(left, given.name);
+    rearrange_name *name = find_on_either_side(left, right, given.name);
     if (!name)
         return refuse_rearrange_name(op, given.name, "is given a size, but is not in the pattern");
     if (name->size)
@@ -194,27 +230,43 @@ static dx_id merge_names_into_axis(dx_operation *op, rearrange_side *left,
             memcpy(factors + count, ellipsis->at, ellipsis->rank * sizeof *factors);
             count += ellipsis->rank;
         } else {
-            factors[count++] = find_rearrange_name(left, name->text)->size;
+            const rearrange_name *source = find_rearrange_name(left, name->text);
+
+            factors[count] = source ? source->size : name->size;
+            if (!factors[count++])
+                return refuse_rearrange_name(op, name->text, "is new, and needs a size");
         }
     }
     return count == 1 ? factors[0] : dx_finish_value(op, dx_fold_product(op->cx, factors, count));
 }
 
-static dx_id rearranged_shape(dx_operation *op, dx_expr shape, dx_text text,
-                              const dx_named_size *given, size_t count)
+static bool read_rearrange_pattern(dx_pattern *pattern, const rearrange_rule *rule,
+                                   rearrange_side *left, rearrange_side *right)
+{
+    dx_operation *op = pattern->op;
+
+    if (!read_rearrange_side(pattern, left, true) || !read_rearrange_side(pattern, right, false) ||
+        !(rule->may_drop || check_names_are_in(op, left, right)) ||
+        !(rule->may_add || check_names_are_in(op, right, left)))
+        return false;
+    if (find_rearrange_name(right, rearrange_ellipsis) && left->bare_ellipsis == REARRANGE_NO_GROUP)
+        return refuse_rearrange_name(op, rearrange_ellipsis, "is on one side only");
+    return true;
+}
+
+static dx_id rearranged_shape(dx_operation *op, const rearrange_rule *rule, dx_expr shape,
+                              dx_text text, const dx_named_size *given, size_t count)
 {
     dx_id source = dx_shape_argument(op, shape);
     dx_pattern pattern = dx_open_pattern(op, text);
     rearrange_side left, right;
     dx_sizes ellipsis, result = {0};
 
-    dx_set_subject(op, "cannot rearrange {}", source, 0);
-    if (!source || !read_rearrange_side(&pattern, &left, true) ||
-        !read_rearrange_side(&pattern, &right, false) || !check_names_are_in(op, &left, &right) ||
-        !check_names_are_in(op, &right, &left))
+    dx_set_subject(op, rule->subject, source, 0);
+    if (!source || !read_rearrange_pattern(&pattern, rule, &left, &right))
         return 0;
     for (size_t i = 0; i < count; i++)
-        if (!give_named_size(op, &left, given[i]))
+        if (!give_named_size(op, &left, &right, given[i]))
             return 0;
     if (!split_rearrange_source(op, &left, source, &ellipsis))
         return 0;
@@ -227,13 +279,38 @@ static dx_id rearranged_shape(dx_operation *op, dx_expr shape, dx_text text,
     return dx_make_shape(op, &result);
 }
 
+static dx_expr apply_pattern(dx_scope *scope, const rearrange_rule *rule, dx_expr shape,
+                             dx_text pattern, const dx_named_size *sizes, size_t count,
+                             dx_text origin)
+{
+    dx_operation op;
+    bool has_begun = dx_begin_operation(&op, scope, rule->name, origin) &&
+                     dx_check_array_argument(&op, sizes, count, 0);
+
+    return dx_end_operation(
+        &op, has_begun ? rearranged_shape(&op, rule, shape, pattern, sizes, count) : 0);
+}
+
 dx_expr dx_rearrange(dx_scope *scope, dx_expr shape, dx_text pattern, const dx_named_size *sizes,
                      size_t count, dx_text origin)
 {
-    dx_operation op;
-    bool has_begun = dx_begin_operation(&op, scope, __func__, origin) &&
-                     dx_check_array_argument(&op, sizes, count, 0);
+    rearrange_rule rule = {.name = __func__, .subject = "cannot rearrange {}"};
 
-    return dx_end_operation(&op,
-                            has_begun ? rearranged_shape(&op, shape, pattern, sizes, count) : 0);
+    return apply_pattern(scope, &rule, shape, pattern, sizes, count, origin);
+}
+
+dx_expr dx_repeat(dx_scope *scope, dx_expr shape, dx_text pattern, const dx_named_size *sizes,
+                  size_t count, dx_text origin)
+{
+    rearrange_rule rule = {.name = __func__, .subject = "cannot repeat {}", .may_add = true};
+
+    return apply_pattern(scope, &rule, shape, pattern, sizes, count, origin);
+}
+
+dx_expr dx_reduce_by_pattern(dx_scope *scope, dx_expr shape, dx_text pattern,
+                             const dx_named_size *sizes, size_t count, dx_text origin)
+{
+    rearrange_rule rule = {.name = "dx_reduce", .subject = "cannot reduce {}", .may_drop = true};
+
+    return apply_pattern(scope, &rule, shape, pattern, sizes, count, origin);
 }

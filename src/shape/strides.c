@@ -43,9 +43,9 @@ dx_expr dx_strides(dx_scope *scope, dx_expr shape, dx_text origin)
 /* The condition that a layout keeps a rule. It may change the two lists. */
 typedef dx_id stride_rule(dx_operation *op, dx_sizes *sizes, dx_sizes *strides);
 
-static dx_id contiguous_condition(dx_operation *op, dx_sizes *sizes, dx_sizes *strides)
+/* That each axis longer than 1 has its row-major stride. */
+static dx_id has_row_major_strides(dx_context *cx, const dx_sizes *sizes, const dx_sizes *strides)
 {
-    dx_context *cx = op->cx;
     dx_id holds = dx_make_boolean(cx, true);
     dx_id dense[DX_MAX_RANK];
 
@@ -53,6 +53,54 @@ static dx_id contiguous_condition(dx_operation *op, dx_sizes *sizes, dx_sizes *s
     for (uint32_t i = 0; i < sizes->rank; i++) {
         dx_id is_unused = dx_fold_with(cx, DX_KIND_EQ, sizes->at[i], 1);
         dx_id is_dense = dx_fold_stride_is(cx, strides->at[i], dense[i]);
+
+        holds = dx_fold(cx, DX_KIND_AND, holds, dx_fold(cx, DX_KIND_OR, is_unused, is_dense));
+    }
+    return holds;
+}
+
+static dx_id contiguous_condition(dx_operation *op, dx_sizes *sizes, dx_sizes *strides)
+{
+    dx_id holds = has_row_major_strides(op->cx, sizes, strides);
+
+    return dx_fold(op->cx, DX_KIND_OR, dx_fold_is_empty(op->cx, sizes->at, sizes->rank), holds);
+}
+
+static void move_channels_last(dx_sizes *sizes)
+{
+    dx_id channels = sizes->at[1];
+
+    memmove(sizes->at + 1, sizes->at + 2, (sizes->rank - 2) * sizeof *sizes->at);
+    sizes->at[sizes->rank - 1] = channels;
+}
+
+/* PyTorch makes no exception for an empty shape here. */
+static dx_id channels_last_condition(dx_operation *op, dx_sizes *sizes, dx_sizes *strides)
+{
+    if (sizes->rank != 4 && sizes->rank != 5)
+        return dx_make_boolean(op->cx, false);
+    move_channels_last(sizes);
+    move_channels_last(strides);
+    return has_row_major_strides(op->cx, sizes, strides);
+}
+
+/* Each axis longer than 1 has as its stride the product of the sizes with smaller strides. Of two
+ * equal strides the later counts as the smaller, so that they cannot both pass. */
+static dx_id dense_condition(dx_operation *op, dx_sizes *sizes, dx_sizes *strides)
+{
+    dx_context *cx = op->cx;
+    dx_id holds = dx_make_boolean(cx, true), one = dx_make_constant(cx, 1);
+    dx_id inner[DX_MAX_RANK];
+
+    for (uint32_t i = 0; i < sizes->rank; i++) {
+        for (uint32_t j = 0; j < sizes->rank; j++) {
+            dx_id is_inner =
+                dx_fold(cx, j > i ? DX_KIND_LE : DX_KIND_LT, strides->at[j], strides->at[i]);
+            inner[j] = j == i ? one : dx_fold_select(cx, is_inner, sizes->at[j], one);
+        }
+        dx_id is_unused = dx_fold_with(cx, DX_KIND_EQ, sizes->at[i], 1);
+        dx_id is_dense =
+            dx_fold_stride_is(cx, strides->at[i], dx_fold_product(cx, inner, sizes->rank));
 
         holds = dx_fold(cx, DX_KIND_AND, holds, dx_fold(cx, DX_KIND_OR, is_unused, is_dense));
     }
@@ -135,6 +183,19 @@ dx_expr dx_is_pitched(dx_scope *scope, dx_expr shape, dx_expr strides, dx_text o
 {
     return ask_stride_rule(scope, __func__, "cannot tell if {} with strides {} is pitched",
                            pitched_condition, shape, strides, origin);
+}
+
+dx_expr dx_is_channels_last(dx_scope *scope, dx_expr shape, dx_expr strides, dx_text origin)
+{
+    return ask_stride_rule(scope, __func__, "cannot tell if {} with strides {} is channels-last",
+                           channels_last_condition, shape, strides, origin);
+}
+
+dx_expr dx_is_non_overlapping_and_dense(dx_scope *scope, dx_expr shape, dx_expr strides,
+                                        dx_text origin)
+{
+    return ask_stride_rule(scope, __func__, "cannot tell if {} with strides {} is dense",
+                           dense_condition, shape, strides, origin);
 }
 
 static dx_id offset_of_coordinates(dx_operation *op, dx_expr strides, dx_expr coordinates)

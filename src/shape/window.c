@@ -1,96 +1,49 @@
-/* How many steps fit along an axis: slices, and the windows of convolutions and pools. */
+/* The lengths that the windows of convolutions and pools give. */
 #include "shape/operation.h"
 
-/* Python's clamping of an end of a forward slice, to the range from 0 to `size`. */
-static dx_id clamp_forward_end(dx_context *cx, dx_id end, dx_id size)
+typedef struct window_arguments {
+    dx_expr size, kernel, stride, pad, dilation;
+} window_arguments;
+
+typedef struct window {
+    dx_id size, stride, before, after, dilation;
+    dx_id reach; /* from a window's first element to its last */
+} window;
+
+#define WINDOW_SUBJECT " size {} with kernel {}, stride {}, pad {} and dilation {}"
+
+static void demand_at_least(dx_operation *op, dx_id value, int least, dx_status code,
+                            const char *name)
 {
-    /* An open end reaches past the start of any axis. */
-    if (dx_is_constant_node(cx, end) && dx_node_value(cx, end) <= -INT64_MAX)
-        return dx_make_constant(cx, 0);
-
-    dx_id from_back = dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_ADD, size, end), 0);
-    dx_id from_front = dx_fold(cx, DX_KIND_MIN, end, size);
-
-    return dx_fold_select(cx, dx_fold_with(cx, DX_KIND_LT, end, 0), from_back, from_front);
+    dx_demand(op, dx_reaches(op, value, least), code, DX_NO_AXIS, 0, 0,
+              "the %s must be at least %d", name, least);
 }
 
-/* A backward slice is a forward one of the reversed axis, where `end` becomes `-1 - end`. */
-static dx_id clamp_backward_end(dx_context *cx, dx_id end, dx_id size)
+static window read_window(dx_operation *op, const char *subject, window_arguments arguments,
+                          int least_size)
 {
-    dx_id reversed = dx_fold(cx, DX_KIND_SUB, dx_make_constant(cx, -1), end);
-    dx_id clamped = clamp_forward_end(cx, reversed, size);
-    dx_id is_open = dx_fold_with(cx, DX_KIND_EQ, end, INT64_MAX);
+    dx_context *cx = op->cx;
+    dx_id size = dx_integer_argument(op, arguments.size);
+    dx_id kernel = dx_integer_argument(op, arguments.kernel);
+    dx_id stride = dx_integer_argument(op, arguments.stride);
+    dx_id pad = dx_integer_or_list_argument(op, arguments.pad);
+    dx_id dilation = dx_integer_argument(op, arguments.dilation);
+    dx_sizes pads = {2, {pad, pad}};
 
-    /* The open end is a case of its own, because `clamped` may simplify to a form with `end + 1`.
-     */
-    return dx_fold_select(cx, is_open, dx_make_constant(cx, 0), clamped);
+    op->subject = subject;
+    memcpy(op->shown, (dx_id[]){size, kernel, stride, pad, dilation}, sizeof op->shown);
+    if (dx_node_type(cx, pad) == DX_TYPE_LIST)
+        dx_get_sizes(op, pad, 2, &pads);
+    demand_at_least(op, size, least_size, DX_ERROR_SHAPE, "size");
+    demand_at_least(op, kernel, 1, DX_ERROR_DOMAIN, "kernel");
+    demand_at_least(op, stride, 1, DX_ERROR_DOMAIN, "stride");
+    for (uint32_t i = 0; i < pads.rank; i++)
+        demand_at_least(op, pads.at[i], 0, DX_ERROR_DOMAIN, "pad");
+    demand_at_least(op, dilation, 1, DX_ERROR_DOMAIN, "dilation");
+
+    dx_id reach = dx_fold(cx, DX_KIND_MUL, dilation, dx_fold_with(cx, DX_KIND_SUB, kernel, 1));
+    return (window){size, stride, pads.at[0], pads.at[1], dilation, reach};
 }
-
-typedef dx_id slice_clamp(dx_context *cx, dx_id end, dx_id size);
-
-static dx_id slice_span(dx_context *cx, slice_clamp *clamp, dx_id size, dx_id from, dx_id to)
-{
-    dx_id first = clamp(cx, from, size);
-
-    return dx_fold(cx, DX_KIND_SUB, clamp(cx, to, size), first);
-}
-
-/* No step overflows, even at the ends of int64_t: a span is no longer than `size`, and nothing is
- * added to `step`. */
-static dx_id slice_length(dx_context *cx, dx_id size, dx_id start, dx_id stop, dx_id step)
-{
-    int64_t known = dx_is_constant_node(cx, step) ? dx_node_value(cx, step) : 0;
-    dx_id span;
-
-    if (known > 0) {
-        span = slice_span(cx, clamp_forward_end, size, start, stop);
-    } else if (known < 0) {
-        /* A step of 2**63 gives what one of 2**63 - 1 does. */
-        step = dx_make_constant(cx, -dx_greater(known, -INT64_MAX));
-        span = slice_span(cx, clamp_backward_end, size, start, stop);
-    } else {
-        dx_id forward = slice_span(cx, clamp_forward_end, size, start, stop);
-        dx_id backward = slice_span(cx, clamp_backward_end, size, stop, start);
-        span = dx_fold_select(cx, dx_fold_with(cx, DX_KIND_LT, step, 0), backward, forward);
-    }
-    return dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_CEILDIV, span, step), 0);
-}
-
-dx_expr dx_slice(dx_scope *scope, dx_expr shape, int64_t axis, dx_expr start, dx_expr stop,
-                 dx_expr step, dx_text origin)
-{
-    dx_operation op;
-    dx_sizes sizes;
-    uint32_t sliced;
-
-    if (!dx_begin_operation(&op, scope, __func__, origin))
-        return dx_end_operation(&op, 0);
-
-    dx_id node = dx_shape_argument(&op, shape);
-    dx_id from = dx_integer_argument(&op, start);
-    dx_id to = dx_integer_argument(&op, stop);
-    dx_id by = dx_integer_argument(&op, step);
-
-    dx_set_subject(&op, "cannot slice {}", node, 0);
-    if (!dx_get_sizes(&op, node, DX_ANY_RANK, &sizes) ||
-        !dx_pick_axis(&op, axis, sizes.rank, &sliced))
-        return dx_end_operation(&op, 0);
-    dx_demand(&op, dx_fold_with(op.cx, DX_KIND_NE, by, 0), DX_ERROR_DOMAIN, (int32_t)sliced, 0, 0,
-              "the step along axis %" PRIu32 " is 0", sliced);
-    sizes.at[sliced] = dx_finish_value(&op, slice_length(op.cx, sizes.at[sliced], from, to, by));
-    return dx_end_operation(&op, dx_make_shape(&op, &sizes));
-}
-
-enum { WINDOW_SIZE, WINDOW_KERNEL, WINDOW_STRIDE, WINDOW_PAD, WINDOW_DILATION, WINDOW_ARGUMENTS };
-
-static const struct {
-    const char *name;
-    int least;
-    dx_status code;
-} window_arguments[WINDOW_ARGUMENTS] = {
-    {"size", 0, DX_ERROR_SHAPE}, {"kernel", 1, DX_ERROR_DOMAIN},   {"stride", 1, DX_ERROR_DOMAIN},
-    {"pad", 0, DX_ERROR_DOMAIN}, {"dilation", 1, DX_ERROR_DOMAIN},
-};
 
 /*
  * A window may start at `size - loss` places, and one in `stride` of them is used.
@@ -98,50 +51,37 @@ static const struct {
  * In floor mode it must end within the padding. In ceil mode it may overhang by
  * up to `stride - 1`, but the last window is dropped if it starts past the input.
  */
-static dx_id window_loss(dx_context *cx, const dx_id *values, bool is_ceil)
+static dx_id window_loss(dx_context *cx, const window *w, bool is_ceil)
 {
-    dx_id gaps = dx_fold_with(cx, DX_KIND_SUB, values[WINDOW_KERNEL], 1);
-    dx_id reach = dx_fold(cx, DX_KIND_MUL, values[WINDOW_DILATION], gaps);
-    dx_id past_pad = dx_fold(cx, DX_KIND_SUB, reach, values[WINDOW_PAD]);
-    dx_id loss = dx_fold(cx, DX_KIND_SUB, past_pad, values[WINDOW_PAD]);
+    dx_id past_pad = dx_fold(cx, DX_KIND_SUB, w->reach, w->after);
+    dx_id loss = dx_fold(cx, DX_KIND_SUB, past_pad, w->before);
 
     if (!is_ceil)
         return loss;
 
-    dx_id overhang = dx_fold_with(cx, DX_KIND_SUB, values[WINDOW_STRIDE], 1);
+    dx_id overhang = dx_fold_with(cx, DX_KIND_SUB, w->stride, 1);
     overhang = dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_MIN, overhang, past_pad), -1);
     return dx_fold(cx, DX_KIND_SUB, loss, overhang);
 }
 
-static dx_id window_count(dx_operation *op, const dx_expr *arguments, bool is_ceil)
+static dx_id window_count(dx_operation *op, window_arguments arguments, bool is_ceil)
 {
     dx_context *cx = op->cx;
-    dx_id values[WINDOW_ARGUMENTS];
-
-    for (int i = 0; i < WINDOW_ARGUMENTS; i++)
-        values[i] = dx_integer_argument(op, arguments[i]);
-    op->subject = "cannot slide a window over size {} with kernel {}, stride {}, pad {} and "
-                  "dilation {}";
-    memcpy(op->shown, values, sizeof values);
-    for (int i = 0; i < WINDOW_ARGUMENTS; i++)
-        dx_demand(op, dx_reaches(op, values[i], window_arguments[i].least),
-                  window_arguments[i].code, DX_NO_AXIS, 0, 0, "the %s must be at least %d",
-                  window_arguments[i].name, window_arguments[i].least);
-
-    dx_id loss = dx_finish_value(op, window_loss(cx, values, is_ceil));
+    window w = read_window(op, "cannot slide a window over" WINDOW_SUBJECT, arguments, 0);
+    dx_id loss = dx_finish_value(op, window_loss(cx, &w, is_ceil));
     dx_id least = dx_finish_value(op, dx_fold_with(cx, DX_KIND_ADD, loss, 1));
 
-    dx_demand(op, dx_fold(cx, DX_KIND_GE, values[WINDOW_SIZE], least), DX_ERROR_SHAPE, DX_NO_AXIS,
-              least, 0, "the size must be at least {}");
+    dx_demand(op, dx_fold(cx, DX_KIND_GE, w.size, least), DX_ERROR_SHAPE, DX_NO_AXIS, least, 0,
+              "the size must be at least {}");
 
-    dx_id places = dx_fold(cx, DX_KIND_SUB, values[WINDOW_SIZE], loss);
-    return dx_finish_value(op, dx_fold(cx, DX_KIND_CEILDIV, places, values[WINDOW_STRIDE]));
+    dx_id places = dx_fold(cx, DX_KIND_SUB, w.size, loss);
+    return dx_finish_value(op, dx_fold(cx, DX_KIND_CEILDIV, places, w.stride));
 }
 
 dx_expr dx_window(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride, dx_expr pad,
                   dx_expr dilation, dx_text origin)
 {
-    const dx_expr arguments[] = {size, kernel, stride, pad, dilation};
+    window_arguments arguments = {size, kernel, stride, pad, dilation};
     dx_operation op;
     bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
 
@@ -151,9 +91,88 @@ dx_expr dx_window(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
 dx_expr dx_window_ceil(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride, dx_expr pad,
                        dx_expr dilation, dx_text origin)
 {
-    const dx_expr arguments[] = {size, kernel, stride, pad, dilation};
+    window_arguments arguments = {size, kernel, stride, pad, dilation};
     dx_operation op;
     bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
 
     return dx_end_operation(&op, has_begun ? window_count(&op, arguments, true) : 0);
+}
+
+static window read_same_window(dx_operation *op, dx_expr size, dx_expr kernel, dx_expr stride,
+                               dx_expr dilation)
+{
+    window_arguments arguments = {size, kernel, stride, dx_constant(op->cx, 0), dilation};
+
+    return read_window(op, "cannot pad size {} for kernel {} and stride {}", arguments, 1);
+}
+
+dx_expr dx_window_same(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                       dx_expr dilation, dx_text origin)
+{
+    dx_operation op;
+
+    if (!dx_begin_operation(&op, scope, "dx_window", origin))
+        return dx_end_operation(&op, 0);
+
+    window w = read_same_window(&op, size, kernel, stride, dilation);
+    return dx_end_operation(
+        &op, dx_finish_value(&op, dx_fold(op.cx, DX_KIND_CEILDIV, w.size, w.stride)));
+}
+
+/* The last window starts `(size - 1) % stride` before the last element, and the padding is what it
+ * reaches past that. */
+static dx_id same_padding_of(dx_operation *op, const window *w, bool is_lower)
+{
+    dx_context *cx = op->cx;
+    dx_id inside = dx_fold(cx, DX_KIND_MOD, dx_fold_with(cx, DX_KIND_SUB, w->size, 1), w->stride);
+    dx_id total = dx_fold_with(cx, DX_KIND_MAX, dx_fold(cx, DX_KIND_SUB, w->reach, inside), 0);
+    dx_id smaller = dx_fold_with(cx, DX_KIND_FLOORDIV, total, 2);
+    dx_id larger = dx_fold_with(cx, DX_KIND_CEILDIV, total, 2);
+    dx_sizes pads = {2, {is_lower ? larger : smaller, is_lower ? smaller : larger}};
+
+    return dx_finish_values(op, pads.at, pads.rank) ? dx_make_shape(op, &pads) : 0;
+}
+
+dx_expr dx_same_padding(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                        dx_expr dilation, bool is_lower, dx_text origin)
+{
+    dx_operation op;
+
+    if (!dx_begin_operation(&op, scope, __func__, origin))
+        return dx_end_operation(&op, 0);
+
+    window w = read_same_window(&op, size, kernel, stride, dilation);
+    return dx_end_operation(&op, same_padding_of(&op, &w, is_lower));
+}
+
+/* length = (size - 1) * stride + 1 + loss + output_padding, which undoes window_count. */
+static dx_id transposed_length(dx_operation *op, window_arguments arguments, dx_expr output_padding)
+{
+    dx_context *cx = op->cx;
+    dx_id extra = dx_integer_argument(op, output_padding);
+    window w = read_window(op, "cannot transpose a window over" WINDOW_SUBJECT, arguments, 1);
+    dx_id is_short = dx_fold(cx, DX_KIND_LT, extra, dx_fold(cx, DX_KIND_MAX, w.stride, w.dilation));
+
+    demand_at_least(op, extra, 0, DX_ERROR_DOMAIN, "output padding");
+    dx_demand(op, is_short, DX_ERROR_DOMAIN, DX_NO_AXIS, extra, 0,
+              "the output padding, {}, must be below the stride or the dilation");
+
+    dx_id spread = dx_fold(cx, DX_KIND_MUL, dx_fold_with(cx, DX_KIND_SUB, w.size, 1), w.stride);
+    dx_id gain = dx_fold(cx, DX_KIND_ADD, window_loss(cx, &w, false), extra);
+    dx_id length = dx_finish_value(
+        op, dx_fold(cx, DX_KIND_ADD, spread, dx_fold_with(cx, DX_KIND_ADD, gain, 1)));
+
+    dx_demand(op, dx_reaches(op, length, 1), DX_ERROR_SHAPE, DX_NO_AXIS, length, 0,
+              "the length would be {}");
+    return length;
+}
+
+dx_expr dx_window_transposed(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                             dx_expr pad, dx_expr output_padding, dx_expr dilation, dx_text origin)
+{
+    window_arguments arguments = {size, kernel, stride, pad, dilation};
+    dx_operation op;
+    bool has_begun = dx_begin_operation(&op, scope, __func__, origin);
+
+    return dx_end_operation(&op, has_begun ? transposed_length(&op, arguments, output_padding) : 0);
 }

@@ -67,8 +67,7 @@ static const text_row rearrangements[] = {
     {simplified, "rearrange([6, 6], \"a a -> a\")",
      "error: cannot rearrange [6, 6] by \"a a -> a\": a is repeated on one side"},
     {simplified, "rearrange([6], \"(a 2) -> a 2\")",
-     "error: cannot rearrange [6] by \"(a 2) -> a 2\": 2 is neither 1 nor a name, which "
-     "starts with a letter and does not end with '_'"},
+     "error: cannot rearrange [6] by \"(a 2) -> a 2\": 2 is neither 1 nor a name on both sides"},
     {simplified, "rearrange([6], \"(...) -> ...\")",
      "error: cannot rearrange [6] by \"(...) -> ...\": '...' cannot be in brackets on the "
      "left"},
