@@ -1,8 +1,6 @@
 /* Assumptions in a workspace: the scope's facts, and the condition of a branch. */
 #include "form/operations.h"
 
-enum { MOST_TERMS_TO_NARROW = 8, MOST_REWRITING_ROUNDS = 4 };
-
 static void restrict_atom(dx_workspace *workspace, dx_atom *atom, dx_interval range)
 {
     range = dx_interval_meet(range, atom->assumed);
@@ -35,7 +33,7 @@ static void restrict_factors(dx_workspace *workspace, const dx_atom *product, dx
 /* Bounds each atom of a comparison by the ranges of the others. */
 static void narrow_atoms(dx_workspace *workspace, const dx_polynomial *p, dx_interval range)
 {
-    for (uint32_t i = 0; p->count <= MOST_TERMS_TO_NARROW && i < p->count; i++) {
+    for (uint32_t i = 0; p->count <= DX_MOST_TERMS_TO_NARROW && i < p->count; i++) {
         dx_term term = p->terms[i];
         const dx_polynomial *others = dx_without_term(workspace, p, i);
         if (!others)
@@ -121,7 +119,7 @@ const dx_polynomial *dx_apply_equalities(dx_workspace *workspace, const dx_polyn
 {
     bool has_changed = p && workspace->equalities.count > 0;
 
-    for (int round = 0; has_changed && round < MOST_REWRITING_ROUNDS; round++) {
+    for (int round = 0; has_changed && round < DX_MOST_REWRITING_ROUNDS; round++) {
         has_changed = false;
         for (uint32_t i = 0; i < workspace->equalities.count && dx_can_afford(workspace); i++) {
             const dx_polynomial *equality = workspace->equalities.items[i], *rest;

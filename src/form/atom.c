@@ -1,7 +1,7 @@
 /* Interning atoms, their order, and monomials. */
 #include "form/operations.h"
 
-enum { MOST_FACTORS = 64, DEPTH_SHIFT = 56 };
+enum { DEPTH_SHIFT = 56 };
 
 #define ORDER_WITHOUT_DEPTH ((UINT64_C(1) << DEPTH_SHIFT) - 1)
 
@@ -214,12 +214,12 @@ static dx_atom *monomial_of(dx_workspace *workspace, dx_atom *const *factors, ui
 
 dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b)
 {
-    dx_atom *merged[MOST_FACTORS];
+    dx_atom *merged[DX_MOST_FACTORS];
     uint32_t a_count, b_count, i = 0, j = 0;
     dx_atom *const *a_factors = dx_factors(&a, &a_count);
     dx_atom *const *b_factors = dx_factors(&b, &b_count);
 
-    if (a_count + b_count > (dx_can_afford(workspace) ? MOST_FACTORS : 4))
+    if (a_count + b_count > (dx_can_afford(workspace) ? DX_MOST_FACTORS : 4))
         return NULL;
     for (uint32_t count = 0; count < a_count + b_count; count++) {
         bool is_from_a = j == b_count || (i < a_count && compare_factors(workspace, a_factors[i],
@@ -232,7 +232,7 @@ dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b)
 
 bool dx_monomial_divide(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient)
 {
-    dx_atom *kept[MOST_FACTORS];
+    dx_atom *kept[DX_MOST_FACTORS];
     uint32_t b_count, count = 0, j = 0;
 
     *quotient = NULL;

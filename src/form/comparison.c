@@ -1,8 +1,6 @@
 /* The normal form of a comparison with zero. */
 #include "form/operations.h"
 
-enum { MOST_DIGITS = 8, MOST_CASES = 4 };
-
 /* x // c + r >= 0  is  x + c*r >= 0    for c > 0. It pays where no other term has parts. */
 static const dx_polynomial *clear_quotient(dx_workspace *workspace, const dx_polynomial *p)
 {
@@ -17,7 +15,7 @@ static const dx_polynomial *clear_quotient(dx_workspace *workspace, const dx_pol
 /* p >= 0  is  p // base >= 0. Each base is the gcd of the coefficients from some size up. */
 static const dx_polynomial *clear_low_digits(dx_workspace *workspace, const dx_polynomial *p)
 {
-    for (uint32_t i = 0; p->count > 1 && p->count <= MOST_DIGITS && i < p->count; i++) {
+    for (uint32_t i = 0; p->count > 1 && p->count <= DX_MOST_DIGITS && i < p->count; i++) {
         uint64_t least = dx_magnitude(p->terms[i].coefficient), base = least;
         bool is_bounded = true;
         for (uint32_t j = 0; j < p->count; j++) {
@@ -62,12 +60,12 @@ static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_conditio
 {
     dx_term term = dx_leading_term(p);
     const dx_atom *atom = term.atom;
-    const dx_condition *cases[MOST_CASES] = {0};
+    const dx_condition *cases[DX_MOST_COMPARED_OPERANDS] = {0};
     bool is_choice = atom->kind == DX_ATOM_CHOICE;
     uint32_t open = 0;
 
     if ((p->count > 1 && !workspace->is_simplifying) || atom->count < 2 ||
-        atom->count > MOST_CASES ||
+        atom->count > DX_MOST_COMPARED_OPERANDS ||
         !(is_choice || (atom->kind == DX_ATOM_MINIMUM && kind == DX_CONDITION_NONNEGATIVE)))
         return NULL;
     for (uint32_t i = 0; i < atom->count && open <= 1; i++) {

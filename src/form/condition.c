@@ -1,8 +1,6 @@
 /* Interning conditions, and their logic. */
 #include "form/operations.h"
 
-enum { MOST_JOINED = 32 };
-
 static bool is_same_condition(const dx_condition *a, const dx_condition *b)
 {
     if (a->kind != b->kind || a->count != b->count)
@@ -212,8 +210,8 @@ static const dx_condition *const *conjuncts_of(const dx_condition *const *condit
 static const dx_condition *conjoin(dx_workspace *workspace, const dx_condition *a,
                                    const dx_condition *b)
 {
-    const dx_condition *all[MOST_JOINED];
-    uint32_t count, added_count, room = dx_can_afford(workspace) ? MOST_JOINED : 4;
+    const dx_condition *all[DX_MOST_JOINED];
+    uint32_t count, added_count, room = dx_can_afford(workspace) ? DX_MOST_JOINED : 4;
     const dx_condition *const *first = conjuncts_of(&a, room - 1, &count);
     const dx_condition *const *added = conjuncts_of(&b, room - count, &added_count);
 

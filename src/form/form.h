@@ -11,9 +11,8 @@
 #ifndef DX_FORM_FORM_H
 #define DX_FORM_FORM_H
 
+#include "form/tuning.h"
 #include "scope/scope.h"
-
-enum { DX_MAX_DEPTH = 40, DX_MOST_FACTS = 96 };
 
 typedef struct dx_atom dx_atom;
 typedef struct dx_condition dx_condition;
@@ -129,10 +128,10 @@ struct dx_workspace {
     DX_VECTOR(dx_restriction) restrictions;
     uint32_t epoch; /* changes with the assumptions */
 
-    /* What each node read so far means: see form/normalize.h. */
-    DX_VECTOR(struct dx_meaning) meanings;
-    DX_VECTOR(struct dx_reading) readings;
-    dx_map meaning_of;
+    /* The form of each node read so far: see form/normalize.h. */
+    DX_VECTOR(struct dx_node_form) forms;
+    DX_VECTOR(struct dx_read_frame) frames;
+    dx_map form_of_node;
     uint32_t branch_depth;
     bool is_simplifying;
 

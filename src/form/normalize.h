@@ -4,46 +4,46 @@
 
 #include "form/operations.h"
 
-/* What is certain to go wrong in a node. Such a node stays as written, so that it still does. */
-typedef enum dx_doom {
-    DX_DOOM_NONE,
-    DX_DOOM_LARGE_PRODUCT, /* which a factor of 0 still makes 0 */
-    DX_DOOM_ERROR
-} dx_doom;
+/* How a node is certain to fail. Such a node stays as written, so that it still does. */
+typedef enum dx_failure {
+    DX_FAILURE_NONE,
+    DX_FAILURE_PRODUCT_OVERFLOW, /* which a factor of 0 still makes 0 */
+    DX_FAILURE_ERROR
+} dx_failure;
 
-/* One reading of a node. A node in a branch is read again under that branch's condition. */
-typedef struct dx_meaning {
+/* A node's normal form. A node in a branch is read again under that branch's condition. */
+typedef struct dx_node_form {
     const dx_polynomial *polynomial; /* one of these two */
     const dx_condition *condition;
     dx_id node;
     uint32_t size;        /* the operations in its tree, or UINT32_MAX */
-    uint32_t operands[3]; /* indices of earlier meanings */
+    uint32_t operands[3]; /* indices of earlier forms */
     uint8_t count;
-    uint8_t doom;         /* dx_doom */
+    uint8_t failure;      /* dx_failure */
     bool is_total;        /* it has a value, overflow apart, wherever the assumptions hold */
     bool is_alias;        /* it has the value of its one operand, which is not the node's */
     uint8_t branch_depth; /* the conditions of branches, under which alone the form holds */
-} dx_meaning;
+} dx_node_form;
 
-/* A node whose operands are being read. */
-typedef struct dx_reading {
+/* An entry of the explicit stack: a node whose operands are being read. */
+typedef struct dx_read_frame {
     dx_id node;
-    bool is_detour; /* its one operand is what the scope has for it */
+    bool is_substituted; /* its one operand is what the scope has for it */
     uint32_t count, wanted;
-    uint32_t operands[3]; /* the first `count` are indices of meanings, and the rest still nodes */
-} dx_reading;
+    uint32_t operands[3]; /* the first `count` are indices of forms, and the rest still nodes */
+} dx_read_frame;
 
 /* What the scope has for a node, to be read in its place: a replacement or a summary. Or 0. */
-dx_id dx_detour(const dx_scope *scope, dx_id node);
+dx_id dx_substitute_of(const dx_scope *scope, dx_id node);
 
-/* One more than the index of a lowered node's meaning, or 0 on an error. */
+/* One more than the index of a lowered node's form, or 0 on an error. */
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
 
-/* Sets the form and flags of a meaning from those of its operands. */
-void dx_interpret(dx_workspace *workspace, dx_meaning *meaning);
+/* Sets a node's form and flags from those of its operands. */
+void dx_interpret(dx_workspace *workspace, dx_node_form *form);
 
-/* The atom that stands for a meaning's own node, if it has no other form; otherwise NULL. */
-dx_atom *dx_own_opaque_atom(const dx_meaning *meaning);
+/* The atom that stands for the node itself, if it has no other form; otherwise NULL. */
+dx_atom *dx_own_opaque_atom(const dx_node_form *form);
 
 /*
  * A tracer asks about each link of a long chain in turn. So that this is not quadratic, the scope

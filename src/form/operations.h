@@ -6,16 +6,13 @@
 
 static inline bool dx_can_afford(const dx_workspace *workspace)
 {
-    enum { MOST_NESTING = 64 };
-    return workspace->steps < workspace->allowance && workspace->nesting < MOST_NESTING;
+    return workspace->steps < workspace->allowance && workspace->nesting < DX_MOST_NESTING;
 }
 
 /* Starts a stage of work, with enough for any short question. */
 static inline void dx_renew_allowance(dx_workspace *workspace)
 {
-    enum { FIRST_ALLOWANCE = 20000 };
-
-    workspace->allowance = workspace->steps + FIRST_ALLOWANCE;
+    workspace->allowance = workspace->steps + DX_FIRST_ALLOWANCE;
     workspace->allowed_nodes = 0;
 }
 
@@ -23,10 +20,8 @@ static inline void dx_renew_allowance(dx_workspace *workspace)
  * a huge graph costs little memory. */
 static inline void dx_allow_for_node(dx_workspace *workspace)
 {
-    enum { FIRST_NODES_ALLOWED = 2000, FIRST_NODE_ALLOWANCE = 200, NODE_ALLOWANCE = 10 };
-
     workspace->allowance +=
-        workspace->allowed_nodes++ < FIRST_NODES_ALLOWED ? FIRST_NODE_ALLOWANCE : NODE_ALLOWANCE;
+        workspace->allowed_nodes++ < DX_EARLY_NODES ? DX_EARLY_NODE_ALLOWANCE : DX_NODE_ALLOWANCE;
 }
 
 /* Whether an operator has no value for some second operands: a division, ALIGN or POW. */

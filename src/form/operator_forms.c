@@ -1,8 +1,6 @@
 /* Each arithmetic operator, in terms of the few operations that the normal form has. */
 #include "form/operations.h"
 
-enum { HIGHEST_EXPANDED_POWER = 16 };
-
 static bool is_monomial_form(const dx_polynomial *p)
 {
     return p->count == 0 || (p->count == 1 && p->constant == 0);
@@ -28,7 +26,7 @@ static const dx_polynomial *expand_power(dx_workspace *workspace, const dx_polyn
 {
     const dx_polynomial *power = dx_polynomial_constant(workspace, 1);
 
-    if (exponent->count > 0 || exponent->constant > HIGHEST_EXPANDED_POWER)
+    if (exponent->count > 0 || exponent->constant > DX_HIGHEST_EXPANDED_POWER)
         return NULL;
     for (int64_t i = 0; i < exponent->constant; i++)
         power = dx_polynomial_multiply(workspace, power, base);

@@ -3,8 +3,7 @@
 /* The cap on expansion. */
 static uint32_t most_terms(const dx_workspace *workspace)
 {
-    enum { MOST_TERMS = 128, MOST_TERMS_PAST_ALLOWANCE = 6 };
-    return workspace->steps < workspace->allowance ? MOST_TERMS : MOST_TERMS_PAST_ALLOWANCE;
+    return workspace->steps < workspace->allowance ? DX_MOST_TERMS : DX_MOST_TERMS_PAST_ALLOWANCE;
 }
 
 static bool multiply_coefficients(int64_t a, int64_t b, int64_t *product)

@@ -1,8 +1,6 @@
 /* Floor division by a constant. */
 #include "form/operations.h"
 
-enum { MOST_TERMS_TO_SPLIT = 12 };
-
 /* The residue of `value` nearest zero, positive on a tie. */
 static int64_t nearest_residue(int64_t value, int64_t divisor)
 {
@@ -119,7 +117,7 @@ static const dx_polynomial *split_digits(dx_workspace *workspace, const dx_polyn
 {
     int64_t tried = 1;
 
-    if (p->count < 2 || p->count > MOST_TERMS_TO_SPLIT || !has_bounded_part(workspace, p))
+    if (p->count < 2 || p->count > DX_MOST_TERMS_TO_SPLIT || !has_bounded_part(workspace, p))
         return NULL;
     for (uint32_t i = 0; i < p->count && dx_can_afford(workspace); i++) {
         int64_t base = (int64_t)dx_gcd(dx_magnitude(p->terms[i].coefficient), (uint64_t)divisor);
@@ -206,13 +204,11 @@ static const dx_polynomial *divide_by_positive_constant(dx_workspace *workspace,
 const dx_polynomial *dx_quotient_by_constant(dx_workspace *workspace, const dx_polynomial *p,
                                              int64_t divisor)
 {
-    enum { MOST_QUOTIENT_NESTING = 96 };
-
     if (divisor < 0 && divisor != INT64_MIN) {
         p = dx_polynomial_negate(workspace, p);
         divisor = -divisor;
     }
-    if (!p || divisor <= 0 || workspace->nesting > MOST_QUOTIENT_NESTING)
+    if (!p || divisor <= 0 || workspace->nesting > DX_MOST_QUOTIENT_NESTING)
         return NULL;
     if (divisor == 1)
         return p;
@@ -247,7 +243,7 @@ static bool has_partner_term(const dx_polynomial *p, dx_term term)
 /* x // (2*c) + (x + c) // (2*c)  =  x // c    for c > 0. */
 const dx_polynomial *dx_pair_halves(dx_workspace *workspace, const dx_polynomial *p)
 {
-    if (p->count > MOST_TERMS_TO_SPLIT)
+    if (p->count > DX_MOST_TERMS_TO_SPLIT)
         return p;
     for (uint32_t i = p->count; i-- > 0 && dx_can_afford(workspace);) {
         dx_term term = p->terms[i];

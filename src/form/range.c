@@ -5,8 +5,6 @@
  */
 #include "form/operations.h"
 
-enum { SEARCH_FUEL = 48, FACTS_IN_A_ROW = 2 };
-
 #define NO_BOUND INT64_MIN
 #define TIGHTEST INT64_MAX
 
@@ -366,7 +364,7 @@ static bool is_worth_searching(const dx_workspace *workspace, const dx_polynomia
 static int64_t lower_bound_of(dx_workspace *workspace, int sign, const dx_polynomial *p,
                               int64_t wanted)
 {
-    range_search search = {workspace, SEARCH_FUEL, uses_facts(workspace) ? FACTS_IN_A_ROW : 0};
+    range_search search = {workspace, DX_RANGE_FUEL, uses_facts(workspace) ? DX_FACTS_IN_A_ROW : 0};
     return search_below(&search, dx_polynomial_scale(workspace, p, sign), wanted);
 }
 

@@ -1,8 +1,6 @@
 /* The atoms that select one of their operands: minimum and choice. */
 #include "form/operations.h"
 
-enum { MOST_MINIMUM_OPERANDS = 16 };
-
 uint32_t dx_find_only_term(const dx_polynomial *p, dx_atom_kind kind)
 {
     uint32_t found = p->count;
@@ -133,13 +131,13 @@ static uint32_t keep_least(dx_workspace *workspace, const dx_polynomial **operan
 const dx_polynomial *dx_minimum(dx_workspace *workspace, const dx_polynomial *a,
                                 const dx_polynomial *b)
 {
-    const dx_polynomial *operands[MOST_MINIMUM_OPERANDS];
+    const dx_polynomial *operands[DX_MOST_MINIMUM_OPERANDS];
 
     if (!a || !b)
         return NULL;
-    uint32_t middle = flatten_minimum(workspace, a, operands, MOST_MINIMUM_OPERANDS - 1);
-    uint32_t count =
-        middle + flatten_minimum(workspace, b, operands + middle, MOST_MINIMUM_OPERANDS - middle);
+    uint32_t middle = flatten_minimum(workspace, a, operands, DX_MOST_MINIMUM_OPERANDS - 1);
+    uint32_t count = middle + flatten_minimum(workspace, b, operands + middle,
+                                              DX_MOST_MINIMUM_OPERANDS - middle);
     count = keep_least(workspace, operands, middle, count);
     if (count == 1)
         return operands[0];

@@ -1,8 +1,6 @@
 /* Opening a workspace on the facts that are near a question. */
 #include "form/normalize.h"
 
-enum { MOST_FACTS_OF_A_VARIABLE = 32 }; /* so that one with many leaves room for the others */
-
 /* A search outward from the question: its variables, their facts, those facts' variables. */
 typedef struct fact_search {
     dx_workspace *workspace;
@@ -23,9 +21,9 @@ static void find_variables(fact_search *search, dx_id root)
         if (!dx_node_has(cx, node, DX_HAS_VARIABLE) || dx_map_get(&search->seen, node))
             continue;
         dx_map_set(arena, &search->seen, node, 1);
-        dx_id detour = dx_detour(search->workspace->scope, node);
-        if (detour)
-            (void)DX_PUSH(arena, &search->pending, detour);
+        dx_id substitute = dx_substitute_of(search->workspace->scope, node);
+        if (substitute)
+            (void)DX_PUSH(arena, &search->pending, substitute);
         else if (dx_is_variable(cx, node))
             (void)DX_PUSH(arena, &search->variables, node);
         else
@@ -53,7 +51,7 @@ static void choose_facts(fact_search *search)
     for (uint32_t i = 0; i < search->variables.count; i++) {
         const dx_record *record = dx_find_record(scope, search->variables.items[i]);
         uint32_t position = record ? record->last_link : 0;
-        for (uint32_t taken = 0; position && taken < MOST_FACTS_OF_A_VARIABLE; taken++) {
+        for (uint32_t taken = 0; position && taken < DX_MOST_FACTS_OF_A_VARIABLE; taken++) {
             dx_link link = scope->links.items[position - 1];
             if (search->count == search->most)
                 return;
@@ -78,7 +76,7 @@ static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t cou
                    dx_normal_condition(workspace, workspace->scope->facts.items[search.chosen[i]]));
         /* What was read before an equality is still right, but is no longer in normal form. */
         if (workspace->equalities.count > equalities || i + 1 == search.count)
-            workspace->meaning_of = (dx_map){0};
+            workspace->form_of_node = (dx_map){0};
     }
     workspace->is_opening = false;
     workspace->epoch++;

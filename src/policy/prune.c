@@ -4,12 +4,11 @@
  * first failure changes kind. The work is linear, so a guard is tried against all
  * the earlier ones with the rest of its block, and against all the later ones.
  */
+#include "form/tuning.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
 #include "scope/lower.h"
-
-enum { PRUNING_BLOCK = 64 };
 
 typedef struct guard_pruner {
     dx_scope *trial;   /* assumes only guards that stay, or that others will answer for */
@@ -73,11 +72,11 @@ static dx_id check_for(guard_pruner *pruner, dx_id condition)
 static void prune_run(guard_pruner *pruner, uint32_t first, uint32_t end, dx_arena *arena,
                       dx_checks *checks)
 {
-    if (end - first > PRUNING_BLOCK)
+    if (end - first > DX_PRUNING_BLOCK)
         prune_backward(pruner, first, end);
     for (uint32_t i = first; i < end && !dx_failed(pruner->trial->cx); i++) {
-        if ((i - first) % PRUNING_BLOCK == 0)
-            prune_block(pruner, i, end - i > PRUNING_BLOCK ? i + PRUNING_BLOCK : end);
+        if ((i - first) % DX_PRUNING_BLOCK == 0)
+            prune_block(pruner, i, end - i > DX_PRUNING_BLOCK ? i + DX_PRUNING_BLOCK : end);
         if (!pruner->conditions[i])
             continue;
         dx_check check = {i, check_for(pruner, pruner->conditions[i])};

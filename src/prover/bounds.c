@@ -3,8 +3,6 @@
 #include "prover/search.h"
 #include "scope/lower.h"
 
-enum { SHARES_OF_BUDGET = 32 }; /* one attempt gets one */
-
 /* Where the range has no end, one is looked for this far out. Lemmas on products overflow at the
  * first distance, so there is a second. */
 #define FAR_DISTANCE (INT64_C(1) << 48)
@@ -87,7 +85,7 @@ static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_p
     if (!dx_assume_value(&finder.search, lowered))
         return range;
     finder.steps = finder.search.solver.steps;
-    finder.steps_each = finder.steps / SHARES_OF_BUDGET;
+    finder.steps_each = finder.steps / DX_BOUND_ATTEMPTS_PER_BUDGET;
     range.low = best_lower_bound(&finder, form, range);
 
     dx_interval negated = dx_interval_scale(range, -1);

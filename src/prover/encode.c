@@ -2,7 +2,7 @@
 #include "form/operations.h"
 #include "prover/search.h"
 
-static void activate_atom(dx_search *search, dx_atom *atom, dx_reasons reasons);
+static void activate_atom(dx_search *search, dx_atom *atom, dx_support support);
 
 const dx_condition *dx_plain_comparison(dx_search *search, dx_condition_kind kind,
                                         const dx_polynomial *p)
@@ -57,7 +57,7 @@ static void push_row(dx_search *search, dx_row row, const dx_polynomial *source)
         search->sources.count--;
 }
 
-void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx_reasons reasons,
+void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx_support support,
                 bool is_lemma)
 {
     dx_cell *cells = p ? DX_NEW(&search->workspace->arena, dx_cell, p->count) : NULL;
@@ -76,25 +76,25 @@ void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx
     int64_t common = is_lemma ? 1 : dx_content(p);
     if (common > 1)
         range = dx_interval_scale(dx_interval_unscale(range, common), common);
-    push_row(search, (dx_row){cells, p->count, range, reasons, reasons}, is_lemma ? NULL : p);
+    push_row(search, (dx_row){cells, p->count, range, support, support}, is_lemma ? NULL : p);
     for (uint32_t i = p->count; i-- > 0;)
-        activate_atom(search, p->terms[i].atom, reasons);
+        activate_atom(search, p->terms[i].atom, support);
 }
 
-static void activate_terms(dx_search *search, const dx_polynomial *p, dx_reasons reasons)
+static void activate_terms(dx_search *search, const dx_polynomial *p, dx_support support)
 {
     for (uint32_t i = p->count; i-- > 0;)
-        activate_atom(search, p->terms[i].atom, reasons);
+        activate_atom(search, p->terms[i].atom, support);
 }
 
-void dx_put_off(dx_search *search, const dx_condition *condition, dx_reasons reasons)
+void dx_put_off(dx_search *search, const dx_condition *condition, dx_support support)
 {
     if (condition && dx_spend(&search->solver, 1))
         (void)DX_PUSH(&search->workspace->arena, &search->claims,
-                      (dx_claim){condition, reasons, false});
+                      (dx_claim){condition, support, false});
 }
 
-void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_reasons reasons)
+void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_support support)
 {
     if (!condition || !dx_spend(&search->solver, 1))
         return;
@@ -102,24 +102,24 @@ void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_reason
     case DX_CONDITION_TRUE:
         break;
     case DX_CONDITION_FALSE:
-        push_row(search, (dx_row){NULL, 0, dx_interval_of(1), reasons, reasons}, NULL);
+        push_row(search, (dx_row){NULL, 0, dx_interval_of(1), support, support}, NULL);
         break;
     case DX_CONDITION_NONNEGATIVE:
-        dx_add_row(search, condition->polynomial, DX_ANY_SIZE, reasons, false);
+        dx_add_row(search, condition->polynomial, DX_ANY_SIZE, support, false);
         break;
     case DX_CONDITION_ZERO:
-        dx_add_row(search, condition->polynomial, dx_interval_of(0), reasons, false);
+        dx_add_row(search, condition->polynomial, dx_interval_of(0), support, false);
         break;
     case DX_CONDITION_NONZERO:
-        dx_put_off(search, condition, reasons);
-        activate_terms(search, condition->polynomial, reasons);
+        dx_put_off(search, condition, support);
+        activate_terms(search, condition->polynomial, support);
         break;
     case DX_CONDITION_ALL:
         for (uint32_t i = 0; i < condition->count; i++)
-            dx_take_as_true(search, condition->operands[i], reasons);
+            dx_take_as_true(search, condition->operands[i], support);
         break;
     case DX_CONDITION_ANY:
-        dx_put_off(search, condition, reasons);
+        dx_put_off(search, condition, support);
         break;
     }
 }
@@ -146,7 +146,7 @@ static bool holds_multiple(dx_workspace *workspace, const dx_atom *quotient, int
 }
 
 /* x // y >= k    if y > 0 and x >= k * y. Without it, `n // (n // 32)` takes many splits. */
-static void bound_quotient_below(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void bound_quotient_below(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_workspace *workspace = search->workspace;
     int64_t least = dx_atom_range(workspace, atom).low, beyond = 2;
@@ -159,11 +159,11 @@ static void bound_quotient_below(dx_search *search, dx_atom *atom, dx_reasons re
         int64_t middle = (least + beyond) / 2;
         *(holds_multiple(workspace, atom, middle) ? &least : &beyond) = middle;
     }
-    dx_add_row(search, dx_polynomial_of(workspace, atom), (dx_interval){least, INT64_MAX}, reasons,
+    dx_add_row(search, dx_polynomial_of(workspace, atom), (dx_interval){least, INT64_MAX}, support,
                true);
 }
 
-static void define_quotient(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void define_quotient(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_workspace *workspace = search->workspace;
     const dx_polynomial *dividend = atom->operands[0], *divisor = atom->operands[1];
@@ -171,7 +171,7 @@ static void define_quotient(dx_search *search, dx_atom *atom, dx_reasons reasons
 
     if (divisor->count == 0 && divisor->constant > 0) {
         dx_add_row(search, dx_polynomial_add(workspace, dividend, -divisor->constant, self),
-                   (dx_interval){0, divisor->constant - 1}, reasons, false);
+                   (dx_interval){0, divisor->constant - 1}, support, false);
         return;
     }
     const dx_polynomial *remainder = dx_polynomial_add(
@@ -182,9 +182,9 @@ static void define_quotient(dx_search *search, dx_atom *atom, dx_reasons reasons
     if (range.low < 0 && range.high > 0)
         definition = both_of(search, DX_CONDITION_ANY, definition,
                              division_with_sign(search, remainder, divisor, -1));
-    dx_take_as_true(search, definition, reasons);
+    dx_take_as_true(search, definition, support);
     if (range.low >= 0)
-        bound_quotient_below(search, atom, reasons);
+        bound_quotient_below(search, atom, support);
 }
 
 /* That an atom equals one of its operands. */
@@ -197,7 +197,7 @@ static const dx_condition *equals_operand(dx_search *search, dx_atom *atom, uint
         dx_polynomial_add(search->workspace, atom->operands[index], -1, self));
 }
 
-static void define_minimum(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void define_minimum(dx_search *search, dx_atom *atom, dx_support support)
 {
     const dx_condition **cases =
         DX_NEW(&search->workspace->arena, const dx_condition *, atom->count);
@@ -206,22 +206,22 @@ static void define_minimum(dx_search *search, dx_atom *atom, dx_reasons reasons)
         return;
     for (uint32_t i = 0; i < atom->count; i++)
         cases[i] = equals_operand(search, atom, i);
-    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, atom->count), reasons);
+    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, atom->count), support);
     for (uint32_t i = 0; i < atom->count; i++)
         if (cases[i])
-            dx_add_row(search, cases[i]->polynomial, DX_ANY_SIZE, reasons, false);
+            dx_add_row(search, cases[i]->polynomial, DX_ANY_SIZE, support, false);
 }
 
-static void define_choice(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void define_choice(dx_search *search, dx_atom *atom, dx_support support)
 {
     const dx_condition *cases[] = {atom->condition, dx_negate(search->workspace, atom->condition)};
 
     for (uint32_t i = 0; i < 2; i++)
         cases[i] = both_of(search, DX_CONDITION_ALL, cases[i], equals_operand(search, atom, i));
-    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), reasons);
+    dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), support);
 }
 
-static void add_range_row(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void add_range_row(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_interval range = dx_atom_range(search->workspace, atom);
 
@@ -231,34 +231,34 @@ static void add_range_row(dx_search *search, dx_atom *atom, dx_reasons reasons)
     if (!cell)
         return;
     *cell = (dx_cell){1, atom->index};
-    push_row(search, (dx_row){cell, 1, range, reasons, reasons}, NULL);
+    push_row(search, (dx_row){cell, 1, range, support, support}, NULL);
 }
 
-static void activate_atom(dx_search *search, dx_atom *atom, dx_reasons reasons)
+static void activate_atom(dx_search *search, dx_atom *atom, dx_support support)
 {
     if (!dx_meet_atoms(search) || search->states[atom->index].is_active ||
         !dx_spend(&search->solver, 2) || !DX_PUSH(&search->workspace->arena, &search->active, atom))
         return;
-    reasons = atom->is_partial ? reasons : 0;
+    support = atom->is_partial ? support : 0;
     dx_atom_state *state = &search->states[atom->index];
     state->is_active = true;
     state->is_from_lemma = false;
-    state->reasons = reasons;
+    state->support = support;
     state->bounds = (dx_row){.range = DX_ANY_INTEGER};
-    add_range_row(search, atom, reasons);
+    add_range_row(search, atom, support);
 
     if (atom->kind == DX_ATOM_CHOICE) {
-        define_choice(search, atom, reasons);
+        define_choice(search, atom, support);
         return;
     }
     if (atom->kind == DX_ATOM_QUOTIENT)
-        define_quotient(search, atom, reasons);
+        define_quotient(search, atom, support);
     else if (atom->kind == DX_ATOM_MINIMUM)
-        define_minimum(search, atom, reasons);
+        define_minimum(search, atom, support);
     for (uint32_t i = 0; i < atom->count; i++) {
         if (atom->kind == DX_ATOM_PRODUCT)
-            activate_atom(search, atom->factors[i], reasons);
+            activate_atom(search, atom->factors[i], support);
         else
-            activate_terms(search, atom->operands[i], reasons);
+            activate_terms(search, atom->operands[i], support);
     }
 }

@@ -5,8 +5,6 @@
 #include "scope/lower.h"
 #include "simplifier/spell.h"
 
-enum { FACTS_FOR_LEARNING = 8 }; /* a fact is read again whenever it is used */
-
 /* The conditions still to be learned. Solving an equality brings back its variable's facts. */
 typedef struct lesson {
     dx_scope *scope;
@@ -35,11 +33,10 @@ static void link_fact(dx_scope *scope, dx_id variable)
 
 static void store_fact(dx_workspace *workspace, const dx_condition *condition)
 {
-    enum { LARGEST_FACT = 100000 }; /* any question near it would have to read it */
     dx_scope *scope = workspace->scope;
     dx_spelling *spelling = dx_fold_condition(workspace, condition);
     dx_id fact =
-        spelling && spelling->size <= LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
+        spelling && spelling->size <= DX_LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
     dx_map seen = {0};
     dx_walk walk = dx_walk_on(scope->cx, &workspace->arena, &seen);
 
@@ -210,7 +207,7 @@ static void learn_condition(lesson *work, dx_id node)
         add_pending(work, dx_node_operand(cx, node, 0));
         return;
     }
-    dx_workspace_open_nearest(&workspace, work->scope, &node, 1, FACTS_FOR_LEARNING);
+    dx_workspace_open_nearest(&workspace, work->scope, &node, 1, DX_FACTS_FOR_LEARNING);
     const dx_condition *condition = dx_normal_condition(&workspace, node);
     if (condition)
         learn_form(work, &workspace, condition);

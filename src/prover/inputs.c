@@ -1,8 +1,6 @@
 /* To the normal form, an input's rank, element count and axes are unrelated variables. */
 #include "prover/search.h"
 
-enum { EXACT_RANKS = 3 };
-
 typedef struct input_reader {
     dx_context *cx;
     dx_id input, rank, numel;
@@ -96,7 +94,7 @@ static void relate_input(dx_search *search, dx_id input)
 
     int64_t least = dx_interval_nearest((dx_interval){reader.least_rank, DX_MAX_RANK},
                                         dx_polynomial_range(workspace, rank).low);
-    int64_t end = dx_lesser(least + EXACT_RANKS, DX_MAX_RANK + 1);
+    int64_t end = dx_lesser(least + DX_EXACT_RANKS, DX_MAX_RANK + 1);
     dx_id cases = case_of_higher_ranks(&reader, end);
     while (end-- > least)
         cases = dx_make_binary(cx, DX_KIND_OR, case_of_rank(&reader, end), cases);

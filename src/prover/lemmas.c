@@ -5,8 +5,6 @@
 #include "form/operations.h"
 #include "prover/search.h"
 
-enum { MULTIPLYING_STEPS = 6, MOST_LEMMA_TERMS = 24, MOST_TERMS_OF_A_PAIR = 3 };
-
 /* The lemmas to try, in order. Each kind costs the solver more than the one before. */
 typedef enum lemma_kind {
     BOUND_TIMES_BOUND, /* may bring one new product, of fewer factors */
@@ -21,7 +19,7 @@ typedef struct lemma_maker {
     dx_search *search;
     lemma_kind kind;
     uint32_t row_count; /* before the first of them */
-    dx_reasons reasons; /* for the product's having a value */
+    dx_support support; /* for the product's having a value */
 } lemma_maker;
 
 /* A polynomial with known bounds. The bounds leave out its constant, as a row's do. */
@@ -67,9 +65,9 @@ static bounded_sum bounded_atom(dx_search *search, dx_atom *atom)
     for (uint32_t i = 0; i < atom->count; i++) {
         const dx_row *factor = &search->states[atom->factors[i]->index].bounds;
         result.bounds.range = dx_interval_multiply(result.bounds.range, factor->range);
-        result.bounds.low_reasons |= factor->low_reasons | factor->high_reasons;
+        result.bounds.low_support |= factor->low_support | factor->high_support;
     }
-    result.bounds.high_reasons = result.bounds.low_reasons;
+    result.bounds.high_support = result.bounds.low_support;
     return result;
 }
 
@@ -84,14 +82,14 @@ static const dx_polynomial *slack_of(dx_workspace *workspace, const bounded_sum 
     return dx_polynomial_offset(workspace, sum->polynomial, offset);
 }
 
-static dx_reasons reasons_of_side(const bounded_sum *sum, int sign)
+static dx_support support_of_side(const bounded_sum *sum, int sign)
 {
-    return sign > 0 ? sum->bounds.low_reasons : sum->bounds.high_reasons;
+    return sign > 0 ? sum->bounds.low_support : sum->bounds.high_support;
 }
 
 /* Adds a lemma if the model breaks it and it brings no more new products than it may. */
 static void offer_lemma(const lemma_maker *maker, const dx_polynomial *p, dx_interval range,
-                        dx_reasons reasons)
+                        dx_support support)
 {
     dx_search *search = maker->search;
     const dx_polynomial *new_term = NULL;
@@ -108,7 +106,7 @@ static void offer_lemma(const lemma_maker *maker, const dx_polynomial *p, dx_int
     }
     /* Until the next model, the new product has the value that this one gives it. */
     bool has_value = new_term && dx_value_in(search, DX_IN_MODEL, new_term, &value);
-    dx_add_row(search, p, range, reasons | maker->reasons, true);
+    dx_add_row(search, p, range, support | maker->support, true);
     if (has_value) {
         search->solver.values[new_term->terms[0].atom->index] = value;
         search->states[new_term->terms[0].atom->index].is_from_lemma = true;
@@ -121,25 +119,26 @@ static void multiply_bounds(const lemma_maker *maker, const bounded_sum *a, cons
 
     for (int a_sign = 1; a_sign >= -1; a_sign -= 2) {
         const dx_polynomial *a_slack = slack_of(workspace, a, a_sign);
-        if (!a_slack || !dx_spend(&maker->search->solver, MULTIPLYING_STEPS * (1 + a_slack->count)))
+        if (!a_slack ||
+            !dx_spend(&maker->search->solver, DX_MULTIPLYING_STEPS * (1 + a_slack->count)))
             continue;
         if (dx_interval_is_point(a->bounds.range)) {
             offer_lemma(maker, dx_polynomial_multiply(workspace, a_slack, b->polynomial),
-                        dx_interval_of(0), a->bounds.low_reasons | a->bounds.high_reasons);
+                        dx_interval_of(0), a->bounds.low_support | a->bounds.high_support);
             return;
         }
         for (int b_sign = 1; b_sign >= -1; b_sign -= 2)
             offer_lemma(maker,
                         dx_polynomial_multiply(workspace, a_slack, slack_of(workspace, b, b_sign)),
                         a_sign == b_sign ? DX_ANY_SIZE : (dx_interval){INT64_MIN, 0},
-                        reasons_of_side(a, a_sign) | reasons_of_side(b, b_sign));
+                        support_of_side(a, a_sign) | support_of_side(b, b_sign));
     }
 }
 
 /* Whether a row is worth multiplying for an atom in it. */
 static bool is_row_for(const lemma_maker *maker, const dx_polynomial *source, const dx_atom *atom)
 {
-    uint32_t most = maker->kind == ROW_TIMES_ROW ? MOST_TERMS_OF_A_PAIR : MOST_LEMMA_TERMS;
+    uint32_t most = maker->kind == ROW_TIMES_ROW ? DX_MOST_TERMS_OF_A_PAIR : DX_MOST_LEMMA_TERMS;
 
     return source && source->count > 1 && source->count <= most &&
            dx_coefficient(source, atom) != 0;
@@ -164,7 +163,7 @@ static void multiply_pairs_of_rows(lemma_maker maker, const dx_atom *a, const dx
 
     for (uint32_t i = 0; i < maker.row_count && search->solver.steps >= 0; i++) {
         bounded_sum row = {search->sources.items[i], search->rows.items[i]};
-        maker.reasons = row.bounds.low_reasons;
+        maker.support = row.bounds.low_support;
         if (is_row_for(&maker, row.polynomial, a))
             multiply_rows(&maker, b, &row);
     }
@@ -202,7 +201,7 @@ static void offer_lemmas_on(lemma_maker *maker, dx_atom *atom)
     if ((state->is_from_lemma && maker->kind >= ROW_TIMES_ROW) ||
         !dx_is_broken_product(maker->search, atom))
         return;
-    maker->reasons = state->reasons;
+    maker->support = state->support;
     for (uint32_t i = 0; i < (is_symmetric ? 1 : atom->count); i++)
         if (i == 0 || atom->factors[i] != atom->factors[i - 1])
             offer_lemmas(maker, atom, atom->factors[i]);

@@ -1,12 +1,6 @@
 /* Finding a solution by trying points, which is cheap, and blind to how hard the forms are. */
 #include "prover/search.h"
 
-enum {
-    WIDEST_PROBE = 20, /* bits */
-    LONGEST_LINE = 44, /* bits */
-    SMALL_ENOUGH = 16
-};
-
 bool dx_is_solution(dx_search *search)
 {
     if (!dx_is_true_in(search, DX_AT_POINT, search->goal))
@@ -41,7 +35,7 @@ static int64_t offset_value(dx_search *search, dx_atom *variable, int64_t offset
 /* In every other probe, some variables stay at their least. */
 int64_t dx_probe_value(dx_interval range, uint32_t probe, uint32_t variable)
 {
-    uint64_t span = UINT64_C(2) << (probe * WIDEST_PROBE / DX_PROBE_COUNT);
+    uint64_t span = UINT64_C(2) << (probe * DX_WIDEST_PROBE / DX_PROBE_COUNT);
     uint64_t bits = dx_mix(dx_mix(dx_mix(1, probe), variable), 0);
     int64_t offset = probe % 2 && bits % 3 == 0 ? 0 : (int64_t)((bits >> 8) % (span + 1));
 
@@ -85,7 +79,7 @@ static bool cross_along(dx_search *search, const dx_polynomial *p, dx_atom *vari
     int64_t near = 0, far = 1;
 
     while (sign_on_line(search, p, variable, direction * far) == first) {
-        if (far >> LONGEST_LINE || search->solver.steps < 0)
+        if (far >> DX_LONGEST_LINE || search->solver.steps < 0)
             return false;
         near = far;
         far *= 4;
@@ -132,7 +126,7 @@ static void shrink_variable(dx_search *search, dx_atom *variable)
     int64_t good = search->states[variable->index].chosen;
     int64_t bad = offset_value(search, variable, 0);
 
-    if (dx_magnitude(good) - dx_magnitude(bad) <= SMALL_ENOUGH)
+    if (dx_magnitude(good) - dx_magnitude(bad) <= DX_SMALL_ENOUGH)
         return;
     for (int64_t value = bad; value != good; value = good + (bad - good) / 2) {
         move_variable(search, variable, value);

@@ -1,14 +1,12 @@
-/* The bounds of the active atoms in the present case, with their reasons. */
+/* The bounds of the active atoms in the present case, with their support. */
 #include "prover/search.h"
-
-enum { PROPAGATION_ROUNDS = 4 };
 
 /* Adds `factor` times one set of bounds to another. */
 static void add_scaled_bounds(dx_row *sum, int64_t factor, const dx_row *bounds)
 {
     sum->range = dx_interval_add(sum->range, dx_interval_scale(bounds->range, factor));
-    sum->low_reasons |= factor > 0 ? bounds->low_reasons : bounds->high_reasons;
-    sum->high_reasons |= factor > 0 ? bounds->high_reasons : bounds->low_reasons;
+    sum->low_support |= factor > 0 ? bounds->low_support : bounds->high_support;
+    sum->high_support |= factor > 0 ? bounds->high_support : bounds->low_support;
 }
 
 dx_row dx_bounds_of_sum(const dx_search *search, const dx_polynomial *p)
@@ -23,14 +21,14 @@ dx_row dx_bounds_of_sum(const dx_search *search, const dx_polynomial *p)
     return sum;
 }
 
-static bool narrow_bounds(dx_row *bounds, dx_interval range, dx_reasons low, dx_reasons high)
+static bool narrow_bounds(dx_row *bounds, dx_interval range, dx_support low, dx_support high)
 {
     bool is_narrower = range.low > bounds->range.low || range.high < bounds->range.high;
 
     if (range.low > bounds->range.low)
-        bounds->low_reasons = low;
+        bounds->low_support = low;
     if (range.high < bounds->range.high)
-        bounds->high_reasons = high;
+        bounds->high_support = high;
     bounds->range = dx_interval_meet(bounds->range, range);
     return is_narrower;
 }
@@ -51,8 +49,8 @@ static bool narrow_by_row(dx_search *search, const dx_row *row)
         }
         is_narrower |= narrow_bounds(&search->states[cell.variable].bounds,
                                      dx_interval_unscale(rest.range, cell.coefficient),
-                                     cell.coefficient > 0 ? rest.low_reasons : rest.high_reasons,
-                                     cell.coefficient > 0 ? rest.high_reasons : rest.low_reasons);
+                                     cell.coefficient > 0 ? rest.low_support : rest.high_support,
+                                     cell.coefficient > 0 ? rest.high_support : rest.low_support);
     }
     return is_narrower;
 }
@@ -79,14 +77,14 @@ static bool bound_by_operands(dx_search *search, dx_atom *atom)
     dx_row a = dx_bounds_of_sum(search, atom->operands[0]);
     dx_row b = dx_bounds_of_sum(search, atom->operands[1]);
     dx_atom_state *state = &search->states[atom->index];
-    dx_reasons reasons =
-        state->reasons | a.low_reasons | a.high_reasons | b.low_reasons | b.high_reasons;
+    dx_support support =
+        state->support | a.low_support | a.high_support | b.low_support | b.high_support;
     dx_interval range = operation_on_bounds(atom, a.range, b.range);
     int64_t value = search->solver.values[atom->index];
 
     if (value >= range.low && value <= range.high)
         return false;
-    dx_add_row(search, dx_polynomial_of(search->workspace, atom), range, reasons, true);
+    dx_add_row(search, dx_polynomial_of(search->workspace, atom), range, support, true);
     return true;
 }
 
@@ -96,7 +94,7 @@ bool dx_find_bounds(dx_search *search)
 
     for (uint32_t i = 0; i < search->active.count; i++)
         search->states[search->active.items[i]->index].bounds = (dx_row){.range = DX_ANY_INTEGER};
-    for (int round = 0; round < PROPAGATION_ROUNDS && is_narrower; round++) {
+    for (int round = 0; round < DX_PROPAGATION_ROUNDS && is_narrower; round++) {
         is_narrower = false;
         for (uint32_t i = 0; i < search->rows.count; i++) {
             uint32_t index = round % 2 ? i : search->rows.count - 1 - i;

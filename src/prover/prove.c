@@ -5,9 +5,6 @@
 #include "prover/witness.h"
 #include "scope/lower.h"
 
-/* Guards come by the thousand, and one that is left unproved costs only a check. */
-enum { GUARDS_PER_BUDGET = 32, FACTS_FOR_A_GUARD = 32, CROWD_OF_FACTS = 64, FACTS_IN_A_CROWD = 8 };
-
 typedef struct open_question {
     dx_workspace workspace;
     dx_search search;
@@ -39,7 +36,7 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
     uint64_t budget = question->workspace.scope->budget;
 
     dx_search_open(&question->search, &question->workspace,
-                   tries & DX_AS_GUARD ? budget / GUARDS_PER_BUDGET : budget);
+                   tries & DX_AS_GUARD ? budget / DX_GUARDS_PER_BUDGET : budget);
     if (!(tries & DX_AS_GUARD) && !dx_assume_value(&question->search, condition))
         return DX_UNKNOWN;
     int64_t steps = question->search.solver.steps;
@@ -59,7 +56,7 @@ static uint32_t facts_to_use(const dx_scope *scope, unsigned tries)
 {
     if (!(tries & DX_AS_GUARD))
         return DX_MOST_FACTS;
-    return scope->facts.count > CROWD_OF_FACTS ? FACTS_IN_A_CROWD : FACTS_FOR_A_GUARD;
+    return scope->facts.count > DX_CROWD_OF_FACTS ? DX_FACTS_IN_A_CROWD : DX_FACTS_FOR_A_GUARD;
 }
 
 static dx_truth decide_once(dx_scope *scope, dx_id condition, unsigned tries, bool *gave_up)
@@ -128,90 +125,90 @@ dx_truth dx_settle(dx_scope *scope, dx_id condition)
     return truth;
 }
 
-typedef struct point_hunt {
+typedef struct witness_finder {
     dx_scope *scope;
     dx_id condition;
     dx_arena arena;
     dx_witness witness; /* opened for the first candidate: a proof does not pay for it */
     uint64_t steps_each;
     bool has_candidate[2];
-} point_hunt;
+} witness_finder;
 
-static bool open_witness(point_hunt *hunt)
+static bool open_witness(witness_finder *finder)
 {
-    if (!hunt->witness.scope)
-        dx_witness_open(&hunt->witness, hunt->scope, &hunt->arena, hunt->condition);
-    return !dx_failed(hunt->scope->cx);
+    if (!finder->witness.scope)
+        dx_witness_open(&finder->witness, finder->scope, &finder->arena, finder->condition);
+    return !dx_failed(finder->scope->cx);
 }
 
 /* Says whether the question may have a value. */
-static bool begin_hunt(point_hunt *hunt, open_question *question)
+static bool begin_point_search(witness_finder *finder, open_question *question)
 {
-    dx_search_open(&question->search, &question->workspace, hunt->steps_each);
+    dx_search_open(&question->search, &question->workspace, finder->steps_each);
     question->search.wants_point = true;
-    return dx_assume_value(&question->search, hunt->condition);
+    return dx_assume_value(&question->search, finder->condition);
 }
 
 /* Searches for each outcome that has no point yet, first for the one that the least sizes do not
  * give, since that one may be impossible. */
-static dx_truth hunt_points(point_hunt *hunt, open_question *question)
+static dx_truth search_points(witness_finder *finder, open_question *question)
 {
     dx_search *search = &question->search;
     bool outcome = !dx_is_true_in(search, DX_AT_POINT, question->form);
 
     for (int i = 0; i < 2; i++, outcome = !outcome) {
-        if (hunt->witness.points[outcome])
+        if (finder->witness.points[outcome])
             continue;
-        search->solver.steps = (int64_t)hunt->steps_each;
+        search->solver.steps = (int64_t)finder->steps_each;
         dx_verdict verdict = search_outcome(question, outcome);
         if (verdict == DX_IMPOSSIBLE)
             return outcome ? DX_FALSE : DX_TRUE;
-        hunt->has_candidate[outcome] = verdict == DX_POSSIBLE;
-        if (verdict == DX_POSSIBLE && open_witness(hunt))
-            dx_try_candidate(&hunt->witness, search);
+        finder->has_candidate[outcome] = verdict == DX_POSSIBLE;
+        if (verdict == DX_POSSIBLE && open_witness(finder))
+            dx_try_candidate(&finder->witness, search);
     }
-    return hunt->witness.points[0] && hunt->witness.points[1] ? DX_DEPENDS : DX_UNKNOWN;
+    return finder->witness.points[0] && finder->witness.points[1] ? DX_DEPENDS : DX_UNKNOWN;
 }
 
 /* For candidates that broke a guard too far from the question to be among its facts. */
-static dx_truth hunt_in_whole_scope(point_hunt *hunt)
+static dx_truth search_whole_scope(witness_finder *finder)
 {
-    const dx_ids *conditions = &hunt->witness.conditions;
-    dx_id *nodes = DX_NEW(&hunt->arena, dx_id, conditions->count + 1);
+    const dx_ids *conditions = &finder->witness.conditions;
+    dx_id *nodes = DX_NEW(&finder->arena, dx_id, conditions->count + 1);
     open_question question;
 
     if (!nodes)
         return DX_UNKNOWN;
-    nodes[0] = hunt->condition;
+    nodes[0] = finder->condition;
     for (uint32_t i = 0; i < conditions->count; i++)
-        nodes[i + 1] = dx_holds(hunt->scope->cx, conditions->items[i]);
+        nodes[i + 1] = dx_holds(finder->scope->cx, conditions->items[i]);
     dx_truth truth =
-        pose_question(&question, hunt->scope, nodes, conditions->count + 1, DX_MOST_FACTS);
-    if (truth == DX_UNKNOWN && question.form && begin_hunt(hunt, &question)) {
+        pose_question(&question, finder->scope, nodes, conditions->count + 1, DX_MOST_FACTS);
+    if (truth == DX_UNKNOWN && question.form && begin_point_search(finder, &question)) {
         for (uint32_t i = 1; i <= conditions->count; i++)
             dx_add_premise(&question.search, dx_normal_condition(&question.workspace, nodes[i]));
-        truth = hunt_points(hunt, &question);
+        truth = search_points(finder, &question);
     }
     dx_workspace_close(&question.workspace);
     return truth;
 }
 
-static dx_truth hunt_harder(point_hunt *hunt)
+static dx_truth search_further(witness_finder *finder)
 {
-    dx_witness *witness = &hunt->witness;
+    dx_witness *witness = &finder->witness;
 
-    if (!open_witness(hunt))
+    if (!open_witness(finder))
         return DX_UNKNOWN;
-    bool was_rejected = (hunt->has_candidate[0] && !witness->points[0]) ||
-                        (hunt->has_candidate[1] && !witness->points[1]);
+    bool was_rejected = (finder->has_candidate[0] && !witness->points[0]) ||
+                        (finder->has_candidate[1] && !witness->points[1]);
     dx_truth truth =
-        was_rejected && witness->conditions.count > 0 ? hunt_in_whole_scope(hunt) : DX_UNKNOWN;
+        was_rejected && witness->conditions.count > 0 ? search_whole_scope(finder) : DX_UNKNOWN;
     if (truth != DX_UNKNOWN)
         return truth;
-    dx_try_probes(witness, hunt->steps_each);
+    dx_try_probes(witness, finder->steps_each);
     if (witness->points[0] && witness->points[1])
         return DX_DEPENDS;
-    return decide_with_value(hunt->scope, hunt->condition,
+    return decide_with_value(finder->scope, finder->condition,
                              (witness->points[0] ? 0 : DX_TRY_TRUE) |
                                  (witness->points[1] ? 0 : DX_TRY_FALSE));
 }
@@ -223,17 +220,18 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
 
     if (!lowered)
         return;
-    point_hunt hunt = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
-    hunt.arena = dx_arena_on(&scope->cx->memory);
+    witness_finder finder = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
+    finder.arena = dx_arena_on(&scope->cx->memory);
     proof->truth = pose_question(&question, scope, &lowered, 1, DX_MOST_FACTS);
-    bool is_open = proof->truth == DX_UNKNOWN && question.form && begin_hunt(&hunt, &question);
+    bool is_open =
+        proof->truth == DX_UNKNOWN && question.form && begin_point_search(&finder, &question);
     if (is_open)
-        proof->truth = hunt_points(&hunt, &question);
+        proof->truth = search_points(&finder, &question);
     dx_workspace_close(&question.workspace);
     if (is_open && proof->truth == DX_UNKNOWN)
-        proof->truth = hunt_harder(&hunt);
+        proof->truth = search_further(&finder);
     if (proof->truth == DX_DEPENDS)
-        *proof = (dx_proof){DX_DEPENDS, hunt.witness.count, hunt.witness.names,
-                            hunt.witness.points[1], hunt.witness.points[0]};
-    dx_arena_free(&hunt.arena);
+        *proof = (dx_proof){DX_DEPENDS, finder.witness.count, finder.witness.names,
+                            finder.witness.points[1], finder.witness.points[0]};
+    dx_arena_free(&finder.arena);
 }

@@ -2,14 +2,7 @@
 
 #include "scope/lower.h"
 
-enum {
-    DEEPEST_CASE = 160,         /* bounds the recursion */
-    DEEPEST_PRODUCT_SPLIT = 14, /* since splitting on values need never end */
-    LEMMA_ROUNDS = 6,
-    PRODUCT_SPLIT_STEPS = 500,
-    SHARES_WITH_PROBES = 8, /* one is kept for them, in case the solver uses up the rest */
-    LAST_REASON = 63        /* all deeper cases share it */
-};
+enum { LAST_SUPPORT_BIT = 63 }; /* all deeper cases share it */
 
 /* Where a case is in the tree of cases. */
 typedef struct case_depth {
@@ -22,12 +15,10 @@ typedef struct search_mark {
 
 static dx_verdict explore_case(dx_search *search, case_depth depth);
 
-enum { FORMS_FOR_A_SEARCH = 200000 }; /* steps on the normal forms of its cases and lemmas */
-
 void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget)
 {
     *search = (dx_search){.workspace = workspace, .stamps = {1, 1}};
-    workspace->allowance += FORMS_FOR_A_SEARCH;
+    workspace->allowance += DX_SEARCH_ALLOWANCE;
     search->solver.memory = &workspace->cx->memory;
     search->solver.steps = budget < INT64_MAX ? (int64_t)budget : INT64_MAX;
     for (uint32_t i = 0; i < workspace->facts.count; i++)
@@ -85,11 +76,12 @@ static const dx_condition *case_of(dx_search *search, const dx_condition *split,
 static dx_verdict explore_cases(dx_search *search, dx_claim split, case_depth depth)
 {
     uint32_t count = split.condition->kind == DX_CONDITION_ANY ? split.condition->count : 2;
-    dx_reasons own = UINT64_C(1) << (depth.cases < LAST_REASON ? depth.cases : LAST_REASON);
-    dx_reasons conflict = split.reasons;
+    dx_support own =
+        UINT64_C(1) << (depth.cases < LAST_SUPPORT_BIT ? depth.cases : LAST_SUPPORT_BIT);
+    dx_support conflict = split.support;
     dx_verdict verdict = DX_IMPOSSIBLE;
 
-    if (++depth.cases > DEEPEST_CASE)
+    if (++depth.cases > DX_DEEPEST_CASE)
         return DX_UNDECIDED;
     for (uint32_t i = 0; i < count; i++) {
         search_mark mark = mark_search(search);
@@ -104,7 +96,7 @@ static dx_verdict explore_cases(dx_search *search, dx_claim split, case_depth de
         verdict = found == DX_UNDECIDED ? found : verdict;
         conflict |= search->solver.conflict;
     }
-    search->solver.conflict = depth.cases - 1 > LAST_REASON ? conflict : conflict & ~own;
+    search->solver.conflict = depth.cases - 1 > LAST_SUPPORT_BIT ? conflict : conflict & ~own;
     return verdict;
 }
 
@@ -120,8 +112,8 @@ static dx_verdict split_product(dx_search *search, case_depth depth)
 {
     dx_atom *atom = NULL;
 
-    if (++depth.product_splits > DEEPEST_PRODUCT_SPLIT ||
-        !dx_spend(&search->solver, PRODUCT_SPLIT_STEPS))
+    if (++depth.product_splits > DX_DEEPEST_PRODUCT_SPLIT ||
+        !dx_spend(&search->solver, DX_PRODUCT_SPLIT_STEPS))
         return DX_UNDECIDED;
     dx_claim split = dx_choose_product_split(search, &atom);
     if (!split.condition)
@@ -151,7 +143,7 @@ static void mend_claims(dx_search *search, uint32_t *split)
             fewest = cases;
             *split = i;
         } else {
-            dx_take_as_true(search, claim.condition, claim.reasons);
+            dx_take_as_true(search, claim.condition, claim.support);
         }
     }
 }
@@ -160,18 +152,18 @@ static void mend_claims(dx_search *search, uint32_t *split)
 static void mend_relation(dx_search *search, dx_relation relation)
 {
     const dx_polynomial *p = relation.polynomial;
-    dx_reasons reasons = 0;
+    dx_support support = 0;
     int64_t value;
 
     for (uint32_t i = 0; i < p->count; i++) {
         const dx_atom_state *state = &search->states[p->terms[i].atom->index];
         if (!state->is_active)
             return;
-        reasons |= state->reasons;
+        support |= state->support;
     }
     if (dx_value_in(search, DX_IN_MODEL, p, &value) &&
         (value < relation.range.low || value > relation.range.high))
-        dx_add_row(search, p, relation.range, reasons, false);
+        dx_add_row(search, p, relation.range, support, false);
 }
 
 static bool probe_once(dx_search *search)
@@ -206,7 +198,7 @@ static dx_verdict explore_case(dx_search *search, case_depth depth)
         if (round > 0 && probe_once(search))
             return DX_POSSIBLE;
         bool is_mended = dx_find_bounds(search);
-        if (round++ == LEMMA_ROUNDS || !(dx_add_product_lemmas(search) || is_mended))
+        if (round++ == DX_LEMMA_ROUNDS || !(dx_add_product_lemmas(search) || is_mended))
             return probe_once(search) ? DX_POSSIBLE : split_product(search, depth);
     }
 }
@@ -246,7 +238,7 @@ dx_verdict dx_search_for(dx_search *search, const dx_condition *goal)
     for (uint32_t i = 0; i < search->premises.count; i++)
         enter_premise(search, search->premises.items[i]);
     int64_t for_probes =
-        search->wants_point ? dx_greater(search->solver.steps, 0) / SHARES_WITH_PROBES : 0;
+        search->wants_point ? dx_greater(search->solver.steps, 0) / DX_SHARES_WITH_PROBES : 0;
     search->solver.steps -= for_probes;
     dx_verdict verdict = explore_case(search, (case_depth){0, 0});
     search->solver.steps += for_probes;

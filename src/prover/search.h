@@ -24,7 +24,7 @@ typedef struct dx_atom_state {
     bool is_active;
     bool is_from_lemma; /* nothing in the question or the facts has made it active */
     uint8_t splits;     /* on its value, in this case and those around it */
-    dx_reasons reasons; /* for its having a value */
+    dx_support support; /* for its having a value */
     int64_t chosen;     /* of a variable */
     dx_row bounds;      /* no cells; set by dx_find_bounds */
     struct dx_atom_value {
@@ -37,7 +37,7 @@ typedef struct dx_atom_state {
 /* A true condition that has no row yet, because no model has broken it. */
 typedef struct dx_claim {
     const dx_condition *condition;
-    dx_reasons reasons;
+    dx_support support;
     bool is_split;
 } dx_claim;
 
@@ -87,11 +87,11 @@ const dx_condition *dx_plain_junction(dx_search *search, dx_condition_kind kind,
 const dx_condition *dx_plain_bound(dx_search *search, const dx_polynomial *p, int sign,
                                    int64_t limit);
 
-void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_reasons reasons);
-void dx_put_off(dx_search *search, const dx_condition *condition, dx_reasons reasons);
+void dx_take_as_true(dx_search *search, const dx_condition *condition, dx_support support);
+void dx_put_off(dx_search *search, const dx_condition *condition, dx_support support);
 
 /* Adds the row that `p` is in `range`. Lemmas are not multiplied to make more. */
-void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx_reasons reasons,
+void dx_add_row(dx_search *search, const dx_polynomial *p, dx_interval range, dx_support support,
                 bool is_lemma);
 
 /* model.c */
@@ -115,7 +115,6 @@ bool dx_probe_points(dx_search *search);
 bool dx_probe_lines(dx_search *search);
 
 /* The value that a variable with this range has at a probe. Later probes are farther out. */
-enum { DX_PROBE_COUNT = 40 };
 int64_t dx_probe_value(dx_interval range, uint32_t probe, uint32_t variable);
 
 /* Moves a solution toward small values. */

@@ -6,12 +6,8 @@
  */
 #include "prover/solver.h"
 
+#include "form/tuning.h"
 #include "prover/system.h"
-
-enum {
-    MOST_NESTED_GAPS = 24,
-    MOST_CANDIDATES = 64 /* to eliminate next, so that a large sparse system takes linear time */
-};
 
 /* One variable's elimination: by its bounds, or by adding `shift` to it. */
 typedef struct solver_stage {
@@ -47,7 +43,7 @@ static const dx_row *choose_equality(dx_system *system, dx_cell *pivot)
     const dx_row *best = NULL;
 
     for (uint32_t i = system->equalities.count;
-         i-- > 0 && system->equalities.count - i <= MOST_CANDIDATES;) {
+         i-- > 0 && system->equalities.count - i <= DX_MOST_CANDIDATES;) {
         dx_constraint **equality = &system->equalities.items[i];
         const dx_row *row = &(*equality)->row;
         if ((*equality)->ended != DX_STILL_LIVE) {
@@ -68,16 +64,16 @@ static const dx_row *choose_equality(dx_system *system, dx_cell *pivot)
 
 /*
  * With a coefficient of 1 or -1, the shift solves the equality for the pivot.
- * Otherwise it is a change of variable, true whatever the reasons are, that leaves
+ * Otherwise it is a change of variable, true whatever the assumptions are, that leaves
  * the other coefficients smaller than the pivot's: a step of Euclid's algorithm.
  */
 static dx_row shift_for(dx_system *system, const dx_row *equality, dx_cell pivot)
 {
     bool solves = dx_magnitude(pivot.coefficient) == 1;
     dx_cell *cells = dx_system_cells(system, equality->count);
-    dx_reasons reasons = solves ? equality->low_reasons | equality->high_reasons : 0;
-    dx_row shift = {cells, 0, dx_interval_of(-(equality->range.low / pivot.coefficient)), reasons,
-                    reasons};
+    dx_support support = solves ? equality->low_support | equality->high_support : 0;
+    dx_row shift = {cells, 0, dx_interval_of(-(equality->range.low / pivot.coefficient)), support,
+                    support};
 
     for (uint32_t i = 0; cells && i < equality->count; i++) {
         dx_cell cell = equality->cells[i];
@@ -117,9 +113,9 @@ static bool choose_variable(dx_system *system, uint32_t *variable)
 {
     int64_t least = INT64_MAX;
 
-    dx_spend(system->solver, system->variables.count > MOST_CANDIDATES / 2 ? 2 : 0);
+    dx_spend(system->solver, system->variables.count > DX_MOST_CANDIDATES / 2 ? 2 : 0);
     for (uint32_t i = system->variables.count;
-         i-- > 0 && system->variables.count - i <= MOST_CANDIDATES;) {
+         i-- > 0 && system->variables.count - i <= DX_MOST_CANDIDATES;) {
         uint32_t candidate = system->variables.items[i];
         dx_column *column = &system->columns[candidate];
         if (column->sides[0] + column->sides[1] == 0) {
@@ -220,7 +216,7 @@ static dx_verdict solve_cases(dx_solver *solver, dx_row *rows, uint32_t count,
                               const solver_cases *cases, int depth)
 {
     dx_verdict verdict = DX_IMPOSSIBLE;
-    dx_reasons conflict = 0;
+    dx_support conflict = 0;
 
     for (uint64_t i = cases->rest.range.low == INT64_MIN; i <= cases->slice_count; i++) {
         rows[count] = i == 0 ? cases->rest : cases->slice;
@@ -244,11 +240,11 @@ static dx_verdict close_gap(dx_system *system, const solver_stage *stage, uint32
     uint32_t count;
     dx_row *rows = rows_at_stage(system, stage, number, &count);
 
-    if (!rows || depth == MOST_NESTED_GAPS || !cases_for_gap(system, gap, &cases))
+    if (!rows || depth == DX_MOST_NESTED_GAPS || !cases_for_gap(system, gap, &cases))
         return DX_UNDECIDED;
     dx_verdict verdict = solve_cases(system->solver, rows, count, &cases, depth);
-    system->solver->conflict |= gap.below.row->low_reasons | gap.below.row->high_reasons |
-                                gap.above.row->low_reasons | gap.above.row->high_reasons;
+    system->solver->conflict |= gap.below.row->low_support | gap.below.row->high_support |
+                                gap.above.row->low_support | gap.above.row->high_support;
     return verdict;
 }
 

@@ -7,8 +7,9 @@
 
 typedef enum dx_verdict { DX_IMPOSSIBLE, DX_POSSIBLE, DX_UNDECIDED } dx_verdict;
 
-/* A bit for each of the caller's assumptions that something rests on. */
-typedef uint64_t dx_reasons;
+/* The support of a bound or a conflict: a bit for each of the caller's assumptions that it rests
+ * on. */
+typedef uint64_t dx_support;
 
 typedef struct dx_cell {
     int64_t coefficient; /* not 0, and not INT64_MIN */
@@ -20,7 +21,7 @@ typedef struct dx_row {
     const dx_cell *cells; /* by rising variable */
     uint32_t count;
     dx_interval range;
-    dx_reasons low_reasons, high_reasons;
+    dx_support low_support, high_support;
 } dx_row;
 
 typedef struct dx_solver {
@@ -28,7 +29,7 @@ typedef struct dx_solver {
     int64_t steps; /* that are left; below 0 once they have run out */
     uint32_t variable_count;
     int64_t *values;     /* for DX_POSSIBLE, a solution near zero, of the variables in the rows */
-    dx_reasons conflict; /* for DX_IMPOSSIBLE, those of the rows that it took */
+    dx_support conflict; /* for DX_IMPOSSIBLE, those of the rows that it took */
 } dx_solver;
 
 /* DX_UNDECIDED if the steps or memory run out, or if a number that it needs overflows. */

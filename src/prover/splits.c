@@ -1,8 +1,6 @@
 /* Where no lemma refutes the model, a split on a sign or a value gives lemmas more to work on. */
 #include "prover/search.h"
 
-enum { MOST_TERMS_TO_FACTOR = 24, NARROW_ENOUGH = 64 };
-
 static bool has_factor(const dx_atom *atom, const dx_atom *factor)
 {
     for (uint32_t i = 0; atom->kind == DX_ATOM_PRODUCT && i < atom->count; i++)
@@ -41,7 +39,7 @@ static bool is_worth_splitting(dx_search *search, const dx_polynomial *cofactor)
 /* In `f*a - f*b`, the sign of `a - b` is what a lemma needs. */
 static const dx_polynomial *cofactor_to_split(dx_search *search, const dx_polynomial *p)
 {
-    for (uint32_t i = p->count; i-- > 0 && p->count <= MOST_TERMS_TO_FACTOR;) {
+    for (uint32_t i = p->count; i-- > 0 && p->count <= DX_MOST_TERMS_TO_FACTOR;) {
         const dx_atom *atom = p->terms[i].atom;
         uint32_t ways = dx_is_broken_product(search, atom) ? atom->count : 0;
         for (uint32_t j = 0; j < ways && dx_spend(&search->solver, p->count); j++) {
@@ -83,7 +81,7 @@ static bool is_product_in_question(const dx_search *search, const dx_atom *atom)
 }
 
 /* Looks among the products before `index` for one that shares a factor with that one. */
-static const dx_polynomial *pair_to_split(dx_search *search, uint32_t index, dx_reasons *reasons)
+static const dx_polynomial *pair_to_split(dx_search *search, uint32_t index, dx_support *support)
 {
     const dx_atom *atom = search->active.items[index];
 
@@ -94,7 +92,7 @@ static const dx_polynomial *pair_to_split(dx_search *search, uint32_t index, dx_
                 dx_spend(&search->solver, 1) && has_factor(other, atom->factors[j])
                     ? difference_to_split(search, atom, other, atom->factors[j])
                     : NULL;
-            *reasons = search->states[atom->index].reasons | search->states[other->index].reasons;
+            *support = search->states[atom->index].support | search->states[other->index].support;
             if (difference)
                 return difference;
         }
@@ -118,7 +116,7 @@ static uint64_t cost_of_splitting(const dx_search *search, const dx_atom *atom)
     const dx_atom_state *state = &search->states[atom->index];
     uint64_t width = (uint64_t)state->bounds.range.high - (uint64_t)state->bounds.range.low;
 
-    if (width <= NARROW_ENOUGH)
+    if (width <= DX_NARROW_ENOUGH)
         return width == 0 ? UINT64_MAX : width;
     return (state->splits + UINT64_C(1)) * 256 - atom->depth;
 }
@@ -174,20 +172,20 @@ static const dx_condition *cases_of_value(dx_search *search, dx_atom *atom)
 dx_claim dx_choose_product_split(dx_search *search, dx_atom **split_atom)
 {
     const dx_polynomial *cofactor = NULL;
-    dx_reasons reasons = 0;
+    dx_support support = 0;
 
     for (uint32_t i = 0; i < search->rows.count && !cofactor; i++) {
-        reasons = search->rows.items[i].low_reasons;
+        support = search->rows.items[i].low_support;
         if (search->sources.items[i])
             cofactor = cofactor_to_split(search, search->sources.items[i]);
     }
     for (uint32_t i = 0; i < search->active.count && !cofactor && search->solver.steps >= 0; i++)
-        cofactor = pair_to_split(search, i, &reasons);
+        cofactor = pair_to_split(search, i, &support);
     if (cofactor && DX_PUSH(&search->workspace->arena, &search->cofactors, cofactor))
-        return (dx_claim){cases_of_sign(search, cofactor), reasons, false};
+        return (dx_claim){cases_of_sign(search, cofactor), support, false};
     *split_atom = atom_to_split(search);
     if (!*split_atom)
         return (dx_claim){NULL, 0, false};
     return (dx_claim){cases_of_value(search, *split_atom),
-                      search->states[(*split_atom)->index].reasons, false};
+                      search->states[(*split_atom)->index].support, false};
 }

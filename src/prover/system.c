@@ -38,10 +38,10 @@ static void end_constraint(dx_system *system, dx_constraint *constraint)
     count_constraint(system, &constraint->row, -1);
 }
 
-static void refute_system(dx_system *system, dx_reasons reasons)
+static void refute_system(dx_system *system, dx_support support)
 {
     system->verdict = DX_IMPOSSIBLE;
-    system->solver->conflict = reasons;
+    system->solver->conflict = support;
 }
 
 /* Divides by the common factor, and so rounds the bounds inward. */
@@ -62,8 +62,8 @@ static void reduce_row(dx_system *system, dx_row *row)
         cells[i] = cell;
     }
     *row = (dx_row){cells, row->count, dx_interval_unscale(row->range, divisor),
-                    divisor < 0 ? row->high_reasons : row->low_reasons,
-                    divisor < 0 ? row->low_reasons : row->high_reasons};
+                    divisor < 0 ? row->high_support : row->low_support,
+                    divisor < 0 ? row->low_support : row->high_support};
 }
 
 /* Drops the sides of a row that the bounds of its variables imply. */
@@ -115,9 +115,9 @@ static bool merge_parallel(dx_row *row, const dx_row *old)
     bool is_news = row->range.low > old->range.low || row->range.high < old->range.high;
 
     if (old->range.low >= row->range.low)
-        row->low_reasons = old->low_reasons;
+        row->low_support = old->low_support;
     if (old->range.high <= row->range.high)
-        row->high_reasons = old->high_reasons;
+        row->high_support = old->high_support;
     row->range = dx_interval_meet(row->range, old->range);
     return is_news;
 }
@@ -159,7 +159,7 @@ void dx_system_add(dx_system *system, dx_row row)
         return;
     if (row.count == 0) {
         if (!dx_interval_has_zero(row.range))
-            refute_system(system, row.range.low > 0 ? row.low_reasons : row.high_reasons);
+            refute_system(system, row.range.low > 0 ? row.low_support : row.high_support);
         return;
     }
     reduce_row(system, &row);
@@ -167,7 +167,7 @@ void dx_system_add(dx_system *system, dx_row row)
     if (system->verdict != DX_POSSIBLE || (parallel && !merge_parallel(&row, &parallel->row)))
         return;
     if (dx_interval_is_empty(row.range)) {
-        refute_system(system, row.low_reasons | row.high_reasons);
+        refute_system(system, row.low_support | row.high_support);
         return;
     }
     if (parallel)
@@ -238,9 +238,9 @@ dx_row dx_sum_of_rows(dx_system *system, int64_t p, const dx_row *a, int64_t q, 
             cells[sum.count++] = (dx_cell){total, in_a < in_b ? in_a : in_b};
     }
     sum.cells = cells;
-    sum.low_reasons =
-        (p > 0 ? a->low_reasons : a->high_reasons) | (q > 0 ? b->low_reasons : b->high_reasons);
-    sum.high_reasons =
-        (p > 0 ? a->high_reasons : a->low_reasons) | (q > 0 ? b->high_reasons : b->low_reasons);
+    sum.low_support =
+        (p > 0 ? a->low_support : a->high_support) | (q > 0 ? b->low_support : b->high_support);
+    sum.high_support =
+        (p > 0 ? a->high_support : a->low_support) | (q > 0 ? b->high_support : b->low_support);
     return sum;
 }

@@ -11,11 +11,9 @@
 #include "scope/lower.h"
 #include "simplifier/spell.h"
 
-enum { SMALLEST_WORTH_FOLDING_FIRST = 6 };
-
 typedef struct simplifier {
     dx_workspace workspace;
-    bool *is_needed; /* these two are by the index of a meaning */
+    bool *is_needed; /* these two are by the index of a form */
     dx_spelling **spellings;
 } simplifier;
 
@@ -32,79 +30,78 @@ static bool is_plain_chain(const dx_polynomial *p)
 }
 
 /* A spelling that is chosen without a look at the operands, or NULL. */
-static dx_spelling *spell_outright(dx_workspace *workspace, const dx_meaning *meaning)
+static dx_spelling *spell_outright(dx_workspace *workspace, const dx_node_form *form)
 {
-    const dx_polynomial *p = meaning->polynomial;
+    const dx_polynomial *p = form->polynomial;
 
-    if (meaning->condition)
-        return dx_is_truth(meaning->condition) ? dx_fold_condition(workspace, meaning->condition)
-                                               : NULL;
+    if (form->condition)
+        return dx_is_truth(form->condition) ? dx_fold_condition(workspace, form->condition) : NULL;
     if (p->count == 0)
         return dx_spell_constant(workspace, p->constant);
     if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
         return dx_fold_terms(workspace, p);
-    if (meaning->size >= SMALLEST_WORTH_FOLDING_FIRST && is_plain_chain(p)) {
+    if (form->size >= DX_SMALLEST_WORTH_FOLDING_FIRST && is_plain_chain(p)) {
         dx_spelling *folded = dx_fold_polynomial(workspace, p);
-        return folded && 2 * folded->size < meaning->size ? folded : NULL;
+        return folded && 2 * folded->size < form->size ? folded : NULL;
     }
     return NULL;
 }
 
-static bool is_same_form(const dx_meaning *a, const dx_meaning *b)
+static bool is_same_form(const dx_node_form *a, const dx_node_form *b)
 {
     return a->condition ? a->condition == b->condition
                         : dx_polynomial_equal(a->polynomial, b->polynomial);
 }
 
 /* The node's own operator over its simplified operands. */
-static dx_spelling *spell_as_written(simplifier *state, const dx_meaning *meaning)
+static dx_spelling *spell_as_written(simplifier *state, const dx_node_form *form)
 {
     dx_workspace *workspace = &state->workspace;
-    dx_kind kind = dx_node_kind(workspace->cx, meaning->node);
+    dx_kind kind = dx_node_kind(workspace->cx, form->node);
     dx_spelling *operands[3] = {0};
 
-    if (dx_is_variable(workspace->cx, meaning->node) || meaning->count == 0)
-        return dx_spell_node(workspace, meaning->node, 0);
-    for (uint32_t i = 0; i < meaning->count; i++) {
-        const dx_meaning *operand = &workspace->meanings.items[meaning->operands[i]];
-        operands[i] = state->spellings[meaning->operands[i]];
+    if (dx_is_variable(workspace->cx, form->node) || form->count == 0)
+        return dx_spell_node(workspace, form->node, 0);
+    for (uint32_t i = 0; i < form->count; i++) {
+        const dx_node_form *operand = &workspace->forms.items[form->operands[i]];
+        operands[i] = state->spellings[form->operands[i]];
         /* An operator that changes nothing goes. A branch stands in only under its condition. */
-        if (meaning->is_alias || (is_same_form(meaning, operand) && kind != DX_KIND_SELECT &&
-                                  operand->branch_depth == meaning->branch_depth))
+        if (form->is_alias || (is_same_form(form, operand) && kind != DX_KIND_SELECT &&
+                               operand->branch_depth == form->branch_depth))
             return operands[i];
     }
     if (kind == DX_KIND_MUL)
         return dx_spell_factors(workspace, operands[0], operands[1]);
     if (kind == DX_KIND_MIN || kind == DX_KIND_MAX)
         return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
-    return dx_spell(workspace, kind, operands, meaning->count);
+    return dx_spell(workspace, kind, operands, form->count);
 }
 
-static dx_spelling *spell_meaning(simplifier *state, const dx_meaning *meaning)
+static dx_spelling *spell_form(simplifier *state, const dx_node_form *form)
 {
     dx_workspace *workspace = &state->workspace;
-    dx_spelling *written = spell_as_written(state, meaning);
-    dx_atom *opaque = dx_own_opaque_atom(meaning);
+    dx_spelling *written = spell_as_written(state, form);
+    dx_atom *opaque = dx_own_opaque_atom(form);
 
     dx_allow_for_node(workspace);
-    if (opaque && meaning->branch_depth == 0)
+    if (opaque && form->branch_depth == 0)
         opaque->spelling = written;
     if (opaque || !dx_can_afford(workspace))
         return written;
     /* One comparison is the least that an undecided condition can be. */
-    if (meaning->condition)
+    if (form->condition)
         return written && written->size == 1
                    ? written
-                   : dx_smaller(written, dx_fold_condition(workspace, meaning->condition));
-    return dx_choose_spelling(workspace, meaning->polynomial, written,
-                              meaning->is_total && meaning->branch_depth == 0);
+                   : dx_smaller(written, dx_fold_condition(workspace, form->condition));
+    return dx_choose_spelling(workspace, form->polynomial, written,
+                              form->is_total && form->branch_depth == 0);
 }
 
-/* Spells the meanings at these positions, and only those others that they need. */
-static bool spell_meanings(simplifier *state, const uint32_t *positions, size_t root_count)
+/* Spells the forms at these positions, and only those others that they need. */
+static bool spell_forms(simplifier *state, const uint32_t *positions, size_t root_count)
 {
     dx_workspace *workspace = &state->workspace;
-    uint32_t count = workspace->meanings.count;
+    uint32_t count = workspace->forms.count;
 
     state->is_needed = DX_NEW(&workspace->arena, bool, count);
     state->spellings = DX_NEW(&workspace->arena, dx_spelling *, count);
@@ -116,14 +113,14 @@ static bool spell_meanings(simplifier *state, const uint32_t *positions, size_t 
     dx_renew_allowance(workspace);
 
     for (uint32_t i = count; i-- > 0;) {
-        const dx_meaning *meaning = &workspace->meanings.items[i];
-        state->spellings[i] = state->is_needed[i] ? spell_outright(workspace, meaning) : NULL;
-        for (uint32_t j = 0; state->is_needed[i] && !state->spellings[i] && j < meaning->count; j++)
-            state->is_needed[meaning->operands[j]] = true;
+        const dx_node_form *form = &workspace->forms.items[i];
+        state->spellings[i] = state->is_needed[i] ? spell_outright(workspace, form) : NULL;
+        for (uint32_t j = 0; state->is_needed[i] && !state->spellings[i] && j < form->count; j++)
+            state->is_needed[form->operands[j]] = true;
     }
     for (uint32_t i = 0; i < count && !dx_failed(workspace->cx); i++)
         if (state->is_needed[i] && !state->spellings[i])
-            state->spellings[i] = spell_meaning(state, &workspace->meanings.items[i]);
+            state->spellings[i] = spell_form(state, &workspace->forms.items[i]);
     return !dx_failed(workspace->cx);
 }
 
@@ -131,19 +128,19 @@ static bool spell_meanings(simplifier *state, const uint32_t *positions, size_t 
 static uint32_t read_root(dx_workspace *workspace, dx_id node)
 {
     uint32_t position = dx_read_node(workspace, node);
-    dx_meaning *meaning = position ? &workspace->meanings.items[position - 1] : NULL;
+    dx_node_form *form = position ? &workspace->forms.items[position - 1] : NULL;
 
-    if (meaning && meaning->polynomial && meaning->polynomial->count > 1) {
-        dx_interval range = dx_polynomial_range(workspace, meaning->polynomial);
+    if (form && form->polynomial && form->polynomial->count > 1) {
+        dx_interval range = dx_polynomial_range(workspace, form->polynomial);
         if (dx_interval_is_point(range))
-            meaning->polynomial = dx_polynomial_constant(workspace, range.low);
+            form->polynomial = dx_polynomial_constant(workspace, range.low);
     }
     return position;
 }
 
 static dx_id built_node(simplifier *state, dx_id lowered)
 {
-    uint32_t position = dx_map_get(&state->workspace.meaning_of, lowered);
+    uint32_t position = dx_map_get(&state->workspace.form_of_node, lowered);
     const dx_spelling *spelling = position ? state->spellings[position - 1] : NULL;
 
     return spelling ? spelling->node : 0;
@@ -198,12 +195,12 @@ static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count
         bool is_scalar = dx_node_type(cx, nodes[i]) != DX_TYPE_LIST;
         for (uint32_t j = 0; j < (is_scalar ? 1 : dx_node_count(cx, nodes[i])); j++) {
             dx_id scalar = is_scalar ? nodes[i] : dx_node_operand(cx, nodes[i], j);
-            uint32_t position = dx_map_get(&workspace->meaning_of, scalar);
+            uint32_t position = dx_map_get(&workspace->form_of_node, scalar);
             (void)DX_PUSH(&workspace->arena, &positions,
                           position ? position : read_root(workspace, scalar));
         }
     }
-    if (dx_failed(cx) || !spell_meanings(state, positions.items, positions.count))
+    if (dx_failed(cx) || !spell_forms(state, positions.items, positions.count))
         return;
     for (uint32_t i = 0; i < positions.count; i++)
         dx_build_spelling(workspace, state->spellings[positions.items[i] - 1]);
@@ -277,13 +274,11 @@ static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
  * lowering fractions, whose numerators would then pass for values that fit. */
 dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node)
 {
-    enum { MOST_PASSES = 4, SMALLEST_TO_REPEAT = 3, LARGEST_TO_REPEAT = 1000 };
-
-    for (int pass = 0; pass < MOST_PASSES; pass++) {
+    for (int pass = 0; pass < DX_MOST_PASSES; pass++) {
         dx_id before = node;
         size_t size;
         node = simplify_once(scope, before, &size);
-        if (node == before || size < SMALLEST_TO_REPEAT || size > LARGEST_TO_REPEAT ||
+        if (node == before || size < DX_SMALLEST_TO_REPEAT || size > DX_LARGEST_TO_REPEAT ||
             dx_node_has(scope->cx, before, DX_HAS_SUGAR))
             break;
     }

@@ -1,8 +1,6 @@
 /* The search for a polynomial's smallest spelling. */
 #include "simplifier/spell.h"
 
-enum { FOLDING_FUEL = 48, MOST_TERMS_TO_SEARCH = 32, MOST_ATOMS_TO_TRY = 3 };
-
 /* One more than the index of the polynomial's folding, which is made if need be. */
 static uint32_t find_folding(dx_workspace *workspace, const dx_polynomial *p)
 {
@@ -188,7 +186,7 @@ static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomi
     dx_spelling *best = NULL;
     const dx_atom *previous = NULL;
 
-    for (uint32_t i = p->count, tried = 0; i-- > 0 && tried < MOST_ATOMS_TO_TRY;) {
+    for (uint32_t i = p->count, tried = 0; i-- > 0 && tried < DX_MOST_ATOMS_TO_TRY;) {
         uint32_t count;
         dx_atom *deepest = dx_factors(&p->terms[i].atom, &count)[count - 1];
         if (deepest->depth == 0)
@@ -223,7 +221,7 @@ static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomia
     bool is_bare_term = p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1;
 
     if (is_bare_term || (best && best->size <= fewest_operations(p)) ||
-        p->count > MOST_TERMS_TO_SEARCH || workspace->folding_fuel <= 0 ||
+        p->count > DX_MOST_TERMS_TO_SEARCH || workspace->folding_fuel <= 0 ||
         !dx_can_afford(workspace))
         return best;
     workspace->folding_fuel--;
@@ -268,7 +266,7 @@ dx_spelling *dx_fold_polynomial(dx_workspace *workspace, const dx_polynomial *p)
 {
     int32_t fuel = workspace->folding_fuel;
 
-    workspace->folding_fuel = FOLDING_FUEL;
+    workspace->folding_fuel = DX_FOLDING_FUEL;
     dx_spelling *spelling = fold_within(workspace, p);
     workspace->folding_fuel = fuel;
     return spelling;
@@ -283,7 +281,7 @@ dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
         return NULL;
     dx_folding *folding = &workspace->foldings.items[position - 1];
     if (written->size > fewest_operations(p)) {
-        workspace->folding_fuel = FOLDING_FUEL;
+        workspace->folding_fuel = DX_FOLDING_FUEL;
         folding = search_folding(workspace, position);
     }
     dx_spelling *best = folding->is_chosen ? dx_smaller(folding->spelling, written)

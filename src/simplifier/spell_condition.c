@@ -62,7 +62,6 @@ static dx_spelling *spell_sides(dx_workspace *workspace, comparison_sides sides)
 static dx_spelling *fold_oriented(dx_workspace *workspace, dx_kind kind, const dx_polynomial *p,
                                   int sign)
 {
-    enum { MOST_PEELS = 4 };
     const dx_polynomial *terms =
         dx_polynomial_scale(workspace, dx_with_constant(workspace, p, 0), sign);
     comparison_sides sides = {sign < 0 ? mirrored_comparison(kind) : kind,
@@ -70,7 +69,7 @@ static dx_spelling *fold_oriented(dx_workspace *workspace, dx_kind kind, const d
 
     if (!sides.left || !dx_checked_mul(p->constant, -sign, &sides.offset))
         return NULL;
-    for (int peels = 0; peels < MOST_PEELS && peel_left_side(&sides);)
+    for (int peels = 0; peels < DX_MOST_PEELS && peel_left_side(&sides);)
         peels++;
     dx_spelling *best = spell_sides(workspace, sides);
     if (sides.left->kind != DX_KIND_SUB)

@@ -2,8 +2,6 @@
 
 #define LARGEST_SIZE (UINT64_MAX / 4)
 
-enum { DEEPEST_REARRANGING = 6 };
-
 static dx_spelling *new_spelling(dx_workspace *workspace, dx_spelling spelling)
 {
     dx_spelling *copy = DX_NEW(&workspace->arena, dx_spelling, 1);
@@ -87,7 +85,7 @@ static dx_spelling *negate_freely(dx_workspace *workspace, dx_spelling *a, int d
         return dx_spell_binary(workspace, DX_KIND_SUB, right, left);
     if (coefficient && coefficient->value != 0 && coefficient->value != 1)
         return dx_spell_multiple(workspace, -coefficient->value, other);
-    if ((a->kind != DX_KIND_ADD && a->kind != DX_KIND_MUL) || depth == DEEPEST_REARRANGING)
+    if ((a->kind != DX_KIND_ADD && a->kind != DX_KIND_MUL) || depth == DX_DEEPEST_REARRANGING)
         return NULL;
     for (int i = 0; i < 2; i++) {
         dx_spelling *part = negate_freely(workspace, a->operands[i], depth + 1);

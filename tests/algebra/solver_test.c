@@ -9,13 +9,13 @@ typedef struct problem {
     dx_row rows[MOST_ROWS];
     uint32_t count;
     int64_t values[MOST_VARIABLES];
-    dx_reasons conflict;
+    dx_support conflict;
 } problem;
 
 /* Each row is its own reason. */
 static void add_row(problem *p, const int64_t *coefficients, dx_interval range)
 {
-    dx_reasons reason = UINT64_C(1) << p->count;
+    dx_support reason = UINT64_C(1) << p->count;
     dx_row row = {p->cells[p->count], 0, range, reason, reason};
 
     for (uint32_t i = 0; i < MOST_VARIABLES; i++)
@@ -37,7 +37,7 @@ static dx_verdict solve(problem *p, int64_t steps)
     return verdict;
 }
 
-static bool satisfies(const problem *p, dx_reasons chosen, const int64_t *values)
+static bool satisfies(const problem *p, dx_support chosen, const int64_t *values)
 {
     int64_t sum;
 
@@ -48,7 +48,7 @@ static bool satisfies(const problem *p, dx_reasons chosen, const int64_t *values
     return true;
 }
 
-static bool has_solution_in_box(const problem *p, dx_reasons chosen)
+static bool has_solution_in_box(const problem *p, dx_support chosen)
 {
     int64_t values[MOST_VARIABLES] = {-BOX, -BOX, -BOX, -BOX};
 

@@ -1,0 +1,103 @@
+/* The algebra's tunable limits. They trade time for power: past one, an answer is weaker, and never
+ * wrong. docs/algebra.md lists those that a user can meet. */
+#ifndef DX_FORM_TUNING_H
+#define DX_FORM_TUNING_H
+
+/* The normal form. An expression past one of these stays as written, or is an unknown value. */
+enum {
+    DX_MAX_DEPTH = 40, /* of nested quotients, minima and choices */
+    DX_MOST_TERMS = 128,
+    DX_MOST_TERMS_PAST_ALLOWANCE = 6,
+    DX_MOST_FACTORS = 64,
+    DX_HIGHEST_EXPANDED_POWER = 16,
+    DX_MOST_MINIMUM_OPERANDS = 16,
+    DX_MOST_JOINED = 32,           /* operands of one `and` or `or` */
+    DX_MOST_NESTING = 64,          /* of rules that call one another, which share the stack */
+    DX_MOST_QUOTIENT_NESTING = 96, /* the same for division, which no form can do without */
+};
+
+/* The allowance, in steps, for reading or folding. Past it only the cheapest rules run. */
+enum {
+    DX_FIRST_ALLOWANCE = 20000,
+    DX_EARLY_NODES = 2000,
+    DX_EARLY_NODE_ALLOWANCE = 200, /* more for each of those nodes */
+    DX_NODE_ALLOWANCE = 10,        /* and for each after them */
+    DX_SEARCH_ALLOWANCE = 200000,  /* for the forms of a search's cases and lemmas */
+};
+
+/* Rewriting, and the search for a range. */
+enum {
+    DX_MOST_TERMS_TO_SPLIT = 12,   /* of a numerator, into high and low digits */
+    DX_MOST_DIGITS = 8,            /* the same for a comparison */
+    DX_MOST_COMPARED_OPERANDS = 4, /* of a minimum, to compare one by one */
+    DX_MOST_TERMS_TO_NARROW = 8,   /* of a fact, to narrow each one's range */
+    DX_MOST_REWRITING_ROUNDS = 4,  /* through the equalities */
+    DX_DEEPEST_BRANCH = 4,         /* that is read again under its condition */
+    DX_LARGEST_BRANCH = 200,       /* the same, in operations */
+    DX_RANGE_FUEL = 48,            /* polynomials that one search for a bound may visit */
+    DX_FACTS_IN_A_ROW = 2,         /* that one such bound may combine */
+};
+
+/* Folding a form back into an expression. */
+enum {
+    DX_SMALLEST_WORTH_FOLDING_FIRST = 6, /* operations */
+    DX_MOST_PASSES = 4,                  /* of simplifying a result again */
+    DX_SMALLEST_TO_REPEAT = 3,           /* operations */
+    DX_LARGEST_TO_REPEAT = 1000,
+    DX_FOLDING_FUEL = 48,
+    DX_MOST_TERMS_TO_SEARCH = 32,
+    DX_MOST_ATOMS_TO_TRY = 3,
+    DX_MOST_PEELS = 4,
+    DX_DEEPEST_REARRANGING = 6,
+};
+
+/* The facts that a question uses. Guards come by the thousand, and one that is left unproved costs
+ * only a check, so they get fewer. */
+enum {
+    DX_MOST_FACTS = 96,
+    DX_MOST_FACTS_OF_A_VARIABLE = 32, /* so that one with many leaves room for the others */
+    DX_FACTS_FOR_A_GUARD = 32,
+    DX_CROWD_OF_FACTS = 64, /* in a scope, past which a guard uses only the next */
+    DX_FACTS_IN_A_CROWD = 8,
+    DX_FACTS_FOR_LEARNING = 8, /* a fact is read again whenever it is used */
+    DX_LARGEST_FACT = 100000,  /* operations; any question near it would have to read it */
+};
+
+/* Shares of a scope's budget. */
+enum {
+    DX_GUARDS_PER_BUDGET = 32,
+    DX_BOUND_ATTEMPTS_PER_BUDGET = 32,
+    DX_SHARES_WITH_PROBES = 8, /* one is kept for probes, in case the solver uses up the rest */
+};
+
+/* The search over cases, and its solver. */
+enum {
+    DX_DEEPEST_CASE = 160,         /* bounds the recursion */
+    DX_DEEPEST_PRODUCT_SPLIT = 14, /* since splitting on values need never end */
+    DX_PRODUCT_SPLIT_STEPS = 500,  /* charged for each such split */
+    DX_MOST_TERMS_TO_FACTOR = 24,
+    DX_NARROW_ENOUGH = 64,       /* values of a factor, to split on it first */
+    DX_LEMMA_ROUNDS = 6,         /* in one case */
+    DX_MULTIPLYING_STEPS = 6,    /* charged for each term of a lemma */
+    DX_MOST_LEMMA_TERMS = 24,    /* of a row that is multiplied by a bound */
+    DX_MOST_TERMS_OF_A_PAIR = 3, /* and of one that is multiplied by a row */
+    DX_PROPAGATION_ROUNDS = 4,
+    DX_MOST_NESTED_GAPS = 24,
+    DX_MOST_CANDIDATES = 64, /* to eliminate next, so that a sparse system takes linear time */
+    DX_EXACT_RANKS = 3,      /* of an input of unknown rank, that each get a case */
+};
+
+/* Probes, which try points. */
+enum {
+    DX_PROBE_COUNT = 40,
+    DX_WIDEST_PROBE = 20, /* bits */
+    DX_LONGEST_LINE = 44, /* bits */
+    DX_SMALL_ENOUGH = 16, /* for a point that is shown */
+};
+
+/* Pruning. */
+enum {
+    DX_PRUNING_BLOCK = 64, /* guards */
+};
+
+#endif
