@@ -6,16 +6,27 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_executable(dimexpr_growth growth.cpp)
 target_link_libraries(dimexpr_growth PRIVATE dimexpr::static)
 
+# The two-file build, whose machine code the benchmark measures.
+find_program(DIMEXPR_PYTHON python3 REQUIRED)
+add_custom_command(
+  OUTPUT dimexpr.c dimexpr_runtime.c
+  COMMAND ${DIMEXPR_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/amalgamate.py ${generated} .
+  DEPENDS dimexpr_static
+  VERBATIM)
+add_library(joined_dimexpr OBJECT dimexpr.c)
+add_library(joined_dimexpr_runtime OBJECT dimexpr_runtime.c)
+add_dependencies(joined_dimexpr_runtime joined_dimexpr)
+
 add_executable(dimexpr_bench
   algebra_rows.cpp corpus.cpp evaluate_rows.cpp formula.cpp growth_rows.cpp main.cpp measure.cpp
   model.cpp model_rows.cpp query.cpp report.cpp tree.cpp)
 target_link_libraries(dimexpr_bench PRIVATE dimexpr::static ${CMAKE_DL_LIBS})
-add_dependencies(dimexpr_bench dimexpr_growth dimexpr_shared dimexpr_runtime_shared)
+add_dependencies(dimexpr_bench dimexpr_growth joined_dimexpr joined_dimexpr_runtime)
 
 file(GENERATE OUTPUT paths.cpp CONTENT "#include \"corpus.hpp\"
 const Paths paths = {R\"(${PROJECT_SOURCE_DIR}/tests/data)\", R\"(${CMAKE_CURRENT_BINARY_DIR})\",
     R\"(${CMAKE_C_COMPILER})\", R\"($<TARGET_FILE:dimexpr_growth>)\",
-    R\"($<TARGET_FILE:dimexpr_runtime_shared>)\", R\"($<TARGET_FILE:dimexpr_shared>)\"};
+    R\"($<TARGET_OBJECTS:joined_dimexpr_runtime>)\", R\"($<TARGET_OBJECTS:joined_dimexpr>)\"};
 ")
 target_sources(dimexpr_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
 target_include_directories(dimexpr_bench PRIVATE .)

@@ -85,7 +85,13 @@ void print_size(const Report &report, const std::string &work, double size, doub
 
 double machine_code_of(const char *library)
 {
-    return number_after(output_of({"size", "-A", library}), "\n.text ");
+    std::istringstream sections(output_of({"size", "-A", library}));
+    double bytes = 0;
+
+    for (std::string line; std::getline(sections, line);)
+        if (line.rfind(".text", 0) == 0)
+            bytes += std::stod(line.substr(line.find(' ')));
+    return bytes;
 }
 
 } // namespace
@@ -110,7 +116,7 @@ void size_row(Report &report, const Workloads &)
     print_size(report, "Most bytes a node, 10,000 to 1,000,000 nodes",
                most_bytes_a_node(10000, 1000000), 64);
     print_size(report, "Bytes of machine code, runtime library",
-               machine_code_of(paths.runtime_library), 48000);
+               machine_code_of(paths.runtime_library), 96000);
     print_size(report, "Bytes of machine code, whole library", machine_code_of(paths.whole_library),
-               300000);
+               512000);
 }
