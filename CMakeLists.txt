@@ -4,11 +4,17 @@ file(STRINGS include/dimexpr/core.h version_line REGEX "define DX_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(dimexpr VERSION ${version} DESCRIPTION "Symbolic shape expressions" LANGUAGES C)
 
+option(DIMEXPR_INSTALL "Add the rules for `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+
+# A host builds only what it uses.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DIMEXPR_INSTALL)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 include(cmake/flags.cmake)
 include(cmake/grammar.cmake)
 include(cmake/targets.cmake)
 
-option(DIMEXPR_INSTALL "Add the rules for `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 if(DIMEXPR_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -11,13 +11,17 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   # The published speeds and sizes are those of -O2.
   string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
-  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla
                         $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+    # That ABI makes every enum signed, and ours are stored in unsigned words.
+    if(CMAKE_C_SIMULATE_ID STREQUAL MSVC)
+      add_compile_options(-Wno-sign-conversion -Wno-sign-compare)
+    endif()
   endif()
 endif()
 
 # Calls between public functions may be inlined, although the code is position independent.
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
   add_compile_options(-fno-semantic-interposition)
 endif()

@@ -4,7 +4,8 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dimexpr)
 
-install(TARGETS dimexpr_static dimexpr_shared dimexpr_runtime_static dimexpr_runtime_shared
+get_property(libraries GLOBAL PROPERTY DIMEXPR_LIBRARIES)
+install(TARGETS ${libraries}
         EXPORT dimexpr-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS dimexpr)

@@ -19,31 +19,10 @@ target_include_directories(dimexpr_compiler_objects PRIVATE include src ${genera
 add_dependencies(dimexpr_compiler_objects dimexpr_grammar)
 set(compiler_objects $<TARGET_OBJECTS:dimexpr_compiler_objects>)
 
-# Adds the target dimexpr_NAME, which a host knows as dimexpr::NAME.
-function(dimexpr_add_library name type file_name)
-  add_library(dimexpr_${name} ${type} ${ARGN})
-  add_library(dimexpr::${name} ALIAS dimexpr_${name})
-  target_include_directories(dimexpr_${name}
-                             INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  set_target_properties(dimexpr_${name} PROPERTIES
-    EXPORT_NAME ${name}
-    OUTPUT_NAME ${file_name}
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR})
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/libraries.cmake)
 
-dimexpr_add_library(static STATIC dimexpr ${runtime_objects} ${compiler_objects})
-dimexpr_add_library(shared SHARED dimexpr ${runtime_objects} ${compiler_objects})
-dimexpr_add_library(runtime_static STATIC dimexpr_runtime ${runtime_objects})
-dimexpr_add_library(runtime_shared SHARED dimexpr_runtime ${runtime_objects})
-
-if(BUILD_SHARED_LIBS)
-  add_library(dimexpr::dimexpr ALIAS dimexpr_shared)
-  add_library(dimexpr::runtime ALIAS dimexpr_runtime_shared)
-else()
-  add_library(dimexpr::dimexpr ALIAS dimexpr_static)
-  add_library(dimexpr::runtime ALIAS dimexpr_runtime_static)
-endif()
+dimexpr_add_libraries(dimexpr "" dimexpr dimexpr.h ${runtime_objects} ${compiler_objects})
+dimexpr_add_libraries(runtime runtime_ dimexpr_runtime runtime.h ${runtime_objects})
 
 # The command sees the public headers, and its own beside its sources.
 add_executable(dimexpr ${command_sources})

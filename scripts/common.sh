@@ -30,6 +30,9 @@ is_installed() {
     libhalide14-0-dev) test -e /usr/include/halide14/Halide.h ;;
     binutils) command -v size ;;
     libclang-rt-dev) test -d "$(clang -print-runtime-dir)" ;;
+    gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc ;;
+    wasi-libc) CC=clang compiles_with stdio.h --target=wasm32-wasi ;;
+    libclang-rt-dev-wasm32) test -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ;;
     llvm) command -v llvm-symbolizer ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1

@@ -12,7 +12,7 @@
 #define DX_VERSION "1.0.0"
 
 #ifndef DX_API
-#if defined(__GNUC__) && !defined(DX_PORTABLE)
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(DX_PORTABLE)
 #define DX_API __attribute__((visibility("default")))
 #else
 #define DX_API

@@ -4,7 +4,12 @@
 
 #if defined(__GNUC__) && !defined(DX_PORTABLE)
 #define DX_EXTENSIONS 1
+#if defined(__MINGW32__) && !defined(__clang__) /* where `printf` names Microsoft's, without %zu \
+                                                 */
+#define DX_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
 #define DX_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#endif
 #define DX_NOINLINE __attribute__((noinline))
 #define DX_COLD __attribute__((cold, noinline))
 #define DX_INLINE inline __attribute__((always_inline))
