@@ -136,9 +136,9 @@ struct dx_workspace {
     bool is_simplifying;
 
     /* The best spelling known of each polynomial: see simplifier/spell.h. */
-    DX_VECTOR(struct dx_folding) foldings;
-    dx_map folding_of_hash;
-    int32_t folding_fuel;
+    DX_VECTOR(struct dx_best_spelling) best_spellings;
+    dx_map best_spelling_of_hash;
+    int32_t spelling_fuel;
 };
 
 /* Opens a workspace for questions about these lowered nodes, and assumes the facts near their

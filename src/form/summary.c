@@ -15,7 +15,7 @@ static dx_id summary_of(dx_workspace *workspace, const dx_node_form *form)
     }
     if (form->polynomial->count > LARGEST_SUMMARY)
         return 0;
-    dx_spelling *spelling = dx_fold_polynomial(workspace, form->polynomial);
+    dx_spelling *spelling = dx_spell_polynomial(workspace, form->polynomial);
     return spelling && spelling->size <= LARGEST_SUMMARY ? dx_build_spelling(workspace, spelling)
                                                          : 0;
 }

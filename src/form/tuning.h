@@ -16,7 +16,7 @@ enum {
     DX_MOST_QUOTIENT_NESTING = 96, /* the same for division, which no form can do without */
 };
 
-/* The allowance, in steps, for reading or folding. Past it only the cheapest rules run. */
+/* The allowance, in steps, for reading or spelling. Past it only the cheapest rules run. */
 enum {
     DX_FIRST_ALLOWANCE = 20000,
     DX_EARLY_NODES = 2000,
@@ -38,13 +38,13 @@ enum {
     DX_FACTS_IN_A_ROW = 2,         /* that one such bound may combine */
 };
 
-/* Folding a form back into an expression. */
+/* From a form back to an expression. */
 enum {
-    DX_SMALLEST_WORTH_FOLDING_FIRST = 6, /* operations */
-    DX_MOST_PASSES = 4,                  /* of simplifying a result again */
-    DX_SMALLEST_TO_REPEAT = 3,           /* operations */
+    DX_SMALLEST_WORTH_SPELLING_FIRST = 6, /* operations */
+    DX_MOST_PASSES = 4,                   /* of simplifying a result again */
+    DX_SMALLEST_TO_REPEAT = 3,            /* operations */
     DX_LARGEST_TO_REPEAT = 1000,
-    DX_FOLDING_FUEL = 48,
+    DX_SPELLING_FUEL = 48,
     DX_MOST_TERMS_TO_SEARCH = 32,
     DX_MOST_ATOMS_TO_TRY = 3,
     DX_MOST_PEELS = 4,

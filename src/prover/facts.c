@@ -34,7 +34,7 @@ static void link_fact(dx_scope *scope, dx_id variable)
 static void store_fact(dx_workspace *workspace, const dx_condition *condition)
 {
     dx_scope *scope = workspace->scope;
-    dx_spelling *spelling = dx_fold_condition(workspace, condition);
+    dx_spelling *spelling = dx_spell_condition(workspace, condition);
     dx_id fact =
         spelling && spelling->size <= DX_LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
     dx_map seen = {0};
@@ -122,7 +122,7 @@ static bool solve_equality(lesson *work, dx_workspace *workspace, const dx_polyn
     dx_term term = p->terms[index];
     const dx_polynomial *value =
         dx_polynomial_scale(workspace, dx_without_term(workspace, p, index), -term.coefficient);
-    dx_id replacement = dx_build_spelling(workspace, dx_fold_polynomial(workspace, value));
+    dx_id replacement = dx_build_spelling(workspace, dx_spell_polynomial(workspace, value));
     dx_record *record = replacement ? dx_change_record(work->scope, term.atom->node) : NULL;
     if (!record)
         return false;
@@ -149,7 +149,8 @@ static void learn_form(lesson *work, dx_workspace *workspace, const dx_condition
             if (part->kind != DX_CONDITION_ALL && !dx_equality_in(workspace, part))
                 learn_form(work, workspace, part);
             else
-                add_pending(work, dx_build_spelling(workspace, dx_fold_condition(workspace, part)));
+                add_pending(work,
+                            dx_build_spelling(workspace, dx_spell_condition(workspace, part)));
         }
     } else if (!narrow_variable(work, condition) &&
                !solve_equality(work, workspace, dx_equality_in(workspace, condition))) {

@@ -1,6 +1,6 @@
 /*
  * The simplifier. It reads every node into a normal form. Then, from the leaves
- * up, it keeps the smaller of the folded form and the node's own operator over
+ * up, it keeps the smaller of the form spelled afresh and the node's own operator over
  * its simplified operands, because expansion destroys spellings such as
  * `(a + b) * (c - 1) + 1`.
  */
@@ -17,7 +17,7 @@ typedef struct simplifier {
     dx_spelling **spellings;
 } simplifier;
 
-/* Whether `p` is `k * x + c`, or that around a quotient of such. Folding spells those well. */
+/* Whether `p` is `k * x + c`, or that around a quotient of such. The search spells those well. */
 static bool is_plain_chain(const dx_polynomial *p)
 {
     for (int depth = 0; depth < 2 && p && p->count == 1; depth++) {
@@ -35,14 +35,14 @@ static dx_spelling *spell_outright(dx_workspace *workspace, const dx_node_form *
     const dx_polynomial *p = form->polynomial;
 
     if (form->condition)
-        return dx_is_truth(form->condition) ? dx_fold_condition(workspace, form->condition) : NULL;
+        return dx_is_truth(form->condition) ? dx_spell_condition(workspace, form->condition) : NULL;
     if (p->count == 0)
         return dx_spell_constant(workspace, p->constant);
     if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
-        return dx_fold_terms(workspace, p);
-    if (form->size >= DX_SMALLEST_WORTH_FOLDING_FIRST && is_plain_chain(p)) {
-        dx_spelling *folded = dx_fold_polynomial(workspace, p);
-        return folded && 2 * folded->size < form->size ? folded : NULL;
+        return dx_spell_terms(workspace, p);
+    if (form->size >= DX_SMALLEST_WORTH_SPELLING_FIRST && is_plain_chain(p)) {
+        dx_spelling *spelled = dx_spell_polynomial(workspace, p);
+        return spelled && 2 * spelled->size < form->size ? spelled : NULL;
     }
     return NULL;
 }
@@ -92,7 +92,7 @@ static dx_spelling *spell_form(simplifier *state, const dx_node_form *form)
     if (form->condition)
         return written && written->size == 1
                    ? written
-                   : dx_smaller(written, dx_fold_condition(workspace, form->condition));
+                   : dx_smaller(written, dx_spell_condition(workspace, form->condition));
     return dx_choose_spelling(workspace, form->polynomial, written,
                               form->is_total && form->branch_depth == 0);
 }

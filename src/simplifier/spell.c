@@ -1,43 +1,45 @@
 /* The search for a polynomial's smallest spelling. */
 #include "simplifier/spell.h"
 
-/* One more than the index of the polynomial's folding, which is made if need be. */
-static uint32_t find_folding(dx_workspace *workspace, const dx_polynomial *p)
+/* One more than the index of the polynomial's entry, which is made if need be. */
+static uint32_t find_best_spelling(dx_workspace *workspace, const dx_polynomial *p)
 {
     uint32_t key = dx_hash_key(dx_polynomial_hash(p));
-    uint32_t first = dx_map_get(&workspace->folding_of_hash, key);
+    uint32_t first = dx_map_get(&workspace->best_spelling_of_hash, key);
 
-    for (uint32_t at = first; at; at = workspace->foldings.items[at - 1].same_hash)
-        if (dx_polynomial_equal(workspace->foldings.items[at - 1].polynomial, p))
+    for (uint32_t at = first; at; at = workspace->best_spellings.items[at - 1].same_hash)
+        if (dx_polynomial_equal(workspace->best_spellings.items[at - 1].polynomial, p))
             return at;
-    if (!DX_PUSH(&workspace->arena, &workspace->foldings,
-                 (dx_folding){.polynomial = p, .same_hash = first}) ||
-        !dx_map_set(&workspace->arena, &workspace->folding_of_hash, key, workspace->foldings.count))
+    if (!DX_PUSH(&workspace->arena, &workspace->best_spellings,
+                 (dx_best_spelling){.polynomial = p, .same_hash = first}) ||
+        !dx_map_set(&workspace->arena, &workspace->best_spelling_of_hash, key,
+                    workspace->best_spellings.count))
         return 0;
-    return workspace->foldings.count;
+    return workspace->best_spellings.count;
 }
 
-static dx_spelling *fold_within(dx_workspace *workspace, const dx_polynomial *p);
+static dx_spelling *spell_within(dx_workspace *workspace, const dx_polynomial *p);
 
 /* `part + rest` */
-static dx_spelling *fold_beside(dx_workspace *workspace, dx_spelling *part,
-                                const dx_polynomial *rest)
+static dx_spelling *spell_beside(dx_workspace *workspace, dx_spelling *part,
+                                 const dx_polynomial *rest)
 {
     if (!part || dx_is_constant(rest, 0))
         return part;
-    return dx_spell_sum(workspace, part, fold_within(workspace, rest));
+    return dx_spell_sum(workspace, part, spell_within(workspace, rest));
 }
 
 /* `a * b + rest` */
-static dx_spelling *fold_product(dx_workspace *workspace, const dx_polynomial *a, dx_spelling *b,
-                                 const dx_polynomial *rest)
+static dx_spelling *spell_product_beside(dx_workspace *workspace, const dx_polynomial *a,
+                                         dx_spelling *b, const dx_polynomial *rest)
 {
-    return fold_beside(workspace, dx_spell_product(workspace, fold_within(workspace, a), b), rest);
+    return spell_beside(workspace, dx_spell_product(workspace, spell_within(workspace, a), b),
+                        rest);
 }
 
 /* Takes out a number that all terms share, or the first that two do: 2*a + 2*b + c is 2*(a + b) +
  * c. */
-static dx_spelling *fold_common_number(dx_workspace *workspace, const dx_polynomial *p)
+static dx_spelling *spell_common_number(dx_workspace *workspace, const dx_polynomial *p)
 {
     int64_t number = dx_content(p);
 
@@ -58,8 +60,8 @@ static dx_spelling *fold_common_number(dx_workspace *workspace, const dx_polynom
         part = dx_with_constant(workspace, part, p->constant / number);
         rest = dx_with_constant(workspace, rest, 0);
     }
-    return fold_beside(workspace,
-                       dx_spell_multiple(workspace, number, fold_within(workspace, part)), rest);
+    return spell_beside(workspace,
+                        dx_spell_multiple(workspace, number, spell_within(workspace, part)), rest);
 }
 
 /* The factor that the most terms have, if two do. */
@@ -89,7 +91,7 @@ static dx_atom *commonest_factor(const dx_polynomial *p)
 }
 
 /* a*c + a*d + e is a*(c + d) + e; and if `c + d` divides `e` too, it comes out instead. */
-static dx_spelling *fold_common_factor(dx_workspace *workspace, const dx_polynomial *p)
+static dx_spelling *spell_common_factor(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_atom *factor = commonest_factor(p);
     const dx_polynomial *rest, *left;
@@ -103,16 +105,17 @@ static dx_spelling *fold_common_factor(dx_workspace *workspace, const dx_polynom
         const dx_polynomial *quotient =
             divisor ? dx_long_divide(workspace, p, divisor, &left) : NULL;
         if (quotient && left->count < rest->count)
-            best = fold_product(workspace, quotient, fold_within(workspace, divisor), left);
+            best =
+                spell_product_beside(workspace, quotient, spell_within(workspace, divisor), left);
     }
-    dx_spelling *outside = fold_within(workspace, dx_polynomial_of(workspace, factor));
-    return dx_smaller(best, fold_product(workspace, cofactor, outside, rest));
+    dx_spelling *outside = spell_within(workspace, dx_polynomial_of(workspace, factor));
+    return dx_smaller(best, spell_product_beside(workspace, cofactor, outside, rest));
 }
 
 /* k*y*(x // y) + rest  =  k*x + rest - k*(x % y), if that cancels terms. `times` is `k*y`. */
-static dx_spelling *fold_one_remainder(dx_workspace *workspace, const dx_polynomial *times,
-                                       const dx_polynomial *rest, const dx_polynomial *x,
-                                       const dx_polynomial *y)
+static dx_spelling *spell_one_remainder(dx_workspace *workspace, const dx_polynomial *times,
+                                        const dx_polynomial *rest, const dx_polynomial *x,
+                                        const dx_polynomial *y)
 {
     const dx_polynomial *k = dx_divide_exactly(workspace, times, y);
     const dx_polynomial *left =
@@ -120,20 +123,20 @@ static dx_spelling *fold_one_remainder(dx_workspace *workspace, const dx_polynom
 
     if (!left || left->count > rest->count)
         return NULL;
-    dx_spelling *numerator = fold_within(workspace, x);
+    dx_spelling *numerator = spell_within(workspace, x);
     dx_spelling *remainder =
-        dx_spell_binary(workspace, DX_KIND_MOD, numerator, fold_within(workspace, y));
-    return fold_product(workspace, dx_polynomial_negate(workspace, k), remainder, left);
+        dx_spell_binary(workspace, DX_KIND_MOD, numerator, spell_within(workspace, y));
+    return spell_product_beside(workspace, dx_polynomial_negate(workspace, k), remainder, left);
 }
 
 /* The same for `x // c` read as `x // (c / modulus) // modulus`, and for its mirror images. */
-static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *times,
-                               const dx_polynomial *rest, const dx_atom *quotient, int64_t modulus)
+static dx_spelling *spell_digit(dx_workspace *workspace, const dx_polynomial *times,
+                                const dx_polynomial *rest, const dx_atom *quotient, int64_t modulus)
 {
     const dx_polynomial *y = dx_polynomial_constant(workspace, modulus);
     const dx_polynomial *x = dx_quotient_by_constant(workspace, quotient->operands[0],
                                                      dx_constant_divisor(quotient) / modulus);
-    dx_spelling *best = fold_one_remainder(workspace, times, rest, x, y);
+    dx_spelling *best = spell_one_remainder(workspace, times, rest, x, y);
 
     if (!best || (x->constant == 0 && x->count == 1 && times->constant < 0))
         return best;
@@ -141,47 +144,47 @@ static dx_spelling *fold_digit(dx_workspace *workspace, const dx_polynomial *tim
     x = dx_polynomial_offset(workspace, x, 1 - modulus);
     times = dx_polynomial_negate(workspace, times);
     best = dx_smaller(
-        best, fold_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
+        best, spell_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
     return dx_smaller(
-        best, fold_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
+        best, spell_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
 }
 
-static dx_spelling *fold_remainder(dx_workspace *workspace, const dx_polynomial *p,
-                                   dx_atom *quotient)
+static dx_spelling *spell_remainder(dx_workspace *workspace, const dx_polynomial *p,
+                                    dx_atom *quotient)
 {
     const dx_polynomial *rest, *times = dx_collect(workspace, p, quotient, &rest);
     int64_t divisor = dx_constant_divisor(quotient);
 
     if (times && divisor == 0)
-        return fold_one_remainder(workspace, times, rest, quotient->operands[0],
-                                  quotient->operands[1]);
+        return spell_one_remainder(workspace, times, rest, quotient->operands[0],
+                                   quotient->operands[1]);
     if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
         return NULL;
     int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, dx_common_number(times));
-    dx_spelling *best = modulus > 1 ? fold_digit(workspace, times, rest, quotient, modulus) : NULL;
+    dx_spelling *best = modulus > 1 ? spell_digit(workspace, times, rest, quotient, modulus) : NULL;
     for (uint32_t i = 0; i < rest->count; i++) {
         int64_t lower = dx_constant_divisor(rest->terms[i].atom);
         if (lower > 0 && lower < divisor && divisor % lower == 0 && divisor / lower != modulus)
-            best = dx_smaller(best, fold_digit(workspace, times, rest, quotient, divisor / lower));
+            best = dx_smaller(best, spell_digit(workspace, times, rest, quotient, divisor / lower));
     }
     return best;
 }
 
 /* Moves the rest of the polynomial inside one term: x // 2 + 3 is (x + 6) // 2. */
-static dx_spelling *fold_inside(dx_workspace *workspace, const dx_polynomial *p, uint32_t index)
+static dx_spelling *spell_inside(dx_workspace *workspace, const dx_polynomial *p, uint32_t index)
 {
     dx_term term = p->terms[index];
 
     if (term.atom->kind == DX_ATOM_MINIMUM || term.atom->kind == DX_ATOM_CHOICE)
-        return dx_fold_selection(workspace, term.atom, term.coefficient,
-                                 dx_without_term(workspace, p, index));
+        return dx_spell_selection(workspace, term.atom, term.coefficient,
+                                  dx_without_term(workspace, p, index));
     if (!dx_constant_divisor(term.atom) || dx_magnitude(term.coefficient) != 1)
         return NULL;
-    return dx_fold_quotient(workspace, dx_lift_quotient(workspace, p, index),
-                            term.atom->operands[1]);
+    return dx_spell_quotient(workspace, dx_lift_quotient(workspace, p, index),
+                             term.atom->operands[1]);
 }
 
-static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomial *p)
+static dx_spelling *spell_around_atoms(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_spelling *best = NULL;
     const dx_atom *previous = NULL;
@@ -193,9 +196,9 @@ static dx_spelling *fold_around_atoms(dx_workspace *workspace, const dx_polynomi
             break;
         tried += deepest != previous;
         if (deepest->kind == DX_ATOM_QUOTIENT && deepest != previous && (p->count > 1 || count > 1))
-            best = dx_smaller(best, fold_remainder(workspace, p, deepest));
+            best = dx_smaller(best, spell_remainder(workspace, p, deepest));
         if (count == 1)
-            best = dx_smaller(best, fold_inside(workspace, p, i));
+            best = dx_smaller(best, spell_inside(workspace, p, i));
         previous = deepest;
     }
     return best;
@@ -217,78 +220,79 @@ static uint64_t fewest_operations(const dx_polynomial *p)
 
 static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomial *p)
 {
-    dx_spelling *best = dx_fold_terms(workspace, p);
+    dx_spelling *best = dx_spell_terms(workspace, p);
     bool is_bare_term = p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1;
 
     if (is_bare_term || (best && best->size <= fewest_operations(p)) ||
-        p->count > DX_MOST_TERMS_TO_SEARCH || workspace->folding_fuel <= 0 ||
+        p->count > DX_MOST_TERMS_TO_SEARCH || workspace->spelling_fuel <= 0 ||
         !dx_can_afford(workspace))
         return best;
-    workspace->folding_fuel--;
-    best = dx_smaller(best, fold_common_number(workspace, p));
+    workspace->spelling_fuel--;
+    best = dx_smaller(best, spell_common_number(workspace, p));
     if (p->count > 1)
-        best = dx_smaller(best, fold_common_factor(workspace, p));
-    best = dx_smaller(best, fold_around_atoms(workspace, p));
+        best = dx_smaller(best, spell_common_factor(workspace, p));
+    best = dx_smaller(best, spell_around_atoms(workspace, p));
     if (p->constant != 0 && p->count > 1)
-        best = dx_smaller(
-            best, fold_beside(workspace, fold_within(workspace, dx_with_constant(workspace, p, 0)),
-                              dx_polynomial_constant(workspace, p->constant)));
+        best = dx_smaller(best,
+                          spell_beside(workspace,
+                                       spell_within(workspace, dx_with_constant(workspace, p, 0)),
+                                       dx_polynomial_constant(workspace, p->constant)));
     return best;
 }
 
-/* Completes a folding. A search that comes back to it finds what is known so far. */
-static dx_folding *search_folding(dx_workspace *workspace, uint32_t position)
+/* Completes an entry. A search that comes back to it finds what is known so far. */
+static dx_best_spelling *search_best_spelling(dx_workspace *workspace, uint32_t position)
 {
-    dx_folding *folding = &workspace->foldings.items[position - 1];
+    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
 
-    if (folding->is_searched)
-        return folding;
-    folding->is_searched = true;
+    if (known->is_searched)
+        return known;
+    known->is_searched = true;
     workspace->nesting++;
-    dx_spelling *found = search_spellings(workspace, folding->polynomial);
+    dx_spelling *found = search_spellings(workspace, known->polynomial);
     workspace->nesting--;
-    folding = &workspace->foldings.items[position - 1];
-    folding->spelling = dx_smaller(folding->spelling, found);
-    return folding;
+    known = &workspace->best_spellings.items[position - 1];
+    known->spelling = dx_smaller(known->spelling, found);
+    return known;
 }
 
-static dx_spelling *fold_within(dx_workspace *workspace, const dx_polynomial *p)
+static dx_spelling *spell_within(dx_workspace *workspace, const dx_polynomial *p)
 {
     if (!p || p->count == 0)
         return p ? dx_spell_constant(workspace, p->constant) : NULL;
     if (p->count == 1 && p->terms[0].atom->kind == DX_ATOM_VARIABLE && p->constant == 0)
-        return dx_fold_terms(workspace, p);
-    uint32_t position = find_folding(workspace, p);
-    return position ? search_folding(workspace, position)->spelling : NULL;
+        return dx_spell_terms(workspace, p);
+    uint32_t position = find_best_spelling(workspace, p);
+    return position ? search_best_spelling(workspace, position)->spelling : NULL;
 }
 
-dx_spelling *dx_fold_polynomial(dx_workspace *workspace, const dx_polynomial *p)
+dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p)
 {
-    int32_t fuel = workspace->folding_fuel;
+    int32_t fuel = workspace->spelling_fuel;
 
-    workspace->folding_fuel = DX_FOLDING_FUEL;
-    dx_spelling *spelling = fold_within(workspace, p);
-    workspace->folding_fuel = fuel;
+    workspace->spelling_fuel = DX_SPELLING_FUEL;
+    dx_spelling *spelling = spell_within(workspace, p);
+    workspace->spelling_fuel = fuel;
     return spelling;
 }
 
 dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
                                 dx_spelling *written, bool is_reusable)
 {
-    uint32_t position = find_folding(workspace, p);
+    uint32_t position = find_best_spelling(workspace, p);
 
     if (!position || !written)
         return NULL;
-    dx_folding *folding = &workspace->foldings.items[position - 1];
+    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
     if (written->size > fewest_operations(p)) {
-        workspace->folding_fuel = DX_FOLDING_FUEL;
-        folding = search_folding(workspace, position);
+        workspace->spelling_fuel = DX_SPELLING_FUEL;
+        known = search_best_spelling(workspace, position);
     }
-    dx_spelling *best = folding->is_chosen ? dx_smaller(folding->spelling, written)
-                                           : dx_smaller(written, folding->spelling);
+    dx_spelling *best = known->is_chosen ? dx_smaller(known->spelling, written)
+                                         : dx_smaller(written, known->spelling);
     if (is_reusable || best != written) {
-        folding->spelling = best;
-        folding->is_chosen = folding->is_searched = true;
+        known->spelling = best;
+        known->is_chosen = known->is_searched = true;
     }
     return best;
 }

@@ -1,5 +1,5 @@
 /*
- * Folding a normal form back to the smallest spelling found. It has a value
+ * From a normal form back to the smallest spelling found. It has a value
  * wherever the form does. NULL means that there is none, or an error.
  */
 #ifndef DX_SIMPLIFIER_SPELL_H
@@ -7,37 +7,37 @@
 
 #include "simplifier/spelling.h"
 
-typedef struct dx_folding {
+typedef struct dx_best_spelling {
     const dx_polynomial *polynomial;
     dx_spelling *spelling;
     uint32_t same_hash;
     bool is_searched; /* for a smaller one */
     bool is_chosen;   /* as some node's spelling, so others of its size would not be shared */
-} dx_folding;
+} dx_best_spelling;
 
-dx_spelling *dx_fold_polynomial(dx_workspace *workspace, const dx_polynomial *p);
-dx_spelling *dx_fold_condition(dx_workspace *workspace, const dx_condition *condition);
+dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p);
+dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *condition);
 
-/* The smaller of a form's folding and a written spelling of it. If that spelling is right and has
- * a value everywhere, `is_reusable` lets later foldings use it. */
+/* The smaller of what the search finds for a form and a written spelling. If that spelling is right
+ * and has a value everywhere, `is_reusable` lets later searches use it. */
 dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
                                 dx_spelling *written, bool is_reusable);
 
-/* fold_atom.c */
+/* spell_atom.c */
 
 /* A polynomial term by term. */
-dx_spelling *dx_fold_terms(dx_workspace *workspace, const dx_polynomial *p);
+dx_spelling *dx_spell_terms(dx_workspace *workspace, const dx_polynomial *p);
 
 /* `numerator // divisor`, perhaps as a ceiling or with both signs changed. */
-dx_spelling *dx_fold_quotient(dx_workspace *workspace, const dx_polynomial *numerator,
-                              const dx_polynomial *divisor);
+dx_spelling *dx_spell_quotient(dx_workspace *workspace, const dx_polynomial *numerator,
+                               const dx_polynomial *divisor);
 
 /* `factor * atom + rest` for a minimum or choice, with all of it inside the operands. */
-dx_spelling *dx_fold_selection(dx_workspace *workspace, const dx_atom *atom, int64_t factor,
-                               const dx_polynomial *rest);
+dx_spelling *dx_spell_selection(dx_workspace *workspace, const dx_atom *atom, int64_t factor,
+                                const dx_polynomial *rest);
 
 /* The algebra takes a comparison with an end of int64_t to be of a value that fits, which a
- * spelling of ours may not. So folding writes none. */
+ * spelling of ours may not. So the search writes none. */
 static inline bool dx_is_end_constant(const dx_spelling *spelling)
 {
     return spelling && dx_spells_constant(spelling) &&

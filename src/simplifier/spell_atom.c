@@ -1,44 +1,44 @@
 /* Spelling atoms, and a polynomial as the plain sum of its terms. */
 #include "simplifier/spell.h"
 
-static dx_spelling *fold_division(dx_workspace *workspace, dx_kind kind, const dx_polynomial *x,
-                                  const dx_polynomial *y)
+static dx_spelling *spell_division(dx_workspace *workspace, dx_kind kind, const dx_polynomial *x,
+                                   const dx_polynomial *y)
 {
-    dx_spelling *numerator = dx_fold_polynomial(workspace, x);
-    return dx_spell_binary(workspace, kind, numerator, dx_fold_polynomial(workspace, y));
+    dx_spelling *numerator = dx_spell_polynomial(workspace, x);
+    return dx_spell_binary(workspace, kind, numerator, dx_spell_polynomial(workspace, y));
 }
 
-dx_spelling *dx_fold_quotient(dx_workspace *workspace, const dx_polynomial *numerator,
-                              const dx_polynomial *divisor)
+dx_spelling *dx_spell_quotient(dx_workspace *workspace, const dx_polynomial *numerator,
+                               const dx_polynomial *divisor)
 {
-    dx_spelling *best = fold_division(workspace, DX_KIND_FLOORDIV, numerator, divisor);
+    dx_spelling *best = spell_division(workspace, DX_KIND_FLOORDIV, numerator, divisor);
 
     if (!best || divisor->count > 0)
         return best;
     if (numerator->constant == divisor->constant - 1)
-        return dx_smaller(best, fold_division(workspace, DX_KIND_CEILDIV,
-                                              dx_with_constant(workspace, numerator, 0), divisor));
+        return dx_smaller(best, spell_division(workspace, DX_KIND_CEILDIV,
+                                               dx_with_constant(workspace, numerator, 0), divisor));
     if (best->operands[0]->kind == DX_KIND_NEG)
         return dx_spell_binary(workspace, DX_KIND_FLOORDIV, best->operands[0]->operands[0],
                                dx_spell_constant(workspace, -divisor->constant));
     return best;
 }
 
-static dx_spelling *fold_choice(dx_workspace *workspace, const dx_condition *condition,
-                                dx_spelling *a, dx_spelling *b)
+static dx_spelling *spell_choice(dx_workspace *workspace, const dx_condition *condition,
+                                 dx_spelling *a, dx_spelling *b)
 {
-    dx_spelling *test = dx_fold_condition(workspace, condition);
+    dx_spelling *test = dx_spell_condition(workspace, condition);
     return dx_spell(workspace, DX_KIND_SELECT, (dx_spelling *[]){test, a, b}, 3);
 }
 
-dx_spelling *dx_fold_selection(dx_workspace *workspace, const dx_atom *atom, int64_t factor,
-                               const dx_polynomial *rest)
+dx_spelling *dx_spell_selection(dx_workspace *workspace, const dx_atom *atom, int64_t factor,
+                                const dx_polynomial *rest)
 {
     dx_kind kind = factor > 0 ? DX_KIND_MIN : DX_KIND_MAX;
     dx_spelling *result = NULL, *constant = NULL;
 
     for (uint32_t i = 0; i < atom->count; i++) {
-        dx_spelling *operand = dx_fold_polynomial(
+        dx_spelling *operand = dx_spell_polynomial(
             workspace, dx_polynomial_add(workspace, rest, factor, atom->operands[i]));
         if (!operand || (dx_is_end_constant(operand) && !atom->condition))
             return NULL;
@@ -47,13 +47,13 @@ dx_spelling *dx_fold_selection(dx_workspace *workspace, const dx_atom *atom, int
         else if (!result)
             result = operand;
         else if (!(result = atom->condition
-                                ? fold_choice(workspace, atom->condition, result, operand)
+                                ? spell_choice(workspace, atom->condition, result, operand)
                                 : dx_spell_extremum(workspace, kind, result, operand)))
             return NULL;
     }
     if (kind == DX_KIND_MAX && atom->count == 2 && !atom->condition && dx_is_constant(rest, 0) &&
         dx_is_constant(dx_polynomial_add(workspace, atom->operands[0], 1, atom->operands[1]), 0)) {
-        dx_spelling *inner = dx_fold_polynomial(
+        dx_spelling *inner = dx_spell_polynomial(
             workspace, dx_polynomial_scale(workspace, atom->operands[1], -factor));
         return dx_spell(workspace, DX_KIND_ABS, &inner, 1);
     }
@@ -70,22 +70,22 @@ static void spell_atom(dx_workspace *workspace, dx_atom *atom)
             dx_spell_node(workspace, atom->node, atom->kind == DX_ATOM_OPAQUE ? UNKNOWN_SIZE : 0);
     } else if (atom->kind == DX_ATOM_OPERATION) {
         atom->spelling =
-            fold_division(workspace, atom->operation, atom->operands[0], atom->operands[1]);
+            spell_division(workspace, atom->operation, atom->operands[0], atom->operands[1]);
         bool is_extremum = atom->operation == DX_KIND_MIN || atom->operation == DX_KIND_MAX;
         for (int i = 0; i < 2 && is_extremum && atom->spelling; i++)
             if (dx_is_end_constant(atom->spelling->operands[i]))
                 atom->spelling = NULL;
     } else if (atom->kind == DX_ATOM_QUOTIENT) {
-        atom->spelling = dx_fold_quotient(workspace, atom->operands[0], atom->operands[1]);
+        atom->spelling = dx_spell_quotient(workspace, atom->operands[0], atom->operands[1]);
     } else {
         const dx_polynomial *zero = dx_polynomial_constant(workspace, 0);
-        atom->spelling = dx_fold_selection(workspace, atom, 1, zero);
-        atom->negated_spelling = dx_fold_selection(workspace, atom, -1, zero);
+        atom->spelling = dx_spell_selection(workspace, atom, 1, zero);
+        atom->negated_spelling = dx_spell_selection(workspace, atom, -1, zero);
     }
 }
 
 /* The smaller spelling of an atom or its negation. A negation changes `*coefficient`. */
-static dx_spelling *fold_factor(dx_workspace *workspace, dx_atom *atom, int64_t *coefficient)
+static dx_spelling *spell_factor(dx_workspace *workspace, dx_atom *atom, int64_t *coefficient)
 {
     if (!atom->is_spelled && !atom->spelling) {
         atom->is_spelled = true;
@@ -99,7 +99,7 @@ static dx_spelling *fold_factor(dx_workspace *workspace, dx_atom *atom, int64_t 
     return best;
 }
 
-static dx_spelling *fold_term(dx_workspace *workspace, dx_term term)
+static dx_spelling *spell_term(dx_workspace *workspace, dx_term term)
 {
     uint32_t count;
     dx_atom *const *factors = dx_factors(&term.atom, &count);
@@ -109,7 +109,7 @@ static dx_spelling *fold_term(dx_workspace *workspace, dx_term term)
         while (next < count && factors[next] == factors[i])
             next++;
         int64_t coefficient = term.coefficient;
-        dx_spelling *factor = fold_factor(workspace, factors[i], &coefficient);
+        dx_spelling *factor = spell_factor(workspace, factors[i], &coefficient);
         if ((next - i) % 2 == 1) /* an even power has no sign to pass on */
             term.coefficient = coefficient;
         if (next - i == 2 && factor && factor->size == 0)
@@ -122,13 +122,13 @@ static dx_spelling *fold_term(dx_workspace *workspace, dx_term term)
     return dx_spell_multiple(workspace, term.coefficient, product);
 }
 
-dx_spelling *dx_fold_terms(dx_workspace *workspace, const dx_polynomial *p)
+dx_spelling *dx_spell_terms(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_spelling *sum = NULL;
 
     if (dx_is_lone_atom(p)) {
         int64_t sign = 1;
-        sum = fold_factor(workspace, p->terms[0].atom, &sign);
+        sum = spell_factor(workspace, p->terms[0].atom, &sign);
         return sign < 0 ? dx_spell_negation(workspace, sum) : sum;
     }
 
@@ -137,7 +137,7 @@ dx_spelling *dx_fold_terms(dx_workspace *workspace, const dx_polynomial *p)
         for (uint32_t i = 0; i < p->count; i++) {
             if ((p->terms[i].coefficient < 0) != (pass == 1))
                 continue;
-            dx_spelling *term = fold_term(workspace, p->terms[i]);
+            dx_spelling *term = spell_term(workspace, p->terms[i]);
             sum = sum ? dx_spell_sum(workspace, sum, term) : term;
             if (!sum)
                 return NULL;

@@ -59,13 +59,13 @@ static dx_spelling *spell_sides(dx_workspace *workspace, comparison_sides sides)
 }
 
 /* `sign * terms KIND sign * -constant` */
-static dx_spelling *fold_oriented(dx_workspace *workspace, dx_kind kind, const dx_polynomial *p,
-                                  int sign)
+static dx_spelling *spell_oriented(dx_workspace *workspace, dx_kind kind, const dx_polynomial *p,
+                                   int sign)
 {
     const dx_polynomial *terms =
         dx_polynomial_scale(workspace, dx_with_constant(workspace, p, 0), sign);
     comparison_sides sides = {sign < 0 ? mirrored_comparison(kind) : kind,
-                              dx_fold_polynomial(workspace, terms), NULL, 0};
+                              dx_spell_polynomial(workspace, terms), NULL, 0};
 
     if (!sides.left || !dx_checked_mul(p->constant, -sign, &sides.offset))
         return NULL;
@@ -79,7 +79,7 @@ static dx_spelling *fold_oriented(dx_workspace *workspace, dx_kind kind, const d
     return dx_smaller(best, spell_sides(workspace, sides));
 }
 
-static dx_spelling *fold_comparison(dx_workspace *workspace, const dx_condition *condition)
+static dx_spelling *spell_comparison(dx_workspace *workspace, const dx_condition *condition)
 {
     const dx_polynomial *p = condition->polynomial;
     dx_atom *atom = p->terms[0].atom;
@@ -89,17 +89,17 @@ static dx_spelling *fold_comparison(dx_workspace *workspace, const dx_condition 
 
     /* An opaque condition is only ever compared with 0. */
     if (atom->node && dx_node_type(workspace->cx, atom->node) == DX_TYPE_CONDITION) {
-        dx_spelling *test = dx_fold_terms(workspace, p);
+        dx_spelling *test = dx_spell_terms(workspace, p);
         return kind == DX_KIND_NE ? test : dx_spell(workspace, DX_KIND_NOT, &test, 1);
     }
     int sign = p->terms[0].coefficient < 0 ? -1 : 1;
-    dx_spelling *best = fold_oriented(workspace, kind, p, sign);
+    dx_spelling *best = spell_oriented(workspace, kind, p, sign);
     if (best && best->size <= p->count)
         return best;
-    return dx_smaller(best, fold_oriented(workspace, kind, p, -sign));
+    return dx_smaller(best, spell_oriented(workspace, kind, p, -sign));
 }
 
-dx_spelling *dx_fold_condition(dx_workspace *workspace, const dx_condition *condition)
+dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *condition)
 {
     if (!condition || condition->is_spelled)
         return condition ? condition->spelling : NULL;
@@ -109,11 +109,11 @@ dx_spelling *dx_fold_condition(dx_workspace *workspace, const dx_condition *cond
     if (dx_is_truth(condition))
         own->spelling = dx_spell_boolean(workspace, condition->kind == DX_CONDITION_TRUE);
     else if (condition->polynomial)
-        own->spelling = fold_comparison(workspace, condition);
+        own->spelling = spell_comparison(workspace, condition);
     dx_kind kind = condition->kind == DX_CONDITION_ALL ? DX_KIND_AND : DX_KIND_OR;
     dx_spelling *joined = NULL;
     for (uint32_t i = 0; i < condition->count; i++) {
-        dx_spelling *operand = dx_fold_condition(workspace, condition->operands[i]);
+        dx_spelling *operand = dx_spell_condition(workspace, condition->operands[i]);
         joined = i == 0 ? operand : dx_spell_binary(workspace, kind, joined, operand);
     }
     if (joined)
