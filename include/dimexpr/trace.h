@@ -5,7 +5,7 @@
 #ifndef DIMEXPR_TRACE_H
 #define DIMEXPR_TRACE_H
 
-#include <dimexpr/scope.h>
+#include <dimexpr/algebra.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,12 +26,39 @@ DX_API dx_expr dx_trace_tensor(dx_scope *scope, uint64_t id, dx_dims example);
 DX_API dx_status dx_set_example(dx_scope *scope, dx_expr size, int64_t value);
 
 /**
+ * The value of an integer on the example sizes, or of a condition as 0 or 1. It records
+ * nothing. DX_ERROR_UNDECIDED names a size that it needs and that has no example.
+ */
+DX_API dx_status dx_get_example(dx_scope *scope, dx_expr e, int64_t *value);
+
+/**
  * Decides which way traced code branches. If the condition is proved or refuted,
  * nothing is recorded. Otherwise the examples decide, and that outcome becomes a
  * DX_GUARD_DECISION with a copy of `origin`. Without examples it is
  * DX_ERROR_UNDECIDED, and the message says which fact would help.
  */
 DX_API dx_status dx_decide(dx_scope *scope, dx_expr condition, dx_text origin, bool *outcome);
+
+/**
+ * Like dx_decide, but where that is DX_ERROR_UNDECIDED the outcome is `fallback`, and no
+ * guard is recorded. So the branch that `fallback` picks must be right for any sizes.
+ */
+DX_API dx_status dx_decide_or(dx_scope *scope, dx_expr condition, bool fallback, dx_text origin,
+                              bool *outcome);
+
+/**
+ * DX_TRUE if the condition is proved, DX_FALSE if it is refuted, and otherwise DX_UNKNOWN.
+ * It costs no more than dx_decide does, reads no example, and records nothing.
+ */
+DX_API dx_status dx_prove_or_refute(dx_scope *scope, dx_expr condition, dx_truth *truth);
+
+/**
+ * A key for the host's tables that is the same for most spellings of one integer, condition
+ * or shape, such as `h*w` and `w*h`. Expressions with one key are equal wherever both have
+ * values. Bindings and ranks count, but facts do not, so a new guard changes no key. Keys
+ * compare within a context, until it is reset. 0 on failure.
+ */
+DX_API uint64_t dx_key(dx_scope *scope, dx_expr e);
 
 /** Like dx_decide, for code that needs `e` as a plain integer. The guard is `e == *value`. */
 DX_API dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64_t *value);

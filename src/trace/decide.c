@@ -82,38 +82,52 @@ DX_COLD static void refuse_undecided(dx_scope *scope, dx_id node, dx_id missing,
     dx_mark_cut(&writer);
 }
 
-/* The examples come first because they are cheap, and leave one outcome to try to prove. */
-static int64_t decide_value(dx_scope *scope, dx_id node, dx_text origin)
+/* A size that has no example may cancel out, or be equal to one that has. */
+static bool has_example_once_simplified(dx_scope *scope, dx_id node, int64_t *value)
+{
+    dx_id missing;
+
+    return dx_example_value(scope, dx_simplify_node(scope, node), value, &missing) == DX_OK;
+}
+
+/* Reports the arithmetic error that a node has on the examples. */
+static void refuse_without_value(dx_scope *scope, dx_id node, dx_text origin)
+{
+    dx_guard guard = decision_on(scope->cx, node, 1, origin);
+
+    guard.condition = node;
+    dx_refuse_on_examples(scope, &guard);
+}
+
+/* The examples come first because they are cheap, and leave one outcome to try to prove.
+ * `fallback` may be NULL. */
+static int64_t decide_value(dx_scope *scope, dx_id node, const bool *fallback, dx_text origin)
 {
     int64_t value;
-    dx_id missing = 0, still_missing;
+    dx_id missing = 0;
     dx_status status = dx_example_value(scope, node, &value, &missing);
 
     if (status != DX_OK && (dx_failed(scope->cx) || is_settled(scope, node, &value)))
         return value;
-    /* A size that has no example may cancel out, or be equal to one that has. */
-    if (status == DX_ERROR_UNDECIDED &&
-        dx_example_value(scope, dx_simplify_node(scope, node), &value, &still_missing) != DX_OK) {
+    if (status != DX_OK && status != DX_ERROR_UNDECIDED)
+        refuse_without_value(scope, node, origin);
+    else if (status == DX_OK || has_example_once_simplified(scope, node, &value))
+        dx_add_guard(scope, decision_on(scope->cx, node, value, origin));
+    else if (fallback)
+        value = *fallback;
+    else
         refuse_undecided(scope, node, missing, origin);
-        return 0;
-    }
-    dx_guard guard = decision_on(scope->cx, node, value, origin);
-    if (status == DX_OK || status == DX_ERROR_UNDECIDED) {
-        dx_add_guard(scope, guard);
-    } else {
-        guard.condition = node;
-        dx_refuse_on_examples(scope, &guard);
-    }
     return value;
 }
 
-static dx_status decide_node(dx_scope *scope, dx_id node, dx_text origin, int64_t *value)
+static dx_status decide_node(dx_scope *scope, dx_id node, const bool *fallback, dx_text origin,
+                             int64_t *value)
 {
     *value = 0;
     if (!node)
         return dx_scope_status(scope);
     dx_mark mark = dx_scope_begin(scope);
-    int64_t decided = dx_admit(scope, node) ? decide_value(scope, node, origin) : 0;
+    int64_t decided = dx_admit(scope, node) ? decide_value(scope, node, fallback, origin) : 0;
     if (!dx_failed(scope->cx))
         *value = decided;
     return dx_scope_end(scope, mark);
@@ -123,7 +137,18 @@ dx_status dx_decide(dx_scope *scope, dx_expr condition, dx_text origin, bool *ou
 {
     int64_t value;
     dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
-    dx_status status = decide_node(scope, node, origin, &value);
+    dx_status status = decide_node(scope, node, NULL, origin, &value);
+
+    *outcome = value != 0;
+    return status;
+}
+
+dx_status dx_decide_or(dx_scope *scope, dx_expr condition, bool fallback, dx_text origin,
+                       bool *outcome)
+{
+    int64_t value;
+    dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
+    dx_status status = decide_node(scope, node, &fallback, origin, &value);
 
     *outcome = value != 0;
     return status;
@@ -132,5 +157,50 @@ dx_status dx_decide(dx_scope *scope, dx_expr condition, dx_text origin, bool *ou
 dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64_t *value)
 {
     dx_id node = dx_scope_argument(scope, e, DX_TYPE_FRACTION, __func__);
-    return decide_node(scope, node, origin, value);
+    return decide_node(scope, node, NULL, origin, value);
+}
+
+static int64_t example_of(dx_scope *scope, dx_id node)
+{
+    int64_t value;
+    dx_id missing = 0;
+    dx_status status = dx_example_value(scope, node, &value, &missing);
+
+    if (status == DX_OK || dx_failed(scope->cx))
+        return value;
+    if (status != DX_ERROR_UNDECIDED)
+        refuse_without_value(scope, node, dx_string(NULL));
+    else if (!has_example_once_simplified(scope, node, &value))
+        dx_fail(scope->cx, DX_ERROR_UNDECIDED, "`%s` has no example",
+                dx_brief(scope->cx, missing).text);
+    return value;
+}
+
+dx_status dx_get_example(dx_scope *scope, dx_expr e, int64_t *value)
+{
+    bool is_condition = dx_scope_is_usable(scope) && dx_type_of(scope->cx, e) == DX_TYPE_CONDITION;
+    dx_id node =
+        dx_scope_argument(scope, e, is_condition ? DX_TYPE_CONDITION : DX_TYPE_FRACTION, __func__);
+
+    *value = 0;
+    if (!node)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    int64_t found = dx_admit(scope, node) ? example_of(scope, node) : 0;
+    if (!dx_failed(scope->cx))
+        *value = found;
+    return dx_scope_discard(scope, mark);
+}
+
+dx_status dx_prove_or_refute(dx_scope *scope, dx_expr condition, dx_truth *truth)
+{
+    dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
+
+    *truth = DX_UNKNOWN;
+    if (!node)
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    if (dx_admit(scope, node))
+        *truth = dx_settle(scope, node);
+    return dx_scope_discard(scope, mark);
 }

@@ -247,6 +247,10 @@ static void tracing(host *self, const char *text)
     SET(count, dx_add_data_size(self->scope, dx_string("count"), zero, rows));
     condition = parsed(self, "count > 0");
     DO(dx_decide(self->scope, condition, dx_string("model.py:5"), &outcome));
+    DO(dx_decide_or(self->scope, condition, true, dx_string("model.py:6"), &outcome));
+    DO(dx_prove_or_refute(self->scope, condition, &(dx_truth){DX_UNKNOWN}));
+    DO(dx_get_example(self->scope, rows, &value));
+    UNTIL(dx_key(self->scope, condition) != 0);
     SET(bound, dx_upper_bound(self->scope, count));
     DO(dx_add_output(self->scope, dx_string("x"), x));
     DO(dx_map_inputs(self->scope, &id, 1));

@@ -191,9 +191,74 @@ START_TEST(refuses_examples)
 }
 END_TEST
 
+START_TEST(gives_the_example_without_a_guard)
+{
+    int64_t value = -1;
+
+    declare_sizes();
+    ck_assert_int_eq(dx_get_example(scope, expr_of(decisions[_i].text), &value), DX_OK);
+    ck_assert_int_eq(value, decisions[_i].value);
+    ck_assert_uint_eq(dx_guard_count(scope), 1);
+}
+END_TEST
+
+START_TEST(has_no_example_where_it_cannot_decide)
+{
+    int64_t value = -1;
+
+    declare_sizes();
+    dx_get_example(scope, expr_of(undecided[_i].text), &value);
+    refusal(undecided[_i].code);
+    ck_assert_int_eq(value, 0);
+}
+END_TEST
+
+START_TEST(takes_the_fallback_only_without_a_proof_or_an_example)
+{
+    bool fallback = _i, outcome;
+
+    declare_sizes();
+    dx_decide_or(scope, expr_of("u > 3"), fallback, origin, &outcome);
+    ck_assert(outcome == fallback);
+    dx_decide_or(scope, expr_of("u > tensor(7).d2"), fallback, origin, &outcome);
+    ck_assert(!outcome);
+    ck_assert_str_eq(decision_after(1), "");
+    dx_decide_or(scope, expr_of("tensor(7).d2 > 3"), fallback, origin, &outcome);
+    ck_assert(outcome);
+    ck_assert_str_eq(decision_after(1), "tensor(7).d2 > 3");
+    dx_decide_or(scope, expr_of("6 // tensor(7).d1 > 1"), fallback, origin, &outcome);
+    refusal(DX_ERROR_DIVISION_BY_ZERO);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    dx_truth truth;
+} truths[] = {
+    {"u <= tensor(7).d2", DX_TRUE},
+    {"u > tensor(7).d2", DX_FALSE},
+    {"tensor(7).d2 == 12", DX_UNKNOWN},
+    {"u // tensor(7).d2 >= 0", DX_UNKNOWN},
+};
+
+START_TEST(proves_or_refutes)
+{
+    dx_truth truth;
+
+    declare_sizes();
+    dx_prove_or_refute(scope, expr_of(truths[_i].text), &truth);
+    ck_assert_int_eq(truth, truths[_i].truth);
+    ck_assert_uint_eq(dx_guard_count(scope), 1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_fixture(tests);
+    tcase_add_loop_test(tests, gives_the_example_without_a_guard, 0, COUNT(decisions));
+    tcase_add_loop_test(tests, has_no_example_where_it_cannot_decide, 0, COUNT(undecided));
+    tcase_add_loop_test(tests, takes_the_fallback_only_without_a_proof_or_an_example, 0, 2);
+    tcase_add_loop_test(tests, proves_or_refutes, 0, COUNT(truths));
     tcase_add_loop_test(tests, decides_once, 0, COUNT(decisions));
     tcase_add_loop_test(tests, refuses_to_guess, 0, COUNT(undecided));
     tcase_add_loop_test(tests, lets_a_factor_of_zero_hide_an_overflowed_product, 0,
