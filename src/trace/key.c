@@ -1,4 +1,4 @@
-/* The key of an expression is the node that its normal form alone folds to. */
+/* The key of an expression is the node that spells its normal form alone. */
 #include <dimexpr/trace.h>
 
 #include "expr/print.h"
@@ -15,10 +15,10 @@ static dx_id key_of_scalar(dx_scope *scope, dx_id lowered)
     dx_workspace_open_bare(&workspace, scope);
     if (dx_node_type(scope->cx, lowered) == DX_TYPE_CONDITION) {
         const dx_condition *form = dx_normal_condition(&workspace, lowered);
-        spelling = form ? dx_fold_condition(&workspace, form) : NULL;
+        spelling = form ? dx_spell_condition(&workspace, form) : NULL;
     } else {
         const dx_polynomial *form = dx_normal_polynomial(&workspace, lowered);
-        spelling = dx_fold_polynomial(&workspace, form);
+        spelling = dx_spell_polynomial(&workspace, form);
     }
     dx_id key = spelling ? dx_build_spelling(&workspace, spelling) : lowered;
     dx_workspace_close(&workspace);
