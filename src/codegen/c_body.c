@@ -5,7 +5,7 @@
 /* Opens a call of a helper. */
 static void emit_call(dx_emitter *e, uint32_t helper)
 {
-    e->helpers |= DX_C_BIT(helper);
+    e->is_called[helper] = true;
     dx_emit(e, "$%s(", dx_c_helper_name(helper));
 }
 
@@ -132,11 +132,17 @@ static void emit_arguments(dx_emitter *e)
     }
 }
 
+/* Whether a register is a parameter, a constant, or an input's axis or rank, so never fails. */
+static bool is_given(const dx_image_step *step)
+{
+    return !step || (dx_step_arity(step) == 0 && !dx_opcode_has(step->opcode, DX_OVERFLOWS));
+}
+
 static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
 {
     uint32_t input = step->operands[0];
 
-    emit_definition(e, reg, step->opcode < DX_OP_NUMEL ? DX_C_OF : step->opcode);
+    emit_definition(e, reg, is_given(step) ? DX_C_OF : step->opcode);
     if (step->opcode == DX_OP_LAST_AXIS)
         dx_emit(e, "dims[%" PRIu32 "][ranks[%" PRIu32 "] - %" PRIu32 "]", input, input,
                 step->operands[1]);
@@ -163,9 +169,7 @@ static void emit_steps_before(dx_emitter *e, uint32_t end)
 /* Ends the run if a register has no value. Once is enough. */
 static void emit_need(dx_emitter *e, uint32_t reg)
 {
-    const dx_image_step *step = dx_step_of(e->image, reg);
-
-    if (!step || step->opcode < DX_OP_NUMEL || e->readers[reg] == 0)
+    if (is_given(dx_step_of(e->image, reg)) || e->readers[reg] == 0)
         return;
     e->readers[reg] = 0;
     dx_emit(e, "    if (r%" PRIu32 ".error)\n        return ", reg);

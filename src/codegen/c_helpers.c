@@ -1,63 +1,58 @@
-/* The static functions of emitted C. They give each step the meaning that runtime/careful.c does.
- */
+/* The static functions of emitted C. They give each step the meaning that base/step.c does. */
 #include "codegen/emitter.h"
 
 typedef struct c_helper {
     const char *name;
     const char *head; /* NULL for an operator that fails if either of its operands has */
     const char *body;
-    uint64_t calls;
 } c_helper;
 
 #define ON_ONE "$number a"
 #define ON_TWO "$number a, $number b"
-#define CALLS_OF DX_C_BIT(DX_C_OF)
-#define CALLS_BOTH (DX_C_BIT(DX_C_OF) | DX_C_BIT(DX_C_NONE))
-#define COMPARISON(name, sign)                                              \
-    {                                                                       \
-        name, NULL, "    return $of(a.value " sign " b.value);\n", CALLS_OF \
+#define COMPARISON(name, sign)                                    \
+    {                                                             \
+        name, NULL, "    return $of(a.value " sign " b.value);\n" \
     }
 #define DIVISION(name, adjustment)                                               \
     {                                                                            \
         name, NULL,                                                              \
             "    if (b.value == 0 || (b.value == -1 && a.value == INT64_MIN))\n" \
-            "        return $none(b.value == 0 ? 8 : 7);\n" adjustment,          \
-            CALLS_BOTH                                                           \
+            "        return $none(b.value == 0 ? 8 : 7);\n" adjustment           \
     }
 
 /* clang-format off */
 static const c_helper c_helpers[DX_C_HELPER_END] = {
-    [DX_C_OF] = {"of", "$number $of(int64_t value)", "    return ($number){value, 0};\n", 0},
-    [DX_C_NONE] = {"none", "$number $none(int error)", "    return ($number){0, error};\n", 0},
+    [DX_C_OF] = {"of", "$number $of(int64_t value)", "    return ($number){value, 0};\n"},
+    [DX_C_NONE] = {"none", "$number $none(int error)", "    return ($number){0, error};\n"},
     [DX_C_FAULT] = {"fault", "$number $fault(" ON_TWO ")",
         "    const int error = a.error ? a.error : b.error;\n"
-        "    return $none(error < 0 ? -error : error);\n", DX_C_BIT(DX_C_NONE)},
+        "    return $none(error < 0 ? -error : error);\n"},
     [DX_C_REFUSE] = {"refuse", "int $refuse(const char **why, int status, const char *text)",
         "    if (why)\n"
         "        *why = text;\n"
-        "    return status;\n", 0},
+        "    return status;\n"},
     [DX_C_FAIL] = {"fail", "int $fail(const char **why, int error)",
         "    return $refuse(why, error < 0 ? -error : error,\n"
         "        error < 8    ? \"a step overflows 64 bits\"\n"
         "        : error == 8 ? \"division by zero\"\n"
         "        : error == 9 ? \"a quotient is not whole, or an exponent or multiple is too low\"\n"
-        "                     : \"an output has a negative size\");\n", DX_C_BIT(DX_C_REFUSE)},
+        "                     : \"an output has a negative size\");\n"},
     [DX_C_NEGATIVE] = {"negative", "int $negative(const int64_t *sizes, size_t rank)",
         "    int64_t signs = 0;\n"
         "    for (size_t i = 0; i < rank; i++)\n"
         "        signs |= sizes[i];\n"
-        "    return signs < 0;\n", 0},
+        "    return signs < 0;\n"},
 
     [DX_OP_SIZE] = {"size", "$number $size(" ON_ONE ")",
-        "    return a.error ? $fault(a, a) : a.value < 0 ? $none(12) : a;\n", DX_C_BIT(DX_C_FAULT)},
+        "    return a.error ? $fault(a, a) : a.value < 0 ? $none(12) : a;\n"},
     [DX_OP_ADD] = {"add", NULL,
         "    if (b.value < 0 ? a.value < INT64_MIN - b.value : a.value > INT64_MAX - b.value)\n"
         "        return $none(7);\n"
-        "    return $of(a.value + b.value);\n", CALLS_BOTH},
+        "    return $of(a.value + b.value);\n"},
     [DX_OP_SUB] = {"sub", NULL,
         "    if (b.value < 0 ? a.value > INT64_MAX + b.value : a.value < INT64_MIN + b.value)\n"
         "        return $none(7);\n"
-        "    return $of(a.value - b.value);\n", CALLS_BOTH},
+        "    return $of(a.value - b.value);\n"},
     [DX_OP_MUL] = {"mul", "$number $mul(" ON_TWO ")",
         "    if (a.error > 0 || b.error > 0)\n"
         "        return $fault(a, b);\n"
@@ -71,7 +66,7 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    const uint64_t y = b.value < 0 ? 0 - (uint64_t)b.value : (uint64_t)b.value;\n"
         "    const uint64_t most = (uint64_t)INT64_MAX + ((a.value < 0) != (b.value < 0));\n"
         "    return (x | y) >> 31 && x && y > most / x ? $none(-7) : $of(a.value * b.value);\n"
-        "#endif\n", CALLS_BOTH | DX_C_BIT(DX_C_FAULT)},
+        "#endif\n"},
     [DX_OP_FLOORDIV] = DIVISION("floordiv",
         "    return $of(a.value / b.value - (a.value % b.value != 0 && (a.value ^ b.value) < 0));\n"),
     [DX_OP_CEILDIV] = DIVISION("ceildiv",
@@ -82,21 +77,20 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    if (b.value == 0)\n"
         "        return $none(8);\n"
         "    const int64_t rest = b.value == -1 ? 0 : a.value % b.value;\n"
-        "    return $of(rest != 0 && (rest ^ b.value) < 0 ? rest + b.value : rest);\n", CALLS_BOTH},
+        "    return $of(rest != 0 && (rest ^ b.value) < 0 ? rest + b.value : rest);\n"},
     [DX_OP_ALIGN] = {"align", NULL,
         "    if (b.value <= 0)\n"
         "        return $none(9);\n"
         "    const int64_t rest = a.value % b.value;\n"
-        "    return $add(a, $of(rest > 0 ? b.value - rest : -rest));\n",
-        CALLS_BOTH | DX_C_BIT(DX_OP_ADD)},
+        "    return $add(a, $of(rest > 0 ? b.value - rest : -rest));\n"},
     [DX_OP_POW] = {"pow", NULL,
         "    $number power = b.value < 0 ? $none(9) : $of(1);\n"
         "    for (int64_t rest = b.value; rest > 0; rest /= 2, a = $mul(a, a))\n"
         "        if (rest % 2)\n"
         "            power = $mul(power, a);\n"
-        "    return power;\n", CALLS_BOTH | DX_C_BIT(DX_OP_MUL)},
-    [DX_OP_MIN] = {"min", NULL, "    return a.value < b.value ? a : b;\n", 0},
-    [DX_OP_MAX] = {"max", NULL, "    return a.value > b.value ? a : b;\n", 0},
+        "    return power;\n"},
+    [DX_OP_MIN] = {"min", NULL, "    return a.value < b.value ? a : b;\n"},
+    [DX_OP_MAX] = {"max", NULL, "    return a.value > b.value ? a : b;\n"},
     [DX_OP_EQ] = COMPARISON("eq", "=="),
     [DX_OP_NE] = COMPARISON("ne", "!="),
     [DX_OP_LT] = COMPARISON("lt", "<"),
@@ -106,24 +100,24 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
     [DX_OP_AND] = {"and", "$number $and(" ON_TWO ")",
         "    if ((!a.error && !a.value) || (!b.error && !b.value))\n"
         "        return $of(0);\n"
-        "    return a.error ? a : b;\n", CALLS_OF},
+        "    return a.error ? a : b;\n"},
     [DX_OP_OR] = {"or", "$number $or(" ON_TWO ")",
         "    if (a.value || b.value)\n"
         "        return $of(1);\n"
-        "    return a.error ? a : b;\n", CALLS_OF},
+        "    return a.error ? a : b;\n"},
     [DX_OP_NOT] = {"not", "$number $not(" ON_ONE ")",
-        "    return a.error ? a : $of(!a.value);\n", CALLS_OF},
+        "    return a.error ? a : $of(!a.value);\n"},
     [DX_OP_NEG] = {"neg", "$number $neg(" ON_ONE ")",
-        "    return $sub($of(0), a);\n", CALLS_OF | DX_C_BIT(DX_OP_SUB)},
+        "    return $sub($of(0), a);\n"},
     [DX_OP_ABS] = {"abs", "$number $abs(" ON_ONE ")",
-        "    return a.error || a.value < 0 ? $neg(a) : a;\n", DX_C_BIT(DX_OP_NEG)},
+        "    return a.error || a.value < 0 ? $neg(a) : a;\n"},
     [DX_OP_SELECT] = {"select", "$number $select($number condition, " ON_TWO ")",
-        "    return condition.error ? condition : condition.value ? a : b;\n", 0},
+        "    return condition.error ? condition : condition.value ? a : b;\n"},
     [DX_OP_NUMEL] = {"numel", "$number $numel(const int64_t *sizes, size_t rank)",
         "    $number count = $of(1);\n"
         "    for (size_t i = 0; i < rank; i++)\n"
         "        count = $mul(count, $of(sizes[i]));\n"
-        "    return count;\n", CALLS_OF | DX_C_BIT(DX_OP_MUL)},
+        "    return count;\n"},
 };
 /* clang-format on */
 
@@ -132,18 +126,29 @@ const char *dx_c_helper_name(uint32_t opcode)
     return c_helpers[opcode].name;
 }
 
-/* Writes a helper after those that it calls, unless it is among `*written`. */
-static void emit_helper(dx_emitter *e, uint32_t index, uint64_t *written)
+static bool calls_helper(const c_helper *caller, uint32_t callee)
+{
+    const char *name = c_helpers[callee].name;
+
+    if (callee == DX_C_FAULT && !caller->head)
+        return true;
+    for (const char *mark = caller->body; name && (mark = strchr(mark, '$'));)
+        if (strncmp(++mark, name, strlen(name)) == 0 && mark[strlen(name)] == '(')
+            return true;
+    return false;
+}
+
+/* Writes a helper after those that it calls, unless it is written already. */
+static void emit_helper(dx_emitter *e, uint32_t index, bool *is_written)
 {
     const c_helper *helper = &c_helpers[index];
-    uint64_t calls = helper->calls | (helper->head ? 0 : DX_C_BIT(DX_C_FAULT));
 
-    if (*written & DX_C_BIT(index))
+    if (is_written[index])
         return;
-    *written |= DX_C_BIT(index);
+    is_written[index] = true;
     for (uint32_t i = DX_C_HELPER_END; i-- > 0;)
-        if (calls & DX_C_BIT(i))
-            emit_helper(e, i, written);
+        if (calls_helper(helper, i))
+            emit_helper(e, i, is_written);
 
     dx_emit_code(e, "static inline ");
     if (helper->head) {
@@ -162,7 +167,7 @@ static void emit_helper(dx_emitter *e, uint32_t index, uint64_t *written)
 
 void dx_emit_helpers(dx_emitter *e)
 {
-    uint64_t written = 0;
+    bool is_written[DX_C_HELPER_END] = {false};
 
     dx_emit_code(
         e, "/* A value, or 0 and the status of the step that failed, which ends the run only\n"
@@ -172,6 +177,6 @@ void dx_emit_helpers(dx_emitter *e)
            "    int error;\n"
            "} $number;\n\n");
     for (uint32_t i = 0; i < DX_C_HELPER_END; i++)
-        if (e->helpers & DX_C_BIT(i))
-            emit_helper(e, i, &written);
+        if (e->is_called[i])
+            emit_helper(e, i, is_written);
 }

@@ -5,6 +5,17 @@
 #include "base/writer.h"
 #include "runtime/image.h"
 
+/* The static functions are numbered by the opcodes that they compute, and then these. */
+enum {
+    DX_C_OF = DX_OPCODE_LIMIT,
+    DX_C_NONE,
+    DX_C_FAULT,
+    DX_C_REFUSE,
+    DX_C_FAIL,
+    DX_C_NEGATIVE,
+    DX_C_HELPER_END
+};
+
 typedef struct dx_emitter {
     const dx_image *image;
     dx_text function;
@@ -12,7 +23,7 @@ typedef struct dx_emitter {
     dx_writer writer;
     uint32_t *readers;  /* of each register */
     uint32_t next_step; /* the first register that is not written yet */
-    uint64_t helpers;   /* a bit for each that has been called */
+    bool is_called[DX_C_HELPER_END];
 } dx_emitter;
 
 /* c_text.c */
@@ -34,23 +45,11 @@ void dx_emit(dx_emitter *e, const char *format, ...) DX_PRINTF(2, 3);
 
 /* c_helpers.c */
 
-/* The static functions are numbered by the opcodes that they compute, and then these. */
-enum {
-    DX_C_OF = DX_OP_SELECT + 1,
-    DX_C_NONE,
-    DX_C_FAULT,
-    DX_C_REFUSE,
-    DX_C_FAIL,
-    DX_C_NEGATIVE,
-    DX_C_HELPER_END
-};
-
-#define DX_C_BIT(helper) (UINT64_C(1) << (helper))
-
 /* Without its prefix. */
 const char *dx_c_helper_name(uint32_t opcode);
 
-/* Defines `e->helpers`, and those that they call. No others, or a compiler would warn. */
+/* Defines the helpers that were called, and those that they call. No others, or a compiler would
+ * warn. */
 void dx_emit_helpers(dx_emitter *e);
 
 /* c_body.c */

@@ -58,7 +58,7 @@ static dx_id written_form_of(const dx_generator *g, dx_id node)
 
 static bool is_dividing_kind(dx_kind kind)
 {
-    return (kind >= DX_KIND_FLOORDIV && kind <= DX_KIND_EXACTDIV) || kind == DX_KIND_DIV;
+    return dx_divides(&dx_operators[kind]);
 }
 
 /* A written node that is 0 when the divisor of a simplified division is. Many come to the constant
@@ -70,7 +70,7 @@ static dx_id written_divisor(const dx_generator *g, dx_id division)
 
     if (!dx_is_constant_node(cx, divisor))
         return written_form_of(g, divisor);
-    if (dx_node_kind(cx, written) >= DX_KIND_FLOOR)
+    if (dx_kind_has(dx_node_kind(cx, written), DX_ROUNDS))
         written = dx_node_operand(cx, written, 0);
     bool is_zero = dx_node_value(cx, divisor) == 0;
     return is_zero && is_dividing_kind(dx_node_kind(cx, written)) ? dx_node_operand(cx, written, 1)

@@ -1,9 +1,7 @@
 /* From lowered nodes to steps, each node once. */
 #include "codegen/generator.h"
 #include "expr/print.h"
-
-_Static_assert(DX_KIND_SELECT - DX_KIND_ADD == DX_OP_SELECT - DX_OP_ADD,
-               "the operators have the same order as kinds and as opcodes");
+#include "expr/walk.h"
 
 /* Whether a step cannot be negative, given that of its operands. */
 static bool is_never_negative(const dx_generator *g, const dx_image_step *step)
@@ -14,9 +12,6 @@ static bool is_never_negative(const dx_generator *g, const dx_image_step *step)
     switch (step->opcode) {
     case DX_OP_CONSTANT:
         return dx_step_constant(step) >= 0;
-    case DX_OP_SUB:
-    case DX_OP_NEG:
-        return false;
     case DX_OP_MOD:
         return signs[operands[1]];
     case DX_OP_POW:
@@ -26,7 +21,9 @@ static bool is_never_negative(const dx_generator *g, const dx_image_step *step)
     case DX_OP_SELECT:
         return signs[operands[1]] && signs[operands[2]];
     default:
-        return dx_step_arity(step) < 2 || (signs[operands[0]] && signs[operands[1]]);
+        return dx_opcode_has(step->opcode, DX_IS_NATURAL) ||
+               (dx_opcode_has(step->opcode, DX_KEEPS_SIGN) && signs[operands[0]] &&
+                signs[operands[dx_step_arity(step) - 1]]);
     }
 }
 
@@ -80,7 +77,7 @@ static uint32_t add_unbound(dx_generator *g, dx_id node)
 }
 
 /* DIM, RANK or NUMEL. */
-static uint32_t add_reading(dx_generator *g, dx_id node)
+static uint32_t add_shape_reader(dx_generator *g, dx_id node)
 {
     dx_context *cx = g->cx;
     dx_id shape = dx_node_operand(cx, node, 0);
@@ -107,20 +104,23 @@ static uint32_t add_leaf(dx_generator *g, dx_id node)
 {
     dx_kind kind = dx_node_kind(g->cx, node);
 
-    if (kind == DX_KIND_CONSTANT || kind == DX_KIND_BOOLEAN) {
+    if (dx_kind_has(kind, DX_IS_LITERAL)) {
         uint64_t bits = (uint64_t)dx_node_value(g->cx, node);
         return dx_add_step(g, DX_OP_CONSTANT, (uint32_t)bits, (uint32_t)(bits >> 32), 0);
     }
-    return dx_node_count(g->cx, node) > 0 ? add_reading(g, node) : add_unbound(g, node);
+    return dx_node_count(g->cx, node) > 0 ? add_shape_reader(g, node) : add_unbound(g, node);
 }
 
-static bool can_step_fail(const dx_generator *g, dx_opcode opcode, dx_id node)
+/* Whether to note where a step came from. One that only a message needs gets a note if it divides.
+ */
+static bool is_worth_noting(const dx_generator *g, dx_id node)
 {
-    if (opcode == DX_OP_FLOORDIV || opcode == DX_OP_MOD || opcode == DX_OP_CEILDIV) {
-        dx_id divisor = dx_node_operand(g->cx, node, 1);
-        return !dx_is_constant_node(g->cx, divisor) || dx_node_value(g->cx, divisor) <= 0;
-    }
-    return !g->is_explaining && (opcode <= DX_OP_POW || opcode == DX_OP_NEG || opcode == DX_OP_ABS);
+    const dx_operator *row = &dx_operators[dx_node_kind(g->cx, node)];
+    dx_id last = dx_node_operand(g->cx, node, row->arity - 1U);
+
+    if (row->domain == DX_NEEDS_DIVISOR)
+        return !dx_is_constant_node(g->cx, last) || dx_node_value(g->cx, last) <= 0;
+    return !g->is_explaining && (row->domain != DX_NEEDS_ANY || (row->properties & DX_OVERFLOWS));
 }
 
 /* Adds a node's own step and returns 0, or returns an operand that must come first. */
@@ -129,10 +129,10 @@ static dx_id add_node_or_wait(dx_generator *g, dx_id node)
     dx_kind kind = dx_node_kind(g->cx, node);
     uint32_t operands[3] = {0}, reg;
 
-    if (kind < DX_KIND_ADD) {
+    if (!dx_is_operation(g->cx, node)) {
         reg = add_leaf(g, node);
     } else {
-        dx_opcode opcode = (dx_opcode)(kind - DX_KIND_ADD + DX_OP_ADD);
+        dx_opcode opcode = (dx_opcode)dx_operators[kind].opcode;
         for (uint32_t i = 0; i < dx_node_count(g->cx, node); i++) {
             dx_id operand = dx_node_operand(g->cx, node, i);
             operands[i] = dx_map_get(&g->registers, operand);
@@ -140,7 +140,7 @@ static dx_id add_node_or_wait(dx_generator *g, dx_id node)
                 return operand;
         }
         reg = dx_add_step(g, opcode, operands[0], operands[1], operands[2]);
-        if (can_step_fail(g, opcode, node))
+        if (is_worth_noting(g, node))
             dx_note_step(g, reg, node);
     }
     dx_map_set(&g->arena, &g->registers, node, reg + 1);

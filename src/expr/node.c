@@ -3,6 +3,13 @@
 #include "expr/name.h"
 #include "expr/types.h"
 
+const dx_operator dx_operators[] = {
+#define DX_KIND(name, ...) [DX_KIND_##name] = DX_ROW(DX_OP_NONE, 0, __VA_ARGS__),
+#define DX_STEP(...)
+#define DX_OPERATOR(name, ...) [DX_KIND_##name] = DX_ROW(__VA_ARGS__),
+#include "base/operators.def"
+};
+
 static uint64_t hash_of_kind(dx_kind kind)
 {
     return (uint64_t)kind * UINT64_C(0xD6E8FEB86659FD93);
@@ -49,26 +56,21 @@ static dx_id add_with_payload(dx_context *cx, dx_node *node, dx_text payload, ui
 
 dx_id dx_make_leaf(dx_context *cx, dx_kind kind, int64_t value)
 {
-    dx_node node = {
-        dx_mix(hash_of_kind(kind), (uint64_t)value), (uint8_t)kind, DX_TYPE_INTEGER, 0, 0, {0}};
+    dx_node node = {dx_mix(hash_of_kind(kind), (uint64_t)value), (uint8_t)kind, 0, 0, 0, {0}};
     uint32_t slot;
 
     memcpy(node.words, &value, sizeof value);
     dx_id id = find_plain(cx, &node, &slot);
     if (id)
         return id;
-    if (kind == DX_KIND_BOOLEAN) {
-        node.type = DX_TYPE_CONDITION;
-    } else if (kind == DX_KIND_HOLE) {
-        node.flags = DX_HAS_HOLE | DX_HAS_SUGAR;
-    } else if (kind == DX_KIND_INPUT && (uint64_t)value >= DX_MAX_INPUTS) {
+    if (kind == DX_KIND_INPUT && (uint64_t)value >= DX_MAX_INPUTS)
         return dx_fail(cx, DX_ERROR_LIMIT,
                        "there is no input %" PRIu64 ": a program has at most %d (DX_MAX_INPUTS)",
                        (uint64_t)value, DX_MAX_INPUTS);
-    } else if (kind != DX_KIND_CONSTANT) {
-        node.type = DX_TYPE_LIST;
-        node.flags = DX_HAS_VARIABLE | DX_HAS_INPUT | (kind == DX_KIND_TENSOR ? DX_HAS_SUGAR : 0);
-    }
+    node.type = dx_operators[kind].gives;
+    node.flags = (kind == DX_KIND_HOLE ? DX_HAS_HOLE : 0) |
+                 (dx_kind_has(kind, DX_IS_SUGAR) ? DX_HAS_SUGAR : 0) |
+                 (node.type == DX_TYPE_LIST ? DX_HAS_VARIABLE | DX_HAS_INPUT : 0);
     return dx_add_node(cx, &node, slot);
 }
 
@@ -99,43 +101,31 @@ dx_id dx_make_symbol(dx_context *cx, dx_text name)
 }
 
 /* Whether the operator can fail, overflow apart, with `last` as its last operand. */
-static bool is_partial(const dx_context *cx, dx_kind kind, dx_id last)
+static bool is_partial(const dx_context *cx, const dx_operator *row, dx_id last)
 {
-    bool is_constant = dx_is_constant_node(cx, last);
+    int64_t value = dx_node_value(cx, last);
 
-    switch (kind) {
-    case DX_KIND_FLOORDIV:
-    case DX_KIND_MOD:
-    case DX_KIND_CEILDIV:
-    case DX_KIND_DIV:
-        return !is_constant || dx_node_value(cx, last) == 0;
-    case DX_KIND_ALIGN:
-        return !is_constant || dx_node_value(cx, last) <= 0;
-    case DX_KIND_POW:
-        return !is_constant || dx_node_value(cx, last) < 0;
-    default:
-        return kind == DX_KIND_EXACTDIV;
-    }
+    return row->domain != DX_NEEDS_ANY &&
+           !(dx_is_constant_node(cx, last) && dx_is_total_on(row, value, value));
 }
 
 /* Gives a new node its type and flags. Says whether its operands fit it. */
 static inline bool describe_node(dx_context *cx, dx_node *node, const dx_id *operands)
 {
     dx_kind kind = (dx_kind)node->kind;
-    unsigned flags = 0;
+    const dx_operator *row = &dx_operators[kind];
+    unsigned flags = row->properties & DX_IS_SUGAR ? DX_HAS_SUGAR : 0;
     bool all_integers = true;
 
     for (uint32_t i = 0; i < node->count; i++) {
         flags |= cx->nodes[operands[i]].flags;
         all_integers &= dx_node_type(cx, operands[i]) == DX_TYPE_INTEGER;
     }
-    if (all_integers && !(flags & DX_HAS_HOLE) && kind >= DX_KIND_ADD && kind <= DX_KIND_GE)
-        node->type = dx_is_comparison_kind(kind) ? DX_TYPE_CONDITION : DX_TYPE_INTEGER;
+    if (all_integers && !(flags & DX_HAS_HOLE) && row->takes == DX_TAKES_NUMBERS)
+        node->type = row->gives >= DX_GIVES_WIDEST ? DX_TYPE_INTEGER : row->gives;
     else
         node->type = (uint8_t)dx_result_type(cx, kind, operands, node->count);
-    if (kind >= DX_KIND_LIST || kind == DX_KIND_RANK || kind == DX_KIND_NUMEL)
-        flags |= DX_HAS_SUGAR;
-    if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, kind, operands[node->count - 1]))
+    if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, row, operands[node->count - 1]))
         flags |= DX_HAS_PARTIAL;
     node->flags = (uint8_t)flags;
     return node->type != DX_TYPE_INVALID;

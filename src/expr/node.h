@@ -11,6 +11,15 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "base/step.h"
+
+/* The rows of base/operators.def, by kind. */
+extern const dx_operator dx_operators[];
+
+static inline bool dx_kind_has(dx_kind kind, unsigned properties)
+{
+    return (dx_operators[kind].properties & properties) != 0;
+}
 
 /* An operand's id is always lower than its user's. */
 typedef uint32_t dx_id;
@@ -19,7 +28,7 @@ typedef DX_VECTOR(dx_id) dx_ids;
 /* Each is set if it is true of the node or of any node below it. */
 enum {
     DX_HAS_VARIABLE = 1, /* a symbol, input or tensor */
-    DX_HAS_SUGAR = 2,    /* a list, a kind that is not core, or DX_KIND_TENSOR, RANK or NUMEL */
+    DX_HAS_SUGAR = 2,    /* a kind that DX_IS_SUGAR */
     DX_HAS_PARTIAL = 4,  /* an operator that, overflow apart, may have no value: a division by
                             anything but a constant that is not 0, and the like */
     DX_HAS_HOLE = 8,
@@ -126,7 +135,7 @@ static inline bool dx_is_list_kind(dx_kind kind)
 
 static inline bool dx_is_comparison_kind(dx_kind kind)
 {
-    return kind >= DX_KIND_EQ && kind <= DX_KIND_GE;
+    return dx_kind_has(kind, DX_COMPARES);
 }
 
 static inline const void *dx_node_payload(const dx_context *cx, dx_id id)
@@ -249,8 +258,10 @@ static inline dx_id dx_make_dim(dx_context *cx, dx_id shape, int64_t axis)
     return dx_make_binary(cx, DX_KIND_DIM, shape, dx_make_constant(cx, axis));
 }
 
-/* Applies an arithmetic operator or comparison of the core to values; `b` is ignored by NEG, ABS
- * and NOT. Returns as in base/arithmetic.h. */
-dx_status dx_apply(dx_kind kind, int64_t a, int64_t b, int64_t *result);
+/* dx_compute, by kind. */
+static inline dx_status dx_apply(dx_kind kind, int64_t a, int64_t b, int64_t *result)
+{
+    return dx_compute(dx_operators[kind].opcode, a, b, result);
+}
 
 #endif

@@ -32,9 +32,6 @@ typedef struct dx_brief_text {
 dx_brief_text dx_brief(const dx_context *cx, dx_id id);
 dx_brief_text dx_brief_with_names(const dx_context *cx, dx_id id, const dx_map *names);
 
-/* An operator as a message calls it: "+", "min". */
-const char *dx_operator_text(dx_kind kind);
-
 /* Writes a name, in backquotes if it needs them. */
 void dx_write_name(dx_writer *writer, dx_text name);
 

@@ -12,16 +12,12 @@ const char *dx_describe_type(dx_type type)
 /* DX_TYPE_FRACTION stands for any number. */
 static dx_type wanted_type(const dx_context *cx, dx_kind kind, const dx_id *operands, size_t index)
 {
-    switch (kind) {
-    case DX_KIND_AND:
-    case DX_KIND_OR:
-    case DX_KIND_NOT:
+    switch (dx_operators[kind].takes) {
+    case DX_TAKES_CONDITIONS:
         return DX_TYPE_CONDITION;
-    case DX_KIND_DIM:
-    case DX_KIND_RANK:
-    case DX_KIND_NUMEL:
+    case DX_TAKES_SHAPE:
         return index == 0 ? DX_TYPE_LIST : DX_TYPE_FRACTION;
-    case DX_KIND_SELECT:
+    case DX_TAKES_BRANCHES:
         return index == 0 || dx_node_type(cx, operands[1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION
                                                                                 : DX_TYPE_FRACTION;
     default:
@@ -31,7 +27,7 @@ static dx_type wanted_type(const dx_context *cx, dx_kind kind, const dx_id *oper
 
 static void write_place(dx_writer *writer, dx_kind kind, size_t index, size_t count)
 {
-    const char *symbol = dx_operator_text(kind);
+    const char *symbol = dx_operators[kind].name;
 
     if (dx_is_list_kind(kind))
         dx_write_format(writer, "element %zu of a list", index);
@@ -79,37 +75,26 @@ static dx_type check_axis(dx_context *cx, dx_id shape, dx_id axis)
 
 dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count)
 {
-    dx_type number = DX_TYPE_INTEGER;
+    dx_type widest = DX_TYPE_INTEGER;
 
     for (size_t i = 0; i < count; i++) {
         dx_type type = dx_node_type(cx, operands[i]);
         if (type == DX_TYPE_FRACTION)
-            number = type;
+            widest = type;
         if ((type == DX_TYPE_INTEGER ? DX_TYPE_FRACTION : type) !=
                 wanted_type(cx, kind, operands, i) ||
             (dx_node_kind(cx, operands[i]) == DX_KIND_HOLE && !dx_is_list_kind(kind)))
             return refuse_operand(cx, kind, operands, i, count);
     }
-    switch (kind) {
-    case DX_KIND_LIST:
-    case DX_KIND_STRIDES:
-        return DX_TYPE_LIST;
-    case DX_KIND_DIM:
+    if (kind == DX_KIND_DIM)
         return check_axis(cx, operands[0], operands[1]);
-    case DX_KIND_DIV:
-        return DX_TYPE_FRACTION;
-    case DX_KIND_FLOORDIV:
-    case DX_KIND_CEILDIV:
-    case DX_KIND_EXACTDIV:
-    case DX_KIND_FLOOR:
-    case DX_KIND_CEIL:
-    case DX_KIND_TRUNC:
-        return DX_TYPE_INTEGER;
-    case DX_KIND_POW:
+    switch (dx_operators[kind].gives) {
+    case DX_GIVES_FIRST:
         return dx_node_type(cx, operands[0]);
-    case DX_KIND_SELECT:
-        return dx_node_type(cx, operands[1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION : number;
+    case DX_GIVES_WIDEST:
+        return dx_node_type(cx, operands[count - 1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION
+                                                                          : widest;
     default:
-        return kind >= DX_KIND_EQ && kind <= DX_KIND_NOT ? DX_TYPE_CONDITION : number;
+        return (dx_type)dx_operators[kind].gives;
     }
 }

@@ -61,8 +61,8 @@ dx_id dx_import(dx_context *cx, dx_arena *arena, dx_map *replaced, const dx_cont
 /* Lists and what reads a shape are not operations. */
 static inline bool dx_is_operation(const dx_context *cx, dx_id id)
 {
-    return dx_node_kind(cx, id) >= DX_KIND_ADD && dx_node_count(cx, id) > 0 &&
-           dx_node_type(cx, id) != DX_TYPE_LIST;
+    return dx_node_count(cx, id) > 0 && dx_node_type(cx, id) != DX_TYPE_LIST &&
+           !dx_kind_has(dx_node_kind(cx, id), DX_IS_VARIABLE);
 }
 
 /* The distinct operations in `root`, counted as far as `most`. */

@@ -117,14 +117,6 @@ static const dx_condition *interpret_comparison(dx_workspace *workspace, const d
     return is_negated ? dx_negate(workspace, condition) : condition;
 }
 
-/* Whether the operator has a value for every second operand in this range. */
-static bool is_total_on(dx_kind kind, dx_interval second)
-{
-    if (kind == DX_KIND_ALIGN || kind == DX_KIND_POW)
-        return second.low >= (kind == DX_KIND_ALIGN);
-    return !dx_interval_has_zero(second);
-}
-
 static void interpret_arithmetic(dx_workspace *workspace, dx_node_form *form, dx_kind kind)
 {
     const dx_polynomial *a = operand_form(workspace, form, 0)->polynomial;
@@ -145,10 +137,10 @@ static void interpret_arithmetic(dx_workspace *workspace, dx_node_form *form, dx
         }
     }
     if (dx_is_partial_operator(kind)) {
-        bool is_total = is_total_on(kind, b->count ? dx_polynomial_range(workspace, b)
-                                                   : dx_interval_of(b->constant));
-        form->is_total &= is_total && kind != DX_KIND_EXACTDIV;
-        if (!is_total && b->count == 0) {
+        dx_interval last =
+            b->count ? dx_polynomial_range(workspace, b) : dx_interval_of(b->constant);
+        form->is_total &= dx_is_total_on(&dx_operators[kind], last.low, last.high);
+        if (b->count == 0 && !dx_domain_holds(&dx_operators[kind], last.low, last.high)) {
             form->failure = DX_FAILURE_ERROR;
             return;
         }

@@ -80,7 +80,7 @@ static uint32_t finish_node(dx_workspace *workspace)
 {
     dx_read_frame *frame = &workspace->frames.items[--workspace->frames.count];
 
-    if (frame->count < 2 || dx_node_kind(workspace->cx, frame->node) < DX_KIND_AND)
+    if (frame->count < 2 || !dx_kind_has(dx_node_kind(workspace->cx, frame->node), DX_IS_LAZY))
         return add_form(workspace, frame->node, frame);
     dx_read_frame kept = *frame; /* reading a branch reuses its slot */
     read_branches(workspace, &kept);

@@ -24,10 +24,10 @@ static inline void dx_allow_for_node(dx_workspace *workspace)
         workspace->allowed_nodes++ < DX_EARLY_NODES ? DX_EARLY_NODE_ALLOWANCE : DX_NODE_ALLOWANCE;
 }
 
-/* Whether an operator has no value for some second operands: a division, ALIGN or POW. */
+/* Whether an operator has no value for some last operands. */
 static inline bool dx_is_partial_operator(dx_kind kind)
 {
-    return kind >= DX_KIND_FLOORDIV && kind <= DX_KIND_POW;
+    return dx_operators[kind].domain != DX_NEEDS_ANY;
 }
 
 /* A key for the maps from a hash. */

@@ -6,10 +6,9 @@
 
 typedef struct dx_tape_step {
     dx_id node;
-    uint8_t kind; /* dx_kind, or DX_KIND_INVALID where there is nothing to compute */
-    bool has_value;
+    uint8_t opcode, arity; /* 0 where there is nothing to compute */
     uint32_t operands[3];
-    int64_t value;
+    dx_outcome outcome;
 } dx_tape_step;
 
 typedef struct dx_tape {
@@ -17,7 +16,7 @@ typedef struct dx_tape {
     dx_arena *arena;
     dx_map step_of; /* one more than a node's index in `steps` */
     DX_VECTOR(dx_tape_step) steps;
-    DX_VECTOR(uint32_t) variables; /* the steps whose `value` the caller sets */
+    DX_VECTOR(uint32_t) variables; /* the steps whose value the caller sets */
 } dx_tape;
 
 /* Returns the index of a node's step, unless an error is pending. */

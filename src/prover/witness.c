@@ -137,14 +137,14 @@ static bool read_input(const dx_context *cx, const dx_whole_input *whole, dx_tap
     int64_t rank = (int64_t)whole->rank;
 
     if (dx_node_kind(cx, step->node) == DX_KIND_NUMEL)
-        return dx_checked_product(whole->dims, whole->rank, &step->value) == DX_OK;
-    step->value = rank;
+        return dx_checked_product(whole->dims, whole->rank, &step->outcome.value) == DX_OK;
+    step->outcome.value = rank;
     if (dx_node_kind(cx, step->node) == DX_KIND_RANK)
         return true;
     int64_t axis = dx_node_value(cx, dx_node_operand(cx, step->node, 1));
     if (axis < -rank || axis >= rank)
         return false;
-    step->value = whole->dims[axis < 0 ? axis + rank : axis];
+    step->outcome.value = whole->dims[axis < 0 ? axis + rank : axis];
     return true;
 }
 
@@ -157,7 +157,7 @@ static bool draw_point(dx_witness *witness, point_source *source)
         dx_tape_step *step = variable_step(witness, i);
         const dx_whole_input *whole = whole_input_of(witness, step->node);
         if (whole ? !read_input(witness->scope->cx, whole, step)
-                  : !draw_value(witness, source, step->node, &step->value))
+                  : !draw_value(witness, source, step->node, &step->outcome.value))
             return false;
     }
     return true;
@@ -182,7 +182,7 @@ static void keep_point(dx_witness *witness, bool outcome)
         if (whole_input_of(witness, step->node))
             continue;
         names[count] = dx_wrap(cx, step->node);
-        values[count++] = dx_constant(cx, step->value);
+        values[count++] = dx_constant(cx, step->outcome.value);
     }
     witness->count = count;
     witness->names = names;
@@ -197,10 +197,10 @@ static void try_point(dx_witness *witness, point_source source)
         return;
     dx_run_tape(&witness->tape);
     for (uint32_t i = 0; i < witness->checks.count; i++)
-        if (!steps[witness->checks.items[i]].has_value || !steps[witness->checks.items[i]].value)
+        if (!dx_outcome_is(steps[witness->checks.items[i]].outcome, 1))
             return;
-    if (question->has_value && !witness->points[question->value != 0])
-        keep_point(witness, question->value != 0);
+    if (question->outcome.fault.code == DX_OK && !witness->points[question->outcome.value != 0])
+        keep_point(witness, question->outcome.value != 0);
 }
 
 void dx_try_candidate(dx_witness *witness, dx_search *search)

@@ -35,71 +35,6 @@ static dx_status take_arguments(const dx_careful_run *run, const int64_t *parame
     return DX_OK;
 }
 
-static dx_status overflows_unless(bool fits)
-{
-    return fits ? DX_OK : DX_ERROR_OVERFLOW;
-}
-
-/* The operators that cannot fail. */
-static int64_t apply_total_opcode(uint32_t opcode, int64_t a, int64_t b)
-{
-    switch (opcode) {
-    case DX_OP_MIN:
-    case DX_OP_AND:
-        return dx_lesser(a, b);
-    case DX_OP_MAX:
-    case DX_OP_OR:
-        return dx_greater(a, b);
-    case DX_OP_EQ:
-        return a == b;
-    case DX_OP_NE:
-        return a != b;
-    case DX_OP_LT:
-        return a < b;
-    case DX_OP_LE:
-        return a <= b;
-    case DX_OP_GT:
-        return a > b;
-    case DX_OP_GE:
-        return a >= b;
-    default:
-        return !a;
-    }
-}
-
-static dx_status apply_opcode(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
-{
-    switch (opcode) {
-    case DX_OP_SIZE:
-        *result = a;
-        return a < 0 ? DX_ERROR_SHAPE : DX_OK;
-    case DX_OP_ADD:
-        return overflows_unless(dx_checked_add(a, b, result));
-    case DX_OP_SUB:
-        return overflows_unless(dx_checked_sub(a, b, result));
-    case DX_OP_MUL:
-        return overflows_unless(dx_checked_mul(a, b, result));
-    case DX_OP_FLOORDIV:
-        return dx_checked_floordiv(a, b, result);
-    case DX_OP_MOD:
-        return dx_checked_mod(a, b, result);
-    case DX_OP_CEILDIV:
-        return dx_checked_ceildiv(a, b, result);
-    case DX_OP_EXACTDIV:
-        return dx_checked_exactdiv(a, b, result);
-    case DX_OP_ALIGN:
-        return dx_checked_align(a, b, result);
-    case DX_OP_POW:
-        return dx_checked_pow(a, b, result);
-    case DX_OP_NEG:
-    case DX_OP_ABS:
-        return overflows_unless(dx_checked_mul(a, opcode == DX_OP_NEG || a < 0 ? -1 : 1, result));
-    default:
-        *result = apply_total_opcode(opcode, a, b);
-        return DX_OK;
-    }
-}
-
 /* A step that reads no register. */
 static dx_status apply_leaf(const dx_careful_run *run, const dx_image_step *step, int64_t *result)
 {
@@ -115,53 +50,19 @@ static dx_status apply_leaf(const dx_careful_run *run, const dx_image_step *step
     return DX_OK;
 }
 
-/* Whether one operand alone is the step's result, whatever is wrong with the others. */
-static bool find_deciding_operand(const dx_careful_run *run, const dx_image_step *step,
-                                  uint32_t *decider)
-{
-    const uint32_t *operands = step->operands;
-    uint32_t opcode = step->opcode;
-
-    if (opcode == DX_OP_SELECT) {
-        *decider = operands[dx_is_faulty(run, operands[0]) ? 0 : 2 - run->registers[operands[0]]];
-        return true;
-    }
-    if (opcode != DX_OP_AND && opcode != DX_OP_OR && opcode != DX_OP_MUL)
-        return false;
-    for (uint32_t side = 0; side < 2; side++) {
-        *decider = operands[side];
-        if (dx_register_is(run, *decider, opcode == DX_OP_OR) &&
-            (opcode != DX_OP_MUL || dx_fault_of(run, operands[1 - side]).is_product))
-            return true;
-    }
-    return false;
-}
-
-/* Computes a register. If that has no value, returns why. */
-static dx_fault run_step(const dx_careful_run *run, uint32_t reg)
+static dx_outcome run_step(const dx_careful_run *run, uint32_t reg)
 {
     const dx_image_step *step = dx_step_of(run->image, reg);
-    uint32_t opcode = step->opcode, arity = dx_step_arity(step), decider;
-    int64_t *registers = run->registers;
-    dx_status status;
+    dx_outcome operands[DX_COUNT(step->operands)], leaf;
+    uint32_t arity = dx_step_arity(step);
 
-    if (find_deciding_operand(run, step, &decider)) {
-        registers[reg] = registers[decider];
-        return dx_fault_of(run, decider);
-    }
-    if (arity == 0) {
-        status = apply_leaf(run, step, &registers[reg]);
-    } else {
-        uint32_t a = step->operands[0], b = step->operands[arity - 1];
-        dx_fault first = dx_fault_of(run, dx_is_faulty(run, a) ? a : b);
-        dx_fault last = dx_fault_of(run, dx_is_faulty(run, b) ? b : a);
-        first.is_product = opcode == DX_OP_MUL && first.is_product && last.is_product;
-        if (first.code != DX_OK)
-            return first;
-        status = apply_opcode(opcode, registers[a], registers[b], &registers[reg]);
-    }
-    bool multiplies = opcode == DX_OP_MUL || opcode == DX_OP_POW || opcode == DX_OP_NUMEL;
-    return (dx_fault){reg, (uint16_t)status, multiplies && status == DX_ERROR_OVERFLOW};
+    for (uint32_t i = 0; i < arity; i++)
+        operands[i] =
+            (dx_outcome){run->registers[step->operands[i]], dx_fault_of(run, step->operands[i])};
+    if (arity > 0)
+        return dx_run_step(step->opcode, operands, reg);
+    leaf.fault = dx_fault_at(step->opcode, reg, apply_leaf(run, step, &leaf.value));
+    return leaf;
 }
 
 static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error *error)
@@ -196,9 +97,10 @@ dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
     for (uint32_t reg = 0; reg < count; reg += 64)
         run.faulty[reg / 64] = 0;
     for (uint32_t reg = image->first_step; reg < count; reg++) {
-        dx_fault fault = run_step(&run, reg);
-        if (fault.code != DX_OK) {
-            memcpy(&registers[reg], &fault, sizeof fault);
+        dx_outcome outcome = run_step(&run, reg);
+        registers[reg] = outcome.value;
+        if (outcome.fault.code != DX_OK) {
+            memcpy(&registers[reg], &outcome.fault, sizeof outcome.fault);
             run.faulty[reg / 64] |= UINT64_C(1) << reg % 64;
         }
     }

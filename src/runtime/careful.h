@@ -2,6 +2,7 @@
 #ifndef DX_RUNTIME_CAREFUL_H
 #define DX_RUNTIME_CAREFUL_H
 
+#include "base/step.h"
 #include "runtime/image.h"
 
 typedef struct dx_careful_run {
@@ -10,13 +11,6 @@ typedef struct dx_careful_run {
     int64_t *registers; /* each a value, or the bytes of a dx_fault */
     uint64_t *faulty;   /* a bit for each register that has no value */
 } dx_careful_run;
-
-/* Why a register has no value. */
-typedef struct dx_fault {
-    uint32_t culprit; /* the register whose step failed, on operands that have values */
-    uint16_t code;
-    uint16_t is_product; /* it is a product that overflowed, so times 0 it is 0 */
-} dx_fault;
 
 static inline bool dx_is_faulty(const dx_careful_run *run, uint32_t reg)
 {

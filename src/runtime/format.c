@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "runtime/program.h"
 
-enum { FORMAT_VERSION = 1 };
-
 /* Where the parts of the header start. */
 enum {
     VERSION_AT = 8,
@@ -75,6 +73,17 @@ void dx_seal(void *bytes, size_t size)
         write_word((unsigned char *)bytes + CHECKSUM_AT, checksum_of(bytes, size));
 }
 
+/* The earliest that holds the image, so that the runtimes already deployed load what they can. */
+static uint32_t version_of(const dx_image *image)
+{
+    uint32_t version = 1;
+
+    for (uint32_t i = 0; i < image->steps.count; i++)
+        if (dx_steps[image->steps.items[i].opcode].version > version)
+            version = dx_steps[image->steps.items[i].opcode].version;
+    return version;
+}
+
 size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, size_t capacity)
 {
     unsigned char *bytes = buffer;
@@ -89,7 +98,7 @@ size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, 
         return size;
 
     memcpy(bytes, program_magic, sizeof program_magic);
-    write_word(bytes + VERSION_AT, FORMAT_VERSION);
+    write_word(bytes + VERSION_AT, version_of(&image));
     write_word(bytes + FLAGS_AT, image.takes_more_inputs);
     for (size_t i = 0, at = HEADER_SIZE; i < DX_TABLE_COUNT; i++) {
         write_word(bytes + COUNTS_AT + 4 * i, image.tables[i].count);
@@ -124,11 +133,11 @@ static dx_status check_identity(const unsigned char *bytes, size_t size, dx_erro
     if (memcmp(bytes, program_magic, sizeof program_magic) != 0 || version == 0)
         return dx_set_error(error, DX_ERROR_FORMAT,
                             "the compiled program is damaged at its start: was it copied as text?");
-    if (version > FORMAT_VERSION)
+    if (version > DX_FORMAT_VERSION)
         return dx_set_error(error, DX_ERROR_VERSION,
                             "the compiled program has format version %" PRIu32 ", which is newer "
                             "than version %d of this release: upgrade, or compile it again",
-                            version, FORMAT_VERSION);
+                            version, DX_FORMAT_VERSION);
     return DX_OK;
 }
 
@@ -184,7 +193,7 @@ dx_program *dx_program_load(const void *bytes, size_t size, const dx_allocator *
     dx_program *program = NULL;
 
     if (read_header(bytes, size, &image, &failure) == DX_OK && read_tables(bytes, &image, &arena) &&
-        dx_verify(&image, &arena, &failure))
+        dx_verify(&image, read_word((const unsigned char *)bytes + VERSION_AT), &arena, &failure))
         program = dx_make_program(&image, &arena);
     dx_arena_free(&arena);
     if (!program && error)

@@ -12,41 +12,14 @@
 #include <dimexpr/program.h>
 
 #include "base/containers.h"
+#include "base/operators.h"
 
-typedef enum dx_opcode {
-    DX_OP_CONSTANT = 1,  /* low word a, high word b */
-    DX_OP_LAST_AXIS = 2, /* of input a, the axis that is b from the end; the last is 1 */
-    DX_OP_RANK = 3,      /* of input a */
-    DX_OP_NUMEL = 4,     /* of input a */
-    DX_OP_SIZE = 5,      /* a, which must not be negative; from here on operands are registers */
-    DX_OP_ADD = 6,       /* a + b */
-    DX_OP_SUB = 7,       /* a - b */
-    DX_OP_MUL = 8,       /* a * b */
-    DX_OP_FLOORDIV = 9,  /* a // b */
-    DX_OP_MOD = 10,      /* a % b */
-    DX_OP_CEILDIV = 11,  /* ceildiv(a, b) */
-    DX_OP_EXACTDIV = 12, /* a / b, which must be whole */
-    DX_OP_ALIGN = 13,    /* align(a, b) */
-    DX_OP_POW = 14,      /* a ** b */
-    DX_OP_MIN = 15,      /* min(a, b) */
-    DX_OP_MAX = 16,      /* max(a, b) */
-    DX_OP_EQ = 17,       /* a == b, as 0 or 1 */
-    DX_OP_NE = 18,       /* a != b */
-    DX_OP_LT = 19,       /* a < b */
-    DX_OP_LE = 20,       /* a <= b */
-    DX_OP_GT = 21,       /* a > b */
-    DX_OP_GE = 22,       /* a >= b */
-    DX_OP_AND = 23,      /* a and b */
-    DX_OP_OR = 24,       /* a or b */
-    DX_OP_NOT = 25,      /* not a */
-    DX_OP_NEG = 26,      /* -a */
-    DX_OP_ABS = 27,      /* abs(a) */
-    DX_OP_SELECT = 28    /* b if a else c */
-} dx_opcode;
+/* The latest. A program is stored in the earliest version that can hold it. */
+enum { DX_FORMAT_VERSION = 1 };
 
 typedef struct dx_image_step {
     uint32_t opcode;
-    uint32_t operands[3]; /* a, b and c; 0 where unused */
+    uint32_t operands[3]; /* registers, 0 where unused; a constant has its low and high words */
 } dx_image_step;
 
 /* Bytes of `names` or `texts`. A terminator follows them. */
@@ -152,8 +125,9 @@ uint64_t dx_stored_size(const dx_image *image);
 /* Sets the checksum of a stored form, if it is long enough to have one. */
 void dx_seal(void *bytes, size_t size);
 
-/* Sets `first_step`, and says whether every index in the image is sound. */
-bool dx_verify(dx_image *image, dx_arena *arena, dx_error *error);
+/* Sets `first_step`, and says whether every index in the image is sound, and all of it is in
+ * `version` of the format. */
+bool dx_verify(dx_image *image, uint32_t version, dx_arena *arena, dx_error *error);
 
 /* How often checks, results and the steps that they need use each register. NULL on failure. */
 uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena);
@@ -191,9 +165,8 @@ static inline const dx_image_step *dx_step_of(const dx_image *image, uint32_t re
 /* How many of a step's operands are registers. */
 static inline uint32_t dx_step_arity(const dx_image_step *step)
 {
-    if (step->opcode >= DX_OP_ADD && step->opcode <= DX_OP_OR)
-        return 2;
-    return step->opcode == DX_OP_SELECT ? 3 : step->opcode >= DX_OP_SIZE;
+    const dx_operator *row = &dx_steps[step->opcode];
+    return row->takes == DX_TAKES_SHAPE ? 0 : row->arity;
 }
 
 static inline int64_t dx_step_constant(const dx_image_step *step)

@@ -54,15 +54,13 @@ enum { DX_SMALL_BITS = 31 };
     X(FLOORDIV)                                                                                \
     X(MOD)                                                                                     \
     X(CEILDIV)                                                                                 \
-    X(EXACTDIV)                                                                                \
     X(ALIGN)                                                                                   \
-    X(POW)                                                                                     \
     X(MIN)                                                                                     \
     X(MAX)                                                                                     \
-    X(ABS)                                                                                     \
-    X(SELECT) /* a if the word `first` else b */                                               \
-    X(COPY)   /* the rank and sizes of input a */                                              \
-    X(GATHER) /* fills in the `a` results from the program's `sources`, and ends the run */
+    X(COMPUTE) /* any other step: the opcode `first`, on a and b */                            \
+    X(SELECT)  /* a if the word `first` else b */                                              \
+    X(COPY)    /* the rank and sizes of input a */                                             \
+    X(GATHER)  /* fills in the `a` results from the program's `sources`, and ends the run */
 
 #define DX_NAME_HANDLER(name) DX_DO_##name,
 typedef enum dx_handler { DX_SIMPLE_HANDLERS(DX_NAME_HANDLER) DX_DO_FUSED } dx_handler;

@@ -127,13 +127,7 @@ dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter, dx_
 /* Writes a step that failed with the values of its operands, and gives those to the error. */
 static void write_failed_operation(run_report *report, const dx_image_step *step)
 {
-    static const char signs[DX_OP_SELECT + 1][3] = {
-        [DX_OP_ADD] = "+", [DX_OP_SUB] = "-",      [DX_OP_MUL] = "*", [DX_OP_FLOORDIV] = "//",
-        [DX_OP_MOD] = "%", [DX_OP_EXACTDIV] = "/", [DX_OP_POW] = "**"};
-    static const char names[DX_OP_SELECT + 1][8] = {[DX_OP_CEILDIV] = "ceildiv",
-                                                    [DX_OP_ALIGN] = "align",
-                                                    [DX_OP_NEG] = "-",
-                                                    [DX_OP_ABS] = "abs"};
+    const dx_operator *row = &dx_steps[step->opcode];
     const int64_t *registers = report->run->registers, *values = report->error->values;
     dx_writer *writer = &report->writer;
     uint32_t arity = dx_step_arity(step);
@@ -147,14 +141,13 @@ static void write_failed_operation(run_report *report, const dx_image_step *step
     } else if (step->opcode == DX_OP_SIZE) {
         dx_write_integer(writer, values[0]);
     } else if (arity == 1) {
-        dx_write_format(writer, "%s(%" PRId64 ")", names[step->opcode], values[0]);
-    } else if (names[step->opcode][0]) {
-        dx_write_format(writer, "%s(%" PRId64 ", %" PRId64 ")", names[step->opcode], values[0],
-                        values[1]);
+        dx_write_format(writer, "%s(%" PRId64 ")", row->name, values[0]);
+    } else if (row->notation == DX_AS_CALL) {
+        dx_write_format(writer, "%s(%" PRId64 ", %" PRId64 ")", row->name, values[0], values[1]);
     } else {
         bool is_bracketed = step->opcode == DX_OP_POW && values[0] < 0;
         dx_write_format(writer, "%s%" PRId64 "%s %s %" PRId64, is_bracketed ? "(" : "", values[0],
-                        is_bracketed ? ")" : "", signs[step->opcode], values[1]);
+                        is_bracketed ? ")" : "", row->name, values[1]);
     }
 }
 
@@ -162,13 +155,7 @@ static const char *describe_fault(dx_fault fault, uint32_t opcode)
 {
     if (fault.code == DX_ERROR_OVERFLOW)
         return " overflows 64 bits";
-    if (opcode == DX_OP_SIZE)
-        return ", but a size cannot be negative";
-    if (opcode == DX_OP_POW)
-        return " has a negative exponent";
-    if (opcode == DX_OP_ALIGN)
-        return " needs a positive multiple";
-    return " is not a whole number; write // to round it down";
+    return dx_domains[dx_steps[opcode].domain].complaint;
 }
 
 static void write_fault(run_report *report, dx_fault fault)

@@ -1,5 +1,7 @@
-/* The evaluator's fast path. It calls nothing but in its last act, so it has little to save. */
+/* The evaluator's fast path. It holds nothing in a register across a call, so it has little to
+ * save. */
 #include "base/arithmetic.h"
+#include "base/step.h"
 #include "runtime/program.h"
 
 /* A helper that returns false makes the run give up, and what it wrote is never read. */
@@ -57,19 +59,6 @@ static DX_INLINE bool multiply_sizes(const dx_dims *input, int64_t *result)
     return true;
 }
 
-static DX_INLINE bool raise_to_small_power(int64_t base, int64_t exponent, int64_t *result)
-{
-    int64_t power = 1;
-
-    if (exponent < 0 || exponent > 63)
-        return false;
-    for (; exponent > 0; exponent--)
-        if (!dx_checked_mul(power, base, &power))
-            return false;
-    *result = power;
-    return true;
-}
-
 /* `a // b` or `a % b`. Many processors divide far quicker in 32 bits. */
 static DX_INLINE bool divide_words(int64_t a, int64_t b, bool wants_remainder, int64_t *result)
 {
@@ -77,14 +66,6 @@ static DX_INLINE bool divide_words(int64_t a, int64_t b, bool wants_remainder, i
         return (wants_remainder ? dx_checked_mod(a, b, result)
                                 : dx_checked_floordiv(a, b, result)) == DX_OK;
     *result = wants_remainder ? (uint32_t)a % (uint32_t)b : (uint32_t)a / (uint32_t)b;
-    return true;
-}
-
-static DX_INLINE bool divide_exactly(int64_t a, int64_t b, int64_t *result)
-{
-    if (b <= 0 || a % b != 0)
-        return false;
-    *result = a / b;
     return true;
 }
 
@@ -169,6 +150,12 @@ static DX_NOINLINE dx_status run_on_other_counts(const dx_program *program, cons
     return dx_report_counts(program, input_count, parameter_count, work_count, error);
 }
 
+typedef struct run_state {
+    const dx_instruction *at;
+    const dx_dims *inputs;
+    int64_t *work;
+} run_state;
+
 /* clang-format off */
 
 #define FOR_EACH_ENDING(X, source, is_scaled)                                              \
@@ -248,9 +235,10 @@ dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_
                     parameter_count != program->parameter_count || work_count < program->work_count))
         return run_on_other_counts(program, inputs, input_count, parameters, parameter_count, work, work_count, error);
 
-    /* These two and `error` stay on the stack, to leave the registers to the handlers. */
+    /* These three and `error` stay on the stack, to leave the registers to the handlers. */
     const dx_program *volatile kept_program = program;
     const int64_t *volatile kept_parameters = parameters;
+    volatile run_state paused;
     const dx_instruction *at = program->instructions;
     const dx_dims *input = NULL;
     int64_t x = 0;
@@ -300,18 +288,19 @@ on_MOD:
     GO_ON_IF(divide_words(work[at->a], work[at->b], true, &work[at->to]));
 on_CEILDIV:
     GO_ON_IF(dx_checked_ceildiv(work[at->a], work[at->b], &work[at->to]) == DX_OK);
-on_EXACTDIV:
-    GO_ON_IF(divide_exactly(work[at->a], work[at->b], &work[at->to]));
 on_ALIGN:
     GO_ON_IF(align_word(work[at->a], work[at->b], &work[at->to]));
-on_POW:
-    GO_ON_IF(raise_to_small_power(work[at->a], work[at->b], &work[at->to]));
 on_MIN:
     STORE_AND_GO_ON(dx_lesser(work[at->a], work[at->b]));
 on_MAX:
     STORE_AND_GO_ON(dx_greater(work[at->a], work[at->b]));
-on_ABS:
-    GO_ON_IF(dx_checked_mul(work[at->a], work[at->a] < 0 ? -1 : 1, &work[at->to]));
+on_COMPUTE:
+    paused = (run_state){at, inputs, work};
+    x = dx_compute((uint32_t)at->first, work[at->a], work[at->b], &work[at->to]);
+    at = paused.at;
+    inputs = paused.inputs;
+    work = paused.work;
+    GO_ON_IF(x == DX_OK);
 on_SELECT:
     STORE_AND_GO_ON(work[work[at->first] ? at->a : at->b]);
 on_COPY:

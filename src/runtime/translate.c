@@ -171,11 +171,6 @@ static void fuse_comparison(translator *t, uint32_t opcode, int64_t bound)
         fuse_ending(t, DX_ENDING_TEST, edge, edge ^ INT64_MAX);
 }
 
-static bool is_comparison_opcode(uint32_t opcode)
-{
-    return opcode >= DX_OP_EQ && opcode <= DX_OP_GE;
-}
-
 /* Fuses `x OP constant`, if there is a rule for it. */
 static bool fuse_with_constant(translator *t, uint32_t opcode, uint32_t x, int64_t constant)
 {
@@ -199,7 +194,7 @@ static bool fuse_with_constant(translator *t, uint32_t opcode, uint32_t x, int64
         resume_fused(t, x, STAGE_ENDING);
         fuse_ending(t, DX_ENDING_CLAMP, opcode == DX_OP_MAX ? constant : INT64_MIN,
                     opcode == DX_OP_MIN ? constant : INT64_MAX);
-    } else if (is_comparison_opcode(opcode) && is_inside) {
+    } else if (dx_opcode_has(opcode, DX_COMPARES) && is_inside) {
         resume_fused(t, x, STAGE_ENDING);
         fuse_comparison(t, opcode, constant);
     } else if (opcode == DX_OP_POW && constant == 2) {
@@ -220,14 +215,13 @@ static bool fuse_after_constant(translator *t, uint32_t opcode, int64_t constant
         fuse_addend(t, constant);
         return true;
     case DX_OP_LT:
-    case DX_OP_LE:
-        return fuse_with_constant(t, opcode + (DX_OP_GT - DX_OP_LT), x, constant);
     case DX_OP_GT:
+        return fuse_with_constant(t, opcode == DX_OP_LT ? DX_OP_GT : DX_OP_LT, x, constant);
+    case DX_OP_LE:
     case DX_OP_GE:
-        return fuse_with_constant(t, opcode - (DX_OP_GT - DX_OP_LT), x, constant);
+        return fuse_with_constant(t, opcode == DX_OP_LE ? DX_OP_GE : DX_OP_LE, x, constant);
     default:
-        return (opcode < DX_OP_FLOORDIV || opcode > DX_OP_POW) &&
-               fuse_with_constant(t, opcode, x, constant);
+        return dx_opcode_has(opcode, DX_COMMUTES) && fuse_with_constant(t, opcode, x, constant);
     }
 }
 
@@ -257,7 +251,7 @@ static bool fuse_step(translator *t, const dx_image_step *step)
     } else if (opcode == DX_OP_OR) {
         start_fused(t, DX_SOURCE_SUM, a, b);
         fuse_comparison(t, DX_OP_NE, 0);
-    } else if (is_comparison_opcode(opcode)) {
+    } else if (dx_opcode_has(opcode, DX_COMPARES)) {
         start_fused(t, DX_SOURCE_DIFFERENCE, a, b);
         fuse_comparison(t, opcode, 0);
     } else {
@@ -268,19 +262,16 @@ static bool fuse_step(translator *t, const dx_image_step *step)
 
 static void translate_simple_step(translator *t, const dx_image_step *step, uint32_t to)
 {
-    static const uint8_t handlers[] = {
+    static const uint8_t handlers[DX_OPCODE_LIMIT] = {
         [DX_OP_LAST_AXIS] = DX_DO_LAST_AXIS,
         [DX_OP_RANK] = DX_DO_RANK,
         [DX_OP_NUMEL] = DX_DO_NUMEL,
         [DX_OP_FLOORDIV] = DX_DO_FLOORDIV,
         [DX_OP_MOD] = DX_DO_MOD,
         [DX_OP_CEILDIV] = DX_DO_CEILDIV,
-        [DX_OP_EXACTDIV] = DX_DO_EXACTDIV,
         [DX_OP_ALIGN] = DX_DO_ALIGN,
-        [DX_OP_POW] = DX_DO_POW,
         [DX_OP_MIN] = DX_DO_MIN,
         [DX_OP_MAX] = DX_DO_MAX,
-        [DX_OP_ABS] = DX_DO_ABS,
     };
     dx_image_step words = *step;
 
@@ -289,9 +280,13 @@ static void translate_simple_step(translator *t, const dx_image_step *step, uint
     if (step->opcode == DX_OP_SELECT)
         add_instruction(t, DX_DO_SELECT, to, words.operands[1], words.operands[2])->first =
             words.operands[0];
-    else
+    else if (handlers[step->opcode])
         add_instruction(t, (dx_handler)handlers[step->opcode], to, words.operands[0],
                         words.operands[1]);
+    else
+        add_instruction(t, DX_DO_COMPUTE, to, words.operands[0],
+                        words.operands[dx_step_arity(step) - 1])
+            ->first = step->opcode;
 }
 
 static void translate_steps_before(translator *t, uint32_t end)

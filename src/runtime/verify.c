@@ -4,6 +4,7 @@
 
 typedef struct verifier {
     dx_image *image;
+    uint32_t version;
     dx_error *error;
     const char *table; /* with `index`, the record that is being read */
     uint32_t index;
@@ -19,10 +20,7 @@ static DX_COLD bool refuse_record(const verifier *v, const char *field, uint64_t
     return false;
 }
 
-/* These stay calls: loading is rare, and machine code has a budget. */
-
-static DX_NOINLINE bool verify_below(const verifier *v, const char *field, uint64_t value,
-                                     uint64_t limit)
+static bool verify_below(const verifier *v, const char *field, uint64_t value, uint64_t limit)
 {
     char fault[sizeof "is not below 18446744073709551615"];
 
@@ -33,14 +31,13 @@ static DX_NOINLINE bool verify_below(const verifier *v, const char *field, uint6
     return refuse_record(v, field, value, fault);
 }
 
-static DX_NOINLINE bool verify_that(const verifier *v, bool holds, const char *field,
-                                    uint64_t value)
+static bool verify_that(const verifier *v, bool holds, const char *field, uint64_t value)
 {
     return holds || refuse_record(v, field, value, "is not allowed there");
 }
 
-static DX_NOINLINE bool verify_string(const verifier *v, dx_image_string string, const char *bytes,
-                                      uint32_t count)
+static bool verify_string(const verifier *v, dx_image_string string, const char *bytes,
+                          uint32_t count)
 {
     uint64_t end = (uint64_t)string.offset + string.length;
 
@@ -53,7 +50,7 @@ static bool verify_name(const verifier *v, dx_image_string name)
     return verify_string(v, name, v->image->names.items, v->image->names.count);
 }
 
-static DX_NOINLINE bool verify_register(const verifier *v, uint32_t reg)
+static bool verify_register(const verifier *v, uint32_t reg)
 {
     return verify_below(v, "register", reg, dx_register_count(v->image));
 }
@@ -63,14 +60,14 @@ static bool holds_condition(const verifier *v, uint32_t reg)
     return reg >= v->image->first_step && v->is_condition[reg - v->image->first_step];
 }
 
-static DX_NOINLINE bool verify_condition(const verifier *v, uint32_t reg)
+static bool verify_condition(const verifier *v, uint32_t reg)
 {
     return verify_register(v, reg) &&
            (holds_condition(v, reg) || refuse_record(v, "register", reg, "is no condition"));
 }
 
 /* Only an input whose rank and sizes get checked may be read. */
-static DX_NOINLINE bool verify_readable(const verifier *v, uint32_t input)
+static bool verify_readable(const verifier *v, uint32_t input)
 {
     return verify_below(v, "input", input, v->image->inputs.count) &&
            verify_that(v, v->image->inputs.items[input].rule != DX_INPUT_IGNORED, "input", input);
@@ -95,47 +92,46 @@ static bool verify_parameter(verifier *v)
            verify_below(v, "flag", parameter->is_signed | parameter->is_read, 2);
 }
 
+static bool verify_operands(const verifier *v, const dx_image_step *step)
+{
+    const dx_operator *row = &dx_steps[step->opcode];
+    uint32_t used = step->opcode == DX_OP_CONSTANT ? 2 : row->arity;
+
+    for (uint32_t i = 0; i < dx_step_arity(step); i++) {
+        bool needs_condition =
+            row->takes == DX_TAKES_CONDITIONS || (row->takes == DX_TAKES_BRANCHES && i == 0);
+        if (!verify_below(v, "register", step->operands[i], v->image->first_step + v->index) ||
+            (needs_condition && !verify_condition(v, step->operands[i])))
+            return false;
+    }
+    for (uint32_t i = used; i < DX_COUNT(step->operands); i++)
+        if (!verify_below(v, "unused operand", step->operands[i], 1))
+            return false;
+    return row->takes != DX_TAKES_SHAPE || verify_readable(v, step->operands[0]);
+}
+
+static bool gives_condition(const verifier *v, const dx_image_step *step)
+{
+    if (step->opcode == DX_OP_CONSTANT)
+        return (uint64_t)dx_step_constant(step) <= 1;
+    if (step->opcode == DX_OP_SELECT)
+        return holds_condition(v, step->operands[1]) && holds_condition(v, step->operands[2]);
+    return dx_steps[step->opcode].gives == DX_GIVES_CONDITION;
+}
+
 static bool verify_step(verifier *v)
 {
     const dx_image_step *step = &v->image->steps.items[v->index];
     const uint32_t *operands = step->operands;
-    uint32_t opcode = step->opcode, used = dx_step_arity(step);
-    bool *is_condition = &v->is_condition[v->index];
+    uint32_t version = dx_opcode_version(step->opcode);
 
-    if (!verify_that(v, opcode >= DX_OP_CONSTANT && opcode <= DX_OP_SELECT, "opcode", opcode))
+    if (!verify_that(v, version > 0 && version <= v->version, "opcode", step->opcode) ||
+        !verify_operands(v, step))
         return false;
-    for (uint32_t i = 0; i < used; i++)
-        if (!verify_below(v, "register", operands[i], v->image->first_step + v->index))
-            return false;
-    if (used == 0)
-        used = opcode <= DX_OP_LAST_AXIS ? 2 : 1;
-    for (uint32_t i = used; i < DX_COUNT(step->operands); i++)
-        if (!verify_below(v, "unused operand", operands[i], 1))
-            return false;
-
-    *is_condition = opcode >= DX_OP_EQ && opcode <= DX_OP_NOT;
-    switch (opcode) {
-    case DX_OP_CONSTANT:
-        *is_condition = operands[0] <= 1 && operands[1] == 0;
-        return true;
-    case DX_OP_LAST_AXIS:
-        return verify_readable(v, operands[0]) &&
-               verify_that(v, operands[1] - 1 < v->image->inputs.items[operands[0]].rank, "axis",
-                           operands[1]);
-    case DX_OP_RANK:
-    case DX_OP_NUMEL:
-        return verify_readable(v, operands[0]);
-    case DX_OP_AND:
-    case DX_OP_OR:
-        return verify_condition(v, operands[0]) && verify_condition(v, operands[1]);
-    case DX_OP_SELECT:
-        *is_condition = holds_condition(v, operands[1]) && holds_condition(v, operands[2]);
-        return verify_condition(v, operands[0]);
-    case DX_OP_NOT:
-        return verify_condition(v, operands[0]);
-    default:
-        return true;
-    }
+    v->is_condition[v->index] = gives_condition(v, step);
+    return step->opcode != DX_OP_LAST_AXIS ||
+           verify_that(v, operands[1] - 1 < v->image->inputs.items[operands[0]].rank, "axis",
+                       operands[1]);
 }
 
 static bool verify_check(verifier *v)
@@ -207,8 +203,7 @@ static bool verify_note(verifier *v)
            verify_string(v, note->text, image->texts.items, image->texts.count);
 }
 
-static DX_NOINLINE bool verify_table(verifier *v, const char *table, uint32_t count,
-                                     bool (*verify)(verifier *))
+static bool verify_table(verifier *v, const char *table, uint32_t count, bool (*verify)(verifier *))
 {
     v->table = table;
     for (v->index = 0; v->index < count; v->index++)
@@ -217,9 +212,9 @@ static DX_NOINLINE bool verify_table(verifier *v, const char *table, uint32_t co
     return true;
 }
 
-bool dx_verify(dx_image *image, dx_arena *arena, dx_error *error)
+bool dx_verify(dx_image *image, uint32_t version, dx_arena *arena, dx_error *error)
 {
-    verifier v = {image, error, "header word", 4, DX_NEW(arena, bool, image->steps.count)};
+    verifier v = {image, version, error, "header word", 4, DX_NEW(arena, bool, image->steps.count)};
 
     image->first_step = image->parameters.count;
     return v.is_condition && verify_below(&v, "flag", image->takes_more_inputs, 2) &&

@@ -8,7 +8,7 @@ enum { OVERFLOWED_PRODUCT = 1 << 30 };
 
 static bool is_known(const dx_context *cx, dx_id outcome)
 {
-    return dx_node_kind(cx, outcome) <= DX_KIND_BOOLEAN && outcome != 0;
+    return dx_kind_has(dx_node_kind(cx, outcome), DX_IS_LITERAL);
 }
 
 static dx_id unmarked(dx_id outcome)
@@ -16,63 +16,33 @@ static dx_id unmarked(dx_id outcome)
     return outcome & ~(dx_id)OVERFLOWED_PRODUCT;
 }
 
-static dx_id marked_operand_outcome(const dx_scope *scope, dx_id node, uint32_t index)
+/* The memo keeps only the culprit of a failure, so any code stands for its own. */
+static dx_outcome recalled_outcome(const dx_scope *scope, dx_id node)
 {
-    index = index < dx_node_count(scope->cx, node) ? index : 0;
-    return dx_map_get(&scope->examples, dx_node_operand(scope->cx, node, index));
+    dx_id marked = dx_map_get(&scope->examples, node), outcome = unmarked(marked);
+    dx_status code = dx_is_variable(scope->cx, outcome) ? DX_ERROR_UNDECIDED : DX_ERROR_DOMAIN;
+
+    if (is_known(scope->cx, outcome))
+        return (dx_outcome){.value = dx_node_value(scope->cx, outcome)};
+    return (dx_outcome){.fault = {outcome, (uint16_t)code, marked != outcome}};
 }
 
-static dx_id operand_outcome(const dx_scope *scope, dx_id node, uint32_t index)
+static dx_outcome run_operation(const dx_scope *scope, dx_id node)
 {
-    return unmarked(marked_operand_outcome(scope, node, index));
-}
+    dx_outcome operands[3];
 
-static dx_status apply_to_outcomes(const dx_scope *scope, dx_id node, int64_t *value)
-{
-    const dx_context *cx = scope->cx;
-
-    return dx_apply(dx_node_kind(cx, node), dx_node_value(cx, operand_outcome(scope, node, 0)),
-                    dx_node_value(cx, operand_outcome(scope, node, 1)), value);
-}
-
-/* A factor that has no example might be 0, so it comes before the overflow too. */
-static dx_id times_overflowed_product(const dx_context *cx, dx_id product, dx_id factor)
-{
-    bool keeps_overflow =
-        (factor & OVERFLOWED_PRODUCT) || (is_known(cx, factor) && dx_node_value(cx, factor) != 0);
-
-    return keeps_overflow ? product : factor;
+    for (uint32_t i = 0; i < dx_node_count(scope->cx, node); i++)
+        operands[i] = recalled_outcome(scope, dx_node_operand(scope->cx, node, i));
+    return dx_run_step(dx_operators[dx_node_kind(scope->cx, node)].opcode, operands, node);
 }
 
 static dx_id outcome_of_operation(dx_scope *scope, dx_id node)
 {
-    dx_context *cx = scope->cx;
-    dx_kind kind = dx_node_kind(cx, node);
-    dx_id left = marked_operand_outcome(scope, node, 0), a = unmarked(left);
-    dx_id right = marked_operand_outcome(scope, node, 1), b = unmarked(right);
-    int64_t value;
+    dx_outcome outcome = run_operation(scope, node);
 
-    if (kind == DX_KIND_SELECT && is_known(cx, a))
-        return marked_operand_outcome(scope, node, dx_node_value(cx, a) ? 1 : 2);
-    if (kind == DX_KIND_MUL && left != a)
-        return times_overflowed_product(cx, left, right);
-    if (kind == DX_KIND_MUL && right != b)
-        return times_overflowed_product(cx, right, left);
-    if (kind == DX_KIND_AND || kind == DX_KIND_OR) {
-        dx_id settling = dx_make_boolean(cx, kind == DX_KIND_OR);
-        if (a == settling || b == settling)
-            return settling;
-        /* A missing example might settle it, and so hide an error on the other side. */
-        return is_known(cx, a) || (dx_is_variable(cx, b) && !dx_is_variable(cx, a)) ? b : a;
-    }
-    if (!is_known(cx, a) || !is_known(cx, b))
-        return is_known(cx, a) ? b : a;
-    dx_status status = apply_to_outcomes(scope, node, &value);
-    if (status == DX_ERROR_OVERFLOW && (kind == DX_KIND_MUL || kind == DX_KIND_POW))
-        return node | OVERFLOWED_PRODUCT;
-    if (status != DX_OK)
-        return node;
-    return dx_make_literal(cx, dx_node_type(cx, node), value);
+    if (outcome.fault.code == DX_OK)
+        return dx_make_literal(scope->cx, dx_node_type(scope->cx, node), outcome.value);
+    return outcome.fault.culprit | (outcome.fault.is_product ? OVERFLOWED_PRODUCT : 0);
 }
 
 static dx_id outcome_of(dx_scope *scope, dx_id node)
@@ -97,14 +67,12 @@ dx_id dx_example_outcome(dx_scope *scope, dx_id lowered)
 
 dx_status dx_outcome_status(dx_scope *scope, dx_id outcome)
 {
-    int64_t value;
-
     if (!outcome)
         return dx_scope_status(scope);
     if (is_known(scope->cx, outcome))
         return DX_OK;
     return dx_is_variable(scope->cx, outcome) ? DX_ERROR_UNDECIDED
-                                              : apply_to_outcomes(scope, outcome, &value);
+                                              : (dx_status)run_operation(scope, outcome).fault.code;
 }
 
 dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing)

@@ -13,25 +13,20 @@ typedef struct value_finder {
 /* What an operator needs of operands that have values. */
 static dx_id own_condition(dx_context *cx, dx_id id)
 {
+    const dx_operator *row = &dx_operators[dx_node_kind(cx, id)];
     dx_id last = dx_node_operand(cx, id, dx_node_count(cx, id) - 1);
+    int64_t least = dx_domains[row->domain].least;
 
-    switch (dx_node_kind(cx, id)) {
-    case DX_KIND_FLOORDIV:
-    case DX_KIND_MOD:
-    case DX_KIND_CEILDIV:
-        return dx_fold_with(cx, DX_KIND_NE, last, 0);
-    case DX_KIND_EXACTDIV: {
-        dx_id divides = dx_fold_with(cx, DX_KIND_NE, last, 0);
-        dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dx_node_operand(cx, id, 0), last);
-        return dx_fold_logic(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
-    }
-    case DX_KIND_ALIGN:
-        return dx_fold_with(cx, DX_KIND_GT, last, 0);
-    case DX_KIND_POW:
-        return dx_fold_with(cx, DX_KIND_GE, last, 0);
-    default:
+    if (row->domain == DX_NEEDS_ANY)
         return dx_make_boolean(cx, true);
-    }
+    if (!dx_divides(row))
+        return least == 1 ? dx_fold_with(cx, DX_KIND_GT, last, 0)
+                          : dx_fold_with(cx, DX_KIND_GE, last, least);
+    dx_id divides = dx_fold_with(cx, DX_KIND_NE, last, 0);
+    if (row->domain != DX_NEEDS_FACTOR)
+        return divides;
+    dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dx_node_operand(cx, id, 0), last);
+    return dx_fold_logic(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
 }
 
 static dx_id found_condition(value_finder *finder, dx_id id)

@@ -104,7 +104,7 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
     dx_kind kind = dx_node_kind(cx, id);
     uint32_t count = dx_node_count(cx, id);
     dx_id operands[DX_MAX_RANK];
-    bool has_fraction = kind >= DX_KIND_DIV;
+    bool has_fraction = kind == DX_KIND_DIV || dx_kind_has(kind, DX_ROUNDS);
 
     if (kind == DX_KIND_HOLE)
         return dx_fail(cx, DX_ERROR_TYPE,

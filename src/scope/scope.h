@@ -16,8 +16,7 @@
 /* Of a lowered node. */
 static inline bool dx_is_variable(const dx_context *cx, dx_id node)
 {
-    dx_kind kind = dx_node_kind(cx, node);
-    return kind == DX_KIND_SYMBOL || (kind >= DX_KIND_DIM && kind <= DX_KIND_NUMEL);
+    return dx_kind_has(dx_node_kind(cx, node), DX_IS_VARIABLE);
 }
 
 /* What is known of one variable, input or tensor. */

@@ -11,13 +11,14 @@
 /* A comparison stays one, so that its failure can show both sides. */
 static dx_id opposite_condition(dx_context *cx, dx_id condition)
 {
-    static const uint8_t opposites[] = {DX_KIND_NE, DX_KIND_EQ, DX_KIND_GE,
-                                        DX_KIND_GT, DX_KIND_LE, DX_KIND_LT};
+    static const uint8_t opposites[] = {
+        [DX_KIND_EQ] = DX_KIND_NE, [DX_KIND_NE] = DX_KIND_EQ, [DX_KIND_LT] = DX_KIND_GE,
+        [DX_KIND_LE] = DX_KIND_GT, [DX_KIND_GT] = DX_KIND_LE, [DX_KIND_GE] = DX_KIND_LT};
     dx_kind kind = dx_node_kind(cx, condition);
 
     if (dx_is_comparison_kind(kind))
-        return dx_make_binary(cx, (dx_kind)opposites[kind - DX_KIND_EQ],
-                              dx_node_operand(cx, condition, 0), dx_node_operand(cx, condition, 1));
+        return dx_make_binary(cx, (dx_kind)opposites[kind], dx_node_operand(cx, condition, 0),
+                              dx_node_operand(cx, condition, 1));
     return kind == DX_KIND_NOT ? dx_node_operand(cx, condition, 0)
                                : dx_make_unary(cx, DX_KIND_NOT, condition);
 }

@@ -149,7 +149,7 @@ static const struct {
     const char *fault;
 } bad_steps[] = {
     {{0, {0}}, "the opcode 0 is not allowed there"},
-    {{DX_OP_SELECT + 1, {0}}, "the opcode 29 is not allowed there"},
+    {{DX_OPCODE_LIMIT, {0}}, "the opcode 128 is not allowed there"},
     {{DX_OP_ADD, {0, 5}}, "the register 5 is not below 5"},
     {{DX_OP_NEG, {UINT32_MAX}}, "the register 4294967295 is not below 5"},
     {{DX_OP_NEG, {0, 1}}, "the unused operand 1 is not below 1"},
@@ -176,7 +176,7 @@ START_TEST(the_verifier_names_the_fault)
     add_image_constant(&builder, 5);
     add_image_step(&builder, DX_OP_LT, 0, 1, 0);
     add_image_step(&builder, step.opcode, step.operands[0], step.operands[1], step.operands[2]);
-    ck_assert(!dx_verify(&builder.image, &builder.arena, &builder.error));
+    ck_assert(!dx_verify(&builder.image, DX_FORMAT_VERSION, &builder.arena, &builder.error));
     ck_assert_mem_eq(builder.error.message, start, strlen(start));
     ck_assert_str_eq(builder.error.message + strlen(start), bad_steps[_i].fault);
     dx_arena_free(&builder.arena);

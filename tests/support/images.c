@@ -38,7 +38,7 @@ void add_image_output(image_builder *builder, uint32_t reg)
 
 dx_program *finish_image(image_builder *builder)
 {
-    if (!dx_verify(&builder->image, &builder->arena, &builder->error))
+    if (!dx_verify(&builder->image, DX_FORMAT_VERSION, &builder->arena, &builder->error))
         ck_abort_msg("%s", builder->error.message);
     dx_program *program = dx_make_program(&builder->image, &builder->arena);
     dx_arena_free(&builder->arena);

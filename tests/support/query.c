@@ -30,7 +30,7 @@ static void ask_tree(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
         append_expression(line, cx, e);
         return;
     }
-    append(line, dx_operator_text(dx_kind_of(cx, e)));
+    append(line, dx_is_list_kind(dx_kind_of(cx, e)) ? "[]" : dx_operators[dx_kind_of(cx, e)].name);
     for (size_t i = 0; i < count; i++) {
         append(line, i == 0 ? "(" : ", ");
         ask_tree(line, cx, scope, dx_operand(cx, e, i));

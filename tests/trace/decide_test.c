@@ -124,7 +124,7 @@ static const struct {
     {"[a, b, open].numel", DX_ERROR_UNDECIDED},
     {"[a, b, z + 1].numel", DX_ERROR_OVERFLOW},
     {"(a * b + open) * z", DX_ERROR_OVERFLOW},
-    {"a * b * (b // z) * z", DX_ERROR_DIVISION_BY_ZERO},
+    {"a * b * (b // z) * z", DX_ERROR_OVERFLOW}, /* the first failure, as in a program */
 };
 
 START_TEST(lets_a_factor_of_zero_hide_an_overflowed_product)
