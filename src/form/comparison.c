@@ -54,40 +54,55 @@ static const dx_polynomial *clear_positive_factor(dx_workspace *workspace, dx_co
     return NULL;
 }
 
-/* Compares each operand of a leading minimum or choice, if that decides some of them. */
-static const dx_condition *compare_by_cases(dx_workspace *workspace, dx_condition_kind kind,
-                                            const dx_polynomial *p)
+/* Whether to compare each operand of the leading atom, which is of this kind, in its place. */
+static bool has_cases(const dx_workspace *workspace, const dx_polynomial *p, dx_atom_kind kind)
+{
+    const dx_atom *atom = dx_leading_term(p).atom;
+    return atom->kind == kind && atom->count <= DX_MOST_COMPARED_OPERANDS &&
+           (p->count == 1 || workspace->is_simplifying);
+}
+
+static const dx_condition *compare_operand(dx_workspace *workspace, dx_condition_kind kind,
+                                           const dx_polynomial *p, uint32_t operand)
+{
+    return dx_compare(workspace, kind, dx_take_operand(workspace, p, p->count - 1, operand));
+}
+
+/* (a if c else b) >= 0  is  c or b >= 0    if a >= 0, and so on when either branch is decided. */
+static const dx_condition *compare_choice(dx_workspace *workspace, dx_condition_kind kind,
+                                          const dx_polynomial *p)
+{
+    const dx_condition *test = dx_leading_term(p).atom->condition;
+    const dx_condition *a = compare_operand(workspace, kind, p, 0);
+    const dx_condition *b = compare_operand(workspace, kind, p, 1);
+
+    if (!a || !b)
+        return NULL;
+    if (a->kind == DX_CONDITION_TRUE)
+        return dx_join(workspace, DX_CONDITION_ANY, test, b);
+    if (a->kind == DX_CONDITION_FALSE)
+        return dx_join(workspace, DX_CONDITION_ALL, dx_negate(workspace, test), b);
+    if (b->kind == DX_CONDITION_TRUE)
+        return dx_join(workspace, DX_CONDITION_ANY, dx_negate(workspace, test), a);
+    return b->kind == DX_CONDITION_FALSE ? dx_join(workspace, DX_CONDITION_ALL, test, a) : NULL;
+}
+
+/* min(a, b) >= c  is  a >= c and b >= c, and `<=` gives `or`. It pays if only one stays open. */
+static const dx_condition *compare_minimum(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_term term = dx_leading_term(p);
-    const dx_atom *atom = term.atom;
-    const dx_condition *cases[DX_MOST_COMPARED_OPERANDS] = {0};
-    bool is_choice = atom->kind == DX_ATOM_CHOICE;
+    dx_condition_kind junction = term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY;
+    const dx_condition *joined = NULL;
     uint32_t open = 0;
 
-    if ((p->count > 1 && !workspace->is_simplifying) || atom->count < 2 ||
-        atom->count > DX_MOST_COMPARED_OPERANDS ||
-        !(is_choice || (atom->kind == DX_ATOM_MINIMUM && kind == DX_CONDITION_NONNEGATIVE)))
-        return NULL;
-    for (uint32_t i = 0; i < atom->count && open <= 1; i++) {
-        cases[i] = dx_compare(workspace, kind, dx_take_operand(workspace, p, p->count - 1, i));
-        if (!cases[i])
+    for (uint32_t i = 0; i < term.atom->count; i++) {
+        const dx_condition *own = compare_operand(workspace, DX_CONDITION_NONNEGATIVE, p, i);
+        open += own && !dx_is_truth(own);
+        if (!own || open > 1)
             return NULL;
-        open += !dx_is_truth(cases[i]);
+        joined = i == 0 ? own : dx_join(workspace, junction, joined, own);
     }
-    if (open > 1)
-        return NULL;
-    if (is_choice) {
-        uint32_t decided = dx_is_truth(cases[0]) ? 0 : 1;
-        bool is_true = cases[decided]->kind == DX_CONDITION_TRUE;
-        const dx_condition *test =
-            is_true == (decided == 0) ? atom->condition : dx_negate(workspace, atom->condition);
-        return dx_join(workspace, is_true ? DX_CONDITION_ANY : DX_CONDITION_ALL, test,
-                       cases[1 - decided]);
-    }
-    for (uint32_t i = 1; i < atom->count; i++)
-        cases[0] = dx_join(workspace, term.coefficient > 0 ? DX_CONDITION_ALL : DX_CONDITION_ANY,
-                           cases[0], cases[i]);
-    return cases[0];
+    return joined;
 }
 
 /* The same comparison on a simpler polynomial, or NULL. */
@@ -100,7 +115,13 @@ static const dx_condition *reduce_comparison(dx_workspace *workspace, dx_conditi
         simpler = clear_quotient(workspace, p);
     if (!simpler && kind == DX_CONDITION_NONNEGATIVE)
         simpler = clear_low_digits(workspace, p);
-    return simpler ? dx_compare(workspace, kind, simpler) : compare_by_cases(workspace, kind, p);
+    if (simpler)
+        return dx_compare(workspace, kind, simpler);
+    if (has_cases(workspace, p, DX_ATOM_CHOICE))
+        return compare_choice(workspace, kind, p);
+    if (kind == DX_CONDITION_NONNEGATIVE && has_cases(workspace, p, DX_ATOM_MINIMUM))
+        return compare_minimum(workspace, p);
+    return NULL;
 }
 
 static const dx_condition *finish_comparison(dx_workspace *workspace, dx_condition_kind kind,

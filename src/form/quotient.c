@@ -131,27 +131,6 @@ static const dx_polynomial *split_digits(dx_workspace *workspace, const dx_polyn
     return NULL;
 }
 
-/* A function of an atom with two values is the line through both. */
-static const dx_polynomial *interpolate_quotient(dx_workspace *workspace, const dx_polynomial *p,
-                                                 int64_t divisor)
-{
-    dx_interval range = dx_atom_range(workspace, p->terms[0].atom);
-    int64_t first, second, offset;
-
-    if (p->count != 1 || range.low == INT64_MIN || range.high == INT64_MAX ||
-        range.high <= range.low || range.high - 1 != range.low ||
-        !dx_checked_mul(p->terms[0].coefficient, range.low, &first) ||
-        !dx_checked_add(first, p->constant, &first) ||
-        !dx_checked_add(first, p->terms[0].coefficient, &second))
-        return NULL;
-    first = dx_floor_quotient(first, divisor);
-    int64_t slope = dx_floor_quotient(second, divisor) - first;
-    if (!dx_checked_mul(slope, range.low, &offset) || !dx_checked_sub(first, offset, &offset))
-        return NULL;
-    return dx_polynomial_add(workspace, dx_polynomial_constant(workspace, offset), slope,
-                             dx_polynomial_of(workspace, p->terms[0].atom));
-}
-
 /* `p // divisor` where `p` has only residues, and they have no factor in common with it. */
 static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_polynomial *p,
                                             int64_t divisor)
@@ -166,8 +145,6 @@ static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_po
         result = split_digits(workspace, p, divisor);
     if (!result)
         result = merge_divisors(workspace, p, divisor);
-    if (!result)
-        result = interpolate_quotient(workspace, p, divisor);
     if (result)
         return result;
     const dx_polynomial *operands[] = {p, dx_polynomial_constant(workspace, divisor)};

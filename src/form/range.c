@@ -182,7 +182,7 @@ static int64_t search_with(range_search *search, linear_view view, const dx_poly
     return search_below(search, dx_polynomial_add(search->workspace, view.rest, 1, part), wanted);
 }
 
-/* A line is least at an end. */
+/* `factor * atom + rest` is least at an end of the atom's range: which one, `sign` says. */
 static int64_t search_ends(range_search *search, linear_view view, int sign, int64_t wanted)
 {
     dx_interval range = dx_atom_range(search->workspace, view.atom);

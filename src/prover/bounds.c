@@ -70,7 +70,7 @@ static int64_t best_lower_bound(bound_finder *finder, const dx_polynomial *p, dx
         return low;
     if (!exceeds(finder, p, top, &reached))
         return close_in(finder, p, low, reached);
-    /* Past the top of its range it never has a value, and then any bound is true. */
+    /* If it exceeds even the top of its range, it never has a value, and any bound is true. */
     return top == range.high ? range.low : top + 1;
 }
 

@@ -137,32 +137,6 @@ static const dx_condition *division_with_sign(dx_search *search, const dx_polyno
     return dx_plain_junction(search, DX_CONDITION_ALL, parts, DX_COUNT(parts));
 }
 
-static bool holds_multiple(dx_workspace *workspace, const dx_atom *quotient, int64_t times)
-{
-    const dx_polynomial *rest =
-        dx_polynomial_add(workspace, quotient->operands[0], -times, quotient->operands[1]);
-
-    return dx_is_at_least(workspace, 1, rest, 0);
-}
-
-/* x // y >= k    if y > 0 and x >= k * y. Without it, `n // (n // 32)` takes many splits. */
-static void bound_quotient_below(dx_search *search, dx_atom *atom, dx_support support)
-{
-    dx_workspace *workspace = search->workspace;
-    int64_t least = dx_atom_range(workspace, atom).low, beyond = 2;
-
-    if (least != 1)
-        return;
-    for (; beyond < INT32_MAX && holds_multiple(workspace, atom, beyond); beyond *= 4)
-        least = beyond;
-    while (beyond - least > 1) {
-        int64_t middle = (least + beyond) / 2;
-        *(holds_multiple(workspace, atom, middle) ? &least : &beyond) = middle;
-    }
-    dx_add_row(search, dx_polynomial_of(workspace, atom), (dx_interval){least, INT64_MAX}, support,
-               true);
-}
-
 static void define_quotient(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_workspace *workspace = search->workspace;
@@ -183,8 +157,6 @@ static void define_quotient(dx_search *search, dx_atom *atom, dx_support support
         definition = both_of(search, DX_CONDITION_ANY, definition,
                              division_with_sign(search, remainder, divisor, -1));
     dx_take_as_true(search, definition, support);
-    if (range.low >= 0)
-        bound_quotient_below(search, atom, support);
 }
 
 /* That an atom equals one of its operands. */

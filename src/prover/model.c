@@ -1,4 +1,5 @@
 /* The values of forms, at the search's point and in its model. */
+#include "form/operations.h"
 #include "prover/search.h"
 
 typedef enum form_outcome { OUTCOME_FALSE, OUTCOME_NONE, OUTCOME_TRUE } form_outcome;
@@ -41,7 +42,7 @@ bool dx_meet_atoms(dx_search *search)
         dx_atom *atom = workspace->atoms.items[*count];
         search->states[*count] = (dx_atom_state){.bounds.range = DX_ANY_INTEGER};
         search->solver.values[*count] = 0;
-        if (atom->kind > DX_ATOM_OPAQUE)
+        if (atom->count > 0)
             continue;
         search->states[*count].chosen = least_size_of(search, atom);
         if (!DX_PUSH(&workspace->arena, &search->variables, atom))
@@ -87,7 +88,7 @@ static bool fold_parts(dx_search *search, dx_view view, const dx_atom *atom, int
 
 static bool value_from_parts(dx_search *search, dx_view view, dx_atom *atom, int64_t *value)
 {
-    if (atom->kind <= DX_ATOM_OPAQUE) {
+    if (atom->count == 0) {
         *value =
             view == DX_AT_POINT ? search->states[atom->index].chosen : least_size_of(search, atom);
         return true;
@@ -139,9 +140,9 @@ static form_outcome outcome_of_form(dx_search *search, dx_view view, const dx_co
     dx_condition_kind kind = condition->kind;
     int64_t value;
 
-    if (kind <= DX_CONDITION_TRUE)
+    if (dx_is_truth(condition))
         return kind == DX_CONDITION_TRUE ? OUTCOME_TRUE : OUTCOME_FALSE;
-    if (kind >= DX_CONDITION_ALL)
+    if (!condition->polynomial)
         return outcome_of_junction(search, view, condition);
     if (!value_of_sum(search, view, condition->polynomial, &value))
         return OUTCOME_NONE;

@@ -1,4 +1,4 @@
-/* Finding a solution by trying points, which is cheap, and blind to how hard the forms are. */
+/* Finding a solution by trying points. It is cheap, however nonlinear the question is. */
 #include "prover/search.h"
 
 bool dx_is_solution(dx_search *search)
@@ -86,7 +86,10 @@ static bool cross_along(dx_search *search, const dx_polynomial *p, dx_atom *vari
     }
     while (far - near > 1) {
         int64_t middle = near + (far - near) / 2;
-        *(sign_on_line(search, p, variable, direction * middle) == first ? &near : &far) = middle;
+        if (sign_on_line(search, p, variable, direction * middle) == first)
+            near = middle;
+        else
+            far = middle;
     }
     sign_on_line(search, p, variable, direction * far);
     return dx_is_solution(search);
@@ -130,7 +133,10 @@ static void shrink_variable(dx_search *search, dx_atom *variable)
         return;
     for (int64_t value = bad; value != good; value = good + (bad - good) / 2) {
         move_variable(search, variable, value);
-        *(dx_is_solution(search) ? &good : &bad) = value;
+        if (dx_is_solution(search))
+            good = value;
+        else
+            bad = value;
     }
     move_variable(search, variable, good);
 }

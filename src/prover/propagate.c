@@ -68,7 +68,8 @@ static dx_interval operation_on_bounds(const dx_atom *atom, dx_interval a, dx_in
     return kind == DX_KIND_POW ? dx_interval_pow(a, b) : DX_ANY_INTEGER;
 }
 
-/* Rows say nothing of a power, and bound a quotient by a variable only through products. */
+/* Bounds an operation, or a quotient by a symbol, by its operands' bounds in this case. The solver
+ * sees either as a free variable. */
 static bool bound_by_operands(dx_search *search, dx_atom *atom)
 {
     if (atom->kind != DX_ATOM_OPERATION &&

@@ -149,8 +149,8 @@ static bool begin_point_search(witness_finder *finder, open_question *question)
     return dx_assume_value(&question->search, finder->condition);
 }
 
-/* Searches for each outcome that has no point yet, first for the one that the least sizes do not
- * give, since that one may be impossible. */
+/* Searches for each outcome that has no point yet. The smallest sizes already show one outcome,
+ * so the other, which may be impossible, comes first. */
 static dx_truth search_points(witness_finder *finder, open_question *question)
 {
     dx_search *search = &question->search;

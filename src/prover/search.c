@@ -72,7 +72,7 @@ static const dx_condition *case_of(dx_search *search, const dx_condition *split,
                                            : dx_plain_bound(search, split->polynomial, sign, sign);
 }
 
-/* A case whose conflict does not rest on the case itself refutes the others too. */
+/* Backjumping: if a case is refuted without using its own condition, so are the others. */
 static dx_verdict explore_cases(dx_search *search, dx_claim split, case_depth depth)
 {
     uint32_t count = split.condition->kind == DX_CONDITION_ANY ? split.condition->count : 2;
@@ -211,7 +211,7 @@ static bool is_linear_in_variables(const dx_polynomial *p)
     return true;
 }
 
-/* A premise waits until a model breaks it, unless it costs only one row. */
+/* A linear premise becomes a row at once. Any other waits until a model violates it. */
 static void enter_premise(dx_search *search, const dx_condition *premise)
 {
     if (premise->kind == DX_CONDITION_ALL) {

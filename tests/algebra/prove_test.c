@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "form/tuning.h"
 #include "support/fixture.h"
 #include "support/query.h"
 
@@ -46,6 +47,7 @@ static const row truths[] = {
     {"s * (2*(n // 32) - 1) * (n // (n // 32) - 16) < 2 given s >= 1", "false"},
     {"2 * (q // 2) * (a - b) <= q * (a - b) given a > b", "true"},
     {"2 ** n > 0", "true"},
+    {"a ** c < 1 - c", "false"}, /* needs bounds from the operands, in each case */
     {"2 ** n == 4096", "depends"},
     {"3 * h * w <= 2147483647", "depends"},
 
@@ -96,6 +98,19 @@ START_TEST(names_small_points)
 }
 END_TEST
 
+/* Past DX_MAX_DEPTH the normal form sees one unknown value, so only probes find points. */
+START_TEST(finds_points_for_a_form_too_deep_to_read)
+{
+    dx_expr n = expr_of("n"), m = expr_of("m + 1"), e = n;
+    dx_proof proof;
+
+    for (int i = 0; i <= DX_MAX_DEPTH; i++)
+        e = dx_add(cx, dx_floordiv(cx, e, m), n);
+    ck_assert_int_eq(dx_prove(scope, dx_gt(cx, e, dx_constant(cx, 50)), &proof), DX_OK);
+    ck_assert_int_eq(proof.truth, DX_DEPENDS);
+}
+END_TEST
+
 static const row bounds[] = {
     {"7", "7 7"},
     {"9223372036854775807", "9223372036854775807 9223372036854775807"},
@@ -111,6 +126,7 @@ static const row bounds[] = {
     {"a * b given a + b <= 10", "0 25"},
     {"x**2 given signed(x), -2 <= x <= 3", "0 9"},
     {"x * (x - 6) given signed(x)", "-9 inf"},
+    {"(a * b % 4) ** 2", "0 9"}, /* needs the range that was noted before expansion */
     {"n // (n // 32)", "32 63"},
     {"x % y if y > 0 else -1", "-1 inf"},
     {"x - 9223372036854775807 given x <= 7", "-9223372036854775807 -9223372036854775800"},
@@ -293,6 +309,7 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_loop_test(tests, decides, 0, COUNT(truths));
+    tcase_add_test(tests, finds_points_for_a_form_too_deep_to_read);
     tcase_add_loop_test(tests, names_small_points, 0, COUNT(points));
     tcase_add_loop_test(tests, bounds_tightly, 0, COUNT(bounds));
     tcase_add_loop_test(tests, proves_equality, 0, COUNT(equalities));
