@@ -23,8 +23,17 @@ DX_API dx_expr dx_simplify(dx_scope *scope, dx_expr e);
  * own IR. A list stays a list, of such elements; a shape operand is an input or
  * a tensor. Overflow apart, the result is safe to evaluate left to right, with
  * short circuits for `and`, `or` and choice. The scope keeps checks as in dx_simplify.
+ *
+ * Shifts and constant masks become arithmetic. DX_ERROR_TYPE for an operator that
+ * has no short form in the core kinds, such as `isqrt(n)`.
  */
 DX_API dx_expr dx_lower(dx_scope *scope, dx_expr e);
+
+/**
+ * Like dx_lower, but leaves every kind that a program has a step for. Later releases
+ * add to that set, so a host must refuse a kind that it does not know.
+ */
+DX_API dx_expr dx_lower_extended(dx_scope *scope, dx_expr e);
 
 /**
  * Writes what a program would check for each of the scope's guards: `true` if the

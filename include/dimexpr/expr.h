@@ -74,10 +74,26 @@ typedef enum dx_kind {
 
     /* Kinds that dx_lower removes. */
     DX_KIND_HOLE = 34,
-    DX_KIND_DIV = 35,   /* a / b as a fraction */
-    DX_KIND_FLOOR = 36, /* a */
-    DX_KIND_CEIL = 37,  /* a */
-    DX_KIND_TRUNC = 38  /* a */
+    DX_KIND_DIV = 35,             /* a / b as a fraction */
+    DX_KIND_FLOOR = 36,           /* a */
+    DX_KIND_CEIL = 37,            /* a */
+    DX_KIND_TRUNC = 38,           /* a */
+    DX_KIND_INVERT = 39,          /* ~a */
+    DX_KIND_SAME_TRUTH = 40,      /* a == b, of conditions */
+    DX_KIND_DIFFERENT_TRUTH = 41, /* a != b, of conditions */
+
+    /* Kinds that dx_lower expands or refuses, and dx_lower_extended may leave. */
+    DX_KIND_SHIFT_LEFT = 42,      /* a << b */
+    DX_KIND_SHIFT_RIGHT = 43,     /* a >> b */
+    DX_KIND_BIT_AND = 44,         /* a & b */
+    DX_KIND_BIT_OR = 45,          /* a | b */
+    DX_KIND_BIT_XOR = 46,         /* xor(a, b) */
+    DX_KIND_GCD = 47,             /* gcd(a, b) */
+    DX_KIND_LCM = 48,             /* lcm(a, b) */
+    DX_KIND_ISQRT = 49,           /* isqrt(a) */
+    DX_KIND_FLOOR_LOG2 = 50,      /* floor(log2(a)) */
+    DX_KIND_CEIL_LOG2 = 51,       /* ceil(log2(a)) */
+    DX_KIND_NEXT_POWER_OF_2 = 52, /* next_power_of_2(a) */
 } dx_kind;
 
 /*
@@ -152,6 +168,32 @@ DX_API dx_expr dx_floor(dx_context *cx, dx_expr a);
 DX_API dx_expr dx_ceil(dx_context *cx, dx_expr a);
 DX_API dx_expr dx_trunc(dx_context *cx, dx_expr a);
 
+/*
+ * Python's operators on whole numbers; a fraction must be whole. A shift
+ * must not be negative. Given two conditions, the bitwise ones are `and`, `or` and `!=`.
+ */
+DX_API dx_expr dx_shift_left(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_shift_right(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_bit_and(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_bit_or(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_bit_xor(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_invert(dx_context *cx, dx_expr a);
+
+/** Never negative. The gcd of 0 and 0 is 0, and so is any lcm with 0. */
+DX_API dx_expr dx_gcd(dx_context *cx, dx_expr a, dx_expr b);
+DX_API dx_expr dx_lcm(dx_context *cx, dx_expr a, dx_expr b);
+
+/** The square root, rounded down, of a whole number that is not negative. */
+DX_API dx_expr dx_isqrt(dx_context *cx, dx_expr a);
+
+/** `floor(log2(a))` and `ceil(log2(a))`, exactly, of a positive whole number. */
+DX_API dx_expr dx_floor_log2(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_ceil_log2(dx_context *cx, dx_expr a);
+
+/** The least power of 2 that is at least `a`; as in Triton, 0 if `a` is not positive. */
+DX_API dx_expr dx_next_power_of_2(dx_context *cx, dx_expr a);
+
+/** Of two numbers. The first two also compare two conditions. */
 DX_API dx_expr dx_eq(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_ne(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_lt(dx_context *cx, dx_expr a, dx_expr b);

@@ -44,7 +44,7 @@ dx_status dx_checked_product(const int64_t *factors, size_t count, int64_t *resu
     return fits ? DX_OK : DX_ERROR_OVERFLOW;
 }
 
-uint64_t dx_gcd(uint64_t a, uint64_t b)
+uint64_t dx_common_divisor(uint64_t a, uint64_t b)
 {
     while (b > 1) {
         uint64_t remainder = a % b;

@@ -112,7 +112,7 @@ dx_status dx_checked_pow(int64_t base, int64_t exponent, int64_t *result);
 dx_status dx_checked_product(const int64_t *factors, size_t count, int64_t *result);
 
 /* The greatest common divisor; that of 0 and 0 is 0. */
-uint64_t dx_gcd(uint64_t a, uint64_t b);
+uint64_t dx_common_divisor(uint64_t a, uint64_t b);
 
 /* Folds a word into a hash, alike on every machine. */
 static inline uint64_t dx_mix(uint64_t hash, uint64_t word)

@@ -14,6 +14,9 @@ const dx_domain_rule dx_domains[] = {
                          " is not a whole number; write // to round it down"},
     [DX_NEEDS_MULTIPLE] = {1, false, DX_ERROR_DOMAIN, " needs a positive multiple"},
     [DX_NEEDS_EXPONENT] = {0, false, DX_ERROR_DOMAIN, " has a negative exponent"},
+    [DX_NEEDS_COUNT] = {0, false, DX_ERROR_DOMAIN, " has a negative shift count"},
+    [DX_NEEDS_NATURAL] = {0, false, DX_ERROR_DOMAIN, " needs a number that is not negative"},
+    [DX_NEEDS_POSITIVE] = {1, false, DX_ERROR_DOMAIN, " needs a positive number"},
     [DX_NEEDS_SIZE] = {0, false, DX_ERROR_SHAPE, ", but a size cannot be negative"},
 };
 

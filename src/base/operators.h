@@ -24,11 +24,15 @@ typedef enum dx_notation {
     DX_AS_AND,
     DX_AS_NOT,
     DX_AS_COMPARISON,
+    DX_AS_BIT_OR,
+    DX_AS_BIT_AND,
+    DX_AS_SHIFT,
     DX_AS_SUM,
     DX_AS_PRODUCT,
     DX_AS_SIGN,
     DX_AS_POWER,
-    DX_AS_CALL, /* this and those after it need no brackets */
+    DX_AS_CALL,  /* this and those after it need no brackets */
+    DX_AS_CALLS, /* one inside another, both opened by the name */
     DX_AS_MEMBER,
     DX_AS_LIST,
     DX_AS_LEAF
@@ -37,6 +41,7 @@ typedef enum dx_notation {
 typedef enum dx_operand_types {
     DX_TAKES_NOTHING,
     DX_TAKES_NUMBERS,
+    DX_TAKES_INTEGERS, /* numbers, which must then be whole */
     DX_TAKES_CONDITIONS,
     DX_TAKES_BRANCHES, /* a condition, then two numbers or two conditions */
     DX_TAKES_SHAPE,    /* then numbers; a step has an input's index, then constants */
@@ -61,6 +66,9 @@ typedef enum dx_domain {
     DX_NEEDS_FACTOR,  /* a divisor that leaves no remainder */
     DX_NEEDS_MULTIPLE,
     DX_NEEDS_EXPONENT,
+    DX_NEEDS_COUNT,
+    DX_NEEDS_NATURAL,
+    DX_NEEDS_POSITIVE,
     DX_NEEDS_SIZE
 } dx_domain;
 
@@ -85,8 +93,9 @@ enum {
     DX_COMPARES = 1 << 7,
     DX_ROUNDS = 1 << 8, /* to an integer */
     DX_COMMUTES = 1 << 9,
-    DX_OVERFLOWS = 1 << 10, /* for some operands in its domain */
-    DX_MULTIPLIES = 1 << 11 /* so its overflow, times 0, is 0 */
+    DX_OVERFLOWS = 1 << 10,  /* for some operands in its domain */
+    DX_MULTIPLIES = 1 << 11, /* so its overflow, times 0, is 0 */
+    DX_INCREASES = 1 << 12,  /* or stays, as its first operand grows */
 };
 
 typedef struct dx_operator {

@@ -13,6 +13,17 @@ static dx_status give(int64_t *result, int64_t value)
     return DX_OK;
 }
 
+#define DX_UNARY(kind, name, ...) DX_BINARY(kind, name, (void)b; __VA_ARGS__)
+#define DX_BINARY(kind, name, ...)                                         \
+    static dx_status compute_##name(int64_t a, int64_t b, int64_t *result) \
+    {                                                                      \
+        int64_t value = 0;                                                 \
+        bool fits = true;                                                  \
+        __VA_ARGS__                                                        \
+        return fits ? give(result, value) : DX_ERROR_OVERFLOW;             \
+    }
+#include "base/integer_operators.def"
+
 /* NOLINTNEXTLINE(readability-function-size) */
 dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
 {
@@ -65,6 +76,11 @@ dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
         return give(result, a >= b);
     case DX_OP_NOT:
         return give(result, !a);
+#define DX_UNARY DX_BINARY
+#define DX_BINARY(kind, name, ...) \
+    case DX_OP_##kind:             \
+        return compute_##name(a, b, result);
+#include "base/integer_operators.def"
     default:
         return DX_ERROR_ARGUMENT;
     }

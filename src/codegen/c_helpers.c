@@ -1,10 +1,12 @@
 /* The static functions of emitted C. They give each step the meaning that base/step.c does. */
+#include "base/error.h"
 #include "codegen/emitter.h"
 
 typedef struct c_helper {
     const char *name;
     const char *head; /* NULL for an operator that fails if either of its operands has */
     const char *body;
+    bool is_shared; /* `body` is that of base/integer_operators.def, on one line */
 } c_helper;
 
 #define ON_ONE "$number a"
@@ -35,7 +37,7 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    return $refuse(why, error < 0 ? -error : error,\n"
         "        error < 8    ? \"a step overflows 64 bits\"\n"
         "        : error == 8 ? \"division by zero\"\n"
-        "        : error == 9 ? \"a quotient is not whole, or an exponent or multiple is too low\"\n"
+        "        : error == 9 ? \"a quotient is not whole, or an operand is too low\"\n"
         "                     : \"an output has a negative size\");\n"},
     [DX_C_NEGATIVE] = {"negative", "int $negative(const int64_t *sizes, size_t rank)",
         "    int64_t signs = 0;\n"
@@ -118,6 +120,12 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    for (size_t i = 0; i < rank; i++)\n"
         "        count = $mul(count, $of(sizes[i]));\n"
         "    return count;\n"},
+
+#define TEXT_OF(...) #__VA_ARGS__
+#define DX_UNARY DX_BINARY
+#define DX_BINARY(kind, lower_name, ...) \
+    [DX_OP_##kind] = {#lower_name, NULL, TEXT_OF(__VA_ARGS__), true},
+#include "base/integer_operators.def"
 };
 /* clang-format on */
 
@@ -130,12 +138,50 @@ static bool calls_helper(const c_helper *caller, uint32_t callee)
 {
     const char *name = c_helpers[callee].name;
 
-    if (callee == DX_C_FAULT && !caller->head)
+    if ((callee == DX_C_FAULT && !caller->head) || (callee == DX_C_OF && caller->is_shared))
         return true;
     for (const char *mark = caller->body; name && (mark = strchr(mark, '$'));)
         if (strncmp(++mark, name, strlen(name)) == 0 && mark[strlen(name)] == '(')
             return true;
     return false;
+}
+
+/* Writes statements that come on one line, each on its own. */
+static void emit_statements(dx_emitter *e, const char *code)
+{
+    int blocks = 1, brackets = 0;
+
+    for (bool starts_line = true; *code; code++) {
+        if (starts_line && *code == ' ')
+            continue;
+        blocks -= *code == '}';
+        if (starts_line)
+            dx_emit(e, "%*s", 4 * blocks, "");
+        blocks += *code == '{';
+        brackets += (*code == '(') - (*code == ')');
+        starts_line = brackets == 0 && strchr(";{}", *code);
+        dx_emit(e, starts_line ? "%c\n" : "%c", *code);
+    }
+}
+
+static void emit_shared_helper(dx_emitter *e, uint32_t opcode)
+{
+    const dx_operator *row = &dx_steps[opcode];
+    bool is_unary = row->arity == 1;
+
+    dx_emit(e, "$number $%s($number left%s)\n{\n", c_helpers[opcode].name,
+            is_unary ? "" : ", $number right");
+    dx_emit(e, is_unary
+                   ? "    if (left.error)\n        return $fault(left, left);\n"
+                     "    const int64_t a = left.value;\n"
+                   : "    if (left.error || right.error)\n        return $fault(left, right);\n"
+                     "    const int64_t a = left.value, b = right.value;\n");
+    if (row->domain != DX_NEEDS_ANY)
+        dx_emit(e, "    if (%c < %" PRId64 ")\n        return $none(9);\n", is_unary ? 'a' : 'b',
+                dx_domains[row->domain].least);
+    dx_emit(e, "    int64_t value = 0;\n    int fits = 1;\n");
+    emit_statements(e, c_helpers[opcode].body);
+    dx_emit(e, "    return fits ? $of(value) : $none(7);\n}\n\n");
 }
 
 /* Writes a helper after those that it calls, unless it is written already. */
@@ -151,6 +197,10 @@ static void emit_helper(dx_emitter *e, uint32_t index, bool *is_written)
             emit_helper(e, i, is_written);
 
     dx_emit_code(e, "static inline ");
+    if (helper->is_shared) {
+        emit_shared_helper(e, index);
+        return;
+    }
     if (helper->head) {
         dx_emit_code(e, helper->head);
         dx_emit_code(e, "\n{\n");

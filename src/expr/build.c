@@ -1,5 +1,6 @@
 /* The public builders. */
 #include "expr/print.h"
+#include "expr/types.h"
 
 static dx_expr build_leaf(dx_context *cx, dx_kind kind, int64_t value)
 {
@@ -9,12 +10,17 @@ static dx_expr build_leaf(dx_context *cx, dx_kind kind, int64_t value)
 static dx_expr build_unary(dx_context *cx, dx_expr a, dx_kind kind)
 {
     dx_id operand = dx_unwrap(cx, a);
-    return dx_wrap(cx, operand ? dx_make_unary(cx, kind, operand) : 0);
+    return dx_wrap(
+        cx,
+        operand ? dx_make_unary(cx, dx_overloaded_kind(cx, kind, operand, operand), operand) : 0);
 }
 
 static dx_expr build_binary(dx_context *cx, dx_expr a, dx_expr b, dx_kind kind)
 {
     dx_id left = dx_unwrap(cx, a), right = dx_unwrap(cx, b);
+
+    if (left && dx_node_type(cx, left) == DX_TYPE_CONDITION)
+        kind = dx_overloaded_kind(cx, kind, left, right);
     return dx_wrap(cx, left ? dx_make_binary(cx, kind, left, right) : 0);
 }
 
@@ -239,3 +245,21 @@ dx_expr dx_or(dx_context *cx, dx_expr a, dx_expr b)
 {
     return build_binary(cx, a, b, DX_KIND_OR);
 }
+
+dx_expr dx_invert(dx_context *cx, dx_expr a)
+{
+    return build_unary(cx, a, DX_KIND_INVERT);
+}
+
+/* dx_isqrt, dx_gcd and the other builders of these operators. */
+#define DX_UNARY(kind, name, ...)                  \
+    dx_expr dx_##name(dx_context *cx, dx_expr a)   \
+    {                                              \
+        return build_unary(cx, a, DX_KIND_##kind); \
+    }
+#define DX_BINARY(kind, name, ...)                          \
+    dx_expr dx_##name(dx_context *cx, dx_expr a, dx_expr b) \
+    {                                                       \
+        return build_binary(cx, a, b, DX_KIND_##kind);      \
+    }
+#include "base/integer_operators.def"

@@ -21,6 +21,7 @@ static unsigned loosest_operand(const dx_operator *row, uint32_t index)
     case DX_AS_MEMBER:
         return DX_AS_CALL;
     case DX_AS_CALL:
+    case DX_AS_CALLS:
     case DX_AS_LIST:
         return DX_AS_CHOICE;
     default:
@@ -75,7 +76,8 @@ static void write_own_text(const dx_context *cx, dx_writer *writer, dx_id id)
 
 static void write_opening(dx_writer *writer, const dx_operator *row)
 {
-    if (row->notation == DX_AS_CALL || (row->notation == DX_AS_LIST && row->name[0])) {
+    if (row->notation == DX_AS_CALL || row->notation == DX_AS_CALLS ||
+        (row->notation == DX_AS_LIST && row->name[0])) {
         dx_write(writer, row->name);
         dx_write(writer, "(");
     } else if (row->notation == DX_AS_NOT || row->notation == DX_AS_SIGN) {
@@ -102,8 +104,8 @@ static void write_closing(const dx_context *cx, dx_writer *writer, dx_id id)
 {
     const dx_operator *row = &dx_operators[dx_node_kind(cx, id)];
 
-    if (row->notation == DX_AS_CALL)
-        dx_write(writer, ")");
+    if (row->notation == DX_AS_CALL || row->notation == DX_AS_CALLS)
+        dx_write(writer, row->notation == DX_AS_CALL ? ")" : "))");
     else if (row->notation == DX_AS_LIST)
         dx_write(writer, row->name[0] ? "])" : "]");
     else if (row->notation == DX_AS_LEAF || row->notation == DX_AS_MEMBER)

@@ -9,6 +9,27 @@ const char *dx_describe_type(dx_type type)
     return descriptions[type];
 }
 
+dx_kind dx_overloaded_kind(const dx_context *cx, dx_kind written, dx_id first, dx_id last)
+{
+    if (dx_node_type(cx, first) != DX_TYPE_CONDITION)
+        return written;
+    switch (written) {
+    case DX_KIND_BIT_AND:
+        return DX_KIND_AND;
+    case DX_KIND_BIT_OR:
+        return DX_KIND_OR;
+    case DX_KIND_INVERT:
+        return DX_KIND_NOT;
+    case DX_KIND_EQ:
+        return dx_node_type(cx, last) == DX_TYPE_CONDITION ? DX_KIND_SAME_TRUTH : written;
+    case DX_KIND_NE:
+    case DX_KIND_BIT_XOR:
+        return dx_node_type(cx, last) == DX_TYPE_CONDITION ? DX_KIND_DIFFERENT_TRUTH : written;
+    default:
+        return written;
+    }
+}
+
 /* DX_TYPE_FRACTION stands for any number. */
 static dx_type wanted_type(const dx_context *cx, dx_kind kind, const dx_id *operands, size_t index)
 {

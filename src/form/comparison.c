@@ -22,7 +22,7 @@ static const dx_polynomial *clear_low_digits(dx_workspace *workspace, const dx_p
             uint64_t size = dx_magnitude(p->terms[j].coefficient);
             dx_interval range = dx_atom_range(workspace, p->terms[j].atom);
             if (size >= least)
-                base = dx_gcd(size, base);
+                base = dx_common_divisor(size, base);
             else
                 is_bounded &= range.low != INT64_MIN && range.high != INT64_MAX;
         }

@@ -29,7 +29,7 @@ static bool cancel_common_factor(dx_workspace *workspace, const dx_polynomial **
     for (uint32_t i = 0; i < count && (*x)->constant == 0 && (*y)->constant == 0; i++)
         if (cancel_factor(workspace, x, y, dx_polynomial_of(workspace, factors[i])))
             return true;
-    int64_t common = (int64_t)dx_gcd(dx_common_number(*y), dx_common_number(*x));
+    int64_t common = (int64_t)dx_common_divisor(dx_common_number(*y), dx_common_number(*x));
     return common > 1 && cancel_factor(workspace, x, y, dx_polynomial_constant(workspace, common));
 }
 
@@ -105,7 +105,7 @@ static bool shares_factor(const dx_polynomial *equality, const dx_polynomial *y)
     dx_term lead = dx_leading_term(equality);
 
     if (y->count == 0)
-        return dx_gcd(dx_magnitude(lead.coefficient), dx_magnitude(y->constant)) > 1;
+        return dx_common_divisor(dx_magnitude(lead.coefficient), dx_magnitude(y->constant)) > 1;
     return lead.atom->kind == DX_ATOM_PRODUCT &&
            (lead.atom->variables & dx_polynomial_variables(y));
 }

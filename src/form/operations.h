@@ -189,6 +189,17 @@ const dx_polynomial *dx_take_operand(dx_workspace *workspace, const dx_polynomia
 const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_polynomial *a,
                                 const dx_polynomial *b);
 
+/* integer_forms.c: operators beyond the core, as a DX_ATOM_OPERATION. One that has one operand
+ * holds it twice. Each answer holds where the operation has a value, and NULL is no answer. */
+
+dx_interval dx_whole_operation_range(dx_kind kind, dx_interval a, dx_interval b);
+const dx_polynomial *dx_rewrite_whole_operation(dx_workspace *workspace, dx_kind kind,
+                                                const dx_polynomial *a, const dx_polynomial *b);
+
+/* What ties an operation to its operands, and to another operation. */
+const dx_condition *dx_define_whole_operation(dx_workspace *workspace, dx_atom *atom);
+const dx_condition *dx_order_operations(dx_workspace *workspace, dx_atom *a, dx_atom *b);
+
 /* range.c */
 
 /* The sum of the terms' ranges, blind to how they are related. */

@@ -73,7 +73,7 @@ static const dx_polynomial *apply_operator(dx_workspace *workspace, dx_kind kind
     case DX_KIND_MAX:
         return dx_maximum(workspace, a, b);
     default:
-        return NULL;
+        return dx_rewrite_whole_operation(workspace, kind, a, b);
     }
 }
 
@@ -126,7 +126,9 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
         result = dx_pair_halves(workspace, result);
     if (result)
         return workspace->equalities.count ? dx_apply_equalities(workspace, result) : result;
-    const dx_polynomial *operands[] = {a, b};
+    bool swaps = dx_kind_has(kind, DX_COMMUTES) && !dx_kind_has(kind, DX_IS_CORE) &&
+                 (a->count == 0 || (b->count > 0 && dx_polynomial_hash(a) > dx_polynomial_hash(b)));
+    const dx_polynomial *operands[] = {swaps ? b : a, swaps ? a : b};
     return dx_compound(
         workspace,
         &(dx_atom){.kind = DX_ATOM_OPERATION, .operation = kind, .operands = operands, .count = 2});

@@ -178,13 +178,13 @@ int64_t dx_content(const dx_polynomial *p)
     uint64_t content = 0;
 
     for (uint32_t i = 0; i < p->count && content != 1; i++)
-        content = dx_gcd(dx_magnitude(p->terms[i].coefficient), content);
+        content = dx_common_divisor(dx_magnitude(p->terms[i].coefficient), content);
     return (int64_t)content;
 }
 
 uint64_t dx_common_number(const dx_polynomial *p)
 {
-    return dx_gcd((uint64_t)dx_content(p), dx_magnitude(p->constant));
+    return dx_common_divisor((uint64_t)dx_content(p), dx_magnitude(p->constant));
 }
 
 const dx_polynomial *dx_without_common_number(dx_workspace *workspace, const dx_polynomial *p)

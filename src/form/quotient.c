@@ -120,7 +120,8 @@ static const dx_polynomial *split_digits(dx_workspace *workspace, const dx_polyn
     if (p->count < 2 || p->count > DX_MOST_TERMS_TO_SPLIT || !has_bounded_part(workspace, p))
         return NULL;
     for (uint32_t i = 0; i < p->count && dx_can_afford(workspace); i++) {
-        int64_t base = (int64_t)dx_gcd(dx_magnitude(p->terms[i].coefficient), (uint64_t)divisor);
+        int64_t base =
+            (int64_t)dx_common_divisor(dx_magnitude(p->terms[i].coefficient), (uint64_t)divisor);
         if (base == 1 || base == tried)
             continue;
         tried = base;
@@ -168,7 +169,7 @@ static const dx_polynomial *divide_by_positive_constant(dx_workspace *workspace,
             return result;
         break;
     }
-    int64_t common = (int64_t)dx_gcd((uint64_t)divisor, (uint64_t)dx_content(residues));
+    int64_t common = (int64_t)dx_common_divisor((uint64_t)divisor, (uint64_t)dx_content(residues));
     if (common == 1)
         return dx_polynomial_add(workspace, divide_residues(workspace, residues, divisor), 1,
                                  whole);

@@ -59,8 +59,10 @@ static dx_interval operation_range(dx_kind kind, dx_interval a, dx_interval b)
         return (dx_interval){dx_lesser(a.low, b.low), dx_lesser(a.high, b.high)};
     case DX_KIND_MAX:
         return (dx_interval){dx_greater(a.low, b.low), dx_greater(a.high, b.high)};
-    default:
+    case DX_KIND_SELECT:
         return dx_interval_hull(a, b);
+    default:
+        return dx_whole_operation_range(kind, a, b);
     }
 }
 
@@ -222,7 +224,7 @@ static int64_t search_quotient(range_search *search, linear_view view, int sign,
     const dx_polynomial *x = view.atom->operands[0], *y = view.atom->operands[1];
     int divisor_sign = search_sign(search, y);
     uint64_t y_gcd = dx_common_number(y);
-    int64_t scale = (int64_t)(y_gcd / dx_gcd(y_gcd, dx_common_number(view.factor)));
+    int64_t scale = (int64_t)(y_gcd / dx_common_divisor(y_gcd, dx_common_number(view.factor)));
     const dx_polynomial *times =
         dx_divide_exactly(workspace, dx_polynomial_scale(workspace, view.factor, scale), y);
 
@@ -290,7 +292,7 @@ static const dx_polynomial *subtract_fact(dx_workspace *workspace, const dx_poly
         bool is_opposite = (own < 0) != (term.coefficient < 0);
         if (own == 0 || (is_opposite && fact->kind != DX_CONDITION_ZERO))
             continue;
-        uint64_t common = dx_gcd(dx_magnitude(own), dx_magnitude(term.coefficient));
+        uint64_t common = dx_common_divisor(dx_magnitude(own), dx_magnitude(term.coefficient));
         int64_t times = (int64_t)(dx_magnitude(own) / common);
         *scale = (int64_t)(dx_magnitude(term.coefficient) / common);
         return dx_polynomial_add(workspace, dx_polynomial_scale(workspace, p, *scale),

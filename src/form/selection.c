@@ -55,7 +55,7 @@ static const dx_polynomial *make_selection(dx_workspace *workspace, dx_atom patt
         operands[i] = dx_polynomial_add(workspace, operands[i], -1, common);
         if (!operands[i])
             return NULL;
-        factor = dx_gcd(dx_common_number(operands[i]), factor);
+        factor = dx_common_divisor(dx_common_number(operands[i]), factor);
     }
     if (factor == 0 || factor > INT64_MAX)
         factor = 1;

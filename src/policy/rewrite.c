@@ -1,6 +1,7 @@
 /* The calls that give the host another form of an expression, or of the guards. */
 #include "policy/guards.h"
 #include "policy/signature.h"
+#include "scope/bitwise.h"
 #include "scope/lower.h"
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)
@@ -15,16 +16,25 @@ dx_expr dx_simplify(dx_scope *scope, dx_expr e)
     return dx_scope_end_with(scope, mark, node);
 }
 
-dx_expr dx_lower(dx_scope *scope, dx_expr e)
+static dx_expr lower_for_host(dx_scope *scope, dx_id node, bool keeps_to_core)
 {
-    dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
-
     if (!node)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
-    if (dx_admit(scope, node))
-        node = dx_order_left_to_right(scope->cx, dx_lower_node(scope, node));
-    return dx_scope_end_with(scope, mark, node);
+    node = dx_admit(scope, node) ? dx_lower_node(scope, node) : 0;
+    if (keeps_to_core)
+        node = dx_expand_to_core(scope->cx, node);
+    return dx_scope_end_with(scope, mark, dx_order_left_to_right(scope->cx, node));
+}
+
+dx_expr dx_lower(dx_scope *scope, dx_expr e)
+{
+    return lower_for_host(scope, dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__), true);
+}
+
+dx_expr dx_lower_extended(dx_scope *scope, dx_expr e)
+{
+    return lower_for_host(scope, dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__), false);
 }
 
 dx_status dx_simplify_guards(dx_scope *scope, dx_expr *conditions, size_t capacity)

@@ -193,6 +193,20 @@ static void define_choice(dx_search *search, dx_atom *atom, dx_support support)
     dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), support);
 }
 
+static void define_operation(dx_search *search, dx_atom *atom, dx_support support)
+{
+    dx_workspace *workspace = search->workspace;
+    uint32_t earlier = dx_kind_has(atom->operation, DX_INCREASES) ? search->active.count : 0;
+
+    dx_take_as_true(search, dx_define_whole_operation(workspace, atom), support);
+    for (uint32_t i = 0; i < earlier && dx_spend(&search->solver, 1); i++) {
+        dx_atom *other = search->active.items[i];
+        dx_support both = support | search->states[other->index].support;
+        dx_take_as_true(search, dx_order_operations(workspace, atom, other), both);
+        dx_take_as_true(search, dx_order_operations(workspace, other, atom), both);
+    }
+}
+
 static void add_range_row(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_interval range = dx_atom_range(search->workspace, atom);
@@ -227,6 +241,8 @@ static void activate_atom(dx_search *search, dx_atom *atom, dx_support support)
         define_quotient(search, atom, support);
     else if (atom->kind == DX_ATOM_MINIMUM)
         define_minimum(search, atom, support);
+    else if (atom->kind == DX_ATOM_OPERATION)
+        define_operation(search, atom, support);
     for (uint32_t i = 0; i < atom->count; i++) {
         if (atom->kind == DX_ATOM_PRODUCT)
             activate_atom(search, atom->factors[i], support);

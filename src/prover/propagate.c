@@ -1,4 +1,5 @@
 /* The bounds of the active atoms in the present case, with their support. */
+#include "form/operations.h"
 #include "prover/search.h"
 
 /* Adds `factor` times one set of bounds to another. */
@@ -65,7 +66,7 @@ static dx_interval operation_on_bounds(const dx_atom *atom, dx_interval a, dx_in
         return dx_interval_of(value);
     if (kind == DX_KIND_FLOORDIV)
         return dx_interval_floordiv(a, b);
-    return kind == DX_KIND_POW ? dx_interval_pow(a, b) : DX_ANY_INTEGER;
+    return kind == DX_KIND_POW ? dx_interval_pow(a, b) : dx_whole_operation_range(kind, a, b);
 }
 
 /* Bounds an operation, or a quotient by a symbol, by its operands' bounds in this case. The solver

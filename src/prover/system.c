@@ -50,7 +50,7 @@ static void reduce_row(dx_system *system, dx_row *row)
     uint64_t common = dx_magnitude(row->cells[0].coefficient);
 
     for (uint32_t i = 1; i < row->count && common != 1; i++)
-        common = dx_gcd(common, dx_magnitude(row->cells[i].coefficient));
+        common = dx_common_divisor(common, dx_magnitude(row->cells[i].coefficient));
     int64_t divisor =
         row->cells[row->count - 1].coefficient < 0 ? -(int64_t)common : (int64_t)common;
     dx_cell *cells = divisor == 1 ? NULL : dx_system_cells(system, row->count);

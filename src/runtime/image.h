@@ -15,7 +15,7 @@
 #include "base/operators.h"
 
 /* The latest. A program is stored in the earliest version that can hold it. */
-enum { DX_FORMAT_VERSION = 1 };
+enum { DX_FORMAT_VERSION = 2 };
 
 typedef struct dx_image_step {
     uint32_t opcode;

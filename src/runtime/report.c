@@ -141,7 +141,8 @@ static void write_failed_operation(run_report *report, const dx_image_step *step
     } else if (step->opcode == DX_OP_SIZE) {
         dx_write_integer(writer, values[0]);
     } else if (arity == 1) {
-        dx_write_format(writer, "%s(%" PRId64 ")", row->name, values[0]);
+        dx_write_format(writer, "%s(%" PRId64 "%s", row->name, values[0],
+                        row->notation == DX_AS_CALLS ? "))" : ")");
     } else if (row->notation == DX_AS_CALL) {
         dx_write_format(writer, "%s(%" PRId64 ", %" PRId64 ")", row->name, values[0], values[1]);
     } else {

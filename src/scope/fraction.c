@@ -59,7 +59,7 @@ static scaled_node multiply_scaled(dx_context *cx, scaled_node x, scaled_node y)
 
 static void cancel_factors(scaled_node *x, scaled_node *y)
 {
-    int64_t common = (int64_t)dx_gcd(dx_magnitude(x->factor), dx_magnitude(y->factor));
+    int64_t common = (int64_t)dx_common_divisor(dx_magnitude(x->factor), dx_magnitude(y->factor));
 
     x->factor /= common;
     y->factor /= common;

@@ -3,6 +3,7 @@
 
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "scope/bitwise.h"
 #include "scope/fraction.h"
 
 enum { SHALLOW_LOWERING = 32 }; /* a walk this deep needs no allocation */
@@ -98,6 +99,15 @@ static dx_id lower_list_reader(dx_context *cx, dx_id reader, dx_id list)
     return is_written ? keep_element_errors(cx, value, list) : value;
 }
 
+/* (a == b)  =  b if a else not b,    for conditions. */
+static dx_id compare_truths(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
+{
+    dx_id opposite = dx_make_unary(cx, DX_KIND_NOT, b);
+
+    return kind == DX_KIND_SAME_TRUTH ? dx_make_select(cx, a, b, opposite)
+                                      : dx_make_select(cx, a, opposite, b);
+}
+
 static dx_id lower_operator(dx_scope *scope, dx_id id)
 {
     dx_context *cx = scope->cx;
@@ -114,12 +124,16 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
         return id;
     for (uint32_t i = 0; i < count; i++) {
         operands[i] = lowered_form(scope, dx_node_operand(cx, id, i));
-        if (dx_is_list_kind(kind))
+        if (dx_is_list_kind(kind) || dx_operators[kind].takes == DX_TAKES_INTEGERS)
             operands[i] = dx_make_whole(cx, operands[i]);
         has_fraction |= dx_node_type(cx, operands[i]) == DX_TYPE_FRACTION;
     }
     if (dx_is_list_node(cx, operands[0]))
         return lower_list_reader(cx, id, operands[0]);
+    if (dx_operators[kind].takes == DX_TAKES_INTEGERS)
+        return dx_lower_on_integers(scope, kind, operands, count);
+    if (kind == DX_KIND_SAME_TRUTH || kind == DX_KIND_DIFFERENT_TRUTH)
+        return compare_truths(cx, kind, operands[0], operands[1]);
     return has_fraction ? dx_lower_on_fractions(cx, kind, operands, count)
                         : dx_make(cx, kind, operands, count);
 }

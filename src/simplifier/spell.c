@@ -160,7 +160,7 @@ static dx_spelling *spell_remainder(dx_workspace *workspace, const dx_polynomial
                                    quotient->operands[1]);
     if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
         return NULL;
-    int64_t modulus = (int64_t)dx_gcd((uint64_t)divisor, dx_common_number(times));
+    int64_t modulus = (int64_t)dx_common_divisor((uint64_t)divisor, dx_common_number(times));
     dx_spelling *best = modulus > 1 ? spell_digit(workspace, times, rest, quotient, modulus) : NULL;
     for (uint32_t i = 0; i < rest->count; i++) {
         int64_t lower = dx_constant_divisor(rest->terms[i].atom);

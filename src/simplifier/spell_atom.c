@@ -68,6 +68,9 @@ static void spell_atom(dx_workspace *workspace, dx_atom *atom)
     if (atom->count == 0) {
         atom->spelling =
             dx_spell_node(workspace, atom->node, atom->kind == DX_ATOM_OPAQUE ? UNKNOWN_SIZE : 0);
+    } else if (atom->kind == DX_ATOM_OPERATION && dx_operators[atom->operation].arity == 1) {
+        dx_spelling *operand = dx_spell_polynomial(workspace, atom->operands[0]);
+        atom->spelling = dx_spell(workspace, atom->operation, &operand, 1);
     } else if (atom->kind == DX_ATOM_OPERATION) {
         atom->spelling =
             spell_division(workspace, atom->operation, atom->operands[0], atom->operands[1]);
