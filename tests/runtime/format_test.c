@@ -127,8 +127,8 @@ START_TEST(any_changed_bit_is_refused)
             ck_abort_msg("bit %zu gave \"%s\"", bit, refusal_of(bytes, size).message);
         bytes[bit / 8] ^= (unsigned char)(1 << bit % 8);
     }
-    bytes[8] = 2;
-    ck_assert_ptr_nonnull(strstr(refusal_of(bytes, size).message, "version 2, which is newer"));
+    bytes[8] = 3;
+    ck_assert_ptr_nonnull(strstr(refusal_of(bytes, size).message, "version 3, which is newer"));
     free(bytes);
 }
 END_TEST
