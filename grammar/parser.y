@@ -20,16 +20,19 @@
 #define YYNOERRORRECOVERY
 #define dx_lemon_ENGINEALWAYSONSTACK
 
-/* The stack grows in the parser's arena. `p` is Lemon's name for its own state. */
+/* The stack grows in the parser's arena. `p` is Lemon's name for its own state. Newer templates
+ * give realloc and free one more argument, their context. */
 #define malloc(size) dx_grow_parser_stack(p->parser, NULL, size)
-#define realloc(block, size) dx_grow_parser_stack(p->parser, block, size)
-#define free(block) (void)(block)
+#define realloc(block, ...) dx_grow_parser_stack(p->parser, block, DX_FIRST_OF(__VA_ARGS__, 0))
+#define free(...) (void)(DX_FIRST_OF(__VA_ARGS__, 0))
+#define DX_FIRST_OF(first, ...) (first)
 }
 
 %code {
 #undef malloc
 #undef realloc
 #undef free
+#undef DX_FIRST_OF
 
 void dx_run_grammar(dx_parser *parser)
 {
@@ -160,8 +163,15 @@ atom(A) ::= TENSOR(L) LPAREN INTEGER(I) RPAREN(R).
     { A = dx_on_tensor(parser, L, I, R); }
 atom(A) ::= LPAREN(L) expr RPAREN(R).   { A = dx_join_spans(L, R); }
 atom(A) ::= atom(L) DOT NAME(N).        { A = dx_on_member(parser, L, N); }
-atom(A) ::= atom(L) DOT NAME(N) LBRACKET expr RBRACKET(R).
-    { A = dx_on_subscript(parser, L, N, R); }
+atom(A) ::= atom(L) LBRACKET expr RBRACKET(R).
+    { A = dx_on_step(parser, DX_STEP_INDEX, 2, L, R); }
+
+/* `x.size(0)` is `x.size()[0]`. */
+method(A) ::= atom(L) DOT NAME(N) LPAREN.
+    { A = dx_on_method(parser, L, N); }
+atom(A) ::= method(L) RPAREN(R).        { A = dx_on_method_end(parser, L, R); }
+atom(A) ::= method(L) argument RPAREN(R).
+    { A = dx_on_step(parser, DX_STEP_INDEX, 2, L, R); }
 
 %type elements {uint32_t}
 atom(A) ::= LBRACKET(L) RBRACKET(R).    { A = dx_on_list(parser, 0, L, R); }
@@ -169,6 +179,11 @@ atom(A) ::= LBRACKET(L) elements(N) RBRACKET(R).
     { A = dx_on_list(parser, N, L, R); }
 atom(A) ::= LBRACKET(L) elements(N) COMMA RBRACKET(R).
     { A = dx_on_list(parser, N, L, R); }
+atom(A) ::= LPAREN(L) RPAREN(R).        { A = dx_on_list(parser, 0, L, R); }
+atom(A) ::= LPAREN(L) elements(N) COMMA RPAREN(R).
+    { A = dx_on_list(parser, N, L, R); }
+atom(A) ::= LPAREN(L) elements(N) COMMA element RPAREN(R).
+    { A = dx_on_list(parser, N + 1, L, R); }
 elements(N) ::= element.                { N = 1; }
 elements(N) ::= elements(N) COMMA element.
     { N++; }
@@ -184,10 +199,8 @@ atom(A) ::= NAME(F) LPAREN arguments(N) COMMA RPAREN(R).
 arguments(N) ::= argument.              { N = 1; }
 arguments(N) ::= arguments(N) COMMA argument.
     { N++; }
-argument ::= expr.
-argument ::= STRING(S).                 { dx_on_step(parser, DX_STEP_STRING, 0, S, S); }
-argument ::= NAME(L) ASSIGN expr(R).    { dx_on_step(parser, DX_STEP_KEYWORD, 1, L, R); }
-argument ::= LPAREN(L) expr COMMA expr pair_end(R).
-    { dx_on_step(parser, DX_STEP_PAIR, 2, L, R); }
-pair_end(A) ::= RPAREN(A).
-pair_end(A) ::= COMMA RPAREN(R).        { A = R; }
+argument ::= argument_value.
+argument ::= NAME(L) ASSIGN argument_value(R).
+    { dx_on_step(parser, DX_STEP_KEYWORD, 1, L, R); }
+argument_value(A) ::= expr(A).          { dx_on_argument(parser); }
+argument_value(A) ::= STRING(A).        { dx_on_step(parser, DX_STEP_STRING, 0, A, A); }

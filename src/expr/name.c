@@ -22,8 +22,8 @@ bool dx_check_name(dx_context *cx, dx_text name)
 
 static bool is_keyword(dx_text name)
 {
-    static const char keywords[][6] = {"if",   "else",  "and",  "or",    "not",
-                                       "true", "false", "True", "False", "given"};
+    static const char keywords[][7] = {"if",    "else", "and",   "or",    "not",  "true",
+                                       "false", "True", "False", "given", "None", "int_oo"};
 
     for (size_t i = 0; i < DX_COUNT(keywords); i++)
         if (keywords[i][0] == name.data[0] && dx_is_same_text(dx_string(keywords[i]), name))

@@ -135,6 +135,18 @@ static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const ch
     return dx_node_name(scope->cx, symbol);
 }
 
+void dx_name_input(dx_scope *scope, dx_id input, dx_text name)
+{
+    dx_record *record = dx_admit(scope, input) ? dx_change_record(scope, input) : NULL;
+
+    if (!record || (record->name.length > 0 && dx_is_same_text(record->name, name)))
+        return;
+    if (record->name.length > 0)
+        dx_fail(scope->cx, DX_ERROR_NAME, "cannot declare %s: a query has named it `%.*s`",
+                dx_brief(scope->cx, input).text, DX_SHOW(record->name));
+    record->name = claim_name(scope, &scope->input_of, name, "input");
+}
+
 dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
 {
     dx_id sizes = dx_scope_argument(scope, signature, DX_TYPE_LIST, "dx_add_input");
@@ -144,7 +156,6 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
     dx_context *cx = scope->cx;
     dx_mark mark = dx_scope_begin(scope);
     dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
-    name = claim_name(scope, &scope->input_of, name, "input");
     if (sizes != input && !dx_failed(cx)) {
         dx_id list = dx_is_list_node(cx, sizes) ? sizes : dx_admit_shape(scope, sizes);
         if (dx_is_list_node(cx, list))
@@ -153,9 +164,7 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
             dx_fail(cx, DX_ERROR_RANK, "`%s` cannot be a signature: its rank is not known",
                     dx_brief(cx, sizes).text);
     }
-    dx_record *record = dx_admit(scope, input) ? dx_change_record(scope, input) : NULL;
-    if (record)
-        record->name = name;
+    dx_name_input(scope, input, name);
     return dx_scope_end_with(scope, mark, input);
 }
 

@@ -21,6 +21,11 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
 /* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
 dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
 
+/* signature.c */
+
+/* Admits an input, and gives it a name without declaring it, as a query does. */
+void dx_name_input(dx_scope *scope, dx_id input, dx_text name);
+
 /* binding.c */
 
 /* Gives an input or tensor its rank and its lowered sizes. An unknown size is that axis itself. */

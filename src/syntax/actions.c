@@ -1,6 +1,7 @@
 #include "syntax/actions.h"
 
 #include "syntax/literal.h"
+#include "syntax/python_source.h"
 
 static dx_text parsed_text(const dx_parser *parser, dx_span span)
 {
@@ -56,11 +57,21 @@ void dx_on_query_part(dx_parser *parser, dx_statement_kind kind, dx_span first, 
     dx_on_statement(parser, kind, first, (dx_span){0}, last);
 }
 
+static bool may_use_shapes(const dx_parser *parser, dx_syntax_step step)
+{
+    if (step.action == DX_STEP_NODE)
+        return dx_is_input_or_tensor(parser->cx, step.node);
+    if (step.action == DX_STEP_OPERATOR)
+        return step.kind == DX_KIND_RANK || step.kind == DX_KIND_NUMEL;
+    return step.action != DX_STEP_NAME && step.action != DX_STEP_INTEGER;
+}
+
 static dx_span append_step(dx_parser *parser, dx_syntax_step step)
 {
     dx_syntax *syntax = parser->syntax;
 
     (void)DX_PUSH(parser->arena, &syntax->steps, step);
+    syntax->may_use_shapes |= may_use_shapes(parser, step);
     parser->value_count = parser->value_count - step.count + 1;
     if (syntax->most_values < parser->value_count)
         syntax->most_values = parser->value_count;
@@ -112,7 +123,19 @@ dx_span dx_on_list(dx_parser *parser, uint32_t count, dx_span first, dx_span las
         dx_fail_at(parser->cx, dx_join_spans(first, last), DX_ERROR_LIMIT,
                    "this list has %" PRIu32 " elements, past the limit of %d (DX_MAX_RANK)", count,
                    DX_MAX_RANK);
-    return append_operator(parser, DX_STEP_OPERATOR, DX_KIND_LIST, count, first, last);
+    return append_operator(parser, DX_STEP_LIST, DX_KIND_LIST, count, first, last);
+}
+
+/* The root of the phrase that was just read. No error may be pending. */
+static dx_syntax_step *last_step(const dx_parser *parser)
+{
+    return &parser->syntax->steps.items[parser->syntax->steps.count - 1];
+}
+
+void dx_on_argument(dx_parser *parser)
+{
+    if (!dx_failed(parser->cx))
+        last_step(parser)->is_argument = true;
 }
 
 /* A minus directly before an integer is part of it, or the least int64_t could not be written. */
@@ -120,7 +143,7 @@ dx_span dx_on_minus(dx_parser *parser, dx_span minus, dx_span operand)
 {
     if (dx_failed(parser->cx))
         return minus;
-    dx_syntax_step *last = &parser->syntax->steps.items[parser->syntax->steps.count - 1];
+    dx_syntax_step *last = last_step(parser);
     if (last->action != DX_STEP_INTEGER || last->token_length != operand.length)
         return dx_on_unary(parser, DX_KIND_NEG, minus, operand);
     last->kind = DX_KIND_NEG;
@@ -141,24 +164,72 @@ dx_span dx_on_member(dx_parser *parser, dx_span shape, dx_span member)
                                             .node = dx_make_constant(parser->cx, (int64_t)axis),
                                             .span = dx_join_spans(shape, member)});
     }
-    if (dx_is_same_text(name, dx_string("rank")))
+    if (dx_is_word(name, "shape"))
+        return dx_on_step(parser, DX_STEP_SHAPE, 1, shape, member);
+    if (dx_is_word(name, "rank") || dx_is_word(name, "ndim"))
         return dx_on_unary(parser, DX_KIND_RANK, shape, member);
-    if (dx_is_same_text(name, dx_string("numel")))
+    if (dx_is_word(name, "numel"))
         return dx_on_unary(parser, DX_KIND_NUMEL, shape, member);
     dx_fail_at(parser->cx, member, DX_ERROR_SYNTAX,
-               "expected .d0, .d1, ..., .shape[axis], .rank or .numel, found '.%.*s'",
+               "expected .d0, .d1, ..., .shape, .rank, .ndim or .numel, found '.%.*s'",
                DX_SHOW(name));
     return member;
 }
 
-dx_span dx_on_subscript(dx_parser *parser, dx_span shape, dx_span member, dx_span last)
+/* A shape does not tell a tensor's strides or offset, so `x.stride()` is a name of its own. */
+static dx_span name_by_method(dx_parser *parser, dx_span tensor, dx_span method)
 {
-    dx_text name = parsed_text(parser, member);
+    dx_context *cx = parser->cx;
+    dx_syntax_step *step = last_step(parser);
+    dx_text word = parsed_text(parser, method);
 
-    if (!dx_is_same_text(name, dx_string("shape")))
-        dx_fail_at(parser->cx, member, DX_ERROR_SYNTAX, "expected .shape before '[', found '.%.*s'",
-                   DX_SHOW(name));
-    return dx_on_binary(parser, DX_KIND_DIM, shape, last);
+    if (step->action != DX_STEP_NAME || step->span.length != tensor.length ||
+        parser->syntax->source.data[tensor.offset + tensor.length - 1] == ')') {
+        dx_fail_at(cx, method, DX_ERROR_SYNTAX, "only the name of a tensor has .%.*s()",
+                   DX_SHOW(word));
+        return method;
+    }
+    dx_text name = dx_node_name(cx, step->node);
+    size_t capacity = name.length + word.length + sizeof ".()";
+    char *text = dx_allocate(parser->arena, capacity);
+    if (text) {
+        dx_writer writer = dx_writer_on(text, capacity);
+
+        dx_write_text(&writer, name);
+        dx_write_format(&writer, ".%.*s()", DX_SHOW(word));
+        step->node = dx_make_symbol(cx, dx_string(text));
+    }
+    step->span = dx_join_spans(tensor, method);
+    return dx_is_word(word, "stride") ? dx_on_step(parser, DX_STEP_SHAPE, 1, tensor, method)
+                                      : step->span;
+}
+
+dx_span dx_on_method(dx_parser *parser, dx_span shape, dx_span method)
+{
+    dx_text name = parsed_text(parser, method);
+
+    if (dx_failed(parser->cx))
+        return method;
+    if (dx_is_word(name, "size"))
+        return dx_on_step(parser, DX_STEP_SHAPE, 1, shape, method);
+    if (dx_is_word(name, "dim") || dx_is_word(name, "ndimension"))
+        return dx_on_unary(parser, DX_KIND_RANK, shape, method);
+    if (dx_is_word(name, "numel") || dx_is_word(name, "nelement"))
+        return dx_on_unary(parser, DX_KIND_NUMEL, shape, method);
+    if (dx_is_word(name, "stride") || dx_is_word(name, "storage_offset"))
+        return name_by_method(parser, shape, method);
+    dx_fail_at(parser->cx, method, DX_ERROR_NAME,
+               "unknown method '.%.*s()'; there are .size(), .dim(), .numel(), .stride() and "
+               ".storage_offset()",
+               DX_SHOW(name));
+    return method;
+}
+
+dx_span dx_on_method_end(dx_parser *parser, dx_span method, dx_span last)
+{
+    if (!dx_failed(parser->cx))
+        last_step(parser)->span = dx_join_spans(method, last);
+    return dx_join_spans(method, last);
 }
 
 void dx_on_leaf(dx_parser *parser, dx_kind kind, int64_t value, dx_span token)
@@ -178,7 +249,7 @@ void dx_on_name(dx_parser *parser, dx_span token)
 {
     if (!dx_failed(parser->cx))
         append_node(parser, DX_STEP_NAME,
-                    dx_read_name(parser->cx, parser->arena, parsed_text(parser, token)), token);
+                    dx_read_path(parser->cx, parser->arena, parsed_text(parser, token)), token);
 }
 
 void dx_on_input(dx_parser *parser, dx_span token)
@@ -223,6 +294,11 @@ bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind 
                        text.length);
     parser.lexer.is_program = wanted == DX_TEXT_PROGRAM;
     dx_run_grammar(&parser);
+    syntax->is_python = parser.lexer.is_python;
+    if (syntax->is_python && parser.lexer.caret.length > 0)
+        dx_fail_at(
+            cx, parser.lexer.caret, DX_ERROR_SYNTAX,
+            "this text is Python source, where '^' is not a power; write xor(a, b) or a ** b");
     if (!syntax->is_query && !parser.lexer.is_program)
         dx_fail_at(cx, parser.lexer.next, DX_ERROR_SYNTAX,
                    "expected an expression, found the end of the text");

@@ -38,7 +38,9 @@ dx_span dx_on_link(dx_parser *parser, dx_kind kind, dx_span first, dx_span last)
 dx_span dx_on_list(dx_parser *parser, uint32_t count, dx_span first, dx_span last);
 dx_span dx_on_minus(dx_parser *parser, dx_span minus, dx_span operand);
 dx_span dx_on_member(dx_parser *parser, dx_span shape, dx_span member);
-dx_span dx_on_subscript(dx_parser *parser, dx_span shape, dx_span member, dx_span last);
+dx_span dx_on_method(dx_parser *parser, dx_span shape, dx_span method);
+dx_span dx_on_method_end(dx_parser *parser, dx_span method, dx_span last);
+void dx_on_argument(dx_parser *parser);
 
 void dx_on_leaf(dx_parser *parser, dx_kind kind, int64_t value, dx_span token);
 void dx_on_decimal(dx_parser *parser, dx_span token);

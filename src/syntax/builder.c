@@ -4,23 +4,27 @@
 #include "expr/print.h"
 #include "expr/types.h"
 #include "policy/signature.h"
+#include "syntax/list_steps.h"
 #include "syntax/literal.h"
-
-static dx_value expression_value(dx_id node)
-{
-    return (dx_value){.form = DX_WRITTEN_EXPRESSION, .node = node};
-}
+#include "syntax/python_source.h"
 
 static dx_value build_name(dx_builder *builder, const dx_syntax_step *step)
 {
     const dx_definition *definition = dx_find_definition(builder, step->node);
-    dx_value value = expression_value(step->node);
+    dx_value value = dx_expression_value(step->node);
 
     if (definition) {
         value.node = definition->node;
         value.minus_ones = definition->minus_ones;
-    } else if (!builder->takes_new_names && !dx_find_record(builder->scope, step->node)) {
-        value.node = dx_refuse_name(builder, step->node, step->span);
+    } else if (dx_find_record(builder->scope, step->node)) {
+        return value;
+    } else if (dx_may_be_none(builder, step)) {
+        value.form = DX_WRITTEN_NONE;
+    } else {
+        value.node = dx_implied_value(builder, step);
+        if (value.node == 0)
+            value.node = builder->takes_new_names ? step->node
+                                                  : dx_refuse_name(builder, step->node, step->span);
     }
     return value;
 }
@@ -42,27 +46,20 @@ static dx_value build_integer(dx_builder *builder, const dx_syntax_step *step)
     dx_text text = dx_text_at(builder->syntax->source, step->span);
     dx_text digits = {text.data + text.length - step->token_length, step->token_length};
     dx_value value =
-        expression_value(dx_read_integer(builder->cx, digits, step->kind == DX_KIND_NEG));
+        dx_expression_value(dx_read_integer(builder->cx, digits, step->kind == DX_KIND_NEG));
 
     value.minus_ones = dx_node_value(builder->cx, value.node) == -1;
     return value;
 }
 
-static dx_value build_operator(dx_builder *builder, dx_kind kind, const dx_value *operands,
-                               uint32_t count)
+static dx_value build_operator(dx_builder *builder, const dx_syntax_step *step, dx_value *operands)
 {
-    dx_id nodes[DX_MAX_RANK];
-    dx_value value = expression_value(0);
+    dx_id nodes[] = {operands[0].node, operands[step->count - 1].node};
 
-    for (uint32_t i = 0; i < count; i++) {
-        nodes[i] = operands[i].node;
-        if (kind == DX_KIND_LIST)
-            value.minus_ones |= (operands[i].minus_ones & 1) << i;
-    }
-    if (kind == DX_KIND_DIM)
-        nodes[1] = dx_constant_of(builder->scope, &operands[1], "an axis");
-    value.node = dx_make(builder->cx, kind, count > 0 ? nodes : NULL, count);
-    return value;
+    if (step->kind == DX_KIND_DIV && builder->syntax->is_python)
+        return dx_call_function(builder->scope, builder->arena, dx_string("FloatTrueDiv"),
+                                step->span, operands, 2);
+    return dx_expression_value(dx_make(builder->cx, (dx_kind)step->kind, nodes, step->count));
 }
 
 static dx_id build_plus(dx_context *cx, dx_id operand)
@@ -95,11 +92,17 @@ static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_v
 {
     dx_scope *scope = builder->scope;
     dx_span name = first_token_of(step), statement = scope->span;
+    dx_text function = dx_text_at(builder->syntax->source, name);
 
+    if (builder->syntax->is_python)
+        function = dx_unqualified_name(builder->cx, function, name);
+    for (uint32_t i = 0; i < step->count; i++)
+        if (arguments[i].form == DX_WRITTEN_NONE && builder->takes_new_names &&
+            dx_is_core_function(function))
+            arguments[i].form = DX_WRITTEN_EXPRESSION;
     scope->span = step->span;
     dx_value value =
-        dx_call_function(scope, builder->arena, dx_text_at(builder->syntax->source, name), name,
-                         arguments, step->count);
+        dx_call_function(scope, builder->arena, function, name, arguments, step->count);
     scope->span = statement;
     return value;
 }
@@ -109,8 +112,7 @@ static dx_value build_keyword(dx_builder *builder, const dx_syntax_step *step, d
     dx_text token = dx_text_at(builder->syntax->source, first_token_of(step));
     dx_id symbol = dx_read_name(builder->cx, builder->arena, token);
 
-    value.form = DX_WRITTEN_KEYWORD;
-    value.text = dx_node_name(builder->cx, symbol);
+    value.keyword = dx_node_name(builder->cx, symbol);
     return value;
 }
 
@@ -120,22 +122,28 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
 
     switch ((dx_step_action)step->action) {
     case DX_STEP_NODE:
-        return expression_value(build_leaf(builder, step->node));
+        return dx_expression_value(build_leaf(builder, step->node));
     case DX_STEP_NAME:
         return build_name(builder, step);
     case DX_STEP_INTEGER:
         return build_integer(builder, step);
     case DX_STEP_OPERATOR:
-        return build_operator(builder, (dx_kind)step->kind, operands, step->count);
+        return build_operator(builder, step, operands);
+    case DX_STEP_LIST:
+        return dx_build_list(builder, step, operands);
+    case DX_STEP_SHAPE:
+        return dx_build_shape(cx, operands[0]);
+    case DX_STEP_INDEX:
+        return dx_expression_value(dx_build_index(builder, &operands[0], &operands[1]));
     case DX_STEP_AXIS:
-        return expression_value(dx_make_binary(cx, DX_KIND_DIM, operands[0].node, step->node));
+        return dx_expression_value(dx_make_binary(cx, DX_KIND_DIM, operands[0].node, step->node));
     case DX_STEP_PLUS:
-        return expression_value(build_plus(cx, operands[0].node));
+        return dx_expression_value(build_plus(cx, operands[0].node));
     case DX_STEP_CHOICE:
-        return expression_value(
+        return dx_expression_value(
             dx_make_select(cx, operands[1].node, operands[0].node, operands[2].node));
     case DX_STEP_LINK:
-        return expression_value(
+        return dx_expression_value(
             build_link(cx, (dx_kind)step->kind, operands[0].node, operands[1].node));
     case DX_STEP_CALL:
         return build_call(builder, step, operands);
@@ -144,18 +152,16 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
                           .text = dx_read_string(cx, builder->arena,
                                                  dx_text_at(builder->syntax->source, step->span))};
     case DX_STEP_KEYWORD:
-        return build_keyword(builder, step, operands[0]);
-    case DX_STEP_PAIR:
         break;
     }
-    return (dx_value){
-        .form = DX_WRITTEN_PAIR, .node = operands[0].node, .second = operands[1].node};
+    return build_keyword(builder, step, operands[0]);
 }
 
 /* Conditions and integers never fail, and a name's place is where it was first written. */
 static bool needs_place(const dx_context *cx, const dx_syntax_step *step, dx_id node)
 {
-    return step->action != DX_STEP_NAME && step->action != DX_STEP_INTEGER && node != 0 &&
+    return step->action != DX_STEP_NAME && step->action != DX_STEP_INTEGER &&
+           step->action != DX_STEP_SHAPE && node != 0 &&
            dx_node_type(cx, node) != DX_TYPE_CONDITION;
 }
 

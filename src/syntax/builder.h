@@ -21,9 +21,15 @@ typedef struct dx_builder {
     dx_map definition_of;   /* from a symbol: one more than its index in `definitions` */
     bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */
     bool takes_new_names;   /* a name that is not declared is a symbol */
+    bool is_in_signature;   /* and there it is being declared, whatever else it could mean */
 } dx_builder;
 
 /* builder.c */
+
+static inline dx_value dx_expression_value(dx_id node)
+{
+    return (dx_value){.form = DX_WRITTEN_EXPRESSION, .node = node};
+}
 
 /* Runs a statement's steps, and returns the values that they leave, or NULL on failure. They are
  * not admitted, and last until the next call. */
@@ -51,8 +57,18 @@ dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement);
 /* Whether the name is a definition, or a symbol that the scope has met. */
 bool dx_is_declared(dx_builder *builder, dx_id symbol);
 
+/* What a step's name means if it is not declared. The second gives INT64_MAX for `int_oo`, an axis
+ * for `L['a'][0]` where `L['a']` is a shape, and otherwise 0. */
+bool dx_may_be_none(const dx_builder *builder, const dx_syntax_step *step);
+dx_id dx_implied_value(dx_builder *builder, const dx_syntax_step *step);
+
 DX_COLD dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span);
 DX_COLD dx_id dx_refuse_redeclaration(dx_builder *builder, dx_id symbol, dx_span span);
+
+/* named_inputs.c */
+
+/* Makes an input of each new name that a query uses as a shape. */
+void dx_name_inputs(dx_builder *builder);
 
 /* statements.c */
 

@@ -33,16 +33,20 @@ static dx_id call_select(dx_call *call)
 
 static dx_id call_piecewise(dx_call *call)
 {
-    const dx_value *last = &call->arguments[call->count - 1];
-    dx_id result = last->node;
+    const dx_value *pieces = call->arguments, *last = &pieces[call->count - 1];
 
-    if (last->second != dx_make_boolean(call->cx, true))
+    for (uint32_t i = 0; i < call->count; i++)
+        if (pieces[i].item_count != 2)
+            return dx_fail_at(call->cx, pieces[i].span, DX_ERROR_TYPE,
+                              "a piece of Piecewise is a pair: (value, condition)");
+    if (last->items[1].node != dx_make_boolean(call->cx, true))
         return dx_fail_at(call->cx, last->span, DX_ERROR_DOMAIN,
                           "the last condition of Piecewise must be True, but is %s",
-                          dx_brief(call->cx, last->second).text);
+                          dx_brief(call->cx, last->items[1].node).text);
+
+    dx_id result = last->items[0].node;
     for (uint32_t i = call->count - 1; i-- > 0;)
-        result =
-            dx_make_select(call->cx, call->arguments[i].second, call->arguments[i].node, result);
+        result = dx_make_select(call->cx, pieces[i].items[1].node, pieces[i].items[0].node, result);
     return result;
 }
 
@@ -127,6 +131,6 @@ const dx_function dx_core_functions[] = {
     {"Not", "a", "e", call_unary, DX_KIND_NOT},
     {"Where", "condition, a, b", "eee", call_select, 0},
     {"ITE", "condition, a, b", "eee", call_select, 0},
-    {"Piecewise", "(value, condition), ..., (value, True)", "pp*", call_piecewise, 0},
+    {"Piecewise", "(value, condition), ..., (value, True)", "ii*", call_piecewise, 0},
     {NULL, NULL, NULL, NULL, 0},
 };

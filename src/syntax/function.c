@@ -6,16 +6,53 @@
 #include "simplifier/simplify.h"
 #include "syntax/suggestion.h"
 
-static const dx_function *const function_tables[] = {dx_core_functions, dx_shape_functions};
+static const dx_function *const function_tables[] = {dx_core_functions, dx_list_functions,
+                                                     dx_shape_functions};
+
+static const dx_function *row_in(const dx_function *table, dx_text name)
+{
+    for (const dx_function *row = table; row->name; row++)
+        if (dx_is_spelling_of(name, row->name))
+            return row;
+    return NULL;
+}
+
+static const dx_function *row_of(dx_text name)
+{
+    const dx_function *row = NULL;
+
+    for (size_t i = 0; i < DX_COUNT(function_tables) && !row; i++)
+        row = row_in(function_tables[i], name);
+    return row;
+}
+
+bool dx_is_core_function(dx_text name)
+{
+    return row_in(dx_core_functions, name) != NULL;
+}
+
+bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword)
+{
+    const dx_function *row = row_of(function_name);
+    const char *rest = row && keyword.length == 0 ? row->parameters : "";
+    dx_text parameter = keyword;
+
+    for (uint32_t i = 0; i <= position && *rest && *rest != '.'; i++) {
+        parameter = (dx_text){rest, strcspn(rest, ",")};
+        rest += parameter.length;
+        rest += strspn(rest, ", ");
+    }
+    return dx_is_word(parameter, "shape") || dx_is_word(parameter, "target") ||
+           dx_is_word(parameter, "strides");
+}
 
 static const dx_function *find_function(dx_context *cx, dx_text name, dx_span span)
 {
     dx_suggestion suggestion = {.written = name};
+    const dx_function *found = row_of(name);
 
-    for (size_t i = 0; i < DX_COUNT(function_tables); i++)
-        for (const dx_function *row = function_tables[i]; row->name; row++)
-            if (dx_is_spelling_of(name, row->name))
-                return row;
+    if (found)
+        return found;
     for (size_t i = 0; i < DX_COUNT(function_tables); i++)
         for (const dx_function *row = function_tables[i]; row->name; row++)
             dx_consider(&suggestion, dx_string(row->name));
@@ -50,10 +87,12 @@ static const char *describe_written_form(int letter)
     switch (letter) {
     case DX_WRITTEN_STRING:
         return "a string";
-    case DX_WRITTEN_KEYWORD:
+    case 'k':
         return "name=value";
-    case DX_WRITTEN_PAIR:
-        return "a pair in brackets";
+    case DX_WRITTEN_NONE:
+        return "None";
+    case DX_WRITTEN_ITEMS:
+        return "a pair or a nested list";
     default:
         return "an expression";
     }
@@ -63,11 +102,14 @@ static void check_call_argument(const dx_call *call, dx_value *argument, char le
 {
     const dx_function *function = call->function;
     int form = letter == 'c' || letter == 'r' ? DX_WRITTEN_EXPRESSION : letter;
+    int found = (int)argument->form;
 
-    if ((int)argument->form != form)
+    if (argument->keyword.length > 0 && (form != 'k' || found == DX_WRITTEN_EXPRESSION))
+        found = 'k';
+    if (found != form)
         dx_fail_at(call->cx, argument->span, DX_ERROR_TYPE, "expected %s here in %s(%s), found %s",
                    describe_written_form(form), function->name, function->parameters,
-                   describe_written_form((int)argument->form));
+                   describe_written_form(found));
     else if (letter != 'r' && dx_check_exact(call->cx, argument) && letter == 'c')
         argument->node = dx_constant_of(call->scope, argument, "this argument");
 }

@@ -8,18 +8,22 @@
 /* How an argument is written. The values are the letters of dx_function's `forms`. */
 typedef enum dx_argument_form {
     DX_WRITTEN_EXPRESSION = 'e',
-    DX_WRITTEN_STRING = 's',  /* "ij->ji" */
-    DX_WRITTEN_KEYWORD = 'k', /* h=4 */
-    DX_WRITTEN_PAIR = 'p'     /* (value, condition) */
+    DX_WRITTEN_STRING = 's', /* "ij->ji" */
+    DX_WRITTEN_NONE = 'n',   /* None */
+    DX_WRITTEN_ITEMS = 'i'   /* a list or tuple that holds a list or a condition: ([2], [3]) */
 } dx_argument_form;
 
 /* An expression or argument that has been built. */
 typedef struct dx_value {
     dx_argument_form form;
-    dx_id node;      /* the expression, a keyword's value, or the first of a pair */
-    dx_id second;    /* of a pair */
+    dx_id node;      /* of an expression */
+    bool is_shape;   /* a list that is written as one, as in `S.shape` */
     bool is_inexact; /* a floating-point division, which only a rounding function may take */
-    dx_text text;    /* a string, decoded, or a keyword's name; it lasts as long as the parse */
+    /* The rest of what it points to lasts as long as the parse. */
+    uint32_t item_count;
+    const struct dx_value *items;
+    dx_text text;    /* a string, decoded */
+    dx_text keyword; /* the `h` of `h=4`, or empty */
     /* Bit i is set if element i of a list in brackets is the literal -1. Bit 0, for a number. */
     uint64_t minus_ones;
     dx_span span;
@@ -43,7 +47,8 @@ struct dx_function {
     const char *parameters; /* for messages: "shape, axis" */
     /* A letter for each argument; a last `*` repeats the letter before it 0 or more times. Beside
      * dx_argument_form there is `c`, an expression that must simplify to an integer, whose `node`
-     * is then that constant, and `r`, an expression that may be inexact. */
+     * is then that constant, `r`, an expression that may be inexact, and `k`, an expression
+     * with a keyword. */
     const char *forms;
     /* Returns 0 on failure. An error with no span gets the call's. */
     dx_id (*build)(dx_call *call);
@@ -52,7 +57,14 @@ struct dx_function {
 
 /* Each table ends with a row whose name is NULL. function.c lists the tables. */
 extern const dx_function dx_core_functions[];
+extern const dx_function dx_list_functions[];
 extern const dx_function dx_shape_functions[];
+
+/* Whether an argument of a function is a shape, so that a name there is that of an input. */
+bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword);
+
+/* Whether a function is an operator. These took a symbol called None before there was the value. */
+bool dx_is_core_function(dx_text name);
 
 /* Finds the function, checks the arguments, which it may change, and builds the result. */
 dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,

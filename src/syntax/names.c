@@ -1,6 +1,6 @@
 /* What names mean: the text's definitions, the scope's inputs and outputs, and symbols. */
 #include "syntax/builder.h"
-#include "syntax/literal.h"
+#include "syntax/python_source.h"
 #include "syntax/suggestion.h"
 
 void dx_define(dx_builder *builder, dx_definition definition)
@@ -25,7 +25,7 @@ static void define_earlier_names(dx_builder *builder)
     const dx_scope *scope = builder->scope;
 
     builder->has_earlier_names = false;
-    for (uint32_t i = 0; i < scope->declared_input_count; i++) {
+    for (uint32_t i = 0; i < scope->input_count; i++) {
         dx_id input = dx_make_leaf(builder->cx, DX_KIND_INPUT, i);
         const dx_record *record = input ? dx_find_record(scope, input) : NULL;
 
@@ -51,8 +51,34 @@ bool dx_is_declared(dx_builder *builder, dx_id symbol)
 
 dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement)
 {
-    return dx_read_name(builder->cx, builder->arena,
+    return dx_read_path(builder->cx, builder->arena,
                         dx_text_at(builder->syntax->source, statement->label));
+}
+
+/* In backquotes, a word is only a name. */
+static bool is_bare_word(const dx_builder *builder, const dx_syntax_step *step, const char *word)
+{
+    return dx_is_word(dx_text_at(builder->syntax->source, step->span), word);
+}
+
+bool dx_may_be_none(const dx_builder *builder, const dx_syntax_step *step)
+{
+    return step->is_argument && is_bare_word(builder, step, "None");
+}
+
+dx_id dx_implied_value(dx_builder *builder, const dx_syntax_step *step)
+{
+    dx_context *cx = builder->cx;
+    dx_text indexed;
+    int64_t index;
+
+    if (is_bare_word(builder, step, "int_oo") && !builder->is_in_signature)
+        return dx_make_constant(cx, INT64_MAX);
+    if (!builder->syntax->is_python ||
+        !dx_split_path(dx_node_name(cx, step->node), &indexed, &index))
+        return 0;
+    const dx_definition *list = dx_find_definition(builder, dx_make_symbol(cx, indexed));
+    return list ? dx_make_dim(cx, list->node, index) : 0;
 }
 
 dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span)

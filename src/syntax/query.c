@@ -9,6 +9,7 @@
 typedef struct query_run {
     dx_builder *builder;
     dx_map is_signed, is_let; /* from a symbol */
+    dx_map is_bound;          /* likewise */
     dx_map axis_sizes;        /* from `in0.d1` to the constant that a clause gives it */
     bool has_hole;            /* in the sizes of some input */
     dx_id result;
@@ -22,6 +23,21 @@ static void note_sign(query_run *run, const dx_statement *statement)
 
     if (symbol != 0)
         dx_map_set(run->builder->arena, &run->is_signed, symbol, true);
+}
+
+static void note_binding(query_run *run, const dx_statement *statement)
+{
+    const dx_syntax_step *target = &run->builder->syntax->steps.items[statement->first_step];
+
+    if (target->action == DX_STEP_NAME)
+        dx_map_set(run->builder->arena, &run->is_bound, target->node, true);
+}
+
+/* Whether the name has a meaning of its own, and no clause makes it a symbol. */
+static bool keeps_implied_meaning(query_run *run, const dx_syntax_step *step)
+{
+    return (dx_may_be_none(run->builder, step) || dx_implied_value(run->builder, step)) &&
+           !dx_map_get(&run->is_bound, step->node) && !dx_map_get(&run->is_signed, step->node);
 }
 
 static void meet_name(query_run *run, dx_id symbol, dx_span span)
@@ -55,7 +71,7 @@ static void meet_names(query_run *run, const dx_statement *statement)
     for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
         const dx_syntax_step *step = &builder->syntax->steps.items[i];
 
-        if (step->action == DX_STEP_NAME)
+        if (step->action == DX_STEP_NAME && !keeps_implied_meaning(run, step))
             meet_name(run, step->node, step->span);
     }
     dx_id symbol = statement->label.length > 0 ? dx_declared_symbol(builder, statement) : 0;
@@ -226,6 +242,7 @@ dx_id dx_run_query(dx_builder *builder)
     query_run run = {.builder = builder};
 
     run_query_pass(&run, 1U << DX_IS_SIGN, note_sign);
+    run_query_pass(&run, 1U << DX_IS_BIND, note_binding);
     run_query_pass(&run, ~0U, meet_names);
     run_query_pass(&run, 1U << DX_IS_BIND, bind_number);
     if (run.has_hole)

@@ -66,7 +66,7 @@ static const dx_named_size *call_named_sizes(const dx_call *call, uint32_t first
     dx_named_size *sizes = DX_NEW(call->arena, dx_named_size, call->count - first);
 
     for (uint32_t i = first; sizes && i < call->count; i++)
-        sizes[i - first] = (dx_named_size){call->arguments[i].text, call_argument(call, i)};
+        sizes[i - first] = (dx_named_size){call->arguments[i].keyword, call_argument(call, i)};
     return sizes;
 }
 

@@ -16,6 +16,11 @@ static inline dx_text dx_text_at(dx_text source, dx_span span)
     return (dx_text){source.data + span.offset, span.length};
 }
 
+static inline bool dx_is_word(dx_text text, const char *word)
+{
+    return dx_is_same_text(text, dx_string(word));
+}
+
 /* dx_fail, with a span. */
 DX_COLD dx_id dx_fail_at(dx_context *cx, dx_span span, dx_status code, const char *format, ...)
     DX_PRINTF(4, 5);

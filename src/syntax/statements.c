@@ -63,9 +63,9 @@ static dx_id build_signature(dx_builder *builder, const dx_statement *statement)
 {
     if (statement->first_step == statement->end_step)
         return dx_unwrap(builder->cx, dx_input(builder->cx, builder->scope->declared_input_count));
-    builder->takes_new_names = true;
+    builder->takes_new_names = builder->is_in_signature = true;
     const dx_value *value = dx_build_values(builder, statement);
-    builder->takes_new_names = false;
+    builder->takes_new_names = builder->is_in_signature = false;
     if (value && dx_node_type(builder->cx, value->node) != DX_TYPE_LIST)
         return dx_fail_at(builder->cx, value->span, DX_ERROR_TYPE,
                           "expected a signature in square brackets, such as [batch, 3, ?]");

@@ -160,10 +160,6 @@ static const char *advice_for_token(const dx_parser *parser, uint64_t expected)
                    : "";
     if (type == DX_TOKEN_ASSIGN)
         return "; to compare, write '=='";
-    if (type == DX_TOKEN_LBRACKET)
-        return "; an axis is .shape[axis]";
-    if (type == DX_TOKEN_COMMA && parser->lexer.brackets.count > 0)
-        return "; a shape goes in square brackets";
     return "";
 }
 
@@ -189,6 +185,9 @@ void dx_refuse_token(dx_parser *parser, uint64_t expected)
 
     if (dx_failed(parser->cx))
         return;
+    /* Lemon has taken the `a` of `(a` for the first element of a tuple. */
+    if (expected == UINT64_C(1) << DX_TOKEN_COMMA)
+        expected = UINT64_C(1) << DX_TOKEN_RPAREN;
     dx_writer writer = dx_begin_error(&parser->cx->error, DX_ERROR_SYNTAX);
     write_expectations(&writer, parser, expected);
     if (token.type == DX_TOKEN_NEWLINE ||

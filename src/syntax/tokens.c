@@ -1,5 +1,6 @@
 /* What depends on where a token stands: its line and column, line ends, and soft keywords. */
 #include "syntax/lexer.h"
+#include "syntax/python_source.h"
 #include "syntax/suggestion.h"
 
 static const struct {
@@ -52,7 +53,12 @@ static dx_token scan_token(dx_lexer *lexer)
     dx_token token = {lexeme.type, lexer->next};
 
     token.span.length = (uint32_t)lexeme.end - token.span.offset;
-    if (is_plain_token(token)) {
+    bool is_python = token.type == DX_TOKEN_NAME && lexer->current.type != DX_TOKEN_DOT &&
+                     dx_extend_python_name(lexer->source, &token.span);
+    lexer->is_python |= is_python;
+    if (token.type == DX_TOKEN_POWER && token.span.length == 1 && lexer->caret.length == 0)
+        lexer->caret = token.span;
+    if (is_plain_token(token) && !is_python) {
         lexer->next.offset += token.span.length;
         lexer->next.column += token.span.length;
     } else {
@@ -79,12 +85,20 @@ static bool follows_only_keyword(int type)
            type == DX_TOKEN_LBRACKET;
 }
 
+/* As in the query `input[0]`. Only a guard could start with a list. */
+static bool is_indexed(const dx_lexer *lexer, int keyword)
+{
+    return keyword != DX_TOKEN_REQUIRE && keyword != DX_TOKEN_GUARD &&
+           dx_scan(lexer->source, lexer->next.offset).type == DX_TOKEN_LBRACKET;
+}
+
 static int statement_keyword(const dx_lexer *lexer, dx_text word)
 {
     for (size_t i = 0; i < DX_COUNT(statement_keywords); i++)
         if (word.data[0] == statement_keywords[i].word[0] &&
             dx_is_same_text(word, dx_string(statement_keywords[i].word)) &&
-            (lexer->is_program || follows_only_keyword(peek_token_type(lexer))))
+            (lexer->is_program || (follows_only_keyword(peek_token_type(lexer)) &&
+                                   !is_indexed(lexer, statement_keywords[i].type))))
             return statement_keywords[i].type;
     return DX_TOKEN_NAME;
 }

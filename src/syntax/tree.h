@@ -12,20 +12,23 @@ typedef enum dx_step_action {
     DX_STEP_NODE,     /* `node`, as it is */
     DX_STEP_NAME,     /* what the symbol `node` names */
     DX_STEP_INTEGER,  /* the last `token_length` bytes; negative if `kind` is DX_KIND_NEG */
-    DX_STEP_OPERATOR, /* a node of `kind`, which may be a list */
+    DX_STEP_OPERATOR, /* a node of `kind` */
+    DX_STEP_LIST,     /* [a, b] or (a, b) */
+    DX_STEP_SHAPE,    /* a.shape */
+    DX_STEP_INDEX,    /* a[b] */
     DX_STEP_AXIS,     /* a.dK, where `node` is the constant K */
     DX_STEP_PLUS,     /* +a */
     DX_STEP_CHOICE,   /* a if b else c */
     DX_STEP_LINK,     /* a chain of comparisons, and the right side of one more of `kind` */
     DX_STEP_CALL,     /* of the function that the first `token_length` bytes name */
     DX_STEP_STRING,
-    DX_STEP_KEYWORD, /* an argument that the first `token_length` bytes name */
-    DX_STEP_PAIR
+    DX_STEP_KEYWORD /* an argument that the first `token_length` bytes name */
 } dx_step_action;
 
 typedef struct dx_syntax_step {
-    uint8_t action; /* dx_step_action */
-    uint8_t kind;   /* dx_kind */
+    uint8_t action;   /* dx_step_action */
+    uint8_t kind;     /* dx_kind */
+    bool is_argument; /* all of one, so it may be `None`, or a list of what are not numbers */
     uint32_t count;
     union {
         dx_id node;
@@ -65,6 +68,8 @@ typedef struct dx_syntax {
     DX_VECTOR(dx_statement) statements;
     uint32_t most_values; /* that are on the stack at once */
     bool is_query;
+    bool may_use_shapes; /* false if it is plainly all numbers */
+    bool is_python;      /* see python_source.h */
 } dx_syntax;
 
 typedef enum dx_text_kind { DX_TEXT_QUERY, DX_TEXT_PROGRAM, DX_TEXT_EITHER } dx_text_kind;

@@ -42,7 +42,7 @@ static const text_row negation[] = {
     {parsed, "-(2)", "-(2)"},
     {parsed, "--2", "-(-2)"},
     {parsed, "-a * b", "*(-(a), b)"},
-    {parsed, "-a.d0", "error: must be a shape"},
+    {parsed, "-(a + 1).d0", "error: must be a shape"},
     {parsed, "-in0.d0", "-(.shape(in0, 0))"},
     {reprinted, "-(a * b)", "-(a * b)"},
     {reprinted, "(-a) * b", "-a * b"},

@@ -58,15 +58,11 @@ static const text_row grammar[] = {
     {refusal, "a = 1",
      "1:3+1 expected an operator, 'given' or the end of the line, found '='; to compare, write "
      "'=='"},
-    {refusal, "(3, 4)",
-     "1:3+1 expected an operator or ')', found ','; a shape goes in square brackets"},
-    {refusal, "in0[1]",
-     "1:4+1 expected an operator, 'given' or the end of the line, found '['; an axis is "
-     ".shape[axis]"},
     {refusal, "in0. given in0 = [1]", "1:6+5 expected a name, found 'given'"},
     {refusal, "in0.size",
-     "1:5+4 expected .d0, .d1, ..., .shape[axis], .rank or .numel, found '.size'"},
-    {refusal, "in0.dims[0]", "1:5+4 expected .shape before '[', found '.dims'"},
+     "1:5+4 expected .d0, .d1, ..., .shape, .rank, .ndim or .numel, found '.size'"},
+    {refusal, "in0.dims[0]",
+     "1:5+4 expected .d0, .d1, ..., .shape, .rank, .ndim or .numel, found '.dims'"},
     {refusal, "tensor(n)", "1:8+1 expected an integer, found 'n'"},
     {refusal, "1 + not true",
      "1:5+3 expected an expression, found 'not'; here a negation needs brackets"},

@@ -10,7 +10,7 @@ static const text_row bindings[] = {
     {simplified, "a + b given b = 2", "a + 2"},
     {evaluated, "n given n = m", "error: to equate, write '=='"},
     {evaluated, "n given n + 1 = 3", "error: to equate, write '=='"},
-    {evaluated, "n given n = [3]", "error: must be a constant integer"},
+    {evaluated, "n + 1 given n = [3]", "error: `in0` is a shape"},
     {evaluated, "n given n = true", "error: must be a constant integer"},
     {evaluated, "n + m given n = 1", "error: m"},
 };
