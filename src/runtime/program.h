@@ -24,7 +24,6 @@ typedef enum dx_ending {
     DX_ENDING_SHIFT,   /* x >> shift */
     DX_ENDING_MASK,    /* x & first */
     DX_ENDING_DIVIDE,  /* x // first, which is x * second >> shift for a small x */
-    DX_ENDING_MODULO,  /* x % first, likewise */
     DX_ENDING_CLAMP,   /* min(max(x, first), second) */
     DX_ENDING_TEST,    /* whether x - first <= second, both taken modulo 2**64 */
     DX_ENDING_REQUIRE, /* x, which must pass that test */
@@ -62,12 +61,26 @@ enum { DX_SMALL_BITS = 31 };
     X(COPY)    /* the rank and sizes of input a */                                             \
     X(GATHER)  /* fills in the `a` results from the program's `sources`, and ends the run */
 
-#define DX_NAME_HANDLER(name) DX_DO_##name,
-typedef enum dx_handler { DX_SIMPLE_HANDLERS(DX_NAME_HANDLER) DX_DO_FUSED } dx_handler;
-#undef DX_NAME_HANDLER
+/* The fused instructions, by source, whether it is scaled, and ending. Every source has KEEP and a
+ * word has every ending, so two of them make any other. The rest are those common in models. */
+/* clang-format off */
+#define DX_FUSED_HANDLERS(X)                                                                  \
+    X(WORD, 0, SHIFT) X(WORD, 0, MASK) X(WORD, 0, DIVIDE) X(WORD, 0, CLAMP) X(WORD, 0, TEST)  \
+    X(WORD, 1, SHIFT) X(WORD, 1, MASK) X(WORD, 1, DIVIDE) X(WORD, 1, CLAMP) X(WORD, 1, TEST)  \
+    X(WORD, 0, REQUIRE) X(WORD, 1, REQUIRE) X(WORD, 1, KEEP)                                  \
+    X(SUM, 0, KEEP) X(SUM, 1, KEEP) X(SUM, 0, TEST)                                           \
+    X(DIFFERENCE, 0, KEEP) X(DIFFERENCE, 0, TEST) X(DIFFERENCE, 0, REQUIRE)                   \
+    X(PRODUCT, 0, KEEP) X(PRODUCT, 1, KEEP) X(PRODUCT, 0, SHIFT) X(PRODUCT, 0, TEST)          \
+    X(PRODUCT, 0, REQUIRE)
+/* clang-format on */
 
-#define DX_FUSED_HANDLER(source, is_scaled, ending) \
-    (DX_DO_FUSED + (2 * (source) + (is_scaled)) * DX_ENDING_COUNT + (ending))
+#define DX_NAME_HANDLER(name) DX_DO_##name,
+#define DX_NAME_FUSION(source, is_scaled, ending) DX_DO_##source##is_scaled##ending,
+typedef enum dx_handler {
+    DX_SIMPLE_HANDLERS(DX_NAME_HANDLER) DX_FUSED_HANDLERS(DX_NAME_FUSION) DX_HANDLER_COUNT
+} dx_handler;
+#undef DX_NAME_HANDLER
+#undef DX_NAME_FUSION
 
 typedef struct dx_instruction {
     uint16_t handler;

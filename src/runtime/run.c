@@ -79,11 +79,6 @@ static DX_INLINE bool is_small_dividend(int64_t x)
     return (uint64_t)x < UINT64_C(1) << DX_SMALL_BITS;
 }
 
-static DX_INLINE int64_t divide_small(const dx_instruction *at, int64_t x)
-{
-    return (int64_t)((uint64_t)x * (uint64_t)at->second >> at->shift);
-}
-
 static DX_INLINE bool compute_source(const dx_instruction *at, const int64_t *work,
                                      dx_source source, bool is_scaled, int64_t *x)
 {
@@ -112,9 +107,7 @@ static DX_INLINE int64_t compute_ending(const dx_instruction *at, dx_ending endi
     case DX_ENDING_MASK:
         return x & at->first;
     case DX_ENDING_DIVIDE:
-        return divide_small(at, x);
-    case DX_ENDING_MODULO:
-        return x - divide_small(at, x) * at->first;
+        return (int64_t)((uint64_t)x * (uint64_t)at->second >> at->shift);
     case DX_ENDING_CLAMP:
         return dx_lesser(dx_greater(x, at->first), at->second);
     case DX_ENDING_TEST:
@@ -158,34 +151,18 @@ typedef struct run_state {
 
 /* clang-format off */
 
-#define FOR_EACH_ENDING(X, source, is_scaled)                                              \
-    X(source, is_scaled, KEEP) X(source, is_scaled, SHIFT) X(source, is_scaled, MASK)      \
-    X(source, is_scaled, DIVIDE) X(source, is_scaled, MODULO) X(source, is_scaled, CLAMP)  \
-    X(source, is_scaled, TEST) X(source, is_scaled, REQUIRE)
-
-#define FOR_EACH_FUSION(X)                                              \
-    FOR_EACH_ENDING(X, WORD, 0)       FOR_EACH_ENDING(X, WORD, 1)       \
-    FOR_EACH_ENDING(X, SUM, 0)        FOR_EACH_ENDING(X, SUM, 1)        \
-    FOR_EACH_ENDING(X, DIFFERENCE, 0) FOR_EACH_ENDING(X, DIFFERENCE, 1) \
-    FOR_EACH_ENDING(X, PRODUCT, 0)    FOR_EACH_ENDING(X, PRODUCT, 1)
-
-#define FUSION_NUMBER(source, is_scaled, ending) \
-    DX_FUSED_HANDLER(DX_SOURCE_##source, is_scaled, DX_ENDING_##ending)
-
 /* With labels as values each handler jumps to the next itself, which predicts better. A fence is
  * no instruction. It only keeps the compiler from sharing code between handlers, which would cost
  * jumps, and registers that every run must save. */
 #if DX_EXTENSIONS
 #define HANDLER_ADDRESS(name) [DX_DO_##name] = __extension__ &&on_##name,
-#define FUSION_ADDRESS(source, is_scaled, ending) \
-    [FUSION_NUMBER(source, is_scaled, ending)] = __extension__ &&on_##source##is_scaled##ending,
+#define FUSION_ADDRESS(source, is_scaled, ending) HANDLER_ADDRESS(source##is_scaled##ending)
 #define FENCE() __asm__ volatile("" : "+r"(at) : "i"(__COUNTER__))
 #define GO_TO_HANDLER() __extension__({ FENCE(); goto *handlers[at->handler]; })
 #else
 #define FENCE()
 #define HANDLER_CASE(name) case DX_DO_##name: goto on_##name;
-#define FUSION_CASE(source, is_scaled, ending) \
-    case FUSION_NUMBER(source, is_scaled, ending): goto on_##source##is_scaled##ending;
+#define FUSION_CASE(source, is_scaled, ending) HANDLER_CASE(source##is_scaled##ending)
 #define GO_TO_HANDLER() goto dispatch
 #endif
 
@@ -222,8 +199,6 @@ typedef struct run_state {
         goto refuse;                                                                  \
     if (DX_ENDING_##ending == DX_ENDING_DIVIDE && DX_UNLIKELY(!is_small_dividend(x))) \
         goto on_large_DIVIDE;                                                         \
-    if (DX_ENDING_##ending == DX_ENDING_MODULO && DX_UNLIKELY(!is_small_dividend(x))) \
-        goto on_large_MODULO;                                                         \
     STORE_AND_GO_ON(compute_ending(at, DX_ENDING_##ending, x));
 
 /* NOLINTNEXTLINE(readability-function-size) */
@@ -245,20 +220,20 @@ dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_
 
 #if DX_EXTENSIONS
     static const void *const handlers[] = {
-        DX_SIMPLE_HANDLERS(HANDLER_ADDRESS) FOR_EACH_FUSION(FUSION_ADDRESS)
+        DX_SIMPLE_HANDLERS(HANDLER_ADDRESS) DX_FUSED_HANDLERS(FUSION_ADDRESS)
     };
     GO_TO_HANDLER();
 #else
 dispatch:
     switch (at->handler) {
-        DX_SIMPLE_HANDLERS(HANDLER_CASE) FOR_EACH_FUSION(FUSION_CASE)
+        DX_SIMPLE_HANDLERS(HANDLER_CASE) DX_FUSED_HANDLERS(FUSION_CASE)
         default: goto give_up;
     }
 #endif
 
     INPUT_HANDLER(1) INPUT_HANDLER(2) INPUT_HANDLER(3) INPUT_HANDLER(4)
     PARAMETERS_HANDLER(1) PARAMETERS_HANDLER(2) PARAMETERS_HANDLER(3) PARAMETERS_HANDLER(4)
-    FOR_EACH_FUSION(FUSION_HANDLER)
+    DX_FUSED_HANDLERS(FUSION_HANDLER)
 
 on_INPUT:
     input = input_at(inputs, at);
@@ -267,9 +242,6 @@ on_INPUT:
 on_large_DIVIDE:
     FENCE();
     STORE_AND_GO_ON(dx_floor_quotient(x, at->first));
-on_large_MODULO:
-    FENCE();
-    STORE_AND_GO_ON(dx_floor_remainder(x, at->first));
 on_SIGNED:
     STORE_AND_GO_ON(kept_parameters[at->a]);
 on_SET:

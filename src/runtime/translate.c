@@ -54,7 +54,7 @@ static bool is_constant_register(const translator *t, uint32_t reg, int64_t *val
     return true;
 }
 
-/* A place for a constant that is still free repeats the instruction's first. */
+/* SET stores three constants; unused slots repeat the first. */
 static void set_constant(translator *t, uint32_t word, int64_t value)
 {
     dx_instruction *set = t->last;
@@ -89,7 +89,7 @@ static void start_fused(translator *t, dx_source source, uint32_t a, uint32_t b)
 {
     uint32_t a_word = word_of(t, a), b_word = word_of(t, b);
 
-    add_instruction(t, DX_DO_FUSED, 0, a_word, b_word)->factor = 1;
+    add_instruction(t, DX_DO_DONE, 0, a_word, b_word)->factor = 1;
     t->stage = STAGE_SOURCE;
     t->source = source;
     t->ending = DX_ENDING_KEEP;
@@ -130,27 +130,40 @@ static void fuse_ending(translator *t, dx_ending ending, int64_t first, int64_t 
     t->ending = ending;
 }
 
+/* A combination that has no handler is split after its source. */
 static void finish_fused(translator *t, uint32_t reg)
 {
-    t->last->handler = (uint16_t)DX_FUSED_HANDLER(t->source, t->is_scaled, t->ending);
+#define FUSION(source, is_scaled, ending) \
+    [DX_SOURCE_##source][is_scaled][DX_ENDING_##ending] = DX_DO_##source##is_scaled##ending,
+    static const uint8_t handlers[DX_SOURCE_COUNT][2][DX_ENDING_COUNT] = {
+        DX_FUSED_HANDLERS(FUSION)};
+#undef FUSION
+
     t->last->to = t->homes[reg];
+    if (!handlers[t->source][t->is_scaled][t->ending]) {
+        dx_instruction rest = *t->last;
+        t->last->handler = handlers[t->source][false][DX_ENDING_KEEP];
+        t->source = DX_SOURCE_WORD;
+        rest.a = rest.to;
+        *add_instruction(t, DX_DO_DONE, 0, 0, 0) = rest;
+    }
+    t->last->handler = handlers[t->source][t->is_scaled][t->ending];
     t->holds = reg;
 }
 
 /* With 2**(n-1) < d < 2**n and m = 2**(31+n) // d + 1, the error m*d - 2**(31+n) is at most d.
  * Times an x below 2**31 it stays below 2**(31+n), so x * m >> (31+n) is x // d. */
-static void fuse_division(translator *t, int64_t divisor, bool wants_remainder)
+static void fuse_division(translator *t, int64_t divisor)
 {
     unsigned bits = 0;
 
     while (INT64_C(1) << bits < divisor)
         bits++;
     if (INT64_C(1) << bits == divisor) {
-        fuse_ending(t, wants_remainder ? DX_ENDING_MASK : DX_ENDING_SHIFT, divisor - 1, 0);
+        fuse_ending(t, DX_ENDING_SHIFT, 0, 0);
     } else {
         bits += DX_SMALL_BITS;
-        fuse_ending(t, wants_remainder ? DX_ENDING_MODULO : DX_ENDING_DIVIDE, divisor,
-                    (INT64_C(1) << bits) / divisor + 1);
+        fuse_ending(t, DX_ENDING_DIVIDE, divisor, (INT64_C(1) << bits) / divisor + 1);
     }
     t->last->shift = (uint8_t)bits;
 }
@@ -183,13 +196,16 @@ static bool fuse_with_constant(translator *t, uint32_t opcode, uint32_t x, int64
     } else if (opcode == DX_OP_MUL) {
         resume_fused(t, x, STAGE_FACTOR);
         fuse_factor(t, constant);
-    } else if ((opcode == DX_OP_FLOORDIV || opcode == DX_OP_MOD) && is_divisor) {
+    } else if (opcode == DX_OP_FLOORDIV && is_divisor) {
         resume_fused(t, x, STAGE_ENDING);
-        fuse_division(t, constant, opcode == DX_OP_MOD);
+        fuse_division(t, constant);
+    } else if (opcode == DX_OP_MOD && constant > 0 && (constant & (constant - 1)) == 0) {
+        resume_fused(t, x, STAGE_ENDING);
+        fuse_ending(t, DX_ENDING_MASK, constant - 1, 0);
     } else if (opcode == DX_OP_CEILDIV && is_divisor) {
         resume_fused(t, x, STAGE_ADDEND);
         fuse_addend(t, constant - 1);
-        fuse_division(t, constant, false);
+        fuse_division(t, constant);
     } else if (opcode == DX_OP_MIN || opcode == DX_OP_MAX) {
         resume_fused(t, x, STAGE_ENDING);
         fuse_ending(t, DX_ENDING_CLAMP, opcode == DX_OP_MAX ? constant : INT64_MIN,

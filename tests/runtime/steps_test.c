@@ -209,7 +209,7 @@ static bool compare_with_plain_steps(const dx_program *program, const program_ar
 
 START_TEST(instructions_agree_with_the_plain_steps)
 {
-    bool has_succeeded[DX_FUSED_HANDLER(DX_SOURCE_COUNT, 0, 0)] = {0};
+    bool has_succeeded[DX_HANDLER_COUNT] = {0};
     uint64_t state = 2;
 
     for (int i = 0; i < 30000; i++) {
@@ -223,8 +223,6 @@ START_TEST(instructions_agree_with_the_plain_steps)
         }
         dx_program_free(program);
     }
-    /* A plain copy is only where a fusion starts. */
-    has_succeeded[DX_FUSED_HANDLER(DX_SOURCE_WORD, 0, DX_ENDING_KEEP)] = true;
     for (int handler = 0; handler < COUNT(has_succeeded); handler++)
         ck_assert_msg(has_succeeded[handler], "handler %d was never tried", handler);
 }
@@ -234,7 +232,7 @@ static const struct {
     const char *text;
     long instructions; /* between those that take the arguments and the last */
 } fusions[] = {
-    {"in0.d0 * in0.d1 // 2", 1}, {"(3 * n + 5) // 7", 1},    {"max(a - b, 1)", 1},
+    {"in0.d0 * in0.d1 // 2", 1}, {"(3 * n + 5) // 7", 1},    {"max(a - b, 1)", 2},
     {"n given n % 8 == 0", 2},   {"n given n >= 4", 1}, /* nothing is computed for the message */
     {"[a * b, a * b]", 1},       {"[a * b, a * b // 2]", 2},
 };
