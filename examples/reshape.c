@@ -2,6 +2,7 @@
  * A reshape-by-expression API on DLPack tensors. The target shape is compiled
  * once, and each call gives a view of the same memory or says that it needs a copy.
  */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include <dimexpr/dimexpr.h>
@@ -39,21 +40,28 @@ static dx_status reshape(const dx_program *target, const DLTensor *tensor, DLTen
     return DX_OK;
 }
 
+/* dx_dims_print is for sizes, and would show a stride of -1 as `?`. */
+static void print_numbers(const char *title, dx_dims numbers)
+{
+    printf("%s[", title);
+    for (size_t i = 0; i < numbers.rank; i++)
+        printf("%s%" PRId64, i > 0 ? ", " : "", numbers.dims[i]);
+    printf("]");
+}
+
 static dx_status show_reshape(const dx_program *target, int rank, int64_t *shape, int64_t *strides)
 {
-    static float elements[64];
-    DLTensor tensor = {elements, {kDLCPU, 0}, rank, {kDLFloat, 32, 1}, shape, strides, 0};
+    static float elements[80]; /* a tensor starts inside, so that a stride can be negative */
+    DLTensor tensor = {elements + 32, {kDLCPU, 0}, rank, {kDLFloat, 32, 1}, shape, strides, 0};
     DLTensor view = {0};
     dx_layout_buffer storage;
     dx_error error;
     dx_status status = reshape(target, &tensor, &view, &storage, &error);
 
     if (status == DX_OK) {
-        char sizes_text[64], strides_text[64];
-
-        dx_dims_print(layout_of(&view).sizes, sizes_text, sizeof sizes_text);
-        dx_dims_print(layout_of(&view).strides, strides_text, sizeof strides_text);
-        printf("a view of shape %s with strides %s\n", sizes_text, strides_text);
+        print_numbers("a view of shape ", layout_of(&view).sizes);
+        print_numbers(" with strides ", layout_of(&view).strides);
+        printf("\n");
     } else {
         printf("%s: %s\n", status == DX_ERROR_STRIDES ? "copy first" : "refused", error.message);
     }
@@ -72,11 +80,12 @@ int main(void)
     }
     dx_status dense = show_reshape(target, 3, (int64_t[]){4, 3, 2}, NULL);
     dx_status every_other = show_reshape(target, 2, (int64_t[]){4, 6}, (int64_t[]){12, 2});
+    dx_status reversed = show_reshape(target, 2, (int64_t[]){4, 6}, (int64_t[]){-6, -1});
     dx_status transposed = show_reshape(target, 2, (int64_t[]){4, 6}, (int64_t[]){1, 4});
     dx_status odd = show_reshape(target, 2, (int64_t[]){5, 3}, NULL);
     dx_program_free(target);
 
-    bool is_as_expected =
-        dense == DX_OK && every_other == DX_OK && transposed == DX_ERROR_STRIDES && odd != DX_OK;
+    bool is_as_expected = dense == DX_OK && every_other == DX_OK && reversed == DX_OK &&
+                          transposed == DX_ERROR_STRIDES && odd != DX_OK;
     return is_as_expected ? 0 : 1;
 }

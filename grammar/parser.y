@@ -93,6 +93,8 @@ statement ::= REQUIRE(K) expr(E) origin(O).
     { dx_on_guard(parser, DX_IS_REQUIRE, K, E, O); }
 statement ::= GUARD(K) expr(E) origin(O).
     { dx_on_guard(parser, DX_IS_GUARD, K, E, O); }
+statement ::= ELSE(K) NAME(N) LPAREN arguments RPAREN(R) NEWLINE.
+    { dx_on_statement(parser, DX_IS_ELSE, K, N, R); }
 
 input_name(A) ::= NAME|INPUT_NAME(A).
 origin(A) ::= NEWLINE.                  { A = (dx_span){0}; }

@@ -16,7 +16,8 @@ extern "C" {
  * coordinates times the strides, all in elements. It borrows both arrays.
  *
  * Strides may be zero or negative. If `strides.dims` is NULL they are row-major,
- * so a DLTensor `t` is `{{t.shape, t.ndim}, {t.strides, t.ndim}, 0}`.
+ * so a DLTensor `t` is `{{t.shape, (size_t)t.ndim}, {t.strides, (size_t)t.ndim}, 0}`.
+ * A view's `offset` then adds `offset * t.dtype.lanes * t.dtype.bits / 8` to `t.byte_offset`.
  */
 typedef struct dx_layout {
     dx_dims sizes, strides;

@@ -106,3 +106,11 @@ void dx_mark_cut(dx_writer *writer)
         end--;
     memcpy(writer->buffer + end, "...", sizeof "...");
 }
+
+void dx_end_line(dx_writer *writer)
+{
+    for (size_t i = 0; i < writer->length && i + 1 < writer->capacity; i++)
+        if ((unsigned char)writer->buffer[i] < ' ' || writer->buffer[i] == 0x7F)
+            writer->buffer[i] = ' ';
+    dx_mark_cut(writer);
+}

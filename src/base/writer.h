@@ -36,6 +36,9 @@ void dx_write_with_escapes(dx_writer *writer, dx_text text, dx_hex_case hex);
 /* If the text did not fit, ends it with "..." after a whole character. */
 void dx_mark_cut(dx_writer *writer);
 
+/* The same for a message, which is one line: control characters become spaces. */
+void dx_end_line(dx_writer *writer);
+
 static inline bool dx_is_same_text(dx_text a, dx_text b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

@@ -1,16 +1,17 @@
-/* For realpath and mkstemp. */
+/* For readlink and mkstemp. */
 #define _XOPEN_SOURCE 700 /* NOLINT */
 
 #include "io.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { CHUNK = 1 << 16, PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666 };
+enum { CHUNK = 1 << 16 };
 
 bool report(const dx_error *error, const char *file_name, dx_text source)
 {
@@ -89,6 +90,11 @@ static bool write_and_close(FILE *file, dx_text contents)
     return fclose(file) == 0 && is_written;
 }
 
+#if defined(__unix__) || defined(__APPLE__)
+#include <unistd.h>
+
+enum { PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666, MOST_LINKS = 40, SHELL_DESCRIPTORS = 10 };
+
 /* Writes beside the file and then renames, so that it is never there in part. */
 static bool replace_file(const char *path, mode_t permissions, dx_text contents)
 {
@@ -107,23 +113,63 @@ static bool replace_file(const char *path, mode_t permissions, dx_text contents)
     return is_replaced;
 }
 
-static bool write_named_file(const char *path, dx_text contents)
+/* Changes a path to the one that its links end at, which need not exist. Says whether it had any.
+ */
+static bool follow_links(buffer *path)
+{
+    char target[PATH_MAX];
+    int count = 0;
+
+    for (ssize_t length;
+         count < MOST_LINKS && (length = readlink(path->data, target, sizeof target)) > 0;
+         count++) {
+        const char *slash = strrchr(path->data, '/');
+        path->length = slash && target[0] != '/' ? (size_t)(slash + 1 - path->data) : 0;
+        append_text(path, (dx_text){target, (size_t)length});
+    }
+    return count > 0;
+}
+
+/* A descriptor on which the caller has opened this file for us to write, or -1. */
+static int inherited_descriptor(const struct stat *file)
 {
     struct stat status;
 
-    if (stat(path, &status) != 0) {
-        mode_t mask = umask(0);
-        umask(mask);
-        return replace_file(path, NEW_FILE_PERMISSIONS & ~mask, contents);
-    }
-    /* A device or a pipe must be written to, and a link must stay a link. */
-    if (!S_ISREG(status.st_mode))
+    for (int descriptor = STDOUT_FILENO; descriptor < SHELL_DESCRIPTORS; descriptor++)
+        if (fstat(descriptor, &status) == 0 && status.st_dev == file->st_dev &&
+            status.st_ino == file->st_ino && (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            return descriptor;
+    return -1;
+}
+
+/* A link stays a link. A device, a pipe, and a stream such as /dev/stdout are written to. */
+static bool write_named_file(const char *path, dx_text contents)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0, is_written;
+    buffer target = {0};
+
+    if (exists ? !S_ISREG(status.st_mode) : errno != ENOENT)
         return write_and_close(fopen(path, "wb"), contents);
-    char *target = realpath(path, NULL);
-    bool is_written = target && replace_file(target, status.st_mode & PERMISSIONS, contents);
-    free(target);
+    mode_t mask = umask(0);
+    umask(mask);
+    append(&target, path);
+    int descriptor = follow_links(&target) && exists ? inherited_descriptor(&status) : -1;
+    if (descriptor >= 0)
+        is_written = write_and_close(fdopen(dup(descriptor), "wb"), contents);
+    else
+        is_written = replace_file(
+            target.data, exists ? status.st_mode & PERMISSIONS : NEW_FILE_PERMISSIONS & ~mask,
+            contents);
+    free(target.data);
     return is_written;
 }
+#else
+static bool write_named_file(const char *path, dx_text contents)
+{
+    return write_and_close(fopen(path, "wb"), contents);
+}
+#endif
 
 bool write_file(const char *path, dx_text contents)
 {

@@ -23,7 +23,7 @@ static const char help[] =
     "Options:\n"
     "  --in SIZES           the next input: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
     "  --set NAME=INTEGER   the value of a symbol or parameter\n"
-    "  --given CLAUSE       add a clause to the query: 'n % 8 == 0', 'signed(k)'\n"
+    "  --given CLAUSE       add a fact to the query or program: 'n % 8 == 0'\n"
     "  -o, --output OUT     where compile writes; - is standard output\n"
     "  --emit c             compile to a self-contained C function\n"
     "  --name NAME          the name of that function (default: shapes)\n"
@@ -39,8 +39,8 @@ static const command commands[] = {
     {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
     {"run", run_program, NULL, OPTION_IN | OPTION_SET},
-    {"check", check_program, NULL, 0},
-    {"compile", compile_program, NULL, OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+    {"check", check_program, NULL, OPTION_GIVEN},
+    {"compile", compile_program, NULL, OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
 };
 
 static const command *find_command(const char *name)

@@ -2,53 +2,7 @@
 #include <stdlib.h>
 
 #include "io.h"
-#include "options.h"
-
-typedef struct program_file {
-    const char *path;
-    buffer contents;
-    bool is_compiled;
-} program_file;
-
-static bool open_program_file(program_file *file, const char *path)
-{
-    *file = (program_file){.path = path};
-    if (!read_file(path, &file->contents))
-        return false;
-    if (file->contents.length == 0)
-        return complain("%s is empty", path);
-    file->is_compiled = dx_is_program(file->contents.data, file->contents.length);
-    return true;
-}
-
-static bool report_in_file(const program_file *file, dx_error *error)
-{
-    /* A compiled program's spans are in a source that is not at hand. */
-    if (file->is_compiled)
-        error->span = (dx_span){0};
-    return report(error, strcmp(file->path, "-") == 0 ? "<stdin>" : file->path,
-                  text_of(&file->contents));
-}
-
-static dx_program *program_of(const program_file *file)
-{
-    dx_program *program;
-    dx_error error;
-
-    if (file->is_compiled) {
-        program = dx_program_load(file->contents.data, file->contents.length, NULL, &error);
-    } else {
-        dx_context *cx;
-        dx_scope *scope = open_scope(&cx);
-
-        dx_parse_statements(scope, text_of(&file->contents));
-        program = dx_compile(scope);
-        close_scope(cx, scope, &error);
-    }
-    if (!program)
-        report_in_file(file, &error);
-    return program;
-}
+#include "program_file.h"
 
 typedef dx_port port_reader(const dx_program *program, size_t index);
 
@@ -206,7 +160,7 @@ static int with_program(const options *given,
                         bool (*use)(const options *, const program_file *, const dx_program *))
 {
     program_file file;
-    dx_program *program = open_program_file(&file, given->subject) ? program_of(&file) : NULL;
+    dx_program *program = open_program_file(&file, given) ? program_of(&file) : NULL;
     bool is_done = program && use(given, &file, program);
 
     dx_program_free(program);
@@ -228,13 +182,12 @@ static bool print_checked(const program_file *file)
 {
     enum { SPARE = 1 << 20 };
     dx_context *cx;
-    dx_scope *scope = open_scope(&cx);
+    dx_scope *scope = scope_of(file, &cx);
     buffer text = {0};
     dx_error error;
 
     /* Printing prunes and simplifies, so guess a size that seldom needs it done twice. */
     size_t guess = file->contents.length + SPARE;
-    dx_parse_statements(scope, text_of(&file->contents));
     size_t length = dx_print_scope(scope, reserve(&text, guess), guess + 1);
     if (length > guess)
         length = dx_print_scope(scope, reserve(&text, length), length + 1);
@@ -248,10 +201,7 @@ static bool print_checked(const program_file *file)
 int check_program(const options *given)
 {
     program_file file;
-    bool is_checked =
-        open_program_file(&file, given->subject) &&
-        (file.is_compiled ? complain("%s is a compiled program; check reads .dx source", file.path)
-                          : print_checked(&file));
+    bool is_checked = open_source_file(&file, given) && print_checked(&file);
 
     free(file.contents.data);
     return is_checked ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -187,55 +187,46 @@ static void emit_value(dx_emitter *e, uint32_t reg)
         dx_emit(e, "r%" PRIu32 ".value", reg);
 }
 
-/* The start of a check's message, with "?" for each value that only a run would know. */
-static void write_static_message(const dx_image *image, dx_writer *writer, dx_text text)
+static void emit_check(dx_emitter *e, const dx_check_message *message)
 {
-    while (text.length > 0) {
-        dx_text_piece piece = dx_next_piece(image, &text);
-        if (piece.kind == DX_PIECE_REGISTER && is_constant_step(dx_step_of(image, piece.number)))
-            dx_write_integer(writer, dx_step_constant(dx_step_of(image, piece.number)));
-        else
-            dx_write_text(writer, piece.text);
-    }
-    dx_mark_cut(writer);
-}
+    uint32_t condition = message->check->condition;
+    dx_error error;
 
-static void emit_check(dx_emitter *e, const dx_image_check *check, const dx_image_note *note)
-{
-    const dx_image *image = e->image;
-    char text[DX_MAX_MESSAGE];
-    dx_writer writer = dx_writer_on(text, sizeof text);
-
-    emit_steps_before(e, check->condition + 1);
-    emit_need(e, check->condition);
+    emit_steps_before(e, condition + 1);
+    emit_need(e, condition);
     dx_emit(e, "    if (!");
-    emit_value(e, check->condition);
+    emit_value(e, condition);
     dx_emit(e, ")\n");
-    if (check->input >= 0) {
-        dx_write_format(&writer, "has the wrong size on axis %" PRId32, check->axis);
-        emit_port_refusal(e, check->code, "input", (uint32_t)check->input,
-                          image->inputs.items[check->input].name, text);
-        return;
-    }
-    if (note)
-        write_static_message(image, &writer, dx_image_text(image, note->text));
-    else
-        dx_write_format(&writer, "guard %" PRId32 " does not hold", check->guard);
-    emit_refusal(e, check->code, text);
+    dx_describe_check(e->image, message, &error);
+    emit_refusal(e, message->check->code, error.message);
 }
 
+/* Only a run can tell which of several reasons applies, so such a message has no ending. */
 static void emit_checks(dx_emitter *e)
 {
     const dx_image *image = e->image;
-    dx_map note_of = {0}; /* both numbered from 1 */
+    dx_check_message *messages = DX_NEW(&e->arena, dx_check_message, image->checks.count);
 
-    for (uint32_t i = image->notes.count; i > 0; i--)
-        if (image->notes.items[i - 1].topic == DX_NOTE_CHECK)
-            dx_map_set(&e->arena, &note_of, image->notes.items[i - 1].subject + 1, i);
-    for (uint32_t i = 0; i < image->checks.count; i++) {
-        uint32_t note = dx_map_get(&note_of, i + 1);
-        emit_check(e, &image->checks.items[i], note ? &image->notes.items[note - 1] : NULL);
+    if (!messages)
+        return;
+    for (uint32_t i = 0; i < image->checks.count; i++)
+        messages[i] = (dx_check_message){.check = &image->checks.items[i]};
+    for (uint32_t i = 0; i < image->reasons.count; i++) {
+        const dx_image_reason *reason = &image->reasons.items[i];
+        bool follows_another = i > 0 && reason[-1].check == reason->check;
+        messages[reason->check].reason = follows_another ? NULL : reason;
     }
+    for (uint32_t i = image->notes.count; i-- > 0;) {
+        const dx_image_note *note = &image->notes.items[i];
+        const dx_image_reason *reason =
+            note->topic == DX_NOTE_REASON ? &image->reasons.items[note->subject] : NULL;
+        if (note->topic == DX_NOTE_CHECK)
+            messages[note->subject].opening = note;
+        else if (reason && messages[reason->check].reason == reason)
+            messages[reason->check].ending = note;
+    }
+    for (uint32_t i = 0; i < image->checks.count; i++)
+        emit_check(e, &messages[i]);
 }
 
 static void emit_outputs(dx_emitter *e)

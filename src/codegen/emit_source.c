@@ -4,6 +4,7 @@
 #include "expr/lets.h"
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "policy/explain.h"
 #include "policy/guards.h"
 #include "scope/lower.h"
 
@@ -16,6 +17,7 @@ typedef struct source_printer {
     dx_writer writer;
     dx_lets lets;
     dx_checks checks;
+    dx_map unbound;   /* from a node to itself with the bindings put in */
     dx_id *outputs;   /* simplified */
     dx_ids late_axes; /* equalities that a signature cannot hold */
 } source_printer;
@@ -42,6 +44,23 @@ static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id r
     return dx_replacement(kept, root);
 }
 
+/* The arguments of a check's `else` line, after any message: the message's values, or the guard as
+ * the user wrote it. There are none if the check reads just so itself. */
+static uint32_t shown_count(const source_printer *printer, dx_check check)
+{
+    const dx_guard *guard = &printer->scope->guards.items[check.guard];
+
+    return guard->message.length > 0 ? guard->value_count : dx_wording(guard) != check.condition;
+}
+
+static dx_id shown_value(source_printer *printer, dx_check check, uint32_t index)
+{
+    const dx_guard *guard = &printer->scope->guards.items[check.guard];
+    dx_id value = guard->message.length > 0 ? guard->values[index] : dx_wording(guard);
+
+    return dx_replace(printer->cx, &printer->arena, &printer->unbound, value);
+}
+
 /* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
 static bool prepare_source(source_printer *printer)
 {
@@ -55,8 +74,16 @@ static bool prepare_source(source_printer *printer)
         printer->outputs[i] = scope->outputs.items[i].value;
     dx_simplify_nodes(scope, printer->outputs, scope->outputs.count, NULL);
 
-    for (uint32_t i = 0; i < printer->checks.count; i++)
-        dx_count_uses(&printer->lets, printer->checks.items[i].condition);
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        if (scope->records.items[i].binding)
+            dx_map_set(&printer->arena, &printer->unbound, scope->records.items[i].node,
+                       scope->records.items[i].binding);
+    for (uint32_t i = 0; i < printer->checks.count; i++) {
+        dx_check check = printer->checks.items[i];
+        dx_count_uses(&printer->lets, check.condition);
+        for (uint32_t j = 0; j < shown_count(printer, check); j++)
+            dx_count_uses(&printer->lets, shown_value(printer, check, j));
+    }
     for (uint32_t i = 0; i < scope->outputs.count; i++) {
         printer->outputs[i] = keep_quotients_whole(printer, &kept, printer->outputs[i]);
         dx_count_uses(&printer->lets, printer->outputs[i]);
@@ -151,19 +178,48 @@ static void write_input(source_printer *printer, dx_id input)
     }
 }
 
+static void write_string(dx_writer *writer, dx_text text)
+{
+    dx_write(writer, "\"");
+    dx_write_with_escapes(writer, text, DX_UPPER_HEX);
+    dx_write(writer, "\"");
+}
+
+static void write_else_line(source_printer *printer, dx_check check)
+{
+    const dx_guard *guard = &printer->scope->guards.items[check.guard];
+    const char *function = dx_error_function(guard->code);
+    bool has_message = guard->message.length > 0;
+
+    dx_write_format(&printer->writer, "    else %s(",
+                    !has_message ? "explain"
+                    : function   ? function
+                                 : "error");
+    if (has_message)
+        write_string(&printer->writer, guard->message);
+    for (uint32_t i = 0; i < shown_count(printer, check); i++) {
+        dx_write(&printer->writer, has_message ? ", " : "");
+        dx_write_use(&printer->lets, &printer->writer, shown_value(printer, check, i));
+    }
+    dx_write(&printer->writer, ")\n");
+}
+
 static void write_check(source_printer *printer, dx_check check)
 {
     const dx_guard *guard = &printer->scope->guards.items[check.guard];
 
     dx_write_lets(&printer->lets, &printer->writer, check.condition);
+    for (uint32_t i = 0; i < shown_count(printer, check); i++)
+        dx_write_lets(&printer->lets, &printer->writer, shown_value(printer, check, i));
     dx_write(&printer->writer, guard->kind == DX_GUARD_DECISION ? "guard " : "require ");
     dx_write_use(&printer->lets, &printer->writer, check.condition);
     if (guard->origin.length > 0) {
-        dx_write(&printer->writer, ", \"");
-        dx_write_with_escapes(&printer->writer, guard->origin, DX_UPPER_HEX);
-        dx_write(&printer->writer, "\"");
+        dx_write(&printer->writer, ", ");
+        write_string(&printer->writer, guard->origin);
     }
     dx_write(&printer->writer, "\n");
+    if (guard->message.length > 0 || shown_count(printer, check) > 0)
+        write_else_line(printer, check);
 }
 
 static void write_output(source_printer *printer, uint32_t index, uint32_t *next_number)

@@ -83,7 +83,7 @@ void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text);
 
 /* Write part of a note's text. */
 void dx_write_escaped_node(const dx_generator *g, dx_writer *writer, dx_id node);
-void dx_write_register_mark(dx_writer *writer, uint32_t reg);
+void dx_write_register_field(dx_writer *writer, uint32_t reg);
 
 /* reasons.c */
 

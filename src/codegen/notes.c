@@ -1,7 +1,7 @@
 /* The names, spans and texts that a program carries for its messages. */
+#include "base/template.h"
 #include "codegen/generator.h"
 #include "expr/print.h"
-#include "scope/message.h"
 
 /* Past these a program gets no more notes, so that they never put it over DX_MAX_TEXT. */
 enum { MOST_NOTES = 1 << 18, MOST_NOTE_TEXT = 1 << 23 };
@@ -110,7 +110,7 @@ void dx_write_escaped_node(const dx_generator *g, dx_writer *writer, dx_id node)
     dx_write_doubling_braces(writer, dx_string(text.text));
 }
 
-void dx_write_register_mark(dx_writer *writer, uint32_t reg)
+void dx_write_register_field(dx_writer *writer, uint32_t reg)
 {
     dx_write(writer, "{");
     dx_write_integer(writer, reg);

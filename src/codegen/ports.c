@@ -1,5 +1,6 @@
 /* A program's parameters and inputs, and the checks of its signature. */
 #include "codegen/generator.h"
+#include "policy/explain.h"
 #include "scope/lower.h"
 
 static void add_parameter_port(dx_generator *g, const dx_record *record)
@@ -19,8 +20,6 @@ static void describe_input_port(dx_generator *g, const dx_record *record)
     input->name = dx_store_name(g, record->name);
     input->rule = record->shape ? DX_INPUT_EXACT_RANK : DX_INPUT_LEAST_RANK;
     input->rank = record->shape ? dx_node_count(g->cx, record->shape) : record->least_rank;
-    if (record->name.length > 0)
-        dx_map_set(&g->arena, &g->input_names, record->node, dx_make_symbol(g->cx, record->name));
 }
 
 static void add_ports(dx_generator *g)
@@ -89,7 +88,7 @@ static void write_expected_size(dx_generator *g, dx_writer *writer, dx_id size, 
         dx_write_escaped_node(g, writer, solved);
     } else {
         dx_write(writer, ", which is ");
-        dx_write_register_mark(writer, dx_register_of(g, size));
+        dx_write_register_field(writer, dx_register_of(g, size));
     }
 }
 
@@ -121,6 +120,7 @@ void dx_generate_signature(dx_generator *g)
     dx_map solved_by = {0}; /* from one more than the register of an axis to its symbol */
 
     add_ports(g);
+    dx_find_input_names(scope, &g->arena, &g->input_names);
     for (uint32_t i = 0; i < scope->solutions.count && !dx_failed(g->cx); i++) {
         const dx_solution *solution = &scope->solutions.items[i];
         solve_symbol(g, solution);

@@ -1,8 +1,9 @@
 #include "layout/attempt.h"
 
+#include "base/template.h"
 #include "layout/text.h"
 
-/* Bytes of one operand, so that the reason still shows after two long ones. */
+/* Bytes of one operand, so that the cause still shows after two long ones. */
 enum { MOST_OPERAND_BYTES = 300 };
 
 /* An array that is itself the fault must not be read. */
@@ -61,31 +62,17 @@ static void write_attempt_operand(dx_writer *writer, char form, const void *oper
     }
 }
 
-/* Writes up to the next `$` and returns the character after it, or 0 at the end. */
-static char write_to_placeholder(dx_writer *writer, const char **pattern)
-{
-    const char *start = *pattern;
-    size_t length = strcspn(start, "$");
-
-    dx_write_text(writer, (dx_text){start, length});
-    if (start[length] == '\0')
-        return '\0';
-    *pattern = start + length + 2;
-    return start[length + 1];
-}
-
 dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code)
 {
     dx_writer writer = dx_begin_error(attempt->error, code);
-    const char *action = attempt->action;
-    const void *const *operand = attempt->operands;
+    dx_template action = {.rest = dx_string(attempt->action)};
 
     dx_write(&writer, "cannot ");
-    for (char form; (form = write_to_placeholder(&writer, &action)) != '\0';) {
+    while (dx_next_field(&action, &writer, dx_write_text)) {
         char shown[MOST_OPERAND_BYTES];
         dx_writer part = dx_writer_on(shown, sizeof shown);
 
-        write_attempt_operand(&part, form, *operand++);
+        write_attempt_operand(&part, action.letter, attempt->operands[action.number]);
         dx_mark_cut(&part);
         dx_write(&writer, shown);
     }
@@ -93,7 +80,7 @@ dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code)
     return writer;
 }
 
-void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *reason, size_t axis,
+void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *cause, size_t axis,
                       int64_t first, int64_t second)
 {
     dx_error *error = attempt->error;
@@ -101,9 +88,10 @@ void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *rea
     if (!error)
         return;
     dx_writer writer = dx_begin_refusal(attempt, code);
-    for (char form; (form = write_to_placeholder(&writer, &reason)) != '\0';) {
-        if (form != 'a')
-            dx_write_integer(&writer, form == '0' ? first : second);
+    dx_template reader = {.rest = dx_string(cause)};
+    while (dx_next_field(&reader, &writer, dx_write_text)) {
+        if (reader.letter != 'a')
+            dx_write_integer(&writer, reader.number == 0 ? first : second);
         else if (attempt->labels)
             dx_write_label(&writer, attempt->labels[axis]);
         else

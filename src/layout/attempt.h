@@ -5,10 +5,10 @@
 #include "base/error.h"
 
 /*
- * A message is "cannot ACTION: REASON". In the action, each of these shows the next operand:
- *   $s  a dx_dims, as a shape     $l  a dx_layout     $i  an int64_t
- *   $n  a dx_dims, as numbers     $e  a dx_extent     $t  a dx_text, quoted
- *                                 $r  a dx_region
+ * A message is "cannot ACTION: CAUSE". In the action, each of these shows the next operand:
+ *   {s}  a dx_dims, as a shape     {l}  a dx_layout     {i}  an int64_t
+ *   {n}  a dx_dims, as numbers     {e}  a dx_extent     {t}  a dx_text, quoted
+ *                                  {r}  a dx_region
  */
 typedef struct dx_attempt {
     const char *action;
@@ -21,19 +21,19 @@ typedef struct dx_attempt {
 
 #define DX_WHOLE_SHAPE SIZE_MAX
 
-/* In the reason, $a shows the axis, and $0 and $1 the error's two values. */
-DX_COLD void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *reason,
+/* In the cause, {a} shows the axis, and {0} and {1} the error's two values. */
+DX_COLD void dx_write_refusal(const dx_attempt *attempt, dx_status code, const char *cause,
                               size_t axis, int64_t first, int64_t second);
 
 /* The same, where the compiler and the linter can see that it returns `code`. */
-static inline dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *reason,
+static inline dx_status dx_refuse(const dx_attempt *attempt, dx_status code, const char *cause,
                                   size_t axis, int64_t first, int64_t second)
 {
-    dx_write_refusal(attempt, code, reason, axis, first, second);
+    dx_write_refusal(attempt, code, cause, axis, first, second);
     return code;
 }
 
-/* Writes as far as the reason. Write that, then call dx_mark_cut. */
+/* Writes as far as the cause. Write that, then call dx_mark_cut. */
 DX_COLD dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code);
 
 /* Leaves the function with the status of a step that fails. No layout call has anything to free. */

@@ -6,7 +6,7 @@ dx_status dx_check_rank_limit(const dx_attempt *attempt, size_t rank)
 {
     if (rank <= DX_MAX_RANK)
         return DX_OK;
-    return dx_refuse(attempt, DX_ERROR_LIMIT, "rank $0 is past the limit of $1 (DX_MAX_RANK)",
+    return dx_refuse(attempt, DX_ERROR_LIMIT, "rank {0} is past the limit of {1} (DX_MAX_RANK)",
                      DX_WHOLE_SHAPE, (int64_t)rank, DX_MAX_RANK);
 }
 
@@ -14,7 +14,7 @@ dx_status dx_check_array(const dx_attempt *attempt, dx_dims array)
 {
     DX_STEP(dx_check_rank_limit(attempt, array.rank));
     if (!array.dims && array.rank > 0)
-        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "an array of $0 values is NULL",
+        return dx_refuse(attempt, DX_ERROR_ARGUMENT, "an array of {0} values is NULL",
                          DX_WHOLE_SHAPE, (int64_t)array.rank, 0);
     return DX_OK;
 }
@@ -24,7 +24,7 @@ dx_status dx_check_partial_sizes(const dx_attempt *attempt, dx_dims shape)
     DX_STEP(dx_check_array(attempt, shape));
     for (size_t axis = 0; axis < shape.rank; axis++)
         if (shape.dims[axis] < DX_DYNAMIC)
-            return dx_refuse(attempt, DX_ERROR_SHAPE, "axis $a has the negative size $0", axis,
+            return dx_refuse(attempt, DX_ERROR_SHAPE, "axis {a} has the negative size {0}", axis,
                              shape.dims[axis], 0);
     return DX_OK;
 }
@@ -43,7 +43,8 @@ dx_status dx_check_sizes(const dx_attempt *attempt, dx_dims shape)
 
     size_t axis = find_size(shape, 0, DX_DYNAMIC);
     if (axis < shape.rank)
-        return dx_refuse(attempt, DX_ERROR_DYNAMIC, "the size of axis $a is not known", axis, 0, 0);
+        return dx_refuse(attempt, DX_ERROR_DYNAMIC, "the size of axis {a} is not known", axis, 0,
+                         0);
     return DX_OK;
 }
 
@@ -56,7 +57,7 @@ void dx_store_dims(dx_dims dims, dx_dims_buffer *result)
 
 dx_status dx_dims_check(dx_dims shape, dx_error *error)
 {
-    return dx_check_partial_sizes(&DX_ATTEMPT(error, "use $s as a shape", &shape), shape);
+    return dx_check_partial_sizes(&DX_ATTEMPT(error, "use {s} as a shape", &shape), shape);
 }
 
 bool dx_dims_is_dynamic(dx_dims shape)
@@ -82,7 +83,7 @@ dx_status dx_count_elements(const dx_attempt *attempt, dx_dims shape, int64_t *c
 
 dx_status dx_dims_count(dx_dims shape, int64_t *count, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "count the elements of $s", &shape);
+    dx_attempt attempt = DX_ATTEMPT(error, "count the elements of {s}", &shape);
 
     DX_STEP(dx_check_sizes(&attempt, shape));
     return dx_count_elements(&attempt, shape, count);
@@ -90,16 +91,16 @@ dx_status dx_dims_count(dx_dims shape, int64_t *count, dx_error *error)
 
 dx_status dx_dims_bytes(dx_dims shape, int64_t element_size, int64_t *bytes, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "count the bytes of $s", &shape);
+    dx_attempt attempt = DX_ATTEMPT(error, "count the bytes of {s}", &shape);
     int64_t count = 0, product;
 
     if (element_size < 0)
-        return dx_refuse(&attempt, DX_ERROR_ARGUMENT, "the element size $0 is negative",
+        return dx_refuse(&attempt, DX_ERROR_ARGUMENT, "the element size {0} is negative",
                          DX_WHOLE_SHAPE, element_size, 0);
     DX_STEP(dx_check_sizes(&attempt, shape));
     DX_STEP(dx_count_elements(&attempt, shape, &count));
     if (!dx_checked_mul(count, element_size, &product))
-        return dx_refuse(&attempt, DX_ERROR_OVERFLOW, "$0 elements of $1 bytes overflow int64_t",
+        return dx_refuse(&attempt, DX_ERROR_OVERFLOW, "{0} elements of {1} bytes overflow int64_t",
                          DX_WHOLE_SHAPE, count, element_size);
     *bytes = product;
     return DX_OK;
@@ -107,12 +108,12 @@ dx_status dx_dims_bytes(dx_dims shape, int64_t element_size, int64_t *bytes, dx_
 
 dx_status dx_dims_read(dx_dims shape, int64_t *sizes, size_t rank, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "read the sizes of $s", &shape);
+    dx_attempt attempt = DX_ATTEMPT(error, "read the sizes of {s}", &shape);
 
     DX_STEP(dx_check_partial_sizes(&attempt, shape));
     if (shape.rank != rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "expected rank $0, found rank $1", DX_WHOLE_SHAPE,
-                         (int64_t)rank, (int64_t)shape.rank);
+        return dx_refuse(&attempt, DX_ERROR_RANK, "expected rank {0}, found rank {1}",
+                         DX_WHOLE_SHAPE, (int64_t)rank, (int64_t)shape.rank);
     if (rank > 0)
         memmove(sizes, shape.dims, rank * sizeof *sizes);
     return DX_OK;
@@ -120,7 +121,7 @@ dx_status dx_dims_read(dx_dims shape, int64_t *sizes, size_t rank, dx_error *err
 
 dx_status dx_dims_append(dx_dims shape, dx_dims more, dx_dims_buffer *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "append $s to $s", &more, &shape);
+    dx_attempt attempt = DX_ATTEMPT(error, "append {s} to {s}", &more, &shape);
     dx_dims_buffer joined;
 
     DX_STEP(dx_check_partial_sizes(&attempt, shape));
@@ -164,7 +165,7 @@ static int64_t padded_size(dx_dims shape, size_t rank, size_t axis)
 
 dx_status dx_dims_broadcast(dx_dims a, dx_dims b, dx_dims_buffer *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "broadcast $s with $s", &a, &b);
+    dx_attempt attempt = DX_ATTEMPT(error, "broadcast {s} with {s}", &a, &b);
     size_t rank = a.rank > b.rank ? a.rank : b.rank;
     int64_t sizes[DX_MAX_RANK];
 
@@ -174,7 +175,7 @@ dx_status dx_dims_broadcast(dx_dims a, dx_dims b, dx_dims_buffer *result, dx_err
         int64_t left = padded_size(a, rank, axis), right = padded_size(b, rank, axis);
 
         if (left != right && left != 1 && right != 1)
-            return dx_refuse(&attempt, DX_ERROR_SHAPE, "axis $a has sizes $0 and $1", axis, left,
+            return dx_refuse(&attempt, DX_ERROR_SHAPE, "axis {a} has sizes {0} and {1}", axis, left,
                              right);
         sizes[axis] = left == 1 ? right : left;
     }
@@ -201,13 +202,13 @@ dx_status dx_solve_reshape(const dx_attempt *attempt, dx_dims shape, dx_dims tar
 
     if (hole == target.rank) {
         if (count != rest)
-            return dx_refuse(attempt, DX_ERROR_SHAPE, "they have $0 and $1 elements",
+            return dx_refuse(attempt, DX_ERROR_SHAPE, "they have {0} and {1} elements",
                              DX_WHOLE_SHAPE, count, rest);
     } else if (rest == 0) {
         return dx_refuse(attempt, DX_ERROR_SHAPE, "the sizes beside the -1 multiply to 0", hole,
                          count, rest);
     } else if (dx_checked_exactdiv(count, rest, &solved.dims[hole]) != DX_OK) {
-        return dx_refuse(attempt, DX_ERROR_SHAPE, "$0 elements do not divide by $1", hole, count,
+        return dx_refuse(attempt, DX_ERROR_SHAPE, "{0} elements do not divide by {1}", hole, count,
                          rest);
     }
     dx_store_dims(dx_dims_borrow(&solved), result);
@@ -216,7 +217,7 @@ dx_status dx_solve_reshape(const dx_attempt *attempt, dx_dims shape, dx_dims tar
 
 dx_status dx_dims_reshape(dx_dims shape, dx_dims target, dx_dims_buffer *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "reshape $s to $n", &shape, &target);
+    dx_attempt attempt = DX_ATTEMPT(error, "reshape {s} to {n}", &shape, &target);
 
     DX_STEP(dx_check_sizes(&attempt, shape));
     return dx_solve_reshape(&attempt, shape, target, result);
@@ -241,7 +242,7 @@ dx_status dx_dense_strides(const dx_attempt *attempt, dx_dims shape, bool is_row
 static dx_status store_dense_strides(dx_dims shape, bool is_row_major, dx_dims_buffer *result,
                                      dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "compute the strides of $s", &shape);
+    dx_attempt attempt = DX_ATTEMPT(error, "compute the strides of {s}", &shape);
     int64_t strides[DX_MAX_RANK];
 
     DX_STEP(dx_check_sizes(&attempt, shape));

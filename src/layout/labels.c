@@ -2,7 +2,7 @@
 #include "layout/steps.h"
 #include "layout/text.h"
 
-#define REPEATED_LABEL "the label $a is repeated"
+#define REPEATED_LABEL "the label {a} is repeated"
 
 /* The first axis that has the label, or `count`. */
 static size_t search_labels(const dx_text *labels, size_t count, dx_text label)
@@ -102,12 +102,12 @@ dx_status dx_label_sizes(dx_attempt *attempt, const dx_text *labels, dx_dims siz
 
 dx_status dx_extent_make(const dx_text *labels, dx_dims sizes, dx_extent *result, dx_error *error)
 {
-    return dx_label_sizes(&DX_ATTEMPT(error, "label $s", &sizes), labels, sizes, result);
+    return dx_label_sizes(&DX_ATTEMPT(error, "label {s}", &sizes), labels, sizes, result);
 }
 
 dx_status dx_extent_axis(const dx_extent *extent, dx_text label, size_t *axis, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "find an axis of $e", extent);
+    dx_attempt attempt = DX_ATTEMPT(error, "find an axis of {e}", extent);
 
     DX_STEP(check_extent(&attempt, extent));
     return find_label(&attempt, extent, label, axis);
@@ -124,7 +124,7 @@ dx_status dx_extent_size(const dx_extent *extent, dx_text label, int64_t *size, 
 
 dx_status dx_extent_region(const dx_extent *extent, dx_region *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "lay out $e", extent);
+    dx_attempt attempt = DX_ATTEMPT(error, "lay out {e}", extent);
     dx_layout row_major = {dx_extent_dims(extent), {NULL, 0}, 0};
 
     return dx_label_layout(&attempt, extent->labels, row_major, result);
@@ -133,7 +133,7 @@ dx_status dx_extent_region(const dx_extent *extent, dx_region *result, dx_error 
 dx_status dx_point_from_index(const dx_extent *extent, int64_t index, dx_point *result,
                               dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "make a point of $e", extent);
+    dx_attempt attempt = DX_ATTEMPT(error, "make a point of {e}", extent);
     dx_dims_buffer coordinates;
 
     DX_STEP(check_extent(&attempt, extent));
@@ -156,14 +156,14 @@ dx_status dx_join_point(dx_attempt *attempt, const dx_extent *extent, dx_dims co
 dx_status dx_point_from_coordinates(const dx_extent *extent, dx_dims coordinates, dx_point *result,
                                     dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "make the point $n of $e", &coordinates, extent);
+    dx_attempt attempt = DX_ATTEMPT(error, "make the point {n} of {e}", &coordinates, extent);
 
     return dx_join_point(&attempt, extent, coordinates, result);
 }
 
 dx_status dx_point_coordinates(const dx_point *point, dx_dims_buffer *coordinates, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "find coordinates in $e", &point->extent);
+    dx_attempt attempt = DX_ATTEMPT(error, "find coordinates in {e}", &point->extent);
 
     DX_STEP(check_extent(&attempt, &point->extent));
     return dx_split_index(&attempt, dx_extent_dims(&point->extent), point->index, coordinates);
@@ -184,7 +184,7 @@ dx_status dx_point_coordinate(const dx_point *point, dx_text label, int64_t *coo
 dx_status dx_region_make(const dx_text *labels, dx_layout layout, dx_region *result,
                          dx_error *error)
 {
-    return dx_label_layout(&DX_ATTEMPT(error, "label $l", &layout), labels, layout, result);
+    return dx_label_layout(&DX_ATTEMPT(error, "label {l}", &layout), labels, layout, result);
 }
 
 dx_status dx_region_at(const dx_region *region, dx_text label, int64_t coordinate,
@@ -196,7 +196,7 @@ dx_status dx_region_at(const dx_region *region, dx_text label, int64_t coordinat
 dx_status dx_region_at_each(const dx_region *region, const dx_text *labels, dx_dims coordinates,
                             dx_region *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "fix an axis of $r", region);
+    dx_attempt attempt = DX_ATTEMPT(error, "fix an axis of {r}", region);
     dx_layout_buffer loaded;
     dx_text kept[DX_MAX_RANK];
     uint64_t fixed = 0;
@@ -221,7 +221,7 @@ dx_status dx_region_at_each(const dx_region *region, const dx_text *labels, dx_d
 dx_status dx_region_select(const dx_region *region, dx_text label, int64_t start, int64_t stop,
                            int64_t step, dx_region *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "select from $r", region);
+    dx_attempt attempt = DX_ATTEMPT(error, "select from {r}", region);
     dx_layout_buffer loaded;
     size_t axis = 0;
 
@@ -234,7 +234,7 @@ dx_status dx_region_select(const dx_region *region, dx_text label, int64_t start
 dx_status dx_region_locate(const dx_region *region, int64_t position, dx_point *result,
                            dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "locate position $i in $r", &position, region);
+    dx_attempt attempt = DX_ATTEMPT(error, "locate position {i} in {r}", &position, region);
     dx_layout_buffer loaded;
     dx_dims_buffer coordinates;
 

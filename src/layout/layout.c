@@ -10,7 +10,7 @@ dx_status dx_load_layout(const dx_attempt *attempt, dx_layout layout, dx_layout_
     loaded->offset = layout.offset;
     DX_STEP(dx_check_sizes(attempt, layout.sizes));
     if (layout.strides.dims && layout.strides.rank != rank)
-        return dx_refuse(attempt, DX_ERROR_RANK, "the sizes have rank $0 and the strides rank $1",
+        return dx_refuse(attempt, DX_ERROR_RANK, "the sizes have rank {0} and the strides rank {1}",
                          DX_WHOLE_SHAPE, (int64_t)rank, (int64_t)layout.strides.rank);
     if (rank == 0)
         return DX_OK;
@@ -34,7 +34,7 @@ dx_status dx_layout_copy(dx_layout layout, dx_layout_buffer *result, dx_error *e
 {
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "use $l as a layout", &layout), layout, &loaded));
+    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "use {l} as a layout", &layout), layout, &loaded));
     dx_store_layout(&loaded, result);
     return DX_OK;
 }
@@ -80,10 +80,11 @@ static dx_status expect_stride(const dx_attempt *attempt, const dx_layout_buffer
 
     if (!dx_checked_mul(inner_stride, inner_size, &expected))
         return dx_refuse(attempt, DX_ERROR_STRIDES,
-                         "axis $a has stride $0, and would need one past int64_t", axis, stride, 0);
+                         "axis {a} has stride {0}, and would need one past int64_t", axis, stride,
+                         0);
     if (stride != expected)
-        return dx_refuse(attempt, DX_ERROR_STRIDES, "axis $a has stride $0, not $1", axis, stride,
-                         expected);
+        return dx_refuse(attempt, DX_ERROR_STRIDES, "axis {a} has stride {0}, not {1}", axis,
+                         stride, expected);
     return DX_OK;
 }
 
@@ -124,10 +125,11 @@ static dx_status check_pitch(const dx_attempt *attempt, const dx_layout_buffer *
         return DX_OK;
     for (size_t axis = 0; axis < last; axis++)
         if (layout->strides[axis] == 0)
-            return dx_refuse(attempt, DX_ERROR_STRIDES, "axis $a has stride 0", axis, 0, 0);
+            return dx_refuse(attempt, DX_ERROR_STRIDES, "axis {a} has stride 0", axis, 0, 0);
     if (layout->strides[last - 1] < layout->sizes[last])
-        return dx_refuse(attempt, DX_ERROR_STRIDES, "axis $a has stride $0, less than a row of $1",
-                         last - 1, layout->strides[last - 1], layout->sizes[last]);
+        return dx_refuse(attempt, DX_ERROR_STRIDES,
+                         "axis {a} has stride {0}, less than a row of {1}", last - 1,
+                         layout->strides[last - 1], layout->sizes[last]);
     return check_nesting(attempt, layout, last - 1);
 }
 
@@ -140,7 +142,7 @@ static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_bu
     size_t least_rank = rule == DX_LAYOUT_MERGEABLE ? 2 : 1;
     if (layout->rank < least_rank)
         return dx_refuse(attempt, DX_ERROR_UNSUPPORTED_RANK,
-                         "rank $0 is unsupported; the least is $1", DX_WHOLE_SHAPE,
+                         "rank {0} is unsupported; the least is {1}", DX_WHOLE_SHAPE,
                          (int64_t)layout->rank, (int64_t)least_rank);
 
     size_t last = layout->rank - 1;
@@ -153,17 +155,17 @@ static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_bu
 dx_status dx_layout_check(dx_layout layout, dx_layout_rule rule, dx_error *error)
 {
     static const char actions[][32] = {
-        [DX_LAYOUT_CONTIGUOUS] = "treat $l as contiguous",
-        [DX_LAYOUT_FORTRAN_CONTIGUOUS] = "treat $l as Fortran-contiguous",
-        [DX_LAYOUT_STRICTLY_ROW_MAJOR] = "treat $l as strictly row-major",
-        [DX_LAYOUT_PITCHED] = "treat $l as pitched",
-        [DX_LAYOUT_MERGEABLE] = "merge the axes of $l",
+        [DX_LAYOUT_CONTIGUOUS] = "treat {l} as contiguous",
+        [DX_LAYOUT_FORTRAN_CONTIGUOUS] = "treat {l} as Fortran-contiguous",
+        [DX_LAYOUT_STRICTLY_ROW_MAJOR] = "treat {l} as strictly row-major",
+        [DX_LAYOUT_PITCHED] = "treat {l} as pitched",
+        [DX_LAYOUT_MERGEABLE] = "merge the axes of {l}",
     };
     dx_layout_buffer loaded;
 
     if (rule < DX_LAYOUT_CONTIGUOUS || rule > DX_LAYOUT_MERGEABLE)
-        return dx_refuse(&DX_ATTEMPT(error, "check $l", &layout), DX_ERROR_ARGUMENT,
-                         "there is no rule $0", DX_WHOLE_SHAPE, rule, 0);
+        return dx_refuse(&DX_ATTEMPT(error, "check {l}", &layout), DX_ERROR_ARGUMENT,
+                         "there is no rule {0}", DX_WHOLE_SHAPE, rule, 0);
 
     dx_attempt attempt = DX_ATTEMPT(error, actions[rule], &layout);
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));

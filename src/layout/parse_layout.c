@@ -132,7 +132,7 @@ static dx_status keep_label_byte(form_reader *reader, int byte)
 {
     if (reader->label_capacity == 0)
         return dx_refuse(&reader->attempt, DX_ERROR_ARGUMENT,
-                         "there is too little room for its labels; $0 bytes are enough",
+                         "there is too little room for its labels; {0} bytes are enough",
                          DX_WHOLE_SHAPE, (int64_t)reader->text.length, 0);
     reader->label_capacity--;
     *reader->label_room++ = (char)byte;
@@ -284,7 +284,7 @@ static dx_status begin_form(form_reader *reader, const char *action, dx_text tex
     reader->read.offset = 0;
     if (text.length > DX_MAX_TEXT)
         return dx_refuse(&reader->attempt, DX_ERROR_LIMIT,
-                         "$0 bytes are past the limit of $1 (DX_MAX_TEXT)", DX_WHOLE_SHAPE,
+                         "{0} bytes are past the limit of {1} (DX_MAX_TEXT)", DX_WHOLE_SHAPE,
                          (int64_t)text.length, DX_MAX_TEXT);
     skip_bytes(reader, "\xEF\xBB\xBF");
     reader->start = reader->at;
@@ -295,7 +295,7 @@ dx_status dx_dims_parse(dx_text text, dx_dims_buffer *result, dx_error *error)
 {
     form_reader reader;
 
-    DX_STEP(begin_form(&reader, "parse $t as a shape", text, NULL, 0, error));
+    DX_STEP(begin_form(&reader, "parse {t} as a shape", text, NULL, 0, error));
     DX_STEP(expect_token(&reader, '['));
     DX_STEP(read_form_axes(&reader, read_shape_axis, ']'));
     dx_store_dims(dx_extent_dims(&reader.read.extent), result);
@@ -308,7 +308,7 @@ dx_status dx_extent_parse(dx_text text, char *labels, size_t capacity, dx_extent
     form_reader reader;
     const dx_extent *extent = &reader.read.extent;
 
-    DX_STEP(begin_form(&reader, "parse $t as an extent", text, labels, capacity, error));
+    DX_STEP(begin_form(&reader, "parse {t} as an extent", text, labels, capacity, error));
     DX_STEP(expect_token(&reader, '{'));
     DX_STEP(read_form_axes(&reader, read_extent_axis, '}'));
     return dx_label_sizes(&reader.attempt, extent->labels, dx_extent_dims(extent), result);
@@ -320,7 +320,7 @@ dx_status dx_point_parse(dx_text text, char *labels, size_t capacity, dx_point *
     form_reader reader;
     const dx_extent *extent = &reader.read.extent;
 
-    DX_STEP(begin_form(&reader, "parse $t as a point", text, labels, capacity, error));
+    DX_STEP(begin_form(&reader, "parse {t} as a point", text, labels, capacity, error));
     DX_STEP(read_form_axes(&reader, read_point_axis, END_OF_FORM));
     return dx_join_point(&reader.attempt, extent, (dx_dims){reader.numbers, extent->rank}, result);
 }
@@ -331,7 +331,7 @@ dx_status dx_region_parse(dx_text text, char *labels, size_t capacity, dx_region
     form_reader reader;
     const dx_region *region = &reader.read;
 
-    DX_STEP(begin_form(&reader, "parse $t as a region", text, labels, capacity, error));
+    DX_STEP(begin_form(&reader, "parse {t} as a region", text, labels, capacity, error));
     DX_STEP(read_region_offset(&reader));
     DX_STEP(read_form_axes(&reader, read_region_axis, END_OF_FORM));
     return dx_label_layout(&reader.attempt, region->extent.labels, dx_region_layout(region),

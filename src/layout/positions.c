@@ -21,7 +21,7 @@ static dx_status bound_positions(const dx_attempt *attempt, const dx_layout_buff
 
         if (!dx_checked_mul(layout->sizes[axis] - 1, layout->strides[axis], &reach) ||
             !dx_checked_add(*end, reach, end))
-            return dx_refuse(attempt, DX_ERROR_OVERFLOW, "a position on axis $a overflows int64_t",
+            return dx_refuse(attempt, DX_ERROR_OVERFLOW, "a position on axis {a} overflows int64_t",
                              axis, 0, 0);
     }
     return DX_OK;
@@ -37,7 +37,7 @@ dx_status dx_load_positions(const dx_attempt *attempt, dx_layout layout, dx_layo
 
 dx_status dx_layout_bounds(dx_layout layout, int64_t *lowest, int64_t *highest, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "bound the positions of $l", &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "bound the positions of {l}", &layout);
     dx_layout_buffer loaded;
     position_bounds bounds;
 
@@ -51,7 +51,8 @@ dx_status dx_layout_bounds(dx_layout layout, int64_t *lowest, int64_t *highest, 
 dx_status dx_layout_position(dx_layout layout, dx_dims coordinates, int64_t *position,
                              dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "find the position of $n in $l", &coordinates, &layout);
+    dx_attempt attempt =
+        DX_ATTEMPT(error, "find the position of {n} in {l}", &coordinates, &layout);
     dx_layout_buffer loaded;
 
     DX_STEP(dx_load_positions(&attempt, layout, &loaded));
@@ -90,7 +91,7 @@ static dx_status check_separate_axes(const dx_attempt *attempt, const dx_layout_
 
         if (stride <= span)
             return dx_refuse(attempt, DX_ERROR_STRIDES,
-                             "axis $a, with stride $0, interleaves or repeats positions", axes[i],
+                             "axis {a}, with stride {0}, interleaves or repeats positions", axes[i],
                              layout->strides[axes[i]], 0);
         span += stride * (uint64_t)(layout->sizes[axes[i]] - 1);
     }
@@ -109,8 +110,8 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
         return dx_refuse(attempt, DX_ERROR_RANGE, "it has no elements", DX_WHOLE_SHAPE, 0, 0);
     DX_STEP(check_separate_axes(attempt, layout, axes, count));
     if (position < bounds.lowest || position > bounds.highest)
-        return dx_refuse(attempt, DX_ERROR_RANGE, "its positions run from $0 to $1", DX_WHOLE_SHAPE,
-                         bounds.lowest, bounds.highest);
+        return dx_refuse(attempt, DX_ERROR_RANGE, "its positions run from {0} to {1}",
+                         DX_WHOLE_SHAPE, bounds.lowest, bounds.highest);
 
     uint64_t rest = (uint64_t)position - (uint64_t)bounds.lowest;
     while (count-- > 0) {
@@ -134,7 +135,7 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
 dx_status dx_layout_locate(dx_layout layout, int64_t position, dx_dims_buffer *coordinates,
                            dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "locate position $i in $l", &position, &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "locate position {i} in {l}", &position, &layout);
     dx_layout_buffer loaded;
 
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
@@ -146,7 +147,7 @@ dx_status dx_layout_begin(dx_layout layout, dx_layout_cursor *cursor, dx_error *
     dx_layout_buffer loaded;
 
     cursor->has_ended = true;
-    DX_STEP(dx_load_positions(&DX_ATTEMPT(error, "walk $l", &layout), layout, &loaded));
+    DX_STEP(dx_load_positions(&DX_ATTEMPT(error, "walk {l}", &layout), layout, &loaded));
     cursor->has_started = false;
     cursor->has_ended = dx_dims_is_empty(layout.sizes);
     cursor->position = loaded.offset;

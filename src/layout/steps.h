@@ -14,7 +14,7 @@ static inline uint64_t dx_axis_bit(size_t axis)
     return UINT64_C(1) << axis;
 }
 
-#define DX_STRIDE_OVERFLOWS "the stride of axis $a overflows int64_t"
+#define DX_STRIDE_OVERFLOWS "the stride of axis {a} overflows int64_t"
 
 /* dims.c. A step that takes a shape and does not check it needs one that was checked. */
 

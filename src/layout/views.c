@@ -21,7 +21,7 @@ dx_status dx_layout_transpose(dx_layout layout, dx_layout_buffer *result, dx_err
 {
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "transpose $l", &layout), layout, &loaded));
+    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "transpose {l}", &layout), layout, &loaded));
     if (loaded.rank < 2)
         dx_store_layout(&loaded, result);
     else
@@ -32,7 +32,7 @@ dx_status dx_layout_transpose(dx_layout layout, dx_layout_buffer *result, dx_err
 dx_status dx_layout_swap_axes(dx_layout layout, int64_t a, int64_t b, dx_layout_buffer *result,
                               dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "swap axes of $l", &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "swap axes of {l}", &layout);
     dx_layout_buffer loaded;
     size_t first, second;
 
@@ -46,13 +46,13 @@ dx_status dx_layout_swap_axes(dx_layout layout, int64_t a, int64_t b, dx_layout_
 dx_status dx_layout_permute(dx_layout layout, dx_dims axes, dx_layout_buffer *result,
                             dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "permute $l by $n", &layout, &axes);
+    dx_attempt attempt = DX_ATTEMPT(error, "permute {l} by {n}", &layout, &axes);
     dx_layout_buffer loaded;
     size_t order[DX_MAX_RANK];
 
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
     if (axes.rank != loaded.rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "expected $0 axes, found $1", DX_WHOLE_SHAPE,
+        return dx_refuse(&attempt, DX_ERROR_RANK, "expected {0} axes, found {1}", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)axes.rank);
     DX_STEP(dx_resolve_axes(&attempt, loaded.rank, axes, order));
     dx_store_layout(&loaded, result);
@@ -75,13 +75,13 @@ static void begin_view(dx_dims sizes, int64_t offset, dx_layout_buffer *view)
 dx_status dx_layout_broadcast(dx_layout layout, dx_dims target, dx_layout_buffer *result,
                               dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "broadcast $l to $s", &layout, &target);
+    dx_attempt attempt = DX_ATTEMPT(error, "broadcast {l} to {s}", &layout, &target);
     dx_layout_buffer loaded, view;
 
     DX_STEP(dx_load_layout(&attempt, layout, &loaded));
     DX_STEP(dx_check_sizes(&attempt, target));
     if (target.rank < loaded.rank)
-        return dx_refuse(&attempt, DX_ERROR_RANK, "rank $0 cannot shrink to $1", DX_WHOLE_SHAPE,
+        return dx_refuse(&attempt, DX_ERROR_RANK, "rank {0} cannot shrink to {1}", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)target.rank);
     begin_view(target, loaded.offset, &view);
     for (size_t axis = 0; axis < loaded.rank; axis++) {
@@ -90,7 +90,7 @@ dx_status dx_layout_broadcast(dx_layout layout, dx_dims target, dx_layout_buffer
         if (loaded.sizes[axis] == target.dims[place])
             move_axis(&loaded, axis, &view, place);
         else if (loaded.sizes[axis] != 1)
-            return dx_refuse(&attempt, DX_ERROR_SHAPE, "axis $a has sizes $0 and $1", place,
+            return dx_refuse(&attempt, DX_ERROR_SHAPE, "axis {a} has sizes {0} and {1}", place,
                              loaded.sizes[axis], target.dims[place]);
     }
     dx_store_layout(&view, result);
@@ -137,7 +137,7 @@ static dx_status deal_strides(const dx_attempt *attempt, const dx_layout_buffer 
         }
         if (dealt != run)
             return dx_refuse(attempt, DX_ERROR_STRIDES,
-                             "a copy is needed, as new axis $a would not be evenly spaced", place,
+                             "a copy is needed, as new axis {a} would not be evenly spaced", place,
                              0, 0);
     }
     return DX_OK;
@@ -146,7 +146,7 @@ static dx_status deal_strides(const dx_attempt *attempt, const dx_layout_buffer 
 dx_status dx_layout_view(dx_layout layout, dx_dims target, dx_layout_buffer *result,
                          dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "view $l as $n", &layout, &target);
+    dx_attempt attempt = DX_ATTEMPT(error, "view {l} as {n}", &layout, &target);
     dx_layout_buffer loaded, view;
     dx_dims_buffer solved;
 
@@ -171,7 +171,7 @@ dx_status dx_layout_merge(dx_layout layout, dx_layout_buffer *result, dx_error *
 
 dx_status dx_layout_coalesce(dx_layout layout, dx_layout_buffer *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "merge the axes of $l", &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "merge the axes of {l}", &layout);
     dx_layout_buffer loaded;
     size_t first = 0;
     uint64_t merged = 0;
@@ -211,7 +211,7 @@ dx_status dx_fix_axis(const dx_attempt *attempt, dx_layout_buffer *layout, size_
     if (!dx_checked_mul(coordinate, layout->strides[axis], &distance) ||
         !dx_checked_add(layout->offset, distance, &layout->offset))
         return dx_refuse(attempt, DX_ERROR_OVERFLOW,
-                         "the offset of coordinate $0 on axis $a overflows int64_t", axis,
+                         "the offset of coordinate {0} on axis {a} overflows int64_t", axis,
                          coordinate, 0);
     return DX_OK;
 }
@@ -219,7 +219,7 @@ dx_status dx_fix_axis(const dx_attempt *attempt, dx_layout_buffer *layout, size_
 dx_status dx_layout_at(dx_layout layout, int64_t axis, int64_t coordinate, dx_layout_buffer *result,
                        dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "fix an axis of $l", &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "fix an axis of {l}", &layout);
     dx_layout_buffer loaded;
     size_t resolved;
 
@@ -242,7 +242,7 @@ dx_status dx_slice_axis(const dx_attempt *attempt, dx_layout_buffer *layout, siz
                         dx_axis_slice slice)
 {
     if (slice.step == 0)
-        return dx_refuse(attempt, DX_ERROR_DOMAIN, "the step on axis $a is 0", axis, 0, 0);
+        return dx_refuse(attempt, DX_ERROR_DOMAIN, "the step on axis {a} is 0", axis, 0, 0);
 
     int64_t start = clamp_slice_end(slice.start, layout->sizes[axis], slice.step < 0);
     int64_t stop = clamp_slice_end(slice.stop, layout->sizes[axis], slice.step < 0);
@@ -262,7 +262,7 @@ dx_status dx_slice_axis(const dx_attempt *attempt, dx_layout_buffer *layout, siz
 dx_status dx_layout_select(dx_layout layout, int64_t axis, int64_t start, int64_t stop,
                            int64_t step, dx_layout_buffer *result, dx_error *error)
 {
-    dx_attempt attempt = DX_ATTEMPT(error, "select from $l", &layout);
+    dx_attempt attempt = DX_ATTEMPT(error, "select from {l}", &layout);
     dx_layout_buffer loaded;
     size_t resolved;
 

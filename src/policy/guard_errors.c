@@ -1,205 +1,178 @@
 #include "policy/guard_errors.h"
 
+#include "base/fault.h"
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "policy/explain.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
 #include "scope/example.h"
 #include "scope/lower.h"
-#include "scope/message.h"
 
 enum { MOST_CULPRITS = 8, MOST_SHOWN_SIZES = 6 };
 
 /* The error is written apart from the context's, since writing it builds and simplifies. */
 typedef struct refusal_report {
-    dx_scope *scope;
-    const dx_guard *guard;
+    dx_explainer explainer; /* first, so that a pointer to it is one to this */
     bool uses_examples;
+    dx_arena arena;
+    dx_map input_names;
     dx_error error;
-    dx_writer writer;
 } refusal_report;
 
-static void begin_refusal(refusal_report *report, dx_status code)
+/* A number as a message shows it: its example where those count, or else simplified. 0 if it has
+ * no value there. */
+static dx_id shown_number(const refusal_report *report, dx_id written)
 {
-    const dx_guard *guard = report->guard;
+    dx_scope *scope = report->explainer.scope;
+    int64_t value;
+    dx_id missing;
+    dx_status status = report->uses_examples ? dx_example_value(scope, written, &value, &missing)
+                                             : DX_ERROR_UNDECIDED;
 
-    report->writer = dx_begin_error(&report->error, code == DX_MISS ? DX_ERROR_REQUIREMENT : code);
+    if (status == DX_ERROR_UNDECIDED)
+        return dx_simplify_node(scope, written);
+    return status == DX_OK ? dx_make_constant(scope->cx, value) : 0;
+}
+
+static void write_value_now(dx_explainer *explainer, dx_id written)
+{
+    bool is_number = dx_node_type(explainer->scope->cx, written) != DX_TYPE_LIST;
+    dx_id shown = is_number ? shown_number((refusal_report *)explainer, written) : written;
+
+    if (shown)
+        dx_write_as_named(explainer, shown);
+    else
+        dx_write(&explainer->writer, "?");
+}
+
+static void begin_refusal(refusal_report *report, dx_scope *scope, const dx_guard *guard)
+{
+    dx_status code = guard->code == DX_MISS ? DX_ERROR_REQUIREMENT : guard->code;
+
+    report->arena = dx_arena_on(&scope->cx->memory);
+    report->explainer = (dx_explainer){.scope = scope,
+                                       .guard = guard,
+                                       .input_names = &report->input_names,
+                                       .writer = dx_begin_error(&report->error, code),
+                                       .write_words = dx_write_text,
+                                       .write_value = write_value_now};
     report->error.span = guard->span;
     report->error.axis = guard->axis;
-    if (guard->origin.length > 0)
-        dx_write_format(&report->writer, "%.*s: ", DX_SHOW(guard->origin));
+    dx_find_input_names(scope, &report->arena, &report->input_names);
+    dx_write_origin(&report->explainer);
 }
 
 static void end_refusal(refusal_report *report)
 {
-    dx_error *slot = dx_error_slot(report->scope->cx);
+    dx_error *slot = dx_error_slot(report->explainer.scope->cx);
 
-    dx_mark_cut(&report->writer);
-    for (char *c = report->error.message; *c; c++)
-        if ((unsigned char)*c < ' ')
-            *c = ' ';
+    dx_end_line(&report->explainer.writer);
     if (slot)
         *slot = report->error;
+    dx_arena_free(&report->arena);
 }
 
-/* A written number as a message shows it: its example where those count, or else simplified. */
-static dx_id shown_number(refusal_report *report, dx_id node)
+/* The operation in a written node that fails on the example sizes, or 0. */
+static dx_id failed_operation(dx_scope *scope, dx_id written)
 {
-    int64_t value;
+    dx_id outcome = dx_example_outcome(scope, dx_lower_node(scope, written));
+    dx_status status = dx_outcome_status(scope, outcome);
+
+    return status == DX_OK || status == DX_ERROR_UNDECIDED ? 0 : outcome;
+}
+
+void dx_write_example_fault(dx_scope *scope, dx_writer *writer, dx_id written, const dx_map *names)
+{
+    dx_context *cx = scope->cx;
+    dx_id operation = failed_operation(scope, written), last = 0;
+    dx_failed_operation failed = {.status = dx_outcome_status(scope, operation),
+                                  .opcode = dx_operators[dx_node_kind(cx, operation)].opcode};
+
+    for (uint32_t i = 0; i < dx_node_count(cx, operation); i++) {
+        last = dx_node_operand(cx, operation, i);
+        failed.operands[i] = dx_node_value(cx, dx_example_outcome(scope, last));
+    }
+    dx_brief_text divisor = dx_brief_with_names(cx, last, names);
+    failed.divisor = dx_string(dx_is_constant_node(cx, last) ? "" : divisor.text);
+    if (!dx_failed(cx))
+        dx_write_fault(writer, &failed);
+}
+
+/* Whether a condition is false on the example sizes, or has no value there. */
+static bool is_broken_by_examples(dx_scope *scope, dx_id condition)
+{
+    int64_t holds;
     dx_id missing;
 
-    if (report->uses_examples && dx_example_value(report->scope, node, &value, &missing) == DX_OK)
-        return dx_make_constant(report->scope->cx, value);
-    return dx_simplify_node(report->scope, node);
-}
-
-static void write_shown_value(refusal_report *report, dx_id node)
-{
-    dx_context *cx = report->scope->cx;
-    const dx_record *record = dx_find_record(report->scope, node);
-    dx_id list = record && record->shape ? record->shape : node;
-
-    if (!dx_is_list_node(cx, list)) {
-        bool is_number = dx_node_type(cx, node) != DX_TYPE_LIST;
-        dx_write_brief(cx, &report->writer, is_number ? shown_number(report, node) : node);
-        return;
-    }
-    dx_write(&report->writer, "[");
-    for (uint32_t i = 0; i < dx_node_count(cx, list); i++) {
-        dx_id element = dx_node_operand(cx, list, i);
-        dx_write(&report->writer, i > 0 ? ", " : "");
-        if (dx_node_has(cx, element, DX_HAS_HOLE))
-            dx_write(&report->writer, "-1");
-        else
-            dx_write_brief(cx, &report->writer, shown_number(report, element));
-    }
-    dx_write(&report->writer, "]");
-}
-
-static void write_guard_message(refusal_report *report)
-{
-    dx_guard rest = *report->guard;
-
-    for (dx_id value; (value = dx_write_to_next_value(&report->writer, &rest, dx_write_text));)
-        write_shown_value(report, value);
-}
-
-/* The part of a condition that fails: `a` in `a and b`, unless that is true. */
-static dx_id failing_part(refusal_report *report)
-{
-    dx_context *cx = report->scope->cx;
-    dx_id part = report->guard->condition, missing;
-    int64_t value;
-
-    while (dx_node_kind(cx, part) == DX_KIND_AND) {
-        dx_id first = dx_node_operand(cx, part, 0);
-        bool is_false = dx_example_value(report->scope, first, &value, &missing) == DX_OK && !value;
-        part = is_false ? first : dx_node_operand(cx, part, 1);
-    }
-    return part;
-}
-
-/* Puts the sides of a comparison in the error's `values`, and says whether both are numbers. */
-static bool find_sides(refusal_report *report, dx_id part)
-{
-    dx_context *cx = report->scope->cx;
-    int64_t sides[2];
-
-    if (!dx_is_comparison_kind(dx_node_kind(cx, part)))
-        return false;
-    for (uint32_t i = 0; i < 2; i++) {
-        dx_id side = dx_node_operand(cx, part, i);
-        if (dx_node_type(cx, side) != DX_TYPE_INTEGER)
-            return false;
-        side = shown_number(report, side);
-        if (!dx_is_constant_node(cx, side))
-            return false;
-        sides[i] = dx_node_value(cx, side);
-    }
-    memcpy(report->error.values, sides, sizeof sides);
-    return true;
+    return dx_example_value(scope, condition, &holds, &missing) != DX_ERROR_UNDECIDED && !holds;
 }
 
 static void write_false_guard(refusal_report *report)
 {
-    dx_context *cx = report->scope->cx;
-    dx_id condition = report->guard->condition;
-    dx_id part = report->uses_examples ? failing_part(report) : condition;
+    dx_explainer *explainer = &report->explainer;
+    dx_scope *scope = explainer->scope;
+    dx_reason reasons[DX_MOST_REASONS], *reason = reasons;
+    const dx_reason *last = &reasons[dx_find_reasons(scope->cx, explainer->guard, reasons) - 1];
 
-    begin_refusal(report, report->guard->code);
-    bool has_sides = find_sides(report, part);
-    if (report->guard->message.length > 0) {
-        write_guard_message(report);
-        return;
+    while (reason < last && !is_broken_by_examples(scope, reason->condition))
+        reason++;
+    for (size_t i = 0; i < 2 && reason->values[i]; i++) {
+        dx_id value = shown_number(report, reason->values[i]);
+        if (dx_is_constant_node(scope->cx, value))
+            report->error.values[i] = dx_node_value(scope->cx, value);
     }
-    dx_write_format(&report->writer, "%s does not hold", dx_brief(cx, condition).text);
-    if (part != condition)
-        dx_write_format(&report->writer, " at %s", dx_brief(cx, part).text);
-    if (has_sides)
-        dx_write_format(&report->writer, ": the sides are %" PRId64 " and %" PRId64,
-                        report->error.values[0], report->error.values[1]);
-}
-
-static void write_failed_step(refusal_report *report, dx_id step, dx_status status)
-{
-    dx_context *cx = report->scope->cx;
-    dx_kind kind = dx_node_kind(cx, step);
-    const char *cause = status == DX_ERROR_DIVISION_BY_ZERO ? "divides by zero"
-                        : status == DX_ERROR_OVERFLOW       ? "overflows 64 bits"
-                        : kind == DX_KIND_POW               ? "has a negative exponent"
-                        : kind == DX_KIND_ALIGN ? "has an alignment that is not positive"
-                                                : "is not a whole number";
-
-    begin_refusal(report, status);
-    dx_write_brief(cx, &report->writer, report->guard->condition);
-    dx_write_format(&report->writer, " has no value: %s %s", dx_brief(cx, step).text, cause);
-}
-
-/* Says whether the guard has an arithmetic error on the example sizes, and then reports it. */
-static bool write_arithmetic_error(refusal_report *report, dx_id lowered)
-{
-    dx_id outcome = dx_example_outcome(report->scope, lowered);
-    dx_status status = dx_outcome_status(report->scope, outcome);
-
-    if (!outcome || status == DX_OK || status == DX_ERROR_UNDECIDED)
-        return false;
-    write_failed_step(report, outcome, status);
-    return true;
+    dx_write_opening(explainer);
+    dx_write_ending(explainer, reason);
+    if (explainer->guard->message.length == 0 && failed_operation(scope, reason->condition)) {
+        dx_write(&explainer->writer, "; ");
+        dx_write_example_fault(scope, &explainer->writer, reason->condition, &report->input_names);
+    }
 }
 
 /* Names the variables of the guard that have values: those that are bound, or else examples. */
 static void write_given_sizes(refusal_report *report, bool are_examples)
 {
-    dx_context *cx = report->scope->cx;
-    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_explainer *explainer = &report->explainer;
+    dx_scope *scope = explainer->scope;
     dx_map seen = {0};
-    dx_walk walk = dx_walk_on(cx, &arena, &seen);
+    dx_walk walk = dx_walk_on(scope->cx, &report->arena, &seen);
     const char *opening = are_examples ? ", on the example " : ", where ";
     int shown = 0;
 
-    for (dx_id id = dx_walk_from(&walk, report->guard->condition); id && shown < MOST_SHOWN_SIZES;
-         id = dx_walk_next(&walk)) {
-        dx_id value = dx_is_variable(cx, id) ? dx_lower_node(report->scope, id) : 0;
+    for (dx_id id = dx_walk_from(&walk, explainer->guard->condition);
+         id && shown < MOST_SHOWN_SIZES; id = dx_walk_next(&walk)) {
+        dx_id value = dx_is_variable(scope->cx, id) ? dx_lower_node(scope, id) : 0;
         if (value && are_examples)
-            value = dx_example_outcome(report->scope, value);
-        if (dx_is_constant_node(cx, value))
-            dx_write_format(&report->writer, "%s%s = %" PRId64, shown++ ? ", " : opening,
-                            dx_brief(cx, id).text, dx_node_value(cx, value));
-        dx_map_set(&arena, &seen, id, 1);
+            value = dx_example_outcome(scope, value);
+        if (dx_is_constant_node(scope->cx, value)) {
+            dx_write(&explainer->writer, shown++ ? ", " : opening);
+            dx_write_as_named(explainer, id);
+            dx_write_format(&explainer->writer, " = %" PRId64, dx_node_value(scope->cx, value));
+        }
+        dx_map_set(&report->arena, &seen, id, 1);
     }
-    dx_arena_free(&arena);
 }
 
 void dx_refuse_on_examples(dx_scope *scope, const dx_guard *guard)
 {
-    refusal_report report = {.scope = scope, .guard = guard, .uses_examples = true};
-    dx_id lowered = dx_lower_node(scope, guard->condition);
+    refusal_report report = {.uses_examples = true};
+    bool is_decision = guard->kind == DX_GUARD_DECISION;
+    dx_id failed = failed_operation(scope, guard->condition);
 
-    if (guard->message.length > 0 || !write_arithmetic_error(&report, lowered))
+    begin_refusal(&report, scope, guard);
+    if (failed && (is_decision || guard->message.length == 0))
+        report.error.code = dx_outcome_status(scope, failed);
+    /* A branch without a value was not taken either way, so only its error is told. */
+    if (failed && is_decision)
+        dx_write_example_fault(scope, &report.explainer.writer, guard->condition,
+                               &report.input_names);
+    else
         write_false_guard(&report);
     if (guard->message.length == 0)
-        write_given_sizes(&report, dx_node_has(scope->cx, lowered, DX_HAS_VARIABLE));
+        write_given_sizes(&report, dx_node_has(scope->cx, dx_lower_node(scope, guard->condition),
+                                               DX_HAS_VARIABLE));
     end_refusal(&report);
 }
 
@@ -256,39 +229,41 @@ static uint32_t find_culprits(dx_scope *scope, dx_id lowered, uint32_t *culprits
 
 static void write_contradiction(refusal_report *report, const uint32_t *culprits, uint32_t count)
 {
-    dx_scope *scope = report->scope;
+    dx_explainer *explainer = &report->explainer;
     uint32_t shown = count < MOST_CULPRITS ? count : MOST_CULPRITS;
-    bool is_fact = report->guard->kind == DX_GUARD_FACT;
 
-    begin_refusal(report, is_fact ? DX_ERROR_CONTRADICTION : report->guard->code);
-    dx_write_brief(scope->cx, &report->writer, report->guard->condition);
-    dx_write(&report->writer, count > 0 ? " contradicts " : " can never hold");
+    if (explainer->guard->kind == DX_GUARD_FACT)
+        report->error.code = DX_ERROR_CONTRADICTION;
+    dx_write_as_named(explainer, explainer->guard->condition);
+    dx_write(&explainer->writer, count > 0 ? " contradicts " : " can never hold");
     for (uint32_t i = shown; i-- > 0;) {
-        dx_write_brief(scope->cx, &report->writer, scope->guards.items[culprits[i]].condition);
-        dx_write(&report->writer, i > 0 ? ", " : count > shown ? " and earlier facts" : "");
+        dx_write_as_named(explainer, explainer->scope->guards.items[culprits[i]].condition);
+        dx_write(&explainer->writer, i > 0 ? ", " : count > shown ? " and earlier facts" : "");
     }
     if (count > 0)
         report->error.guard = (int32_t)culprits[0];
+    write_given_sizes(report, false);
 }
 
 void dx_refuse_guard(dx_scope *scope, const dx_guard *guard)
 {
-    refusal_report report = {.scope = scope, .guard = guard};
+    refusal_report report = {0};
     dx_id lowered = dx_lower_node(scope, guard->condition);
+    bool has_message = guard->message.length > 0;
     uint32_t culprits[MOST_CULPRITS + 1];
+    uint32_t count = has_message ? 0 : find_culprits(scope, lowered, culprits);
 
-    if (guard->message.length > 0) {
-        write_false_guard(&report);
-    } else {
-        /* The caller's failure takes the invented examples back. */
-        dx_id has_value = dx_has_value(scope->cx, lowered);
-        bool always_fails = dx_decide_lowered(scope, has_value, DX_TRY_FALSE) == DX_FALSE;
-        uint32_t count = find_culprits(scope, lowered, culprits);
-        if (always_fails && count == 0)
-            dx_invent_examples(scope, lowered);
-        if (!always_fails || count > 0 || !write_arithmetic_error(&report, lowered))
-            write_contradiction(&report, culprits, count);
-        write_given_sizes(&report, false);
+    if (!has_message && count == 0 &&
+        dx_decide_lowered(scope, dx_has_value(scope->cx, lowered), DX_TRY_FALSE) == DX_FALSE) {
+        /* It has a value nowhere. The caller's failure takes the invented examples back. */
+        dx_invent_examples(scope, lowered);
+        dx_refuse_on_examples(scope, guard);
+        return;
     }
+    begin_refusal(&report, scope, guard);
+    if (has_message)
+        write_false_guard(&report);
+    else
+        write_contradiction(&report, culprits, count);
     end_refusal(&report);
 }

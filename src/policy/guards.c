@@ -47,7 +47,7 @@ static bool learn_or_undo(dx_scope *scope, dx_id lowered)
     return is_learnt;
 }
 
-static void weigh_guard(dx_scope *scope, const dx_guard *guard)
+static void weigh_guard(dx_scope *scope, dx_guard *guard)
 {
     dx_id lowered = dx_lower_node(scope, guard->condition);
     bool is_fact = guard->kind == DX_GUARD_FACT;
@@ -61,6 +61,9 @@ static void weigh_guard(dx_scope *scope, const dx_guard *guard)
 
     if (dx_failed(scope->cx) || (truth == DX_TRUE && !is_fact))
         return;
+    guard->may_lack_value =
+        guard->kind == DX_GUARD_DECISION && dx_node_has(scope->cx, lowered, DX_HAS_PARTIAL) &&
+        dx_decide_lowered(scope, dx_has_value(scope->cx, lowered), DX_TRY_TRUE) != DX_TRUE;
     if (truth == DX_UNKNOWN && fails_on_examples(scope, lowered))
         dx_refuse_on_examples(scope, guard);
     else if (truth == DX_FALSE || (truth == DX_UNKNOWN && !learn_or_undo(scope, lowered)))

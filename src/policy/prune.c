@@ -86,13 +86,16 @@ static void prune_run(guard_pruner *pruner, uint32_t first, uint32_t end, dx_are
     }
 }
 
-static bool is_decision(const dx_scope *scope, uint32_t index)
+/* Whether two guards fail in the same way: as an error, or as a miss. */
+static bool fail_alike(const dx_guard *a, const dx_guard *b)
 {
-    return scope->guards.items[index].kind == DX_GUARD_DECISION;
+    return (a->kind == DX_GUARD_DECISION) == (b->kind == DX_GUARD_DECISION) && !a->may_lack_value &&
+           !b->may_lack_value;
 }
 
 bool dx_prune_guards(dx_scope *scope, dx_arena *arena, dx_checks *checks)
 {
+    const dx_guard *guards = scope->guards.items;
     uint32_t count = scope->guards.count;
 
     if (count == 0)
@@ -101,12 +104,19 @@ bool dx_prune_guards(dx_scope *scope, dx_arena *arena, dx_checks *checks)
     pruner.conditions = DX_NEW(arena, dx_id, count);
     if (pruner.trial && pruner.conditions) {
         for (uint32_t i = 0; i < count; i++)
-            pruner.conditions[i] = dx_lower_node(scope, scope->guards.items[i].condition);
-        for (uint32_t first = 0, end = 1; end <= count && !dx_failed(scope->cx); end++)
-            if (end == count || is_decision(scope, end) != is_decision(scope, first)) {
+            pruner.conditions[i] = dx_lower_node(scope, guards[i].condition);
+        for (uint32_t first = 0, end = 1; end <= count && !dx_failed(scope->cx); end++) {
+            if (end < count && fail_alike(&guards[first], &guards[end]))
+                continue;
+            /* Simplifying such a decision would turn its arithmetic error into a miss. */
+            if (guards[first].may_lack_value) {
+                (void)DX_PUSH(arena, checks, ((dx_check){first, pruner.conditions[first]}));
+                learn_survivors(&pruner, first, end);
+            } else {
                 prune_run(&pruner, first, end, arena, checks);
-                first = end;
             }
+            first = end;
+        }
     }
     dx_scope_free(pruner.trial);
     return !dx_failed(scope->cx);

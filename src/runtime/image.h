@@ -69,7 +69,7 @@ typedef enum dx_note_topic {
     DX_NOTE_REASON = 3   /* `subject` is a reason: the text ends the message */
 } dx_note_topic;
 
-/* In a note's text, "{7}" is the value of register 7, "{i7}" is input 7, and "{{" is a brace. */
+/* A note's text is a template, in which "{7}" is the value of register 7, and "{i7}" input 7. */
 typedef struct dx_image_note {
     uint32_t topic, subject;
     dx_span span;
@@ -135,15 +135,16 @@ uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena);
 /* The first note on a subject, or NULL. It searches them all. */
 const dx_image_note *dx_find_note(const dx_image *image, dx_note_topic topic, uint32_t subject);
 
-typedef struct dx_text_piece {
-    enum { DX_PIECE_TEXT, DX_PIECE_REGISTER, DX_PIECE_INPUT } kind;
-    uint32_t number;
-    dx_text text; /* "?" for a register or input */
-} dx_text_piece;
+/* What the message of a false check is made of. All but the check may be NULL. */
+typedef struct dx_check_message {
+    const dx_image_check *check;
+    const dx_image_reason *reason;
+    const dx_image_note *opening, *ending;
+} dx_check_message;
 
-/* Takes the first piece off a note's text, which is not empty. A number that is out of range is
- * only text. */
-dx_text_piece dx_next_piece(const dx_image *image, dx_text *text);
+/* The error of a run that fails a check, with "?" for each value that only a run would know. */
+DX_COLD void dx_describe_check(const dx_image *image, const dx_check_message *message,
+                               dx_error *error);
 
 static inline uint32_t dx_register_count(const dx_image *image)
 {

@@ -1,10 +1,12 @@
 /* The errors of a run. Without notes they keep their codes and numbers, and say less. */
 #include "base/error.h"
+#include "base/fault.h"
+#include "base/template.h"
 #include "runtime/careful.h"
 #include "runtime/program.h"
 
 typedef struct run_report {
-    const dx_careful_run *run;
+    const dx_careful_run *run; /* NULL for a message that is written before any run */
     const dx_image *image;
     dx_error *error;
     dx_writer writer;
@@ -17,12 +19,7 @@ static run_report begin_report(const dx_careful_run *run, dx_error *error, dx_st
 
 static dx_status end_report(run_report *report)
 {
-    char *message = report->error->message;
-
-    for (size_t i = 0; i < report->writer.length && i < DX_MAX_MESSAGE - 1; i++)
-        if ((unsigned char)message[i] < ' ' || message[i] == 0x7F)
-            message[i] = ' ';
-    dx_mark_cut(&report->writer);
+    dx_end_line(&report->writer);
     return report->error->code;
 }
 
@@ -42,13 +39,14 @@ static void write_input_name(run_report *report, uint32_t input)
         dx_write_format(&report->writer, "in%" PRIu32, input);
 }
 
-static void write_axis_size(run_report *report, uint32_t input, int32_t axis, int64_t size)
+/* The size is to follow. */
+static void write_input_axis(run_report *report, uint32_t input, int32_t axis)
 {
     report->error->input = (int32_t)input;
     report->error->axis = axis;
     dx_write_format(&report->writer, "axis %" PRId32 " of ", axis);
     write_input_name(report, input);
-    dx_write_format(&report->writer, " has size %" PRId64, size);
+    dx_write(&report->writer, " has size ");
 }
 
 static dx_status report_count(dx_error *error, const char *quantity, size_t needed,
@@ -104,8 +102,8 @@ dx_status dx_report_size(const dx_careful_run *run, uint32_t input, size_t axis,
     run_report report = begin_report(run, error, DX_ERROR_SHAPE);
 
     set_values(&report, run->inputs[input].dims[axis], 0);
-    write_axis_size(&report, input, (int32_t)axis, error->values[0]);
-    dx_write(&report.writer, ", but a size cannot be negative");
+    write_input_axis(&report, input, (int32_t)axis);
+    dx_write_format(&report.writer, "%" PRId64 ", but a size cannot be negative", error->values[0]);
     return end_report(&report);
 }
 
@@ -125,80 +123,57 @@ dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter, dx_
 }
 
 /* Writes a step that failed with the values of its operands, and gives those to the error. */
-static void write_failed_operation(run_report *report, const dx_image_step *step)
-{
-    const dx_operator *row = &dx_steps[step->opcode];
-    const int64_t *registers = report->run->registers, *values = report->error->values;
-    dx_writer *writer = &report->writer;
-    uint32_t arity = dx_step_arity(step);
-
-    for (uint32_t i = 0; i < arity; i++)
-        report->error->values[i] = registers[step->operands[i]];
-    if (step->opcode == DX_OP_NUMEL) {
-        report->error->input = (int32_t)step->operands[0];
-        dx_write(writer, "the element count of ");
-        dx_write_dims(writer, report->run->inputs[step->operands[0]]);
-    } else if (step->opcode == DX_OP_SIZE) {
-        dx_write_integer(writer, values[0]);
-    } else if (arity == 1) {
-        dx_write_format(writer, "%s(%" PRId64 "%s", row->name, values[0],
-                        row->notation == DX_AS_CALLS ? "))" : ")");
-    } else if (row->notation == DX_AS_CALL) {
-        dx_write_format(writer, "%s(%" PRId64 ", %" PRId64 ")", row->name, values[0], values[1]);
-    } else {
-        bool is_bracketed = step->opcode == DX_OP_POW && values[0] < 0;
-        dx_write_format(writer, "%s%" PRId64 "%s %s %" PRId64, is_bracketed ? "(" : "", values[0],
-                        is_bracketed ? ")" : "", row->name, values[1]);
-    }
-}
-
-static const char *describe_fault(dx_fault fault, uint32_t opcode)
-{
-    if (fault.code == DX_ERROR_OVERFLOW)
-        return " overflows 64 bits";
-    return dx_domains[dx_steps[opcode].domain].complaint;
-}
-
 static void write_fault(run_report *report, dx_fault fault)
 {
-    const dx_image_step *step = dx_step_of(report->image, fault.culprit);
-    const dx_image_note *note = dx_find_note(report->image, DX_NOTE_STEP, fault.culprit);
+    const dx_image *image = report->image;
+    const dx_image_step *step = dx_step_of(image, fault.culprit);
+    const dx_image_note *note = dx_find_note(image, DX_NOTE_STEP, fault.culprit);
+    const dx_image_note *divisor = dx_find_note(image, DX_NOTE_DIVISOR, fault.culprit);
+    dx_failed_operation failed = {.status = (dx_status)fault.code, .opcode = step->opcode};
 
-    if (fault.code == DX_ERROR_DIVISION_BY_ZERO) {
-        const dx_image_note *divisor = dx_find_note(report->image, DX_NOTE_DIVISOR, fault.culprit);
-        dx_write(&report->writer, "division by zero: ");
-        if (divisor) {
-            note = divisor;
-            dx_write_text(&report->writer, dx_image_text(report->image, divisor->text));
-            dx_write(&report->writer, " is zero, in ");
-        }
-        write_failed_operation(report, step);
-    } else {
-        write_failed_operation(report, step);
-        dx_write(&report->writer, describe_fault(fault, step->opcode));
+    for (uint32_t i = 0; i < dx_step_arity(step); i++)
+        report->error->values[i] = failed.operands[i] = report->run->registers[step->operands[i]];
+    if (divisor && fault.code == DX_ERROR_DIVISION_BY_ZERO) {
+        note = divisor;
+        failed.divisor = dx_image_text(image, divisor->text);
     }
     if (note && note->span.line > 0)
         report->error->span = note->span;
+
+    if (step->opcode == DX_OP_NUMEL) {
+        report->error->input = (int32_t)step->operands[0];
+        failed.counted = report->run->inputs[step->operands[0]];
+    }
+    dx_write_fault(&report->writer, &failed);
 }
 
 static void write_register(run_report *report, uint32_t reg)
 {
-    if (dx_is_faulty(report->run, reg))
-        dx_write(&report->writer, "?");
-    else
+    const dx_image_step *step = dx_step_of(report->image, reg);
+
+    if (step && step->opcode == DX_OP_CONSTANT)
+        dx_write_integer(&report->writer, dx_step_constant(step));
+    else if (report->run && !dx_is_faulty(report->run, reg))
         dx_write_integer(&report->writer, report->run->registers[reg]);
+    else
+        dx_write(&report->writer, "?");
 }
 
-static void write_filled_in(run_report *report, dx_text text)
+/* A field that names nothing is only text. */
+static void write_filled_in(run_report *report, const dx_image_note *note)
 {
-    while (text.length > 0) {
-        dx_text_piece piece = dx_next_piece(report->image, &text);
-        if (piece.kind == DX_PIECE_REGISTER)
-            write_register(report, piece.number);
-        else if (piece.kind == DX_PIECE_INPUT)
-            dx_write_dims(&report->writer, report->run->inputs[piece.number]);
+    const dx_image *image = report->image;
+    dx_template text = {.rest = dx_image_text(image, note->text)};
+
+    while (dx_next_field(&text, &report->writer, dx_write_text)) {
+        bool is_input = text.letter == 'i' && text.number < image->inputs.count &&
+                        image->inputs.items[text.number].rule != DX_INPUT_IGNORED;
+        if (!text.letter && text.number < dx_register_count(image))
+            write_register(report, text.number);
+        else if (is_input && report->run)
+            dx_write_dims(&report->writer, report->run->inputs[text.number]);
         else
-            dx_write_text(&report->writer, piece.text);
+            dx_write_text(&report->writer, is_input ? dx_string("?") : text.field);
     }
 }
 
@@ -212,35 +187,63 @@ static const dx_image_reason *find_reason(const dx_careful_run *run, uint32_t ch
     return NULL;
 }
 
-static void write_false_check(run_report *report, uint32_t index, const dx_image_note *start)
+static void write_reason_value(run_report *report, const dx_image_reason *reason, size_t side)
+{
+    if (report->run)
+        dx_write_integer(&report->writer, report->error->values[side]);
+    else if (reason)
+        write_register(report, reason->values[side]);
+    else
+        dx_write(&report->writer, "?");
+}
+
+static void write_check_message(run_report *report, const dx_check_message *message)
+{
+    const dx_image_check *check = message->check;
+    bool has_opening = message->opening && message->opening->text.length > 0;
+
+    if (check->input >= 0) {
+        write_input_axis(report, (uint32_t)check->input, check->axis);
+        write_reason_value(report, message->reason, 0);
+    } else if (has_opening) {
+        write_filled_in(report, message->opening);
+    } else {
+        dx_write_format(&report->writer, "guard %" PRId32 " does not hold", check->guard);
+    }
+
+    if (message->ending) {
+        write_filled_in(report, message->ending);
+    } else if (check->input >= 0) {
+        dx_write(&report->writer, ", but must have size ");
+        write_reason_value(report, message->reason, 1);
+    } else if (!has_opening && report->run) {
+        dx_write_format(&report->writer, ": the values are %" PRId64 " and %" PRId64,
+                        report->error->values[0], report->error->values[1]);
+    }
+}
+
+void dx_describe_check(const dx_image *image, const dx_check_message *message, dx_error *error)
+{
+    run_report report = {NULL, image, error,
+                         dx_begin_error(error, (dx_status)message->check->code)};
+
+    write_check_message(&report, message);
+    dx_mark_cut(&report.writer);
+}
+
+static void write_false_check(run_report *report, uint32_t check, const dx_image_note *opening)
 {
     const dx_image *image = report->image;
-    const dx_image_check *check = &image->checks.items[index];
-    const dx_image_reason *reason = find_reason(report->run, index);
-    const dx_image_note *end =
-        reason ? dx_find_note(image, DX_NOTE_REASON, (uint32_t)(reason - image->reasons.items))
-               : NULL;
-    int64_t *values = report->error->values;
+    const dx_image_reason *reason = find_reason(report->run, check);
+    dx_check_message message = {&image->checks.items[check], reason, opening, NULL};
 
-    if (start && start->text.length == 0)
-        start = NULL;
+    if (reason)
+        message.ending =
+            dx_find_note(image, DX_NOTE_REASON, (uint32_t)(reason - image->reasons.items));
     for (uint32_t i = 0; reason && i < 2; i++)
         if (!dx_is_faulty(report->run, reason->values[i]))
-            values[i] = report->run->registers[reason->values[i]];
-    if (check->input >= 0)
-        write_axis_size(report, (uint32_t)check->input, check->axis, values[0]);
-    else if (start)
-        write_filled_in(report, dx_image_text(image, start->text));
-    else
-        dx_write_format(&report->writer, "guard %" PRId32 " does not hold", check->guard);
-
-    if (end)
-        write_filled_in(report, dx_image_text(image, end->text));
-    else if (check->input >= 0)
-        dx_write_format(&report->writer, ", but must have size %" PRId64, values[1]);
-    else if (!start)
-        dx_write_format(&report->writer, ": the values are %" PRId64 " and %" PRId64, values[0],
-                        values[1]);
+            report->error->values[i] = report->run->registers[reason->values[i]];
+    write_check_message(report, &message);
     if (reason && dx_is_faulty(report->run, reason->condition)) {
         dx_write(&report->writer, "; ");
         write_fault(report, dx_fault_of(report->run, reason->condition));

@@ -60,6 +60,9 @@ dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *ca
     if (type == DX_TYPE_INVALID || found == type ||
         (type == DX_TYPE_FRACTION && found == DX_TYPE_INTEGER))
         return id;
+    /* Text calls a function by the name that C does, less the prefix. */
+    if (scope->span.line > 0)
+        caller += strlen("dx_");
     return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", caller,
                    dx_describe_wanted_type(type), dx_brief(cx, id).text, dx_describe_type(found));
 }

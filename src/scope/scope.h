@@ -51,13 +51,21 @@ typedef struct dx_guard {
     dx_status code; /* of its failure */
     dx_text origin;
     dx_span span;
-    /* What to say when it fails; if empty, the condition and the values of its sides. The values
-     * are integers, lists or inputs, and message.h says how it shows them. */
+    /* What to say when it fails: a template (base/template.h) of `values`, which are numbers, lists
+     * or inputs. If it is empty, the failure is told in terms of dx_wording. */
     dx_text message;
     const dx_id *values;
     uint32_t value_count;
-    int32_t axis; /* for dx_error, or -1 */
+    int32_t axis;        /* for dx_error, or -1 */
+    bool may_lack_value; /* a decision that earlier guards do not keep from an arithmetic error */
 } dx_guard;
+
+/* Of a guard with no message: the condition as the user first wrote it. That is its one value, if
+ * it was read back from simplified source. */
+static inline dx_id dx_wording(const dx_guard *guard)
+{
+    return guard->value_count > 0 ? guard->values[0] : guard->condition;
+}
 
 typedef struct dx_output {
     dx_text name;

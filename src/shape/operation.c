@@ -1,13 +1,14 @@
 #include "shape/operation.h"
 
+#include "base/template.h"
 #include "base/utf8.h"
 #include "expr/print.h"
+#include "policy/guard_errors.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/example.h"
 #include "scope/lower.h"
-#include "scope/message.h"
 
 /* Simplifying each link of a chain that does not shrink would be quadratic. Past this size, that is
  * left to whoever simplifies or compiles the end of the chain. */
@@ -82,7 +83,7 @@ static bool add_operation_guard(dx_operation *op, dx_guard guard, dx_id a, dx_id
 }
 
 bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, dx_id a, dx_id b,
-               const char *reason, ...)
+               const char *cause, ...)
 {
     if (dx_failed(op->cx) || dx_is_boolean(op->cx, condition, true))
         return !dx_failed(op->cx);
@@ -95,8 +96,8 @@ bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, 
     if (op->pattern.length > 0)
         write_pattern_clause(&writer, op->pattern);
     dx_write(&writer, ": ");
-    va_start(arguments, reason);
-    dx_write_arguments(&writer, reason, arguments);
+    va_start(arguments, cause);
+    dx_write_arguments(&writer, cause, arguments);
     va_end(arguments);
     dx_mark_cut(&writer);
 
@@ -124,13 +125,6 @@ bool dx_operation_proves(dx_operation *op, dx_id condition)
     return dx_is_proved(op->scope, condition);
 }
 
-static const char *arithmetic_fault(dx_status status)
-{
-    if (status == DX_ERROR_OVERFLOW)
-        return "overflows int64_t";
-    return status == DX_ERROR_DIVISION_BY_ZERO ? "divides by zero" : "has no whole value";
-}
-
 /* The literal for a lowered node without variables; any other node as it is. The simplifier would
  * not do: it may remove an error, and an operation may drop the element that has one. */
 static dx_id evaluate_if_constant(dx_operation *op, dx_id node)
@@ -144,7 +138,10 @@ static dx_id evaluate_if_constant(dx_operation *op, dx_id node)
 
     dx_status status = dx_example_value(op->scope, node, &value, &missing);
     if (status != DX_OK) {
-        DX_REFUSE(op, status, "%s %s", dx_brief(cx, node).text, arithmetic_fault(status));
+        char fault[DX_MAX_MESSAGE];
+        dx_writer writer = dx_writer_on(fault, sizeof fault);
+        dx_write_example_fault(op->scope, &writer, node, NULL);
+        DX_REFUSE(op, status, "%s", fault);
         return 0;
     }
     return dx_make_literal(cx, dx_node_type(cx, node), value);
@@ -217,15 +214,14 @@ static bool refuse_unknown_rank(dx_operation *op, dx_id shape)
 {
     dx_brief_text name = dx_brief(op->cx, shape);
 
-    if (dx_node_kind(op->cx, shape) == DX_KIND_TENSOR)
-        return DX_REFUSE(op, DX_ERROR_RANK,
-                         "the rank of %s is not known; give it with dx_trace_tensor, or as "
-                         "`given %s.rank == 2`",
-                         name.text, name.text);
+    bool is_tensor = dx_node_kind(op->cx, shape) == DX_KIND_TENSOR;
+
+    if (op->scope->span.line == 0)
+        return DX_REFUSE(op, DX_ERROR_RANK, "the rank of %s is not known; give it with %s",
+                         name.text, is_tensor ? "dx_trace_tensor" : "dx_bind_input");
     return DX_REFUSE(op, DX_ERROR_RANK,
-                     "the rank of %s is not known; give it as `given %s = [?, ?]`, with --in, on "
-                     "an `input` line, or with dx_bind_input",
-                     name.text, name.text);
+                     "the rank of %s is not known; give it as `given %s = [?, ?]`%s", name.text,
+                     name.text, is_tensor ? "" : ", with --in, or on an `input` line");
 }
 
 bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes)

@@ -77,10 +77,10 @@ static inline bool dx_read_sole_shape(dx_operation *op, const char *subject, dx_
 /* An axis among `count`, where a negative one counts from the end. */
 bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *picked);
 
-/* Requirements. A message is the subject and then `reason`, whose "{}" stand for `a` and `b`. */
+/* Requirements. A message is the subject and then `cause`, whose "{}" stand for `a` and `b`. */
 
 bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, dx_id a, dx_id b,
-               const char *reason, ...) DX_PRINTF(7, 8);
+               const char *cause, ...) DX_PRINTF(7, 8);
 
 /* Fails now, and returns false. */
 #define DX_REFUSE(op, code, ...) \

@@ -59,7 +59,8 @@ static void demand_target_signs(dx_operation *op, const dx_sizes *sizes, int32_t
         const char *advice = has_hole ? ", and sizes beside a -1 must be positive" : "";
 
         if (dx_is_number(op->cx, size, -1))
-            advice = ", and only one literal -1 (dx_hole in C) is solved for";
+            advice = op->scope->span.line > 0 ? ", and only one literal -1 is solved for"
+                                              : ", and only one dx_hole is solved for";
         if (i != hole)
             dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, i, size, 0,
                       "axis %" PRId32 " of the target has size {}%s", i, advice);

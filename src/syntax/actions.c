@@ -21,9 +21,19 @@ void *dx_grow_parser_stack(dx_parser *parser, const void *stack, size_t bytes)
 /* What is wrong with having this statement next, or NULL. The lexer keeps a program pure. */
 static const char *misplacement(const dx_parser *parser, dx_statement_kind kind)
 {
+    const dx_syntax *syntax = parser->syntax;
+    uint32_t count = syntax->statements.count;
+    dx_statement_kind last = count > 0 ? syntax->statements.items[count - 1].kind : DX_IS_LET;
+
+    if (kind == DX_IS_ELSE && last != DX_IS_REQUIRE && last != DX_IS_GUARD)
+        return "expected a require or guard line before 'else'";
+    if (kind == DX_IS_SIGN && parser->lexer.is_program)
+        return "a program declares a signed number as 'param signed NAME'";
     if (kind > DX_IS_RESULT)
-        return parser->syntax->is_query ? NULL : "expected an expression before 'given'";
-    if (parser->syntax->is_query)
+        return syntax->is_query || parser->lexer.is_program
+                   ? NULL
+                   : "expected an expression before 'given'";
+    if (syntax->is_query)
         return "expected the query to end; an expression that spans lines needs brackets";
     if (parser->wanted == DX_TEXT_QUERY && kind != DX_IS_LET && kind != DX_IS_RESULT)
         return "expected an expression, found a statement that only a .dx program can hold";
@@ -34,8 +44,12 @@ void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, d
                      dx_span last)
 {
     dx_syntax *syntax = parser->syntax;
-    dx_statement statement = {kind, parser->first_step, syntax->steps.count,
-                              dx_join_spans(first, last), label};
+    dx_statement statement = {kind,
+                              parser->first_step,
+                              syntax->steps.count,
+                              parser->value_count,
+                              dx_join_spans(first, last),
+                              label};
     const char *problem = misplacement(parser, kind);
 
     if (problem)

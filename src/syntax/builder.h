@@ -70,6 +70,18 @@ DX_COLD dx_id dx_refuse_redeclaration(dx_builder *builder, dx_id symbol, dx_span
 /* Makes an input of each new name that a query uses as a shape. */
 void dx_name_inputs(dx_builder *builder);
 
+/* conditions.c */
+
+/* A `require` or `guard` statement, with the `else` after it if there is one. */
+void dx_run_guard(dx_builder *builder, const dx_statement *statement);
+
+/* Whether a statement's names and inputs are declared. The steps before `*checked` are known to be,
+ * and it moves on. */
+bool dx_has_its_names(dx_builder *builder, const dx_statement *statement, uint32_t *checked);
+
+/* A `given` clause of a program. */
+void dx_run_program_clause(dx_builder *builder, const dx_statement *statement);
+
 /* statements.c */
 
 void dx_run_statements(dx_builder *builder);

@@ -101,24 +101,6 @@ static void run_parameter(dx_builder *builder, const dx_statement *statement)
                          statement->kind == DX_IS_SIGNED_PARAM);
 }
 
-static void run_guard(dx_builder *builder, const dx_statement *statement)
-{
-    dx_text origin = dx_string("");
-
-    if (statement->label.length > 0) {
-        origin = dx_read_string(builder->cx, builder->arena,
-                                dx_text_at(builder->syntax->source, statement->label));
-        dx_place_error(builder->cx, statement->label);
-    }
-    if (dx_failed(builder->cx))
-        return;
-    dx_expr condition = dx_build_condition(builder, statement);
-    if (statement->kind == DX_IS_REQUIRE)
-        dx_require(builder->scope, condition, origin);
-    else
-        dx_add_decision(builder->scope, condition, origin);
-}
-
 /* An output may take a name that is in use, as in `output seq = seq`. That name stays as it was. */
 static void run_output(dx_builder *builder, const dx_statement *statement)
 {
@@ -145,26 +127,45 @@ static void run_statement(dx_builder *builder, const dx_statement *statement)
         break;
     case DX_IS_REQUIRE:
     case DX_IS_GUARD:
-        run_guard(builder, statement);
+        dx_run_guard(builder, statement);
         break;
     case DX_IS_OUTPUT:
         run_output(builder, statement);
         break;
-    default:
+    case DX_IS_LET:
         dx_run_let(builder, statement, new_statement_symbol(builder, statement));
+        break;
+    default: /* an `else` runs with its guard, and a clause as early as it can */
+        break;
     }
 }
 
+static void run_placed(dx_builder *builder, const dx_statement *statement,
+                       void (*run)(dx_builder *, const dx_statement *))
+{
+    if (dx_failed(builder->cx))
+        return;
+    builder->scope->span = statement->span;
+    run(builder, statement);
+    if (dx_failed(builder->cx))
+        dx_place_error(builder->cx, statement->span);
+}
+
+/* A `given` clause holds for the whole program, so it runs as soon as its names are declared. */
 void dx_run_statements(dx_builder *builder)
 {
-    const dx_syntax *syntax = builder->syntax;
+    const dx_statement *statements = builder->syntax->statements.items;
+    uint32_t count = builder->syntax->statements.count, clause = 0, checked = 0;
 
-    for (uint32_t i = 0; i < syntax->statements.count && !dx_failed(builder->cx); i++) {
-        const dx_statement *statement = &syntax->statements.items[i];
-
-        builder->scope->span = statement->span;
-        run_statement(builder, statement);
-        if (dx_failed(builder->cx))
-            dx_place_error(builder->cx, statement->span);
+    for (uint32_t i = 0; i <= count && !dx_failed(builder->cx); i++) {
+        for (; clause < count; clause++) {
+            if (statements[clause].kind <= DX_IS_RESULT)
+                continue;
+            if (i < count && !dx_has_its_names(builder, &statements[clause], &checked))
+                break;
+            run_placed(builder, &statements[clause], dx_run_program_clause);
+        }
+        if (i < count)
+            run_placed(builder, &statements[i], run_statement);
     }
 }

@@ -110,7 +110,7 @@ static const struct {
     {DX_TOKEN_INTEGER, DX_TOKEN_DECIMAL, "an integer"},
     {DX_TOKEN_NAME, DX_TOKEN_DECIMAL, "a name"},
     {DX_TOKEN_STRING, DX_TOKEN_DECIMAL, "a string"},
-    {DX_TOKEN_ELSE, DX_TOKEN_END, "'else'"},
+    {DX_TOKEN_ELSE, DX_TOKEN_LET, "'else'"},
     {DX_TOKEN_ASSIGN, DX_TOKEN_END, "'='"},
     {DX_TOKEN_COLON, DX_TOKEN_END, "':'"},
     {DX_TOKEN_COMMA, DX_TOKEN_END, "','"},

@@ -133,7 +133,8 @@ static void check_line_start(dx_lexer *lexer, dx_token token)
             lexer->is_program |= token.type != DX_TOKEN_LET;
             return;
         }
-    if (lexer->is_program && token.type != DX_TOKEN_END)
+    if (lexer->is_program && token.type != DX_TOKEN_END && token.type != DX_TOKEN_ELSE &&
+        token.type != DX_TOKEN_GIVEN)
         refuse_statement(lexer, token.span);
 }
 

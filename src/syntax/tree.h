@@ -46,10 +46,13 @@ typedef enum dx_statement_kind {
     DX_IS_SIGNED_PARAM,
     DX_IS_REQUIRE,
     DX_IS_GUARD,
+    DX_IS_ELSE, /* what the guard before it says when it fails; its steps leave the arguments */
     DX_IS_OUTPUT,
 
-    /* Only in a query: its expression, then its clauses. */
+    /* Only in a query: its expression. */
     DX_IS_RESULT,
+
+    /* Clauses. */
     DX_IS_SIGN,
     DX_IS_BIND, /* its steps leave two values */
     DX_IS_ASSUME
@@ -58,6 +61,7 @@ typedef enum dx_statement_kind {
 typedef struct dx_statement {
     dx_statement_kind kind;
     uint32_t first_step, end_step;
+    uint32_t value_count; /* that its steps leave */
     dx_span span;
     dx_span label; /* the name that it declares, or a guard's origin; empty if there is none */
 } dx_statement;

@@ -2,10 +2,11 @@
  * parameters is required of the arguments, before its guards, which may rely on it. */
 #include <dimexpr/trace.h>
 
+#include "base/template.h"
 #include "expr/print.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
-#include "scope/message.h"
+#include "scope/lower.h"
 #include "trace/transfer.h"
 
 static void require_of_argument(dx_scope *scope, dx_id condition, dx_status code,
@@ -63,7 +64,8 @@ static dx_id axis_of_argument(dx_transfer *transfer, dx_id input, uint32_t axis)
 {
     dx_context *cx = transfer->target->cx;
     dx_id shape = dx_transfer_node(transfer, input);
-    dx_id size = dx_is_list_node(cx, shape) ? dx_node_operand(cx, shape, axis) : 0;
+    dx_id list = dx_is_list_node(cx, shape) ? shape : dx_lower_node(transfer->target, shape);
+    dx_id size = dx_is_list_node(cx, list) ? dx_node_operand(cx, list, axis) : 0;
 
     return dx_node_type(cx, size) == DX_TYPE_INTEGER ? size : dx_make_dim(cx, shape, axis);
 }

@@ -14,9 +14,10 @@ static const struct {
     {"n given n = 9, 1 <= n <= 4",
      "1 <= n and n <= 4 does not hold at n <= 4: the sides are 9 and 4, where n = 9"},
     {"n given n = 3, n + m < 2", "n + m < 2 can never hold, where n = 3"},
-    {"n given 1 // 0 > 0", "1 // 0 > 0 has no value: 1 // 0 divides by zero"},
-    {"n given n % (m - m) > 0", "n % (m - m) > 0 has no value: n % (m - m) divides by zero"},
-    {"n given 2 ** -1 > 0", "2 ** -1 > 0 has no value: 2 ** -1 has a negative exponent"},
+    {"n given 1 // 0 > 0",
+     "1 // 0 > 0 does not hold: the sides are ? and 0; division by zero: 1 // 0"},
+    {"n given n % (m - m) > 0", "division by zero: m - m is zero, in 0 % 0"},
+    {"n given 2 ** -1 > 0", "the sides are ? and 0; 2 ** -1 has a negative exponent"},
     {"n given m == 0, n // m > 0", "n // m > 0 contradicts m == 0"},
 };
 

@@ -163,6 +163,19 @@ static const text_row programs[] = {
     {shell,
      "dimexpr compile model.dx -o - | head -c 40 >m; dimexpr run m 2>e; echo $?; cut -c -9 e",
      "1\nm: error:\n[0]"},
+    {shell, "dimexpr check model.dx --given 'seq <= 4' --given 'beams = 2'",
+     "input x: [batch, seq]\nrequire seq <= 4\noutput y = [batch * 2, seq]\n"
+     "output long = false\n[0]"},
+    {shell, "dimexpr check model.dx --given 'x = [?, 5], batch = 1' | tail -n 2",
+     "output y = [beams, 5]\noutput long = true\n[0]"},
+    {shell, "dimexpr compile model.dx --given 'seq < 5' -o m; dimexpr run m" RUN,
+     "[1]m: error: seq < 5 does not hold: the sides are 5 and 5\n"},
+    {shell, "dimexpr check model.dx --given 'seq > 0' --given 'sqe < 5'",
+     "[1]--given:1:1: error: undeclared name 'sqe'; did you mean 'seq'?\n  sqe < 5\n  ^~~\n"},
+    {shell, "dimexpr check model.dx --given 'x = [1, -1]' 2>&1 | head -n 1",
+     "--given:1:5: error: axis 1 has the negative size -1\n[0]"},
+    {shell, "dimexpr compile model.dx -o m; dimexpr compile m -o n --given 'seq < 5'",
+     FAILURE("m is a compiled program; --given needs its source")},
     {shell, "echo 'let a = $' >m; dimexpr check m",
      "[1]m:1:9: error: unexpected character '$'\n  let a = $\n          ^\n"},
 };
@@ -189,6 +202,17 @@ static const text_row writes[] = {
      "echo old >m; chmod 640 m; ln -s m link; dimexpr compile model.dx -o link; "
      "test -L link && ls -l m | cut -c -10; dimexpr run m" RUN,
      "-rw-r-----\n" RESULT},
+    {shell,
+     "mkdir d; ln -s ../second d/link; ln -s m second; dimexpr compile model.dx -o d/link; "
+     "test -L d/link -a -L second && dimexpr run m" RUN,
+     RESULT},
+    {shell, "ln -s loop loop; dimexpr compile model.dx -o loop 2>/dev/null; test -L loop", "[0]"},
+    {shell,
+     "echo old >m; ln -s m link; "
+     "(trap '' XFSZ; ulimit -f 0; dimexpr compile model.dx -o link 2>/dev/null); cat link",
+     "old\n[0]"},
+    {shell, "echo old >m; dimexpr compile model.dx --emit c -o /dev/stdout >>m; head -n 2 m",
+     "old\n/*\n[0]"},
 };
 TABLE_TEST(writes)
 

@@ -156,7 +156,7 @@ START_TEST(an_unmapped_tensor_is_named)
     ck_assert_ptr_null(
         dx_compile_text(dx_string("1 + tensor(18446744073709551615).d0"), NULL, &error));
     ck_assert_int_eq(error.code, DX_ERROR_NAME);
-    ck_assert_ptr_nonnull(strstr(error.message, "tensor(18446744073709551615) is not mapped"));
+    ck_assert_ptr_nonnull(strstr(error.message, "tensor(18446744073709551615) has no shape"));
 }
 END_TEST
 

@@ -56,6 +56,8 @@ static bool is_allowed(const trial *t, const dx_program *program, const program_
     bool is_arithmetic = run->status >= DX_ERROR_OVERFLOW && run->status <= DX_ERROR_DOMAIN;
     if (guard == REFERENCE_OVERFLOW || (is_arithmetic && t->has_extremes))
         return true;
+    if (guard != REFERENCE_VALUE && t->is_decision)
+        return is_arithmetic;
     if (!holds)
         return run->status == (t->is_decision ? DX_MISS : DX_ERROR_REQUIREMENT);
     if (reference_evaluate(t->cx, t->value, point, &expected) != REFERENCE_VALUE)

@@ -22,7 +22,7 @@ static const text_row broadcasts[] = {
      "error: cannot broadcast [n + 2] with [n + 3]: axis 0 has sizes n + 2 and n + 3"},
     {simplified, "broadcast(in0, [3])",
      "error: cannot broadcast in0 with [3]: the rank of in0 is not known; give it as "
-     "`given in0 = [?, ?]`, with --in, on an `input` line, or with dx_bind_input"},
+     "`given in0 = [?, ?]`, with --in, or on an `input` line"},
     {simplified, "broadcast([n - 1], [1])", "[n - 1] given n >= 1"},
     {simplified, "broadcast([2, -3], [1])", "error: [2, -3] is not a shape: axis 1 has size -3"},
 };
@@ -45,22 +45,22 @@ static const text_row reshapes[] = {
     {simplified, "reshape([4611686018427387904, 4, 0], [0])", "[0]"},
     {simplified, "reshape([4611686018427387904, 4], [4, 4611686018427387904])",
      "error: cannot reshape [4611686018427387904, 4] to [4, 4611686018427387904]: "
-     "4611686018427387904 * 4 overflows int64_t"},
+     "4611686018427387904 * 4 overflows 64 bits"},
     {simplified, "reshape([6], [0 - 1])",
      "error: cannot reshape [6] to [-1]: axis 0 of the target has size -1, and only one "
-     "literal -1 (dx_hole in C) is solved for"},
+     "literal -1 is solved for"},
     {simplified, "reshape([6], [k]) given signed(k), k = -1",
      "error: cannot reshape [6] to [-1]: axis 0 of the target has size -1, and only one "
-     "literal -1 (dx_hole in C) is solved for"},
+     "literal -1 is solved for"},
     {simplified, "reshape([6], [offset([-1], [1])])",
      "error: cannot reshape [6] to [-1]: axis 0 of the target has size -1, and only one "
-     "literal -1 (dx_hole in C) is solved for"},
+     "literal -1 is solved for"},
     {simplified, "reshape([6], view_strides([6], [-1], [6]))",
      "error: cannot reshape [6] to [-1]: axis 0 of the target has size -1, and only one "
-     "literal -1 (dx_hole in C) is solved for"},
+     "literal -1 is solved for"},
     {simplified, "reshape([6], [-1, -1])",
      "error: cannot reshape [6] to [-1, -1]: axis 0 of the target has size -1, and only "
-     "one literal -1 (dx_hole in C) is solved for"},
+     "one literal -1 is solved for"},
     {simplified, "reshape([2*n + 1], [-1, 2])",
      "error: cannot reshape [2 * n + 1] to [-1, 2]: 2 * n + 1 elements do not divide by 2"},
     {simplified, "reshape([n], [n/2, 2])", "[n / 2, 2] given n % 2 == 0"},
@@ -84,8 +84,8 @@ static const text_row axes[] = {
     {simplified, "transpose([a, b], 0, 2)",
      "error: cannot transpose [a, b]: axis 2 is out of the range -2 to 1"},
     {simplified, "transpose(tensor(7), 0, 1)",
-     "error: cannot transpose tensor(7): the rank of tensor(7) is not known; give it with "
-     "dx_trace_tensor, or as `given tensor(7).rank == 2`"},
+     "error: cannot transpose tensor(7): the rank of tensor(7) is not known; give it as "
+     "`given tensor(7) = [?, ?]`"},
     {simplified, "squeeze([a, n, b], 1)", "[a, b] given n == 1"},
     {simplified, "squeeze([n + 2], 0)",
      "error: cannot squeeze [n + 2]: axis 0 has size n + 2, not 1"},
@@ -98,7 +98,7 @@ static const text_row axes[] = {
     {simplified, "flatten([4611686018427387904, 4, 0], 0, 2)", "[0]"},
     {simplified, "flatten([4611686018427387904, 4, 0], 0, 1)",
      "error: cannot flatten [4611686018427387904, 4, 0]: 4611686018427387904 * 4 "
-     "overflows int64_t"},
+     "overflows 64 bits"},
     {simplified, "flatten([a, b], 1, 0)",
      "error: cannot flatten [a, b]: the first axis, 1, comes after the last, 0"},
     {simplified, "concat(1, [b, n], [b, 1], [b, n])", "[b, n + 1 + n]"},
@@ -108,13 +108,14 @@ static const text_row axes[] = {
      "error: cannot concat [a] with [b, c]: [b, c] has rank 2, not 1"},
     {simplified, "concat(0, [9223372036854775807], [1])",
      "error: cannot concat [9223372036854775807] with [1]: 9223372036854775807 + 1 "
-     "overflows int64_t"},
+     "overflows 64 bits"},
     {simplified, "reduce([a, b, c], [0, -1])", "[b]"},
-    {simplified, "reduce([1 // 0, 3], [0])", "error: reduce: 1 // 0 divides by zero"},
-    {simplified, "reduce([2 ** 63, 3], [0])", "error: reduce: 2 ** 63 overflows int64_t"},
+    {simplified, "reduce([1 // 0, 3], [0])", "error: reduce: division by zero: 1 // 0"},
+    {simplified, "reduce([2 ** 63, 3], [0])", "error: reduce: 2 ** 63 overflows 64 bits"},
     {simplified, "reduce([a // b, 3], [0]) given a = 1, b = 0",
-     "error: reduce: 1 // 0 divides by zero"},
-    {simplified, "reduce([7 / 2, 3], [0])", "error: reduce: 7 / 2 has no whole value"},
+     "error: reduce: division by zero: 1 // 0"},
+    {simplified, "reduce([7 / 2, 3], [0])",
+     "error: reduce: 7 / 2 is not a whole number; write // to round it down"},
     {simplified, "reduce([n - 1, 3], [0])", "[3] given n >= 1"},
     {simplified, "1 if true else squeeze([n], 0).rank", "1 given n == 1"},
 };
@@ -138,7 +139,7 @@ static const text_row slices[] = {
     {simplified, "slice([n], 0, i, -9223372036854775808, -1) given i < 100", "[min(n, i + 1)]"},
     {simplified, "slice([512], 0, 0, s, 1) given s <= 512", "[s]"},
     {simplified, "slice([n], 0, i, i + 1, 1) given i < n", "[1]"},
-    {simplified, "slice([0], 0, 0, 1 // 0, 1)", "error: slice: 1 // 0 divides by zero"},
+    {simplified, "slice([0], 0, 0, 1 // 0, 1)", "error: slice: division by zero: 1 // 0"},
 };
 
 TABLE_TEST(slices)

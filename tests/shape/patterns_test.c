@@ -10,7 +10,7 @@ static const text_row einsums[] = {
     {simplified, "einsum(\"...b,A...\", [n, 1, x], [y, m])", "[n, m, y, x]"},
     {simplified, "einsum(\"...i\", in0)",
      "error: cannot einsum in0 by \"...i\": the rank of in0 is not known; give it as `given "
-     "in0 = [?, ?]`, with --in, on an `input` line, or with dx_bind_input"},
+     "in0 = [?, ?]`, with --in, or on an `input` line"},
     {simplified, "einsum(\"i...j\", [n])",
      "error: cannot einsum [n] by \"i...j\": the rank is 1, and must be at least 2"},
     {simplified, "einsum(\"ij\", [n])",

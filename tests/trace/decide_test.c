@@ -85,7 +85,7 @@ static const struct {
     {"u", DX_ERROR_UNDECIDED, "a fact `u == N`"},
     {"tensor(7).d3 > 1", DX_ERROR_UNDECIDED, "`tensor(7).d3` has no example"},
     {"tensor(8).d0 > 1", DX_ERROR_UNDECIDED, "`tensor(8).d0` has no example"},
-    {"6 // tensor(7).d1 > 1", DX_ERROR_DIVISION_BY_ZERO, "divides by zero"},
+    {"6 // tensor(7).d1 > 1", DX_ERROR_DIVISION_BY_ZERO, "division by zero"},
     {"tensor(7).d2 / 5", DX_ERROR_DOMAIN, "not a whole number"},
 };
 

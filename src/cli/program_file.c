@@ -1,0 +1,65 @@
+#include "program_file.h"
+
+#include "clauses.h"
+#include "io.h"
+
+bool open_program_file(program_file *file, const options *given)
+{
+    *file = (program_file){.given = given};
+    if (!read_file(given->subject, &file->contents))
+        return false;
+    if (file->contents.length == 0)
+        return complain("%s is empty", given->subject);
+    file->length = file->contents.length;
+    file->is_compiled = dx_is_program(file->contents.data, file->length);
+    if (!(given->command->takes & OPTION_GIVEN) || given->clause_count == 0)
+        return true;
+    append_clauses(&file->contents, given);
+    return !file->is_compiled ||
+           complain("%s is a compiled program; --given needs its source", given->subject);
+}
+
+bool open_source_file(program_file *file, const options *given)
+{
+    return open_program_file(file, given) &&
+           (!file->is_compiled || complain("%s is a compiled program; %s reads .dx source",
+                                           given->subject, given->command->name));
+}
+
+bool report_in_file(const program_file *file, dx_error *error)
+{
+    const char *path = file->given->subject;
+
+    /* A compiled program's spans are in a source that is not at hand. */
+    if (file->is_compiled)
+        error->span = (dx_span){0};
+    return report_with_clauses(error, file->given, strcmp(path, "-") == 0 ? "<stdin>" : path,
+                               text_of(&file->contents), file->length);
+}
+
+dx_scope *scope_of(const program_file *file, dx_context **cx)
+{
+    dx_scope *scope = open_scope(cx);
+
+    dx_parse_statements(scope, text_of(&file->contents));
+    return scope;
+}
+
+dx_program *program_of(const program_file *file)
+{
+    dx_program *program;
+    dx_error error;
+
+    if (file->is_compiled) {
+        program = dx_program_load(file->contents.data, file->length, NULL, &error);
+    } else {
+        dx_context *cx;
+        dx_scope *scope = scope_of(file, &cx);
+
+        program = dx_compile(scope);
+        close_scope(cx, scope, &error);
+    }
+    if (!program)
+        report_in_file(file, &error);
+    return program;
+}

@@ -1,0 +1,29 @@
+/* The file that a command names, as a scope or as a program. What fails has complained. */
+#ifndef DX_CLI_PROGRAM_FILE_H
+#define DX_CLI_PROGRAM_FILE_H
+
+#include "options.h"
+
+/* The owner frees `contents.data`, however opening it went. */
+typedef struct program_file {
+    const options *given;
+    buffer contents; /* the file's own `length` bytes, then any --given clauses */
+    size_t length;
+    bool is_compiled;
+} program_file;
+
+bool open_program_file(program_file *file, const options *given);
+
+/* The same for a command that cannot read a compiled program. */
+bool open_source_file(program_file *file, const options *given);
+
+/* Returns false. */
+bool report_in_file(const program_file *file, dx_error *error);
+
+/* Of a file that is not compiled: as open_scope. A failure is left pending, with no complaint. */
+dx_scope *scope_of(const program_file *file, dx_context **cx);
+
+/* The caller frees it. NULL on failure. */
+dx_program *program_of(const program_file *file);
+
+#endif
