@@ -72,6 +72,8 @@ dx_lexeme dx_scan(dx_text text, size_t cursor)
         "//"                   { DX_FOUND(SLASHES); }
         "%"                    { DX_FOUND(PERCENT); }
         "**" | "^"             { DX_FOUND(POWER); }
+        "<<"                   { DX_FOUND(SHIFT_LEFT); }
+        ">>"                   { DX_FOUND(SHIFT_RIGHT); }
         "&"                    { DX_FOUND(AMPERSAND); }
         "|"                    { DX_FOUND(BAR); }
         "~"                    { DX_FOUND(TILDE); }

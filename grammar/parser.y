@@ -63,6 +63,7 @@ void dx_run_grammar(dx_parser *parser)
 %right NOT.
 %left BAR.
 %left AMPERSAND.
+%left SHIFT_LEFT SHIFT_RIGHT.
 %left PLUS MINUS.
 %left STAR SLASH SLASHES PERCENT.
 %right TILDE.
@@ -141,8 +142,11 @@ comparison(K) ::= LE.                   { K = DX_KIND_LE; }
 comparison(K) ::= GT.                   { K = DX_KIND_GT; }
 comparison(K) ::= GE.                   { K = DX_KIND_GE; }
 
-term(A) ::= term(L) BAR term(R).        { A = dx_on_binary(parser, DX_KIND_OR, L, R); }
-term(A) ::= term(L) AMPERSAND term(R).  { A = dx_on_binary(parser, DX_KIND_AND, L, R); }
+term(A) ::= term(L) BAR term(R).        { A = dx_on_binary(parser, DX_KIND_BIT_OR, L, R); }
+term(A) ::= term(L) AMPERSAND term(R).  { A = dx_on_binary(parser, DX_KIND_BIT_AND, L, R); }
+term(A) ::= term(L) SHIFT_LEFT term(R). { A = dx_on_binary(parser, DX_KIND_SHIFT_LEFT, L, R); }
+term(A) ::= term(L) SHIFT_RIGHT term(R).
+    { A = dx_on_binary(parser, DX_KIND_SHIFT_RIGHT, L, R); }
 term(A) ::= term(L) PLUS term(R).       { A = dx_on_binary(parser, DX_KIND_ADD, L, R); }
 term(A) ::= term(L) MINUS term(R).      { A = dx_on_binary(parser, DX_KIND_SUB, L, R); }
 term(A) ::= term(L) STAR term(R).       { A = dx_on_binary(parser, DX_KIND_MUL, L, R); }
@@ -150,7 +154,7 @@ term(A) ::= term(L) SLASH term(R).      { A = dx_on_binary(parser, DX_KIND_DIV, 
 term(A) ::= term(L) SLASHES term(R).    { A = dx_on_binary(parser, DX_KIND_FLOORDIV, L, R); }
 term(A) ::= term(L) PERCENT term(R).    { A = dx_on_binary(parser, DX_KIND_MOD, L, R); }
 term(A) ::= term(L) POWER term(R).      { A = dx_on_binary(parser, DX_KIND_POW, L, R); }
-term(A) ::= TILDE(L) term(R).           { A = dx_on_unary(parser, DX_KIND_NOT, L, R); }
+term(A) ::= TILDE(L) term(R).           { A = dx_on_unary(parser, DX_KIND_INVERT, L, R); }
 term(A) ::= MINUS(L) term(R). [TILDE]   { A = dx_on_minus(parser, L, R); }
 term(A) ::= PLUS(L) term(R). [TILDE]    { A = dx_on_step(parser, DX_STEP_PLUS, 1, L, R); }
 term(A) ::= atom(A).

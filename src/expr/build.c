@@ -10,18 +10,13 @@ static dx_expr build_leaf(dx_context *cx, dx_kind kind, int64_t value)
 static dx_expr build_unary(dx_context *cx, dx_expr a, dx_kind kind)
 {
     dx_id operand = dx_unwrap(cx, a);
-    return dx_wrap(
-        cx,
-        operand ? dx_make_unary(cx, dx_overloaded_kind(cx, kind, operand, operand), operand) : 0);
+    return dx_wrap(cx, operand ? dx_make_overloaded(cx, kind, operand, operand) : 0);
 }
 
 static dx_expr build_binary(dx_context *cx, dx_expr a, dx_expr b, dx_kind kind)
 {
     dx_id left = dx_unwrap(cx, a), right = dx_unwrap(cx, b);
-
-    if (left && dx_node_type(cx, left) == DX_TYPE_CONDITION)
-        kind = dx_overloaded_kind(cx, kind, left, right);
-    return dx_wrap(cx, left ? dx_make_binary(cx, kind, left, right) : 0);
+    return dx_wrap(cx, left ? dx_make_overloaded(cx, kind, left, right) : 0);
 }
 
 dx_expr dx_constant(dx_context *cx, int64_t value)

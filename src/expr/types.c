@@ -9,10 +9,8 @@ const char *dx_describe_type(dx_type type)
     return descriptions[type];
 }
 
-dx_kind dx_overloaded_kind(const dx_context *cx, dx_kind written, dx_id first, dx_id last)
+static dx_kind kind_on_condition(const dx_context *cx, dx_kind written, dx_id last)
 {
-    if (dx_node_type(cx, first) != DX_TYPE_CONDITION)
-        return written;
     switch (written) {
     case DX_KIND_BIT_AND:
         return DX_KIND_AND;
@@ -28,6 +26,15 @@ dx_kind dx_overloaded_kind(const dx_context *cx, dx_kind written, dx_id first, d
     default:
         return written;
     }
+}
+
+dx_id dx_make_overloaded(dx_context *cx, dx_kind written, dx_id first, dx_id last)
+{
+    dx_kind kind = dx_node_type(cx, first) == DX_TYPE_CONDITION
+                       ? kind_on_condition(cx, written, last)
+                       : written;
+
+    return dx_make(cx, kind, (dx_id[]){first, last}, dx_operators[kind].arity);
 }
 
 /* DX_TYPE_FRACTION stands for any number. */

@@ -8,8 +8,8 @@
  * error, if they do not fit it. */
 dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count);
 
-/* What an operator as it is written means for these operands: `&` is `and` for conditions. */
-dx_kind dx_overloaded_kind(const dx_context *cx, dx_kind written, dx_id first, dx_id last);
+/* dx_make for an operator of one or two operands as it is written: `&` is `and` for conditions. */
+dx_id dx_make_overloaded(dx_context *cx, dx_kind written, dx_id first, dx_id last);
 
 /* "an integer", "a condition" and so on. */
 const char *dx_describe_type(dx_type type);

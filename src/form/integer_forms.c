@@ -93,7 +93,8 @@ static const dx_polynomial *rewrite_shift(dx_workspace *workspace, dx_kind scali
 
 static bool is_multiple(dx_workspace *workspace, const dx_polynomial *a, const dx_polynomial *b)
 {
-    return !dx_is_constant(b, 0) && dx_is_constant(dx_remainder(workspace, a, b), 0);
+    return !dx_is_constant(b, 0) &&
+           dx_is_constant(dx_apply_equalities(workspace, dx_remainder(workspace, a, b)), 0);
 }
 
 /* gcd(k * x, x)  =  |x|    and    lcm(k * x, x)  =  |k * x|. */

@@ -6,6 +6,7 @@
 #include "policy/signature.h"
 #include "syntax/list_steps.h"
 #include "syntax/literal.h"
+#include "syntax/logarithm.h"
 #include "syntax/python_source.h"
 
 static dx_value build_name(dx_builder *builder, const dx_syntax_step *step)
@@ -59,7 +60,8 @@ static dx_value build_operator(dx_builder *builder, const dx_syntax_step *step, 
     if (step->kind == DX_KIND_DIV && builder->syntax->is_python)
         return dx_call_function(builder->scope, builder->arena, dx_string("FloatTrueDiv"),
                                 step->span, operands, 2);
-    return dx_expression_value(dx_make(builder->cx, (dx_kind)step->kind, nodes, step->count));
+    return dx_expression_value(
+        dx_make_overloaded(builder->cx, (dx_kind)step->kind, nodes[0], nodes[1]));
 }
 
 static dx_id build_plus(dx_context *cx, dx_id operand)
@@ -75,7 +77,7 @@ static dx_id build_plus(dx_context *cx, dx_id operand)
 static dx_id build_link(dx_context *cx, dx_kind kind, dx_id chain, dx_id right)
 {
     dx_id last = dx_node_kind(cx, chain) == DX_KIND_AND ? dx_node_operand(cx, chain, 1) : chain;
-    dx_id link = dx_make_binary(cx, kind, dx_node_operand(cx, last, 1), right);
+    dx_id link = dx_make_overloaded(cx, kind, dx_node_operand(cx, last, 1), right);
 
     return dx_make_binary(cx, DX_KIND_AND, chain, link);
 }
@@ -88,14 +90,31 @@ static dx_span first_token_of(const dx_syntax_step *step)
     return span;
 }
 
+static dx_text function_of(const dx_builder *builder, const dx_syntax_step *call)
+{
+    dx_span name = first_token_of(call);
+    dx_text function = dx_text_at(builder->syntax->source, name);
+
+    return builder->syntax->is_python ? dx_unqualified_name(builder->cx, function, name) : function;
+}
+
+/* The rounding, if any, that is called on just the value of `step`. */
+static dx_kind rounding_around(const dx_builder *builder, const dx_syntax_step *step)
+{
+    const dx_syntax_step *next = step + 1;
+
+    if (next == builder->syntax->steps.items + builder->syntax->steps.count ||
+        next->action != DX_STEP_CALL || next->count != 1)
+        return DX_KIND_INVALID;
+    return dx_rounding_of_function(function_of(builder, next));
+}
+
 static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_value *arguments)
 {
     dx_scope *scope = builder->scope;
     dx_span name = first_token_of(step), statement = scope->span;
-    dx_text function = dx_text_at(builder->syntax->source, name);
+    dx_text function = function_of(builder, step);
 
-    if (builder->syntax->is_python)
-        function = dx_unqualified_name(builder->cx, function, name);
     for (uint32_t i = 0; i < step->count; i++)
         if (arguments[i].form == DX_WRITTEN_NONE && builder->takes_new_names &&
             dx_is_core_function(function))
@@ -104,6 +123,8 @@ static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_v
     dx_value value =
         dx_call_function(scope, builder->arena, function, name, arguments, step->count);
     scope->span = statement;
+    if (value.node && dx_is_logarithm(function))
+        value.node = dx_make_logarithm(builder->cx, rounding_around(builder, step), value.node);
     return value;
 }
 

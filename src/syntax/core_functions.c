@@ -1,11 +1,19 @@
 /* The functions that are operators, under our names and those that other tools print. */
 #include "expr/print.h"
+#include "expr/types.h"
 #include "simplifier/simplify.h"
 #include "syntax/function.h"
 
 static dx_id call_unary(dx_call *call)
 {
-    return dx_make_unary(call->cx, (dx_kind)call->function->variant, call->arguments[0].node);
+    dx_kind kind = (dx_kind)call->function->variant;
+    dx_id operand = call->arguments[0].node;
+
+    /* A logarithm has taken on the rounding around it. */
+    if (dx_kind_has(kind, DX_ROUNDS) &&
+        dx_operators[dx_node_kind(call->cx, operand)].notation == DX_AS_CALLS)
+        return operand;
+    return dx_make_unary(call->cx, kind, operand);
 }
 
 /* More than two arguments nest to the left. */
@@ -14,8 +22,8 @@ static dx_id call_binary(dx_call *call)
     dx_id result = call->arguments[0].node;
 
     for (uint32_t i = 1; i < call->count; i++)
-        result = dx_make_binary(call->cx, (dx_kind)call->function->variant, result,
-                                call->arguments[i].node);
+        result = dx_make_overloaded(call->cx, (dx_kind)call->function->variant, result,
+                                    call->arguments[i].node);
     return result;
 }
 
@@ -102,7 +110,15 @@ const dx_function dx_core_functions[] = {
     {"floor", "a", "r", call_unary, DX_KIND_FLOOR},
     {"ceil", "a", "r", call_unary, DX_KIND_CEIL},
     {"trunc", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"int", "a", "r", call_unary, DX_KIND_TRUNC},
     {"as_strides", "list", "e", call_as_strides, 0},
+    {"xor", "a, b", "ee", call_binary, DX_KIND_BIT_XOR},
+    {"gcd", "a, b, ...", "eee*", call_binary, DX_KIND_GCD},
+    {"lcm", "a, b, ...", "eee*", call_binary, DX_KIND_LCM},
+    {"log2", "a", "e", call_identity, 0}, /* see logarithm.h */
+#define DX_UNARY(kind, name, ...) {#name, "a", "e", call_unary, DX_KIND_##kind},
+#define DX_BINARY(kind, name, ...) {#name, "a, b", "ee", call_binary, DX_KIND_##kind},
+#include "base/integer_operators.def"
 
     {"floordiv", "a, b", "ee", call_binary, DX_KIND_FLOORDIV},
     {"CleanDiv", "a, b", "ee", call_binary, DX_KIND_FLOORDIV},
@@ -120,6 +136,12 @@ const dx_function dx_core_functions[] = {
     {"ceiling", "a", "r", call_unary, DX_KIND_CEIL},
     {"CeilToInt", "a", "r", call_unary, DX_KIND_CEIL},
     {"TruncToInt", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"LShift", "a, b", "ee", call_binary, DX_KIND_SHIFT_LEFT},
+    {"RShift", "a, b", "ee", call_binary, DX_KIND_SHIFT_RIGHT},
+    {"BitwiseFn_bitwise_and", "a, b", "ee", call_binary, DX_KIND_BIT_AND},
+    {"BitwiseFn_bitwise_or", "a, b", "ee", call_binary, DX_KIND_BIT_OR},
+    {"BitwiseFn_bitwise_xor", "a, b", "ee", call_binary, DX_KIND_BIT_XOR},
+    {"OpaqueUnaryFn_log2", "a", "e", call_identity, 0},
     {"Eq", "a, b", "ee", call_binary, DX_KIND_EQ},
     {"Ne", "a, b", "ee", call_binary, DX_KIND_NE},
     {"Lt", "a, b", "ee", call_binary, DX_KIND_LT},

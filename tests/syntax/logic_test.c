@@ -9,7 +9,7 @@ static const text_row equality[] = {
     {simplified, "x + 1 == 1 + x", "true"},
     {evaluated, "0 == -0", "true"},
     {evaluated, "-9223372036854775808 == 9223372036854775807", "false"},
-    {evaluated, "(1 < 2) == true", "error: must be a number"},
+    {evaluated, "(1 < 2) == true", "true"},
 };
 TABLE_TEST(equality)
 
@@ -84,7 +84,7 @@ static const text_row conjunction[] = {
     {parsed, "true && false && true", "and(and(true, false), true)"},
     {parsed, "And(true, false, True)", "and(and(true, false), true)"},
     {parsed, "true | false & true", "or(true, and(false, true))"},
-    {parsed, "a < 1 & b < 2", "error: must be a condition"},
+    {parsed, "a < 1 & b < 2", "and(<(a, &(1, b)), <(&(1, b), 2))"},
     {reprinted, "(a < 1) & ((b < 1) | (c < 1))", "a < 1 and (b < 1 or c < 1)"},
     {simplified, "true and x < y", "x < y"},
     {simplified, "x < y and false", "false"},
@@ -118,7 +118,7 @@ static const text_row logical_negation[] = {
     {parsed, "!a == b && true", "and(not(==(a, b)), true)"},
     {parsed, "~true & false", "and(not(true), false)"},
     {parsed, "Not(true)", "not(true)"},
-    {parsed, "~a == b", "error: must be a condition"},
+    {parsed, "~a == b", "==(~(a), b)"},
     {reprinted, "~((a < 1) | (b < 1))", "not (a < 1 or b < 1)"},
     {simplified, "not not x < y", "x < y"},
     {evaluated, "not false", "true"},
