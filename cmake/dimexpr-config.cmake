@@ -13,3 +13,13 @@ else()
   target_link_libraries(dimexpr::dimexpr INTERFACE dimexpr::static)
   target_link_libraries(dimexpr::runtime INTERFACE dimexpr::runtime_static)
 endif()
+
+# This one is installed only where protobuf-c was.
+if(TARGET dimexpr::onnx_static)
+  add_library(dimexpr::onnx INTERFACE IMPORTED)
+  if(BUILD_SHARED_LIBS)
+    target_link_libraries(dimexpr::onnx INTERFACE dimexpr::onnx_shared)
+  else()
+    target_link_libraries(dimexpr::onnx INTERFACE dimexpr::onnx_static)
+  endif()
+endif()

@@ -19,7 +19,15 @@ install(FILES cmake/dimexpr-config.cmake ${PROJECT_BINARY_DIR}/dimexpr-config-ve
 # Paths start from the .pc file, so they hold after `cmake --install --prefix` or a move.
 file(RELATIVE_PATH include_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(package dimexpr dimexpr-runtime)
+set(packages dimexpr dimexpr-runtime)
+if(TARGET dimexpr::onnx)
+  list(APPEND packages dimexpr-onnx)
+endif()
+foreach(package ${packages})
+  set(requirements "")
+  if(package STREQUAL dimexpr-onnx)
+    set(requirements "Requires: dimexpr\nLibs.private: -lprotobuf-c")
+  endif()
   string(REPLACE - _ library ${package})
   configure_file(cmake/dimexpr.pc.in ${package}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -27,3 +27,5 @@ dimexpr_add_libraries(runtime runtime_ dimexpr_runtime runtime.h ${runtime_objec
 # The command sees the public headers, and its own beside its sources.
 add_executable(dimexpr ${command_sources})
 target_link_libraries(dimexpr PRIVATE dimexpr::static)
+
+include(${CMAKE_CURRENT_LIST_DIR}/onnx.cmake)

@@ -22,6 +22,7 @@ BUILDS_ON: dict[str, list[str]] = {
     "trace": ["shape"],
     "codegen": ["policy", "runtime"],
     "syntax": ["trace", "codegen", "layout"],
+    "onnx": [],
     "cli": [],
 }
 
@@ -63,7 +64,8 @@ class Includes(unittest.TestCase):
                 self.assertIn(name, allowed, f"in {path}")
 
     def test_one_header_brings_all_the_others(self) -> None:
-        others = {f"dimexpr/{path.name}" for path in PUBLIC.iterdir()} - {"dimexpr/dimexpr.h"}
+        others = {f"dimexpr/{path.name}" for path in PUBLIC.iterdir()}
+        others -= {"dimexpr/dimexpr.h", "dimexpr/onnx.h"}  # a library of its own
         self.assertEqual(public_headers(PUBLIC / "dimexpr.h"), others)
 
 

@@ -47,10 +47,18 @@ class Symbols(unittest.TestCase):
         exported = names("libdimexpr.so", "--dynamic", "--defined-only")
         self.assertEqual(exported, listed("runtime_symbols.txt") | listed("compiler_symbols.txt"))
 
-    def test_the_headers_declare_both_lists(self) -> None:
+    def test_the_headers_declare_the_lists(self) -> None:
         headers = "".join(path.read_text() for path in HERE.glob("../../include/dimexpr/*.h"))
         declared = set(re.findall(r"^DX_API [^(]*?(\w+)\(", headers, re.M))
-        self.assertEqual(declared, listed("runtime_symbols.txt") | listed("compiler_symbols.txt"))
+        lists = ("runtime_symbols.txt", "compiler_symbols.txt", "onnx_symbols.txt")
+        self.assertEqual(declared, set().union(*map(listed, lists)))
+
+    @unittest.skipUnless((BUILD / "libdimexpr_onnx.so").exists(), "built without protobuf-c")
+    def test_the_onnx_library_exports_its_list(self) -> None:
+        exported = names("libdimexpr_onnx.so", "--dynamic", "--defined-only")
+        self.assertEqual(exported, listed("onnx_symbols.txt"))
+        external = names("libdimexpr_onnx.a", "--extern-only", "--defined-only")
+        self.assertEqual({name for name in external if not name.startswith("dxo_")}, exported)
 
     def test_every_external_name_has_the_prefix(self) -> None:
         external = names("libdimexpr.a", "--extern-only", "--defined-only")

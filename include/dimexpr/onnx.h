@@ -1,0 +1,134 @@
+/*
+ * Reading an ONNX model into a scope, with a shape for every tensor.
+ *
+ * This is a library of its own, dimexpr::onnx, which also needs protobuf-c. So
+ * <dimexpr/dimexpr.h> leaves this header out. A model belongs to one thread at a time.
+ */
+#ifndef DIMEXPR_ONNX_H
+#define DIMEXPR_ONNX_H
+
+#include <dimexpr/scope.h>
+
+#define DX_ONNX_MAX_BYTES 2147483647 /* bytes of a model, as in protobuf */
+#define DX_ONNX_MAX_NESTING 32       /* subgraphs and function calls inside one another */
+#define DX_ONNX_MAX_VISITS 1000000   /* nodes inferred, beyond 16 for each node of the model */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dx_onnx_model dx_onnx_model;
+
+/** Whether the bytes start as a model does, or as a Git LFS pointer to one. */
+DX_API bool dx_is_onnx(const void *bytes, size_t size);
+
+/**
+ * Decodes a model, and checks that its graphs are well formed. The caller frees it,
+ * and it borrows nothing. External weights are never opened.
+ *
+ * NULL on failure: DX_ERROR_FORMAT for bytes that are no model or a graph with a cycle,
+ * DX_ERROR_NAME for a tensor that is undefined or defined twice, DX_ERROR_LIMIT or DX_ERROR_MEMORY.
+ */
+DX_API dx_onnx_model *dx_onnx_load(const void *bytes, size_t size, const dx_allocator *allocator,
+                                   dx_error *error);
+
+/** Frees a model, or NULL. What it added to a scope stays there. */
+DX_API void dx_onnx_free(dx_onnx_model *model);
+
+/** Every tensor that a node of the main graph makes is an output, in the order of the nodes. */
+#define DX_ONNX_ALL_TENSORS 1U
+
+/**
+ * Infers every shape, and adds the model's inputs, parameters, data-dependent sizes,
+ * guards and outputs to `scope`, which belongs to `cx`. A guard's origin is its node.
+ * To fix a named axis or a parameter, call dx_bind_symbol first.
+ *
+ * A model that can run on no input is an error that names the node and the shapes. The
+ * error goes to `error`, and none stays pending. The scope then holds a part of the model:
+ * call this inside dx_push to be able to drop that. A later call replaces the results.
+ */
+DX_API dx_status dx_onnx_infer(dx_onnx_model *model, dx_context *cx, dx_scope *scope,
+                               unsigned flags, dx_error *error);
+
+/** A tensor, as inferred. The model owns the name, which is as in the file. */
+typedef struct dx_onnx_tensor {
+    dx_text name;
+    dx_expr shape;        /* a list; invalid for an unknown rank, a sequence or an absent input */
+    int32_t element_type; /* ONNX's TensorProto.DataType, such as 1 for FLOAT; 0 if not known */
+    bool is_sequence;
+    uint8_t reserved[19];
+} dx_onnx_tensor;
+
+/** The main graph's inputs, initializers and nodes' outputs, in that order. */
+DX_API size_t dx_onnx_tensor_count(const dx_onnx_model *model);
+
+/** It has only a name until dx_onnx_infer succeeds. Past the last it is zeroed. */
+DX_API dx_onnx_tensor dx_onnx_tensor_at(const dx_onnx_model *model, size_t index);
+
+/** Whether the main graph has a tensor of this name, and then its index. */
+DX_API bool dx_onnx_find_tensor(const dx_onnx_model *model, dx_text name, size_t *index);
+
+/** What the last dx_onnx_infer had to say, such as one line for each operator without a rule. */
+DX_API size_t dx_onnx_warning_count(const dx_onnx_model *model);
+
+/** The text lasts until the model is inferred again or freed. Past the last it is empty. */
+DX_API dx_text dx_onnx_warning(const dx_onnx_model *model, size_t index);
+
+/**
+ * Returns the size of the model with the inferred shapes and element types in its `value_info`,
+ * and writes it if it fits in `capacity`. The context of dx_onnx_infer must still be as it was
+ * left. Returns 0 on failure, such as DX_ERROR_ARGUMENT before dx_onnx_infer has succeeded.
+ */
+DX_API size_t dx_onnx_save(dx_onnx_model *model, void *buffer, size_t capacity, dx_error *error);
+
+/* Rules for the host's own operators. */
+
+/** One use of an operator. It lasts until its rule returns. */
+typedef struct dx_onnx_node dx_onnx_node;
+
+/**
+ * States what a node requires, with dx_require and the shape functions, and sets its outputs.
+ * An error that it leaves pending, or any status but DX_OK, says that the node cannot run.
+ * It may be called several times for one node, as in a loop or in each case of a branch.
+ */
+typedef dx_status dx_onnx_rule(void *state, dx_onnx_node *node, dx_context *cx, dx_scope *scope);
+
+/**
+ * Gives an operator a rule, in place of any that it has. The names are copied, and the
+ * empty domain is ONNX's own. DX_ERROR_MEMORY, or DX_ERROR_ARGUMENT for a NULL rule.
+ */
+DX_API dx_status dx_onnx_add_rule(dx_onnx_model *model, dx_text domain, dx_text op_type,
+                                  dx_onnx_rule *rule, void *state);
+
+/** The origin for the node's guards, such as `Conv stem/conv1`. */
+DX_API dx_text dx_onnx_origin(const dx_onnx_node *node);
+
+DX_API size_t dx_onnx_input_count(const dx_onnx_node *node);
+DX_API size_t dx_onnx_output_count(const dx_onnx_node *node);
+
+/** An input that is left out, or past the last, is zeroed. */
+DX_API dx_onnx_tensor dx_onnx_input(const dx_onnx_node *node, size_t index);
+
+/** The elements of a small integer input, as a list. Invalid unless all are known. */
+DX_API dx_expr dx_onnx_input_values(dx_onnx_node *node, size_t index);
+
+/* Whether the node has an attribute of this name and type, and then its value. */
+
+DX_API bool dx_onnx_get_integer(const dx_onnx_node *node, dx_text name, int64_t *value);
+DX_API bool dx_onnx_get_integers(const dx_onnx_node *node, dx_text name, dx_dims *values);
+DX_API bool dx_onnx_get_float(const dx_onnx_node *node, dx_text name, float *value);
+DX_API bool dx_onnx_get_text(const dx_onnx_node *node, dx_text name, dx_text *value);
+
+/**
+ * Sets an output. A dx_hole in `shape` becomes a data-dependent size, and an invalid handle is an
+ * unknown rank. An output that is never set takes the shape that the file declares, or is unknown.
+ * A failure, as for a negative size, is also the rule's. An index past the last is ignored.
+ */
+DX_API dx_status dx_onnx_set_output(dx_onnx_node *node, size_t index, int32_t element_type,
+                                    dx_expr shape);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

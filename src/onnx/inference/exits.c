@@ -1,0 +1,67 @@
+/* The ways out of a rule, and warnings. */
+#include "onnx/inference/inference.h"
+
+dx_text dxo_origin(dxo_call *call)
+{
+    if (call->origin.length == 0 && call->node) {
+        call->origin = dxo_describe_node(call->arena, call->node);
+        /* A function's nodes have the same names in each of its calls. */
+        if (call->function)
+            call->origin = dxo_format(call->arena, "%s in %s", call->origin.data,
+                                      dxo_describe_node(call->arena, call->function->node).data);
+    }
+    return call->origin;
+}
+
+_Noreturn void dxo_refuse(dxo_call *call, const char *format, ...)
+{
+    va_list arguments;
+
+    /* After a failed allocation, a rule may have drawn a wrong conclusion. */
+    dxo_check(call);
+    va_start(arguments, format);
+    dxo_format_error(&call->arena->trap->error, DX_ERROR_SHAPE, format, arguments);
+    va_end(arguments);
+    dxo_escape(call->arena->trap);
+}
+
+_Noreturn void dxo_give_up(dxo_call *call)
+{
+    dxo_check(call);
+    call->inference->exit = DXO_UNKNOWN;
+    dxo_escape(call->arena->trap);
+}
+
+void dxo_check(dxo_call *call)
+{
+    if (dx_take_error(call->cx, &call->arena->trap->error) != DX_OK)
+        dxo_escape(call->arena->trap);
+}
+
+bool dxo_is_refusal(const dxo_call *call)
+{
+    dx_status code = call->arena->trap->error.code;
+
+    return call->inference->exit <= DXO_EXPLAINED && code != DX_ERROR_MEMORY &&
+           code != DX_ERROR_LIMIT && code != DX_ERROR_FORMAT && code != DX_ERROR_HANDLE;
+}
+
+void dxo_warn(dxo_call *call, dx_text warning)
+{
+    dxo_inference *inference = call->inference;
+    dx_onnx_model *model = inference->model;
+    void **given = dxo_table_place(call->arena, &inference->warned, warning);
+
+    if (*given)
+        return;
+    if (model->warning_count == inference->warning_capacity) {
+        dx_text *warnings = DXO_NEW(call->arena, dx_text, 2 * model->warning_count + 1);
+
+        for (size_t i = 0; i < model->warning_count; i++)
+            warnings[i] = model->warnings[i];
+        model->warnings = warnings;
+        inference->warning_capacity = 2 * model->warning_count + 1;
+    }
+    model->warnings[model->warning_count++] = warning;
+    *given = given;
+}

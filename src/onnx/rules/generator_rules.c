@@ -1,0 +1,186 @@
+/* Operators that make a tensor from attributes, from a shape or from a few numbers. */
+#include "onnx/rules/rules.h"
+
+/* A list of numbers is read as a stored tensor is. */
+static void give_stored_vector(dxo_call *call, dxo_wire_tensor vector, size_t count)
+{
+    dxo_wire_tensor *stored = DXO_NEW(call->arena, dxo_wire_tensor, 1);
+
+    *stored = vector;
+    call->types[0] = vector.element_type;
+    dxo_give(call, 0, DXO_LIST(dxo_number(call, (int64_t)count)))->stored = stored;
+}
+
+static void give_sparse(dxo_call *call, const dxo_wire_sparse_tensor *sparse)
+{
+    call->types[0] = sparse->values ? sparse->values->element_type : 0;
+    dxo_give(call, 0, dxo_numbers(call, (dx_dims){sparse->dims, sparse->n_dims}));
+}
+
+void dxo_constant(dxo_call *call)
+{
+    if (call->node->wire->n_attributes != 1)
+        dxo_refuse(call, "it needs just one attribute, its value");
+
+    dx_text name = dxo_text_of(call->node->wire->attributes[0]->name);
+    const dxo_wire_attribute *value = dxo_find_attribute(call, name).wire;
+
+    if (!value)
+        dxo_refuse(call, "the call of its function does not give its value");
+    if (value->tensor)
+        dxo_set_output(call, 0, dxo_stored_value(call, value->tensor));
+    else if (value->sparse_tensor)
+        give_sparse(call, value->sparse_tensor);
+    else if (dxo_is_same_text(name, dx_string("value_int")))
+        dxo_set_output(call, 0, dxo_scalar(call, DXO_INT64, dxo_number(call, value->integer)));
+    else if (dxo_is_same_text(name, dx_string("value_float")))
+        dxo_set_output(call, 0,
+                       dxo_scalar(call, DXO_FLOAT, dxo_real(call, value->real, DXO_FLOAT)));
+    else if (dxo_is_same_text(name, dx_string("value_string")))
+        dxo_set_output(call, 0, dxo_tensor(call, DXO_STRING, DXO_SCALAR));
+    else if (dxo_is_same_text(name, dx_string("value_ints")))
+        give_stored_vector(call,
+                           (dxo_wire_tensor){.element_type = DXO_INT64,
+                                             .int64_data = value->integers,
+                                             .n_int64_data = value->n_integers},
+                           value->n_integers);
+    else if (dxo_is_same_text(name, dx_string("value_floats")))
+        give_stored_vector(call,
+                           (dxo_wire_tensor){.element_type = DXO_FLOAT,
+                                             .float_data = value->reals,
+                                             .n_float_data = value->n_reals},
+                           value->n_reals);
+    else if (dxo_is_same_text(name, dx_string("value_strings")))
+        give_stored_vector(call, (dxo_wire_tensor){.element_type = DXO_STRING}, value->n_texts);
+    else
+        dxo_refuse(call, "it has no value");
+}
+
+void dxo_constant_of_shape(dxo_call *call)
+{
+    const dxo_wire_attribute *value = dxo_optional_attribute(call, "value");
+    const dxo_wire_tensor *stored = value ? value->tensor : NULL;
+    size_t count;
+
+    call->types[0] = stored ? stored->element_type : DXO_FLOAT;
+
+    dxo_value *y = dxo_give(call, 0, dxo_integers(call, 0));
+    const dx_expr *element = stored ? dxo_stored_elements(call, stored, 1)
+                                    : dxo_copy(call, DXO_LIST(dxo_real(call, 0, DXO_FLOAT)));
+    if (element && dxo_is_small(call, y, &count))
+        y->elements = dxo_filled(call, count, *element).at;
+    else if (element && dxo_integer_bits(y->type))
+        y->extremes = (dxo_extremes){*element, *element};
+}
+
+static size_t clamp_axis(int64_t axis, size_t rank)
+{
+    if (axis < 0)
+        return axis < -(int64_t)rank ? 0 : (size_t)(axis + (int64_t)rank);
+    return axis > (int64_t)rank ? rank : (size_t)axis;
+}
+
+void dxo_shape(dxo_call *call)
+{
+    const dxo_value *x = dxo_input(call, 0);
+
+    if (!x->has_rank) {
+        bool is_whole = dxo_int(call, "start", 0) == 0 && !dxo_optional_attribute(call, "end");
+
+        dxo_give(call, 0, DXO_LIST(is_whole ? dx_rank(call->cx, x->shape) : DXO_NOT_KNOWN));
+        return;
+    }
+
+    dxo_list sizes = dxo_sizes(call, 0);
+    size_t start = clamp_axis(dxo_int(call, "start", 0), sizes.count);
+    size_t end = clamp_axis(dxo_int(call, "end", INT64_MAX), sizes.count);
+
+    sizes = dxo_from(dxo_before(sizes, end), start < end ? start : end);
+    dxo_give(call, 0, DXO_LIST(dxo_number(call, (int64_t)sizes.count)))->elements = sizes.at;
+}
+
+void dxo_element_count(dxo_call *call)
+{
+    const dxo_value *x = dxo_input(call, 0);
+    dx_expr count =
+        x->has_rank ? dxo_product(call, dxo_sizes(call, 0)) : dx_numel(call->cx, x->shape);
+
+    dxo_set_output(call, 0, dxo_scalar(call, DXO_INT64, count));
+}
+
+static dx_expr range_argument(dxo_call *call, size_t index)
+{
+    const dxo_value *value = dxo_input(call, index);
+
+    if (!dxo_is_real_type(call->types[0]))
+        return dxo_integer(call, index);
+    if (value->type != call->types[0] || dxo_elements(call, value).count != 1)
+        return DXO_NOT_KNOWN;
+    return dxo_values(call, index).at[0];
+}
+
+/* max(ceil((limit - start) / delta), 0) elements. */
+void dxo_range(dxo_call *call)
+{
+    dx_expr start = range_argument(call, 0), limit = range_argument(call, 1);
+    dx_expr delta = range_argument(call, 2), zero = dxo_number(call, 0);
+
+    if (dxo_is_real_type(call->types[0])) {
+        dx_expr span = dxo_to_real(call, dxo_sub(call, limit, start), DXO_DOUBLE);
+        dx_expr steps = dxo_divide_reals(call, span, dxo_to_real(call, delta, DXO_DOUBLE));
+
+        dxo_give(call, 0, DXO_LIST(dxo_max(call, dxo_ceil(call, steps), zero)));
+        return;
+    }
+    dxo_require(call, dxo_ne(call, delta, zero), "delta is 0");
+
+    dx_expr steps = dxo_ceildiv(call, dxo_sub(call, limit, start), delta);
+    dxo_value *y = dxo_give(call, 0, DXO_LIST(dxo_max(call, steps, zero)));
+    size_t count;
+
+    if (!dxo_integer_bits(y->type))
+        return;
+    if (dxo_is_small(call, y, &count)) {
+        dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+
+        for (size_t i = 0; i < count; i++)
+            elements[i] = dxo_add(call, start, dxo_mul(call, dxo_number(call, (int64_t)i), delta));
+        y->elements = elements;
+    }
+
+    dx_expr last = dxo_add(call, start, dxo_mul(call, dxo_plus(call, y->sizes.at[0], -1), delta));
+    dx_expr ascends = dxo_gt(call, delta, zero);
+    y->extremes = (dxo_extremes){dxo_select(call, ascends, start, last),
+                                 dxo_select(call, ascends, last, start)};
+}
+
+void dxo_random(dxo_call *call)
+{
+    const dxo_wire_attribute *shape = dxo_needed_attribute(call, "shape");
+
+    dxo_take_type(call, "dtype");
+    dxo_give(call, 0, dxo_numbers(call, (dx_dims){shape->integers, shape->n_integers}));
+}
+
+void dxo_eye_like(dxo_call *call)
+{
+    dxo_take_type(call, "dtype");
+    dxo_give(call, 0, dxo_sizes_of_rank(call, 0, 2));
+}
+
+void dxo_multinomial(dxo_call *call)
+{
+    dxo_take_type(call, "dtype");
+
+    dx_expr batch = dxo_sizes_of_rank(call, 0, 2).at[0];
+    dxo_give(call, 0, DXO_LIST(batch, dxo_number(call, dxo_int(call, "sample_size", 1))));
+}
+
+void dxo_one_hot(dxo_call *call)
+{
+    dxo_list indices = dxo_sizes(call, 0);
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", -1), indices.count + 1);
+
+    dxo_expect(call, 2, DXO_LIST(dxo_number(call, 2)));
+    dxo_give(call, 0, dxo_insert(call, indices, axis, dxo_integer(call, 1)));
+}

@@ -1,0 +1,182 @@
+/* Operators that read or write by a tensor of indices. */
+#include "onnx/rules/rules.h"
+
+/* Requires that every index is from -size to size - 1, unless `used` has no elements. */
+static void require_in_range(dxo_call *call, const dxo_value *indices, dxo_list used, dx_expr size)
+{
+    dxo_extremes extremes = dxo_extremes_of(call, indices);
+    dx_expr is_unused = dx_boolean(call->cx, false), zero = dxo_number(call, 0);
+
+    if (!dx_is_valid(extremes.greatest) || !dx_is_valid(extremes.least))
+        return;
+    for (size_t i = 0; i < used.count; i++)
+        is_unused = dxo_or(call, is_unused, dxo_eq(call, used.at[i], zero));
+
+    dx_expr fits = dxo_lt(call, extremes.greatest, size);
+    if (!dxo_is(call, dxo_ge(call, extremes.least, zero), true))
+        fits = dxo_and(call, fits, dxo_ge(call, extremes.least, dxo_sub(call, zero, size)));
+    dxo_require(call, dxo_or(call, is_unused, fits), "an index is out of range");
+}
+
+/* The place on a small axis that an index picks; false if that is not a constant. */
+static bool get_place(dxo_call *call, dx_expr index, size_t extent, size_t *place)
+{
+    int64_t constant;
+
+    if (!dx_get_constant(call->cx, dxo_simplify(call, index), &constant))
+        return false;
+    *place = (size_t)(constant < 0 ? constant + (int64_t)extent : constant);
+    return constant >= -(int64_t)extent && constant < (int64_t)extent;
+}
+
+static dxo_list integer_elements(dxo_call *call, const dxo_value *value)
+{
+    return dxo_integer_bits(value->type) ? dxo_elements(call, value) : (dxo_list){0};
+}
+
+static const dx_expr *gathered(dxo_call *call, const dxo_value *y, size_t axis)
+{
+    const dxo_value *data = call->inputs[0];
+    size_t count, place;
+    dxo_list known = dxo_is_small(call, y, &count) ? dxo_elements(call, data) : (dxo_list){0};
+    dxo_list indices = known.at ? integer_elements(call, call->inputs[1]) : known;
+
+    if (!indices.at)
+        return NULL;
+
+    size_t extent = dxo_extent(call, data, axis), stride = dxo_stride(call, data, axis);
+    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+
+    for (size_t i = 0; i < count; i++) {
+        size_t row = i / stride / indices.count;
+
+        if (get_place(call, indices.at[i / stride % indices.count], extent, &place))
+            elements[i] = known.at[(row * extent + place) * stride + i % stride];
+    }
+    return elements;
+}
+
+void dxo_gather(dxo_call *call)
+{
+    dxo_list data = dxo_sizes(call, 0), indices = dxo_sizes(call, 1);
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", 0), data.count);
+
+    require_in_range(call, call->inputs[1], indices, data.at[axis]);
+
+    dxo_list front = dxo_join(call, dxo_before(data, axis), indices);
+    dxo_value *y = dxo_give(call, 0, dxo_join(call, front, dxo_from(data, axis + 1)));
+    y->elements = gathered(call, y, axis);
+}
+
+/* Indices that pick one element each: they may be shorter than the data on the other axes. */
+static void require_element_indices(dxo_call *call, dxo_list data, dxo_list indices)
+{
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", 0), data.count);
+
+    for (size_t i = 0; i < data.count; i++)
+        if (i != axis && !dx_is_same(indices.at[i], data.at[i]))
+            dxo_require(call, dxo_le(call, indices.at[i], data.at[i]),
+                        "the indices are longer than the data");
+    require_in_range(call, call->inputs[1], indices, data.at[axis]);
+}
+
+void dxo_gather_elements(dxo_call *call)
+{
+    dxo_value *y = dxo_give_like(call, 0, dxo_input(call, 1));
+    dxo_list data = dxo_sizes(call, 0);
+
+    require_element_indices(call, data, dxo_sizes_of_rank(call, 1, data.count));
+    if (data.count == 1)
+        y->elements = gathered(call, y, 0);
+}
+
+/* A vector with some elements replaced, as in `shape[0] = n`. */
+static const dx_expr *scattered_vector(dxo_call *call)
+{
+    const dxo_value *data = call->inputs[0];
+    dxo_list known = dxo_elements(call, data), indices = integer_elements(call, call->inputs[1]);
+    dxo_list updates = dxo_elements(call, dxo_input(call, 2));
+    size_t place;
+
+    if (data->sizes.count != 1 || !known.at || !indices.at || updates.count != indices.count ||
+        call->inputs[2]->type != data->type ||
+        (dxo_optional_attribute(call, "reduction") && !dxo_text_is(call, "reduction", "none")))
+        return NULL;
+
+    dx_expr *elements = dxo_copy(call, known);
+    for (size_t i = 0; i < indices.count; i++) {
+        if (!get_place(call, indices.at[i], known.count, &place))
+            return NULL;
+        elements[place] = updates.at[i];
+    }
+    return elements;
+}
+
+void dxo_scatter_elements(dxo_call *call)
+{
+    dxo_value *y = dxo_give_like(call, 0, dxo_input(call, 0));
+    dxo_list data = dxo_sizes(call, 0), indices = dxo_sizes_of_rank(call, 1, data.count);
+
+    dxo_expect(call, 2, indices);
+    require_element_indices(call, data, indices);
+    y->elements = scattered_vector(call);
+}
+
+/* The shape of the slices that tuples of indices pick: indices[:-1] + data[batch + k:]. */
+static dxo_list picked_slices(dxo_call *call, int64_t batch_count)
+{
+    dxo_list data = dxo_sizes(call, 0), indices = dxo_sizes_of_least_rank(call, 1, 1);
+    size_t last = indices.count - 1;
+    int64_t tuple = dxo_constants(call, dxo_from(indices, last)).dims[0];
+
+    if (batch_count < 0 || batch_count > (int64_t)last || tuple > (int64_t)data.count - batch_count)
+        dxo_refuse(call, "%lld batch axes and %lld indices do not fit these ranks",
+                   (long long)batch_count, (long long)tuple);
+
+    size_t first = (size_t)batch_count, end = first + (size_t)tuple;
+    dxo_list slices = dxo_join(call, dxo_before(indices, last), dxo_from(data, end));
+    const dxo_value *tuples = call->inputs[1];
+
+    for (size_t i = 0; i < first; i++)
+        dxo_same(call, data.at[i], indices.at[i]);
+    if (tuple == 1)
+        require_in_range(call, tuples, slices, data.at[first]);
+    else if (tuples->part_count == (size_t)tuple)
+        for (size_t i = 0; i < tuples->part_count; i++)
+            require_in_range(call, tuples->parts[i], slices, data.at[first + i]);
+    return slices;
+}
+
+void dxo_gather_nd(dxo_call *call)
+{
+    dxo_give(call, 0, picked_slices(call, dxo_int(call, "batch_dims", 0)));
+}
+
+void dxo_scatter_nd(dxo_call *call)
+{
+    dxo_value *y = dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_expect(call, 2, picked_slices(call, 0));
+    y->elements = scattered_vector(call);
+}
+
+void dxo_tensor_scatter(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_list cache = dxo_sizes(call, 0), update = dxo_sizes_of_rank(call, 1, cache.count);
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", -2), cache.count);
+
+    dxo_expect(call, 1, dxo_replace(call, cache, axis, DXO_NOT_KNOWN));
+    dxo_require(call, dxo_le(call, update.at[axis], cache.at[axis]),
+                "the update is longer than the cache");
+    dxo_expect(call, 2, dxo_before(cache, 1));
+}
+
+void dxo_reverse_sequence(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
+    dxo_expect(call, 1, DXO_LIST(x.at[dxo_axis(call, dxo_int(call, "batch_axis", 1), 2)]));
+}

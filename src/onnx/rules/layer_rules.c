@@ -1,0 +1,199 @@
+/* Whole layers: normalization, recurrence and attention. */
+#include "onnx/rules/rules.h"
+
+void dxo_batch_normalization(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_list x = dxo_sizes_of_least_rank(call, 0, 1);
+    dxo_list channels = DXO_LIST(x.count > 1 ? x.at[1] : dxo_number(call, 1));
+
+    if (!dxo_int(call, "spatial", 1))
+        channels = dxo_from(x, 1);
+    for (size_t i = 1; i < call->input_count; i++)
+        dxo_expect(call, i, channels);
+    for (size_t i = 1; i < call->output_count; i++)
+        dxo_give(call, i, channels);
+}
+
+void dxo_instance_normalization(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dx_expr channels = dxo_sizes_of_least_rank(call, 0, 2).at[1];
+    dxo_expect(call, 1, DXO_LIST(channels));
+    dxo_expect(call, 2, DXO_LIST(channels));
+}
+
+/* Before opset 21 there was a scale for each group, not each channel. */
+void dxo_group_normalization(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dx_expr channels = dxo_sizes_of_least_rank(call, 0, 2).at[1];
+    dx_expr groups = dxo_needed_int(call, "num_groups");
+
+    dxo_divide_exactly(call, channels, groups);
+    dxo_expect(call, 1, DXO_LIST(call->opset < 21 ? groups : channels));
+    dxo_expect(call, 2, DXO_LIST(call->opset < 21 ? groups : channels));
+}
+
+/* Returns the first axis that is normalized. */
+static size_t give_normalized(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_list x = dxo_sizes(call, 0);
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", -1), x.count);
+
+    for (size_t i = 1; i < call->input_count; i++) {
+        const dxo_value *factor = call->inputs[i];
+
+        /* ONNX Runtime takes any shape with as many elements as are normalized. */
+        if (factor && factor->has_rank &&
+            !dxo_proves(call, dxo_eq(call, dxo_product(call, factor->sizes),
+                                     dxo_product(call, dxo_from(x, axis)))))
+            dxo_expect_to_broadcast(call, i, x);
+    }
+    return axis;
+}
+
+void dxo_layer_normalization(dxo_call *call)
+{
+    call->types[1] = call->types[2] = (int32_t)dxo_int(call, "stash_type", DXO_FLOAT);
+
+    size_t axis = give_normalized(call);
+    dxo_list x = dxo_sizes(call, 0);
+
+    for (size_t i = 1; i < call->output_count; i++)
+        dxo_give(call, i,
+                 dxo_join(call, dxo_before(x, axis),
+                          dxo_filled(call, x.count - axis, dxo_number(call, 1))));
+}
+
+void dxo_rms_normalization(dxo_call *call)
+{
+    give_normalized(call);
+}
+
+/* X, W, R, B, sequence_lens, initial_h, and for LSTM initial_c and P. */
+static void give_recurrence(dxo_call *call, int64_t gates)
+{
+    bool is_batch_first = dxo_int(call, "layout", 0);
+    dxo_list x = dxo_sizes_of_rank(call, 0, 3);
+    dx_expr length = x.at[is_batch_first], batch = x.at[!is_batch_first];
+    dx_expr directions = dxo_number(call, dxo_text_is(call, "direction", "bidirectional") ? 2 : 1);
+    dx_expr hidden = dxo_optional_attribute(call, "hidden_size")
+                         ? dxo_needed_int(call, "hidden_size")
+                         : dxo_sizes_of_rank(call, 2, 3).at[2];
+    dx_expr rows = dxo_mul(call, hidden, dxo_number(call, gates));
+    dxo_list state =
+        is_batch_first ? DXO_LIST(batch, directions, hidden) : DXO_LIST(directions, batch, hidden);
+
+    dxo_expect(call, 1, DXO_LIST(directions, rows, x.at[2]));
+    dxo_expect(call, 2, DXO_LIST(directions, rows, hidden));
+    dxo_expect(call, 3, DXO_LIST(directions, dxo_mul(call, rows, dxo_number(call, 2))));
+    dxo_expect(call, 4, DXO_LIST(batch));
+    dxo_expect(call, 5, state);
+    dxo_expect(call, 6, state);
+    dxo_expect(call, 7, DXO_LIST(directions, dxo_mul(call, hidden, dxo_number(call, 3))));
+
+    dxo_list y = dxo_give(call, 0, dxo_insert(call, state, is_batch_first, length))->sizes;
+    dxo_give_like(call, 2, dxo_give(call, 1, dxo_remove(call, y, is_batch_first)));
+}
+
+void dxo_rnn(dxo_call *call)
+{
+    give_recurrence(call, 1);
+}
+
+void dxo_gru(dxo_call *call)
+{
+    give_recurrence(call, 3);
+}
+
+void dxo_lstm(dxo_call *call)
+{
+    give_recurrence(call, 4);
+}
+
+enum { BATCH, HEADS, LENGTH, WIDTH };
+
+/* An input as [batch, heads, length, width], even if it is [batch, length, heads * width]. */
+static dxo_list by_heads(dxo_call *call, size_t index, size_t rank, const char *heads_attribute)
+{
+    if (rank != 3)
+        return dxo_sizes_of_rank(call, index, 4);
+
+    dxo_list packed = dxo_sizes_of_rank(call, index, 3);
+    dx_expr heads = dxo_needed_int(call, heads_attribute);
+    dxo_list unpacked =
+        DXO_LIST(packed.at[0], heads, packed.at[1], dxo_divide_exactly(call, packed.at[2], heads));
+
+    return (dxo_list){dxo_copy(call, unpacked), 4};
+}
+
+typedef struct attended {
+    dxo_list query, key, value;
+} attended;
+
+/* Reads the first three inputs, and gives the first output. */
+static attended give_attended(dxo_call *call, size_t rank)
+{
+    dxo_list q = by_heads(call, 0, rank, "q_num_heads"),
+             k = by_heads(call, 1, rank, "kv_num_heads");
+    dxo_list v = by_heads(call, 2, rank, "kv_num_heads");
+
+    dxo_same(call, q.at[BATCH], k.at[BATCH]);
+    dxo_same(call, q.at[WIDTH], k.at[WIDTH]);
+    for (size_t i = BATCH; i <= LENGTH; i++)
+        dxo_same(call, k.at[i], v.at[i]);
+    dxo_divide_exactly(call, q.at[HEADS], k.at[HEADS]);
+    if (rank == 3)
+        dxo_give(call, 0,
+                 DXO_LIST(q.at[BATCH], q.at[LENGTH], dxo_mul(call, q.at[HEADS], v.at[WIDTH])));
+    else
+        dxo_give(call, 0, dxo_replace(call, q, WIDTH, v.at[WIDTH]));
+    return (attended){q, k, v};
+}
+
+void dxo_attention(dxo_call *call)
+{
+    attended given = give_attended(call, dxo_sizes(call, 0).count);
+    dx_expr past = dxo_optional_input(call, 4) ? dxo_sizes_of_rank(call, 4, 4).at[LENGTH]
+                                               : dxo_number(call, 0);
+    dx_expr total = dxo_size(call, dxo_add(call, past, given.key.at[LENGTH]));
+    dxo_list scores = dxo_replace(call, given.query, WIDTH, total);
+
+    /* A mask that is too short is padded. */
+    dxo_expect_to_broadcast(call, 3, dxo_replace(call, scores, WIDTH, DXO_NOT_KNOWN));
+    dxo_expect(call, 4, dxo_replace(call, given.key, LENGTH, past));
+    dxo_expect(call, 5, dxo_replace(call, given.value, LENGTH, past));
+    dxo_expect(call, 6, dxo_before(scores, 1));
+    dxo_give(call, 1, dxo_replace(call, given.key, LENGTH, total));
+    dxo_give(call, 2, dxo_replace(call, given.value, LENGTH, total));
+    dxo_give(call, 3, scores)->type = call->types[0];
+}
+
+void dxo_linear_attention(dxo_call *call)
+{
+    if (!dxo_optional_input(call, 3))
+        call->types[1] = call->types[0];
+
+    attended given = give_attended(call, 3);
+    dxo_list state = dxo_replace(call, given.value, LENGTH, given.key.at[WIDTH]);
+    dx_expr length = dxo_same(call, given.query.at[LENGTH], given.key.at[LENGTH]);
+
+    dxo_expect(call, 3, state);
+    dxo_expect(call, 4, DXO_LIST(state.at[BATCH], length, DXO_NOT_KNOWN));
+    dxo_expect(call, 5, DXO_LIST(state.at[BATCH], length, DXO_NOT_KNOWN));
+    dxo_give(call, 1, state);
+}
+
+void dxo_rotary_embedding(dxo_call *call)
+{
+    dxo_give_like(call, 0, dxo_input(call, 0));
+
+    dxo_list x = by_heads(call, 0, dxo_sizes(call, 0).count, "num_heads");
+    dxo_expect_to_broadcast(call, 3, DXO_LIST(x.at[BATCH], x.at[LENGTH]));
+}

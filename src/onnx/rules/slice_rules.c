@@ -1,0 +1,303 @@
+/* Operators that cut, join or pad along axes. */
+#include "onnx/rules/rules.h"
+
+static void read_whole_axes(dxo_reading *readings, size_t rank)
+{
+    for (size_t i = 0; i < rank; i++)
+        readings[i] = (dxo_reading){i, 0, 1};
+}
+
+/* Python's slice, except that a backward one that starts before the axis takes its first element.
+ */
+static dx_expr slice_length(dxo_call *call, dx_expr size, dx_expr start, dx_expr end, dx_expr step)
+{
+    dx_expr bounds = dx_list(call->cx, (dx_expr[]){start, end, step}, 3),
+            zero = dxo_number(call, 0);
+
+    if (!dx_is_valid(bounds))
+        return dxo_data_size(call, 0, size);
+    if (dxo_is(call, start, 0) && dxo_is(call, end, INT64_MAX) && dxo_is(call, step, 1))
+        return size;
+
+    dx_expr *length = dxo_recall(call, DXO_SLICE, size, bounds);
+    if (!dx_is_valid(*length)) {
+        if (!dxo_is(call, start, -1))
+            start = dxo_select(call, dxo_lt(call, step, zero),
+                               dxo_max(call, start, dxo_sub(call, zero, size)), start);
+
+        dx_expr sliced = dx_slice(call->scope, dxo_pack(call, DXO_LIST(size)), 0, start, end, step,
+                                  dxo_origin(call));
+        *length = dx_operand(call->cx, dxo_accept(call, sliced), 0);
+    }
+    return *length;
+}
+
+/* Whether it is known which elements a slice of a small axis takes. */
+static bool read_slice(dxo_call *call, dxo_reading *reading, dx_expr size, dx_expr start,
+                       dx_expr step)
+{
+    int64_t extent, first, stride;
+
+    if (!dx_get_constant(call->cx, size, &extent) || !dx_get_constant(call->cx, start, &first) ||
+        !dx_get_constant(call->cx, step, &stride))
+        return false;
+    first += first < 0 ? extent : 0;
+    reading->start = first < 0 ? 0 : first < extent ? first : extent - 1;
+    reading->step = stride;
+    return true;
+}
+
+void dxo_slice(dxo_call *call)
+{
+    dxo_list x = dxo_sizes(call, 0), starts = dxo_integers_or_attribute(call, 1, "starts");
+    dxo_list ends = dxo_integers_or_attribute(call, 2, "ends");
+    dxo_list named = dxo_integers_or_attribute(call, 3, "axes");
+    size_t count = starts.count;
+    dxo_list steps = dxo_optional_input(call, 4) ? dxo_counted_integers(call, 4, count)
+                                                 : dxo_filled(call, count, dxo_number(call, 1));
+
+    if (!starts.at || ends.count != count)
+        dxo_refuse(call, "it needs as many ends as starts");
+
+    const size_t *axes = dxo_axes(call, named, count, x.count);
+    dx_expr *sizes = dxo_copy(call, x);
+    dxo_reading readings[DX_MAX_RANK];
+    bool is_read = true;
+
+    read_whole_axes(readings, x.count);
+    for (size_t i = 0; i < count; i++) {
+        dx_expr size = x.at[axes[i]];
+
+        sizes[axes[i]] = slice_length(call, size, starts.at[i], ends.at[i], steps.at[i]);
+        is_read = is_read && read_slice(call, &readings[axes[i]], size, starts.at[i], steps.at[i]);
+    }
+
+    dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});
+    if (is_read)
+        y->elements = dxo_read_through(call, y, call->inputs[0], readings);
+    if (dx_is_same(y->shape, call->inputs[0]->shape))
+        dxo_keep_extremes(call, y, call->inputs[0]);
+}
+
+dxo_value *dxo_part_of(dxo_call *call, const dxo_value *whole, size_t axis, dx_expr start,
+                       dx_expr length)
+{
+    dxo_value *part = dxo_tensor(call, whole->type, dxo_replace(call, whole->sizes, axis, length));
+    dxo_reading readings[DX_MAX_RANK];
+
+    read_whole_axes(readings, whole->sizes.count);
+    if (dx_get_constant(call->cx, start, &readings[axis].start))
+        part->elements = dxo_read_through(call, part, whole, readings);
+    return part;
+}
+
+/* With num_outputs, the last part may be smaller. Before that attribute, all were equal. */
+static dxo_list even_parts(dxo_call *call, dx_expr size, size_t count)
+{
+    dx_expr parts = dxo_number(call, (int64_t)count);
+
+    if (!dxo_optional_attribute(call, "num_outputs"))
+        return dxo_filled(call, count, dxo_divide_exactly(call, size, parts));
+
+    dx_expr chunk =
+        dxo_ceildiv(call, size, dxo_same(call, parts, dxo_needed_int(call, "num_outputs")));
+    dx_expr last = dxo_sub(call, size, dxo_mul(call, chunk, dxo_plus(call, parts, -1)));
+    return dxo_replace(call, dxo_filled(call, count, chunk), count - 1, last);
+}
+
+void dxo_split(dxo_call *call)
+{
+    dxo_list x = dxo_sizes(call, 0), lengths = dxo_integers_or_attribute(call, 1, "split");
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", 0), x.count), count = call->output_count;
+    dx_expr start = dxo_number(call, 0);
+    bool is_even = lengths.count == 0;
+
+    if (count == 0 || (!is_even && lengths.count != count))
+        dxo_refuse(call, "it has %zu sizes for %zu outputs", lengths.count, count);
+    if (is_even)
+        lengths = even_parts(call, x.at[axis], count);
+    for (size_t i = 0; i < count; i++) {
+        dxo_value *part = dxo_part_of(call, call->inputs[0], axis, start, lengths.at[i]);
+
+        dxo_set_output(call, i, part);
+        start = dxo_add(call, start, part->sizes.at[axis]);
+    }
+    if (!is_even)
+        dxo_same(call, start, x.at[axis]);
+}
+
+static dx_expr joined_shape(dxo_call *call, dx_expr a, const dxo_value *b, size_t axis)
+{
+    dx_expr *shape = dxo_recall(call, DXO_CONCAT + axis, a, b->shape);
+
+    if (!dx_is_valid(*shape)) {
+        dx_expr joined =
+            dx_concat(call->scope, (int64_t)axis, (dx_expr[]){a, b->shape}, 2, dxo_origin(call));
+        dx_expr *sizes = dxo_copy(call, dxo_unpack(call, dxo_accept(call, joined)));
+
+        for (size_t i = 0; i < b->sizes.count; i++)
+            if (i != axis)
+                sizes[i] = dxo_plainer(call, sizes[i], b->sizes.at[i]);
+        *shape = dxo_pack(call, (dxo_list){sizes, b->sizes.count});
+    }
+    return *shape;
+}
+
+static const dx_expr *joined_elements(dxo_call *call, const dxo_value *whole,
+                                      const dxo_value *const *parts, size_t part_count, size_t axis)
+{
+    size_t count, offset = 0;
+
+    if (!dxo_is_small(call, whole, &count) || count == 0)
+        return NULL;
+
+    size_t stride = dxo_stride(call, whole, axis), row = dxo_extent(call, whole, axis) * stride;
+    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+
+    for (size_t k = 0; k < part_count; k++) {
+        dxo_list known = dxo_elements(call, parts[k]);
+        size_t part_size;
+
+        if (!dxo_is_small(call, parts[k], &part_size) || parts[k]->type != whole->type)
+            return NULL;
+
+        size_t width = part_size / (count / row);
+        for (size_t i = 0; i < known.count; i++)
+            elements[i / width * row + offset + i % width] = known.at[i];
+        offset += width;
+    }
+    return elements;
+}
+
+static bool has_no_elements(dxo_call *call, const dxo_value *value)
+{
+    for (size_t i = 0; i < value->sizes.count; i++)
+        if (dxo_is(call, value->sizes.at[i], 0))
+            return true;
+    return false;
+}
+
+dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t count,
+                           int64_t axis)
+{
+    const dxo_value *first = NULL;
+    bool is_complete = true;
+
+    for (size_t i = 0; i < count; i++) {
+        is_complete &= parts[i]->has_rank;
+        if (parts[i]->has_rank && (!first || has_no_elements(call, first)))
+            first = parts[i];
+    }
+    if (!first)
+        dxo_give_up(call);
+
+    size_t along = dxo_axis(call, axis, first->sizes.count);
+    dx_expr shape = DXO_NOT_KNOWN;
+
+    for (size_t i = 0; i < count; i++) {
+        /* ONNX Runtime passes over an empty input, whatever its other sizes. */
+        if (!parts[i]->has_rank ||
+            (has_no_elements(call, parts[i]) && !has_no_elements(call, first) &&
+             (parts[i]->sizes.count != first->sizes.count ||
+              dxo_is(call, parts[i]->sizes.at[along], 0))))
+            continue;
+        shape = dx_is_valid(shape) ? joined_shape(call, shape, parts[i], along) : parts[i]->shape;
+    }
+    if (!is_complete)
+        return dxo_give(call, 0, dxo_replace(call, dxo_unpack(call, shape), along, DXO_NOT_KNOWN));
+
+    dxo_value *whole = dxo_give_shape(call, 0, shape);
+    whole->elements = joined_elements(call, whole, parts, count, along);
+    return whole;
+}
+
+void dxo_concat(dxo_call *call)
+{
+    int64_t axis = dxo_needed_attribute(call, "axis")->integer;
+    bool are_columns = dxo_integer_bits(dxo_input(call, 0)->type);
+
+    for (size_t i = 0; i < call->input_count; i++) {
+        const dxo_value *part = dxo_input(call, i);
+
+        if (part->kind != DXO_TENSOR)
+            dxo_sizes(call, i);
+        are_columns &=
+            part->sizes.count > 0 && dxo_is(call, part->sizes.at[part->sizes.count - 1], 1);
+    }
+
+    dxo_value *y = dxo_concatenate(call, call->inputs, call->input_count, axis);
+    if (are_columns && dxo_axis(call, axis, y->sizes.count) == y->sizes.count - 1) {
+        y->parts = call->inputs;
+        y->part_count = call->input_count;
+    }
+}
+
+/* Padding that copies needs something to copy, after any cropping. */
+static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after)
+{
+    dx_expr zero = dxo_number(call, 0);
+    dx_expr kept =
+        dxo_add(call, size, dxo_add(call, dxo_min(call, before, zero), dxo_min(call, after, zero)));
+    dx_expr adds_nothing = dxo_le(call, dxo_max(call, before, after), zero);
+    int least = dxo_text_is(call, "mode", "reflect") ? 2 : 1;
+
+    dxo_require(call, dxo_or(call, adds_nothing, dxo_at_least(call, kept, least)),
+                "an axis is too short for this mode of padding");
+}
+
+static const dx_expr *padded_vector(dxo_call *call, const dxo_value *y, dx_expr before)
+{
+    const dxo_value *filler = dxo_optional_input(call, 2);
+    dxo_list elements = dxo_elements(call, call->inputs[0]);
+    dxo_list fill = filler ? dxo_elements(call, filler) : dxo_filled(call, 1, dxo_number(call, 0));
+    int64_t offset;
+    size_t count;
+
+    if (!elements.at || fill.count != 1 || !dxo_is_small(call, y, &count) ||
+        !dx_get_constant(call->cx, before, &offset) || (filler && filler->type != y->type))
+        return NULL;
+
+    dx_expr *results = DXO_NEW(call->arena, dx_expr, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t place = i - (uint64_t)offset;
+
+        results[i] = place < elements.count ? elements.at[place] : fill.at[0];
+    }
+    return results;
+}
+
+void dxo_pad(dxo_call *call)
+{
+    dxo_list x = dxo_sizes(call, 0);
+    dxo_list named = dxo_optional_input(call, 3) ? dxo_integers(call, 3) : (dxo_list){0};
+    size_t count = named.at ? named.count : x.count;
+    const size_t *axes = dxo_axes(call, named, count, x.count);
+    dxo_list pads = dxo_optional_attribute(call, "pads") ? dxo_ints(call, "pads", 2 * count, 0)
+                                                         : dxo_counted_integers(call, 1, 2 * count);
+    bool copies = dxo_optional_attribute(call, "mode") && !dxo_text_is(call, "mode", "constant");
+    dx_expr *sizes = dxo_copy(call, x);
+
+    for (size_t i = 0; i < count; i++) {
+        dx_expr before = pads.at[i], after = pads.at[count + i];
+
+        if (copies)
+            require_source_of_padding(call, x.at[axes[i]], before, after);
+        sizes[axes[i]] = dxo_add(call, x.at[axes[i]], dxo_add(call, before, after));
+    }
+
+    dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});
+    if (x.count == 1 && count == 1 && !copies && dxo_integer_bits(y->type))
+        y->elements = padded_vector(call, y, pads.at[0]);
+}
+
+void dxo_center_crop_pad(dxo_call *call)
+{
+    dxo_list x = dxo_sizes(call, 0), named = dxo_integers_or_attribute(call, DXO_NO_INPUT, "axes");
+    size_t count = named.at ? named.count : x.count;
+    const size_t *axes = dxo_axes(call, named, count, x.count);
+    dxo_list target = dxo_counted_integers(call, 1, count);
+
+    for (size_t i = 0; i < count; i++)
+        x = dxo_replace(call, x, axes[i], target.at[i]);
+    dxo_give(call, 0, x);
+}
