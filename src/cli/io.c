@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include <dimexpr/onnx.h>
+
 enum { CHUNK = 1 << 16 };
 
 bool report(const dx_error *error, const char *file_name, dx_text source)
@@ -32,6 +34,11 @@ bool complain(const char *format, ...)
     (void)vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
     return report(&error, "dimexpr", dx_string(""));
+}
+
+void print_warning(const char *file_name, const char *message)
+{
+    (void)fprintf(stderr, "%s: warning: %s\n", file_name, message);
 }
 
 void note(const char *advice)
@@ -66,19 +73,26 @@ bool read_line(buffer *line)
     return true;
 }
 
-bool read_file(const char *path, buffer *contents)
+const char *name_of_file(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
+bool read_file(const char *path, buffer *contents, bool is_model(const char *path, dx_text start))
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    size_t most = DX_MAX_TEXT;
 
-    while (file && !feof(file) && !ferror(file) && contents->length <= DX_MAX_TEXT) {
+    while (file && !feof(file) && !ferror(file) && contents->length <= most) {
         size_t count = fread(reserve(contents, CHUNK), 1, CHUNK, file);
         contents->length += count;
+        most = is_model(path, text_of(contents)) ? DX_ONNX_MAX_BYTES : DX_MAX_TEXT;
     }
     bool is_read = (file && !ferror(file)) || complain("cannot read %s: %s", path, strerror(errno));
     if (file && file != stdin)
         (void)fclose(file);
     return is_read &&
-           (contents->length <= DX_MAX_TEXT ||
+           (contents->length <= DX_MAX_TEXT || most > DX_MAX_TEXT ||
             complain("%s is longer than the limit of %d bytes (DX_MAX_TEXT)", path, DX_MAX_TEXT));
 }
 

@@ -13,6 +13,8 @@ bool complain(const char *format, ...);
 /* The same for an error of the library's, in the style of a compiler. */
 bool report(const dx_error *error, const char *file_name, dx_text source);
 
+void print_warning(const char *file_name, const char *message);
+
 /* Adds a line to a complaint. */
 void note(const char *advice);
 
@@ -25,7 +27,13 @@ bool finish_output(void);
 bool read_line(buffer *line);
 
 /* The path `-` is standard input or output. A failed write leaves a file as it was. */
-bool read_file(const char *path, buffer *contents);
 bool write_file(const char *path, dx_text contents);
+
+/* Past DX_MAX_TEXT it goes on only with a model, of which it keeps enough for the library to
+ * refuse. */
+bool read_file(const char *path, buffer *contents, bool is_model(const char *path, dx_text start));
+
+/* As messages call it. */
+const char *name_of_file(const char *path);
 
 #endif

@@ -15,7 +15,7 @@ static const char help[] =
     "  prove QUERY          print true, false, unknown, or depends with two points\n"
     "With - as QUERY, each line of standard input is a query and gets a line.\n"
     "\n"
-    "Commands on a .dx program:\n"
+    "Commands on a .dx program or an ONNX model:\n"
     "  run FILE             print each output; FILE may be a compiled program\n"
     "  check FILE           print the simplified program as source\n"
     "  compile FILE -o OUT  write the compiled program\n"
@@ -27,6 +27,8 @@ static const char help[] =
     "  -o, --output OUT     where compile writes; - is standard output\n"
     "  --emit c             compile to a self-contained C function\n"
     "  --name NAME          the name of that function (default: shapes)\n"
+    "  --emit onnx          write an ONNX model again, with every shape in it\n"
+    "  --all                output every tensor of an ONNX model\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
@@ -38,9 +40,10 @@ static const command commands[] = {
     {"simplify", answer_queries, ask_simplified, QUERY_OPTIONS},
     {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
-    {"run", run_program, NULL, OPTION_IN | OPTION_SET},
-    {"check", check_program, NULL, OPTION_GIVEN},
-    {"compile", compile_program, NULL, OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+    {"run", run_program, NULL, OPTION_IN | OPTION_SET | OPTION_ALL},
+    {"check", check_program, NULL, OPTION_ALL | OPTION_GIVEN},
+    {"compile", compile_program, NULL,
+     OPTION_ALL | OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
 };
 
 static const command *find_command(const char *name)

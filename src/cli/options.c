@@ -11,7 +11,7 @@ static const struct {
 } known_options[] = {
     {"--in", OPTION_IN},     {"--set", OPTION_SET},       {"--given", OPTION_GIVEN},
     {"-o", OPTION_OUTPUT},   {"--output", OPTION_OUTPUT}, {"--emit", OPTION_EMIT},
-    {"--name", OPTION_NAME},
+    {"--name", OPTION_NAME}, {"--all", OPTION_ALL},
 };
 
 static bool add_clause(options *given, option_kind kind, const char *option, const char *text)
@@ -31,6 +31,10 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
 {
     if (!(given->command->takes & kind))
         return complain("%s does not take %s", given->command->name, option);
+    if (kind == OPTION_ALL) {
+        given->wants_all = true;
+        return !value || complain("%s takes no value", option);
+    }
     if (!value)
         return complain("%s needs a value", option);
     switch (kind) {
@@ -42,7 +46,9 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
         return true;
     case OPTION_EMIT:
         given->emits_c = strcmp(value, "c") == 0;
-        return given->emits_c || complain("--emit '%s': the only language is c", value);
+        given->emits_onnx = strcmp(value, "onnx") == 0;
+        return given->emits_c || given->emits_onnx ||
+               complain("--emit '%s': expected c or onnx", value);
     default:
         return add_clause(given, kind, option, value);
     }
@@ -69,9 +75,13 @@ static bool read_option(options *given, const char *argument, const char *next, 
         const char *name = known_options[i].name;
 
         if (strlen(name) == length && memcmp(name, argument, length) == 0) {
-            *taken += !is_joined;
+            bool takes_next = !is_joined && known_options[i].kind != OPTION_ALL;
+
+            *taken += takes_next;
             return apply_option(given, known_options[i].kind, name,
-                                is_joined ? argument + length + 1 : next);
+                                is_joined    ? argument + length + 1
+                                : takes_next ? next
+                                             : NULL);
         }
     }
     return complain("unknown option '%s'", argument);
@@ -88,6 +98,8 @@ static bool check_complete(const options *given)
     if (given->output && strcmp(given->output, given->subject) == 0 &&
         strcmp(given->output, "-") != 0)
         return complain("-o %s would overwrite the file that is compiled", given->output);
+    if (given->emits_onnx && given->clause_count > 0)
+        return complain("--emit onnx does not take --given: a model has no place for a fact");
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 

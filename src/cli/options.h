@@ -12,7 +12,8 @@ typedef enum option_kind {
     OPTION_GIVEN = 4,
     OPTION_OUTPUT = 8,
     OPTION_EMIT = 16,
-    OPTION_NAME = 32
+    OPTION_NAME = 32,
+    OPTION_ALL = 64 /* the one without a value */
 } option_kind;
 
 /* One of --in, --set and --given. */
@@ -40,7 +41,7 @@ struct options {
     clause *clauses;
     size_t clause_count;
     const char *output, *function_name;
-    bool emits_c;
+    bool emits_c, emits_onnx, wants_all;
 };
 
 /* Reads the arguments after the command's name, or explains what is wrong with them. */

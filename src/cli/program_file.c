@@ -1,15 +1,25 @@
 #include "program_file.h"
 
+#include <stdlib.h>
+
 #include "clauses.h"
 #include "io.h"
 
 bool open_program_file(program_file *file, const options *given)
 {
     *file = (program_file){.given = given};
-    if (!read_file(given->subject, &file->contents))
+    if (!read_file(given->subject, &file->contents, is_onnx_file))
         return false;
     if (file->contents.length == 0)
         return complain("%s is empty", given->subject);
+    if (is_onnx_file(given->subject, text_of(&file->contents))) {
+        file->model = open_onnx_file(given, &file->contents);
+        if (!file->model)
+            return false;
+    } else if (given->wants_all || given->emits_onnx) {
+        return complain("%s is not an ONNX model, which %s needs", given->subject,
+                        given->wants_all ? "--all" : "--emit onnx");
+    }
     file->length = file->contents.length;
     file->is_compiled = dx_is_program(file->contents.data, file->length);
     if (!(given->command->takes & OPTION_GIVEN) || given->clause_count == 0)
@@ -26,22 +36,27 @@ bool open_source_file(program_file *file, const options *given)
                                            given->subject, given->command->name));
 }
 
+void close_program_file(program_file *file)
+{
+    close_onnx_file(file->model);
+    free(file->contents.data);
+}
+
 bool report_in_file(const program_file *file, dx_error *error)
 {
-    const char *path = file->given->subject;
-
     /* A compiled program's spans are in a source that is not at hand. */
     if (file->is_compiled)
         error->span = (dx_span){0};
-    return report_with_clauses(error, file->given, strcmp(path, "-") == 0 ? "<stdin>" : path,
+    return report_with_clauses(error, file->given, name_of_file(file->given->subject),
                                text_of(&file->contents), file->length);
 }
 
 dx_scope *scope_of(const program_file *file, dx_context **cx)
 {
-    dx_scope *scope = open_scope(cx);
+    dx_scope *scope = file->model ? scope_of_onnx(file->model, cx) : open_scope(cx);
 
-    dx_parse_statements(scope, text_of(&file->contents));
+    if (file->contents.length > 0)
+        dx_parse_statements(scope, text_of(&file->contents));
     return scope;
 }
 

@@ -2,20 +2,23 @@
 #ifndef DX_CLI_PROGRAM_FILE_H
 #define DX_CLI_PROGRAM_FILE_H
 
-#include "options.h"
+#include "onnx_file.h"
 
-/* The owner frees `contents.data`, however opening it went. */
+/* The owner closes it, however opening it went. */
 typedef struct program_file {
     const options *given;
     buffer contents; /* the file's own `length` bytes, then any --given clauses */
     size_t length;
     bool is_compiled;
+    onnx_file *model; /* NULL unless it is an ONNX model, which then has no bytes of its own */
 } program_file;
 
 bool open_program_file(program_file *file, const options *given);
 
 /* The same for a command that cannot read a compiled program. */
 bool open_source_file(program_file *file, const options *given);
+
+void close_program_file(program_file *file);
 
 /* Returns false. */
 bool report_in_file(const program_file *file, dx_error *error);

@@ -164,7 +164,7 @@ static int with_program(const options *given,
     bool is_done = program && use(given, &file, program);
 
     dx_program_free(program);
-    free(file.contents.data);
+    close_program_file(&file);
     return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -173,9 +173,18 @@ int run_program(const options *given)
     return with_program(given, run_on_options);
 }
 
+static int rewrite_model(const options *given)
+{
+    program_file file;
+    bool is_written = open_program_file(&file, given) && write_onnx_file(given, file.model);
+
+    close_program_file(&file);
+    return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int compile_program(const options *given)
 {
-    return with_program(given, write_compiled);
+    return given->emits_onnx ? rewrite_model(given) : with_program(given, write_compiled);
 }
 
 static bool print_checked(const program_file *file)
@@ -203,6 +212,6 @@ int check_program(const options *given)
     program_file file;
     bool is_checked = open_source_file(&file, given) && print_checked(&file);
 
-    free(file.contents.data);
+    close_program_file(&file);
     return is_checked ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -54,8 +54,7 @@ static const text_row arguments[] = {
     {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
     {shell, "dimexpr compile model.dx -o model.dx",
      USAGE("-o model.dx would overwrite the file that is compiled")},
-    {shell, "dimexpr compile model.dx -o a --emit go",
-     USAGE("--emit 'go': the only language is c")},
+    {shell, "dimexpr compile model.dx -o a --emit go", USAGE("--emit 'go': expected c or onnx")},
     {shell, "dimexpr compile model.dx -o a --name f", USAGE("--name needs --emit c")},
 };
 TABLE_TEST(arguments)

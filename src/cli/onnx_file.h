@@ -1,0 +1,23 @@
+/* An ONNX model where a command takes a program. What fails has complained. */
+#ifndef DX_CLI_ONNX_FILE_H
+#define DX_CLI_ONNX_FILE_H
+
+#include "options.h"
+
+typedef struct onnx_file onnx_file;
+
+/* By its first bytes, or else by its name, so that a damaged model is reported as one. */
+bool is_onnx_file(const char *path, dx_text contents);
+
+/* Infers the model's shapes and prints its warnings. It frees the bytes as soon as it can, and
+ * leaves `contents` empty. NULL on failure. */
+onnx_file *open_onnx_file(const options *given, buffer *contents);
+void close_onnx_file(onnx_file *file);
+
+/* A new scope in a new context, as open_scope gives, that holds the model. */
+dx_scope *scope_of_onnx(const onnx_file *file, dx_context **cx);
+
+/* For --emit onnx. */
+bool write_onnx_file(const options *given, const onnx_file *file);
+
+#endif
