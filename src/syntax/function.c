@@ -4,6 +4,7 @@
 #include "expr/print.h"
 #include "policy/signature.h"
 #include "simplifier/simplify.h"
+#include "syntax/parameters.h"
 #include "syntax/suggestion.h"
 
 static const dx_function *const function_tables[] = {dx_core_functions, dx_list_functions,
@@ -34,16 +35,8 @@ bool dx_is_core_function(dx_text name)
 bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword)
 {
     const dx_function *row = row_of(function_name);
-    const char *rest = row && keyword.length == 0 ? row->parameters : "";
-    dx_text parameter = keyword;
 
-    for (uint32_t i = 0; i <= position && *rest && *rest != '.'; i++) {
-        parameter = (dx_text){rest, strcspn(rest, ",")};
-        rest += parameter.length;
-        rest += strspn(rest, ", ");
-    }
-    return dx_is_word(parameter, "shape") || dx_is_word(parameter, "target") ||
-           dx_is_word(parameter, "strides");
+    return row && strchr(row->forms, 'l') && dx_form_of_argument(row, position, keyword) == 'l';
 }
 
 static const dx_function *find_function(dx_context *cx, dx_text name, dx_span span)
@@ -101,12 +94,12 @@ static const char *describe_written_form(int letter)
 static void check_call_argument(const dx_call *call, dx_value *argument, char letter)
 {
     const dx_function *function = call->function;
-    int form = letter == 'c' || letter == 'r' ? DX_WRITTEN_EXPRESSION : letter;
+    int form = strchr("clr", letter) ? DX_WRITTEN_EXPRESSION : letter;
     int found = (int)argument->form;
 
     if (argument->keyword.length > 0 && (form != 'k' || found == DX_WRITTEN_EXPRESSION))
         found = 'k';
-    if (found != form)
+    if (found != form && form != '?')
         dx_fail_at(call->cx, argument->span, DX_ERROR_TYPE, "expected %s here in %s(%s), found %s",
                    describe_written_form(form), function->name, function->parameters,
                    describe_written_form(found));
@@ -137,7 +130,9 @@ dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_spa
     dx_call call = {scope, scope->cx, arena, function, arguments, count, false};
     dx_value result = {.form = DX_WRITTEN_EXPRESSION};
 
-    if (function && check_call_arguments(&call, arguments)) {
+    if (function && function == row_in(dx_shape_functions, name))
+        call.arguments = arguments = dx_place_arguments(&call);
+    if (function && !dx_failed(call.cx) && check_call_arguments(&call, arguments)) {
         result.node = function->build(&call);
         result.is_inexact = call.is_inexact;
     }

@@ -17,6 +17,7 @@ typedef enum dx_argument_form {
 typedef struct dx_value {
     dx_argument_form form;
     dx_id node;      /* of an expression */
+    bool is_default; /* the call left it out */
     bool is_shape;   /* a list that is written as one, as in `S.shape` */
     bool is_inexact; /* a floating-point division, which only a rounding function may take */
     /* The rest of what it points to lasts as long as the parse. */
@@ -44,11 +45,11 @@ typedef struct dx_call {
 
 struct dx_function {
     const char *name;       /* as the manual spells it; case and underscores do not count */
-    const char *parameters; /* for messages: "shape, axis" */
+    const char *parameters; /* for messages; a shape function's are as in parameters.h */
     /* A letter for each argument; a last `*` repeats the letter before it 0 or more times. Beside
      * dx_argument_form there is `c`, an expression that must simplify to an integer, whose `node`
-     * is then that constant, `r`, an expression that may be inexact, and `k`, an expression
-     * with a keyword. */
+     * is then that constant, `r`, an expression that may be inexact, `k`, an expression
+     * with a keyword, `l`, an expression where a name is that of an input, and `?`, anything. */
     const char *forms;
     /* Returns 0 on failure. An error with no span gets the call's. */
     dx_id (*build)(dx_call *call);

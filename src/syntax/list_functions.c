@@ -26,8 +26,8 @@ static dx_id call_length(dx_call *call)
 }
 
 const dx_function dx_list_functions[] = {
-    {"len", "shape", "e", call_length, 0},
-    {"tuple", "shape", "e", call_tuple, 0},
-    {"list", "shape", "e", call_tuple, 0},
+    {"len", "shape", "l", call_length, 0},
+    {"tuple", "shape", "l", call_tuple, 0},
+    {"list", "shape", "l", call_tuple, 0},
     {NULL, NULL, NULL, NULL, 0},
 };

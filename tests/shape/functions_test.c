@@ -77,7 +77,7 @@ static const text_row axes[] = {
      "error: cannot permute [a, b] by [0, -2]: axis 0 is repeated"},
     {simplified, "permute([a, b], [k, 0])", "error: an axis must be a constant integer, but is k"},
     {simplified, "permute([a, b], in0)",
-     "error: the axes of permute must be a list, such as [0, -1]"},
+     "error: expected an axis or a list of them here in permute(a, axes|dims=None)"},
     {simplified, "transpose(in0, 0, in0.rank - 1) given in0 = [?, 3, ?]", "[in0.d2, 3, in0.d0]"},
     {simplified, "transpose(in0, 0, 1) given in0.rank == 2", "[in0.d1, in0.d0]"},
     {simplified, "transpose([a, b], k, 0) given k = 1", "[b, a]"},

@@ -1,0 +1,110 @@
+#include "syntax/shape_arguments.h"
+
+#include "shape/operation.h"
+
+dx_expr dx_expected_argument(const dx_call *call, const dx_value *value, const char *wanted)
+{
+    dx_fail_at(call->cx, value->span, DX_ERROR_TYPE, "expected %s here in %s(%s)", wanted,
+               call->function->name, call->function->parameters);
+    return (dx_expr){0};
+}
+
+dx_expr dx_expression_from(const dx_call *call, const dx_value *value)
+{
+    if (value->form != DX_WRITTEN_EXPRESSION)
+        return dx_expected_argument(call, value, "an expression");
+    return dx_wrap(call->cx, value->node);
+}
+
+dx_expr dx_list_from(const dx_call *call, const dx_value *value)
+{
+    dx_expr e = dx_expression_from(call, value);
+
+    return dx_is_number_value(call->cx, value) ? dx_list(call->cx, &e, 1) : e;
+}
+
+dx_expr dx_target_from(const dx_call *call, const dx_value *value)
+{
+    dx_context *cx = call->cx;
+    dx_id list = dx_unwrap(cx, dx_list_from(call, value));
+    uint32_t count = dx_node_count(cx, list);
+    dx_id elements[DX_MAX_RANK];
+
+    if (!dx_is_list_node(cx, list))
+        return dx_wrap(cx, list);
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] = value->minus_ones >> i & 1 ? dx_make_leaf(cx, DX_KIND_HOLE, 0)
+                                                 : dx_node_operand(cx, list, i);
+    return dx_wrap(cx, dx_make(cx, DX_KIND_LIST, elements, count));
+}
+
+int64_t dx_axis_from(const dx_call *call, const dx_value *value)
+{
+    if (!dx_is_valid(dx_expression_from(call, value)))
+        return 0;
+    return dx_node_value(call->cx, dx_constant_of(call->scope, value, "an axis"));
+}
+
+bool dx_flag_from(const dx_call *call, const dx_value *value)
+{
+    int64_t flag = 0;
+
+    if (value->form != DX_WRITTEN_EXPRESSION ||
+        !dx_get_constant(call->cx, dx_wrap(call->cx, value->node), &flag))
+        dx_expected_argument(call, value, "True or False");
+    return flag != 0;
+}
+
+/* A rank that is not known is an error. What is no shape is left for the builder to refuse. */
+static size_t rank_of(const dx_call *call, dx_expr shape)
+{
+    dx_operation op;
+    dx_sizes sizes = {0};
+
+    if (dx_type_of(call->cx, shape) != DX_TYPE_LIST)
+        return 0;
+    if (dx_begin_operation(&op, call->scope, "dx_axes", dx_string(NULL)))
+        dx_read_sole_shape(&op, "cannot take every axis of {}", shape, &sizes);
+    dx_end_operation(&op, 0);
+    return sizes.rank;
+}
+
+dx_dims dx_axes_from(const dx_call *call, const dx_value *value, dx_expr shape,
+                     int64_t axes[DX_MAX_RANK])
+{
+    dx_context *cx = call->cx;
+    size_t count = 0;
+
+    if (dx_is_none(value)) {
+        for (size_t rank = rank_of(call, shape); count < rank; count++)
+            axes[count] = (int64_t)count;
+        return (dx_dims){axes, count};
+    }
+    dx_id list = dx_unwrap(cx, dx_list_from(call, value));
+    if (!dx_is_list_node(cx, list))
+        dx_expected_argument(call, value, "an axis or a list of them");
+    for (dx_value axis = *value; count < dx_node_count(cx, list) && !dx_failed(cx); count++) {
+        axis.node = dx_node_operand(cx, list, (uint32_t)count);
+        axes[count] = dx_axis_from(call, &axis);
+    }
+    return (dx_dims){axes, count};
+}
+
+dx_expr *dx_expressions_from(const dx_call *call, const dx_value *values, uint32_t count)
+{
+    dx_expr *expressions = DX_NEW(call->arena, dx_expr, count);
+
+    for (uint32_t i = 0; expressions && i < count; i++)
+        expressions[i] = dx_expression_from(call, &values[i]);
+    return expressions;
+}
+
+const dx_named_size *dx_named_sizes_from(const dx_call *call, const dx_value *values,
+                                         uint32_t count)
+{
+    dx_named_size *sizes = DX_NEW(call->arena, dx_named_size, count);
+
+    for (uint32_t i = 0; sizes && i < count; i++)
+        sizes[i] = (dx_named_size){values[i].keyword, dx_wrap(call->cx, values[i].node)};
+    return sizes;
+}
