@@ -99,7 +99,7 @@ static dx_id expanded_shape(dx_operation *op, dx_expr shape, dx_expr target)
         dx_id fits = dx_fold(cx, DX_KIND_OR, dx_fold_equal_sizes(cx, old, size),
                              dx_fold_with(cx, DX_KIND_EQ, old, 1));
         dx_demand(op, fits, DX_ERROR_SHAPE, (int32_t)i, old, size,
-                  "axis %" PRIu32 " has size {}, which is neither 1 nor {}", i);
+                  "axis %" PRIu32 " has size {}, not {}, and only a 1 stretches", i);
     }
     return dx_make_shape(op, &result);
 }

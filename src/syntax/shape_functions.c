@@ -190,8 +190,7 @@ static dx_expr call_reduce(const dx_call *call)
         return call_with_pattern(call, dx_reduce_by_pattern, 3);
     }
     if (call->count > 3)
-        return dx_expected_argument(call, &call->arguments[3],
-                                    "no named size without a pattern");
+        return dx_expected_argument(call, &call->arguments[3], "a pattern before the named size");
 
     dx_dims axes = dx_axes_from(call, axis, shape, buffer);
     return (dx_flag_from(call, option) ? dx_reduce_keepdims : dx_reduce)(call->scope, shape, axes,
