@@ -13,6 +13,7 @@ extern "C" {
 
 /**
  * The smallest spelling found of `e`, never with more distinct operations.
+ * It can stand for `e` anywhere: a fraction stays one unless it is proved whole.
  * The scope keeps the checks of rank and sign that `e` needs, and its symbols,
  * so a program of the result refuses what a program of `e` would.
  */

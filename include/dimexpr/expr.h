@@ -50,7 +50,7 @@ typedef enum dx_kind {
     DX_KIND_FLOORDIV = 12, /* a // b */
     DX_KIND_MOD = 13,      /* a % b */
     DX_KIND_CEILDIV = 14,  /* ceildiv(a, b) */
-    DX_KIND_EXACTDIV = 15, /* a / b as an integer: an error if there is a remainder */
+    DX_KIND_EXACTDIV = 15, /* exactdiv(a, b) */
     DX_KIND_ALIGN = 16,    /* align(a, b) */
     DX_KIND_POW = 17,      /* a ** b */
     DX_KIND_MIN = 18,
@@ -162,6 +162,9 @@ DX_API dx_expr dx_pow(dx_context *cx, dx_expr a, dx_expr exponent);
 
 /** `a / b`, an exact fraction. As a result or an element it must be whole. */
 DX_API dx_expr dx_div(dx_context *cx, dx_expr a, dx_expr b);
+
+/** `exactdiv(a, b)`: the integer `a / b`. A remainder is an error wherever it stands. */
+DX_API dx_expr dx_exactdiv(dx_context *cx, dx_expr a, dx_expr b);
 
 /** A fraction rounded down, up, and toward zero. */
 DX_API dx_expr dx_floor(dx_context *cx, dx_expr a);

@@ -201,6 +201,11 @@ dx_expr dx_div(dx_context *cx, dx_expr a, dx_expr b)
     return build_binary(cx, a, b, DX_KIND_DIV);
 }
 
+dx_expr dx_exactdiv(dx_context *cx, dx_expr a, dx_expr b)
+{
+    return build_binary(cx, a, b, DX_KIND_EXACTDIV);
+}
+
 dx_expr dx_eq(dx_context *cx, dx_expr a, dx_expr b)
 {
     return build_binary(cx, a, b, DX_KIND_EQ);

@@ -35,6 +35,8 @@ static dx_setting setting_of_operand(const dx_context *cx, dx_kind user, dx_id i
     bool would_merge =
         user == DX_KIND_NEG && dx_is_constant_node(cx, id) && dx_node_value(cx, id) >= 0;
 
+    if (dx_node_kind(cx, id) == DX_KIND_EXACTDIV && dx_is_list_kind(user))
+        return DX_SET_AS_FRACTION;
     return would_merge || notation_of_node(cx, id) < least ? DX_SET_BRACKETED : DX_SET_PLAIN;
 }
 
@@ -114,7 +116,8 @@ static void write_closing(const dx_context *cx, dx_writer *writer, dx_id id)
 
 dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phrase)
 {
-    dx_kind kind = dx_node_kind(cx, phrase->id);
+    dx_kind kind =
+        phrase->setting == DX_SET_AS_FRACTION ? DX_KIND_DIV : dx_node_kind(cx, phrase->id);
     const dx_operator *row = &dx_operators[kind];
     uint32_t index = phrase->pieces++;
     uint32_t count = kind == DX_KIND_DIM ? 1 : dx_node_count(cx, phrase->id);
@@ -124,7 +127,7 @@ dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phr
     if (index == 0 && phrase->setting != DX_SET_SPLICED)
         write_opening(writer, row);
     if (index == count) {
-        if (phrase->setting != DX_SET_SPLICED)
+        if (phrase->setting != DX_SET_SPLICED && row->notation >= DX_AS_CALL)
             write_closing(cx, writer, phrase->id);
         if (phrase->setting == DX_SET_BRACKETED)
             dx_write(writer, ")");

@@ -49,6 +49,8 @@ enum {
     DX_MOST_ATOMS_TO_TRY = 3,
     DX_MOST_PEELS = 4,
     DX_DEEPEST_REARRANGING = 6,
+    DX_MOST_FITTING_VALUES = 32, /* of the nodes below one, that may show a new step to fit */
+    DX_OVERFLOW_FUEL = 600,      /* steps, atoms and comparisons to show that for one spelling */
 };
 
 /* The facts that a question uses. Guards come by the thousand, and one that is left unproved costs

@@ -133,7 +133,7 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
     if (dx_operators[kind].takes == DX_TAKES_INTEGERS)
         return dx_lower_on_integers(scope, kind, operands, count);
     if (kind == DX_KIND_SAME_TRUTH || kind == DX_KIND_DIFFERENT_TRUTH)
-        return compare_truths(cx, kind, operands[0], operands[1]);
+        return compare_truths(cx, kind, operands[0], operands[count - 1]);
     return has_fraction ? dx_lower_on_fractions(cx, kind, operands, count)
                         : dx_make(cx, kind, operands, count);
 }
@@ -177,9 +177,14 @@ static void lower_graph(dx_scope *scope, dx_id root)
     dx_arena_free(&arena);
 }
 
-dx_id dx_lower_node(dx_scope *scope, dx_id node)
+dx_id dx_lower_number(dx_scope *scope, dx_id node)
 {
     if (node && !lowered_form(scope, node))
         lower_graph(scope, node);
-    return dx_make_whole(scope->cx, lowered_form(scope, node));
+    return lowered_form(scope, node);
+}
+
+dx_id dx_lower_node(dx_scope *scope, dx_id node)
+{
+    return dx_make_whole(scope->cx, dx_lower_number(scope, node));
 }

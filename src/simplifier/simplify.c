@@ -2,20 +2,69 @@
  * The simplifier. It reads every node into a normal form. Then, from the leaves
  * up, it keeps the smaller of the form spelled afresh and the node's own operator over
  * its simplified operands, because expansion destroys spellings such as
- * `(a + b) * (c - 1) + 1`.
+ * `(a + b) * (c - 1) + 1`. A spelling that could overflow where the node does not
+ * is declined.
  */
 #include "simplifier/simplify.h"
 
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "scope/lower.h"
+#include "simplifier/demand.h"
+#include "simplifier/overflow.h"
 #include "simplifier/spell.h"
 
 typedef struct simplifier {
     dx_workspace workspace;
-    bool *is_needed; /* these two are by the index of a form */
+    dx_headroom headroom;
+    dx_demand *demands; /* these three are by the index of a form */
+    bool *is_needed;
     dx_spelling **spellings;
 } simplifier;
+
+/* Notes the values of a node and of the nearest below it that it cannot do without. */
+static void note_fitting_values(simplifier *state, uint32_t index, dx_overflow_check *check)
+{
+    uint32_t queue[DX_MOST_FITTING_VALUES] = {index}, count = 1;
+
+    for (uint32_t next = 0; next < count; next++) {
+        const dx_node_form *form = &state->workspace.forms.items[queue[next]];
+        dx_spelling *spelling = state->spellings[queue[next]];
+        if (form->polynomial && !state->demands[queue[next]].is_factor) {
+            check->fitting[check->fitting_count++] = form->polynomial;
+            if (spelling && spelling->safe_for != DX_ALWAYS_SAFE)
+                spelling->safe_for = check->mark;
+        }
+        for (uint32_t i = 0; i < dx_demanded_operands(&state->workspace, form); i++) {
+            const dx_polynomial *p = state->workspace.forms.items[form->operands[i]].polynomial;
+            if (count < DX_COUNT(queue) && !(p && p->count == 0))
+                queue[count++] = form->operands[i];
+        }
+    }
+}
+
+/* `candidate`, or a spelling like it, if that has a value wherever the node has. Otherwise NULL. */
+static dx_spelling *safe_spelling(simplifier *state, uint32_t index, dx_spelling *candidate)
+{
+    if (!candidate || !candidate->operands[0] || candidate->safe_for == DX_ALWAYS_SAFE)
+        return candidate;
+    dx_overflow_check check = {.workspace = &state->workspace,
+                               .headroom = state->headroom,
+                               .mark = index + 1,
+                               .fuel = DX_OVERFLOW_FUEL};
+    note_fitting_values(state, index, &check);
+    return dx_without_overflow(&check, candidate, state->demands[index].is_factor);
+}
+
+/* `candidate` where that is safe and no larger, and otherwise `written`. */
+static dx_spelling *prefer_if_safe(simplifier *state, uint32_t index, dx_spelling *candidate,
+                                   dx_spelling *written)
+{
+    if (candidate == written)
+        return written;
+    dx_spelling *safe = safe_spelling(state, index, candidate);
+    return safe == candidate ? dx_smaller(safe, written) : dx_smaller(written, safe);
+}
 
 /* Whether `p` is `k * x + c`, or that around a quotient of such. The search spells those well. */
 static bool is_plain_chain(const dx_polynomial *p)
@@ -30,8 +79,10 @@ static bool is_plain_chain(const dx_polynomial *p)
 }
 
 /* A spelling that is chosen without a look at the operands, or NULL. */
-static dx_spelling *spell_outright(dx_workspace *workspace, const dx_node_form *form)
+static dx_spelling *spell_outright(simplifier *state, uint32_t index)
 {
+    dx_workspace *workspace = &state->workspace;
+    const dx_node_form *form = &workspace->forms.items[index];
     const dx_polynomial *p = form->polynomial;
 
     if (form->condition)
@@ -41,7 +92,7 @@ static dx_spelling *spell_outright(dx_workspace *workspace, const dx_node_form *
     if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
         return dx_spell_terms(workspace, p);
     if (form->size >= DX_SMALLEST_WORTH_SPELLING_FIRST && is_plain_chain(p)) {
-        dx_spelling *spelled = dx_spell_polynomial(workspace, p);
+        dx_spelling *spelled = safe_spelling(state, index, dx_spell_polynomial(workspace, p));
         return spelled && 2 * spelled->size < form->size ? spelled : NULL;
     }
     return NULL;
@@ -54,14 +105,13 @@ static bool is_same_form(const dx_node_form *a, const dx_node_form *b)
 }
 
 /* The node's own operator over its simplified operands. */
-static dx_spelling *spell_as_written(simplifier *state, const dx_node_form *form)
+static dx_spelling *spell_operator(simplifier *state, uint32_t index)
 {
     dx_workspace *workspace = &state->workspace;
+    const dx_node_form *form = &workspace->forms.items[index];
     dx_kind kind = dx_node_kind(workspace->cx, form->node);
     dx_spelling *operands[3] = {0};
 
-    if (dx_is_variable(workspace->cx, form->node) || form->count == 0)
-        return dx_spell_node(workspace, form->node, 0);
     for (uint32_t i = 0; i < form->count; i++) {
         const dx_node_form *operand = &workspace->forms.items[form->operands[i]];
         operands[i] = state->spellings[form->operands[i]];
@@ -70,31 +120,106 @@ static dx_spelling *spell_as_written(simplifier *state, const dx_node_form *form
                                operand->branch_depth == form->branch_depth))
             return operands[i];
     }
-    if (kind == DX_KIND_MUL)
-        return dx_spell_factors(workspace, operands[0], operands[1]);
     if (kind == DX_KIND_MIN || kind == DX_KIND_MAX)
         return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
-    return dx_spell(workspace, kind, operands, form->count);
+    dx_spelling *plain = dx_spell(workspace, kind, operands, form->count);
+    if (kind != DX_KIND_MUL)
+        return plain;
+    dx_spelling *power = dx_spell_factors(workspace, operands[0], operands[1]);
+    if (!plain || !power || power->size == plain->size)
+        return plain;
+    return prefer_if_safe(state, index, dx_with_form(power, form->polynomial), plain);
 }
 
-static dx_spelling *spell_form(simplifier *state, const dx_node_form *form)
+static bool is_junction_form(const dx_workspace *workspace, const dx_node_form *form)
+{
+    dx_kind kind = dx_node_kind(workspace->cx, form->node);
+
+    return form->count > 0 && (kind == DX_KIND_AND || kind == DX_KIND_OR);
+}
+
+/* The index of a junction's operand as it was read under no condition. */
+static uint32_t plain_operand(const dx_workspace *workspace, dx_id junction, uint32_t side)
+{
+    return dx_map_get(&workspace->form_of_node, dx_node_operand(workspace->cx, junction, side)) - 1;
+}
+
+/* In `n**3 < 8 and n < 100` the second operand says nothing new, but hides the first's overflow. So
+ * neither is dropped, or read under the other, unless what is left cannot overflow. */
+static dx_spelling *spell_junction(simplifier *state, uint32_t index)
 {
     dx_workspace *workspace = &state->workspace;
-    dx_spelling *written = spell_as_written(state, form);
+    dx_id node = workspace->forms.items[index].node;
+    dx_kind kind = dx_node_kind(workspace->cx, node);
+    dx_spelling *a = state->spellings[plain_operand(workspace, node, 0)];
+    dx_spelling *b = state->spellings[plain_operand(workspace, node, 1)];
+
+    if (!a || !b)
+        return NULL;
+    /* One that settled it would have been spelled outright. */
+    if (a->kind == DX_KIND_BOOLEAN || b->kind == DX_KIND_BOOLEAN || a == b)
+        return a->kind == DX_KIND_BOOLEAN ? b : a;
+    dx_spelling *plain = dx_spell_binary(workspace, kind, a, b);
+    dx_spelling *reduced = spell_operator(state, index);
+    if (!reduced || (reduced->operands[0] == a && reduced->operands[1] == b))
+        return plain;
+    return prefer_if_safe(state, index, reduced, plain);
+}
+
+static dx_spelling *spell_as_written(simplifier *state, uint32_t index)
+{
+    dx_workspace *workspace = &state->workspace;
+    const dx_node_form *form = &workspace->forms.items[index];
+
+    if (form->count == 0 || dx_is_variable(workspace->cx, form->node))
+        return dx_spell_node(workspace, form->node, 0);
+    if (is_junction_form(workspace, form))
+        return spell_junction(state, index);
+    if (dx_demanded_operands(workspace, form) > 0)
+        return spell_operator(state, index);
+    return prefer_if_safe(state, index, state->spellings[form->operands[0]],
+                          dx_spell_node(workspace, form->node, UINT32_MAX));
+}
+
+static dx_spelling *spell_form(simplifier *state, uint32_t index)
+{
+    dx_workspace *workspace = &state->workspace;
+    const dx_node_form *form = &workspace->forms.items[index];
+    dx_spelling *written = dx_with_form(spell_as_written(state, index), form->polynomial);
     dx_atom *opaque = dx_own_opaque_atom(form);
 
     dx_allow_for_node(workspace);
     if (opaque && form->branch_depth == 0)
         opaque->spelling = written;
-    if (opaque || !dx_can_afford(workspace))
+    if (opaque || !written || !dx_can_afford(workspace))
         return written;
-    /* One comparison is the least that an undecided condition can be. */
-    if (form->condition)
-        return written && written->size == 1
-                   ? written
-                   : dx_smaller(written, dx_spell_condition(workspace, form->condition));
-    return dx_choose_spelling(workspace, form->polynomial, written,
-                              form->is_total && form->branch_depth == 0);
+    if (form->condition) {
+        /* One comparison is the least that an undecided condition can be. */
+        dx_spelling *found =
+            written->size == 1 ? NULL : dx_spell_condition(workspace, form->condition);
+        return prefer_if_safe(state, index, dx_smaller(written, found), written);
+    }
+    dx_spelling *best = prefer_if_safe(
+        state, index, dx_improve_spelling(workspace, form->polynomial, written), written);
+    if (best != written || (form->is_total && form->branch_depth == 0))
+        dx_choose_spelling(workspace, form->polynomial, best);
+    return best;
+}
+
+static void keep_spelling(simplifier *state, uint32_t index, dx_spelling *spelling)
+{
+    state->spellings[index] =
+        dx_with_form(spelling, state->workspace.forms.items[index].polynomial);
+    if (spelling && state->demands[index].is_certain && !state->demands[index].is_factor)
+        spelling->safe_for = DX_ALWAYS_SAFE;
+}
+
+static void need_operands(simplifier *state, const dx_node_form *form)
+{
+    for (uint32_t i = 0; i < form->count; i++)
+        state->is_needed[form->operands[i]] = true;
+    for (uint32_t side = 0; side < 2 && is_junction_form(&state->workspace, form); side++)
+        state->is_needed[plain_operand(&state->workspace, form->node, side)] = true;
 }
 
 /* Spells the forms at these positions, and only those others that they need. */
@@ -103,24 +228,28 @@ static bool spell_forms(simplifier *state, const uint32_t *positions, size_t roo
     dx_workspace *workspace = &state->workspace;
     uint32_t count = workspace->forms.count;
 
+    state->demands = dx_find_demands(workspace, positions, root_count, state->headroom.margin == 0);
     state->is_needed = DX_NEW(&workspace->arena, bool, count);
     state->spellings = DX_NEW(&workspace->arena, dx_spelling *, count);
     if (dx_failed(workspace->cx))
         return false;
-    memset(state->is_needed, 0, count * sizeof(bool));
+    for (uint32_t i = 0; i < count; i++) {
+        state->is_needed[i] = false;
+        state->spellings[i] = NULL;
+    }
     for (size_t i = 0; i < root_count; i++)
         state->is_needed[positions[i] - 1] = true;
     dx_renew_allowance(workspace);
 
     for (uint32_t i = count; i-- > 0;) {
-        const dx_node_form *form = &workspace->forms.items[i];
-        state->spellings[i] = state->is_needed[i] ? spell_outright(workspace, form) : NULL;
-        for (uint32_t j = 0; state->is_needed[i] && !state->spellings[i] && j < form->count; j++)
-            state->is_needed[form->operands[j]] = true;
+        if (state->is_needed[i])
+            keep_spelling(state, i, spell_outright(state, i));
+        if (state->is_needed[i] && !state->spellings[i])
+            need_operands(state, &workspace->forms.items[i]);
     }
     for (uint32_t i = 0; i < count && !dx_failed(workspace->cx); i++)
         if (state->is_needed[i] && !state->spellings[i])
-            state->spellings[i] = spell_form(state, &workspace->forms.items[i]);
+            keep_spelling(state, i, spell_form(state, i));
     return !dx_failed(workspace->cx);
 }
 
@@ -206,7 +335,8 @@ static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count
         dx_build_spelling(workspace, state->spellings[positions.items[i] - 1]);
 }
 
-bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins)
+bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
+                               dx_headroom headroom)
 {
     dx_context *cx = scope->cx;
     dx_id *written = origins ? DX_NEW(origins->arena, dx_id, count) : NULL;
@@ -219,6 +349,7 @@ bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *
     }
     if (dx_failed(cx))
         return false;
+    state.headroom = headroom;
     dx_workspace_open(&state.workspace, scope, nodes, count);
     state.workspace.is_simplifying = true;
     simplify_scalars(&state, nodes, count);
@@ -232,55 +363,4 @@ bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *
     }
     dx_workspace_close(&state.workspace);
     return !dx_failed(cx);
-}
-
-/* The node as written, but with what the scope binds put in. */
-static dx_id substitute_bindings(dx_scope *scope, dx_id root)
-{
-    dx_context *cx = scope->cx;
-    dx_arena arena = dx_arena_on(&cx->memory);
-    dx_map replaced = {0};
-    dx_walk walk = dx_walk_on(cx, &arena, &replaced);
-
-    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        dx_kind kind = dx_node_kind(cx, id);
-        bool is_bound = dx_is_variable(cx, id) || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR;
-        dx_map_set(&arena, &replaced, id,
-                   is_bound ? dx_lower_node(scope, id) : dx_rebuild(cx, id, &replaced));
-    }
-    root = dx_map_get(&replaced, root);
-    dx_arena_free(&arena);
-    return root;
-}
-
-/* One pass, and the distinct operations that it leaves. Spellings are compared as trees, and after
- * lowering. Either can hide that the result has more of those than were written. */
-static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
-{
-    dx_context *cx = scope->cx;
-    dx_id simplified = dx_simplify_node(scope, written);
-
-    *size = 0;
-    if (simplified == written || dx_node_count(cx, simplified) == 0)
-        return simplified;
-    *size = dx_count_operations(cx, simplified, SIZE_MAX);
-    if (*size == dx_count_operations(cx, written, *size))
-        return simplified;
-    written = substitute_bindings(scope, written);
-    return *size == dx_count_operations(cx, written, *size) ? simplified : written;
-}
-
-/* A new spelling has new subexpressions, which another pass may improve. That is not tried after
- * lowering fractions, whose numerators would then pass for values that fit. */
-dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node)
-{
-    for (int pass = 0; pass < DX_MOST_PASSES; pass++) {
-        dx_id before = node;
-        size_t size;
-        node = simplify_once(scope, before, &size);
-        if (node == before || size < DX_SMALLEST_TO_REPEAT || size > DX_LARGEST_TO_REPEAT ||
-            dx_node_has(scope->cx, before, DX_HAS_SUGAR))
-            break;
-    }
-    return node;
 }

@@ -10,19 +10,35 @@ typedef struct dx_origins {
     dx_map written; /* from a simplified node to the first written node that became it */
 } dx_origins;
 
+/* How far from the ends of int64_t the text's own values are taken to stay. */
+typedef struct dx_headroom {
+    int64_t largest_variable; /* in magnitude */
+    int64_t margin;           /* between any step and an end */
+} dx_headroom;
+
 /*
  * Replaces written nodes, lists too, by their lowered and simplified forms. They
- * share the work, and equal values get one spelling. It records no check (see
- * dx_admit). `origins` may be NULL. Says whether it went well.
+ * share the work, and equal values get one spelling. Where the nodes all have
+ * values, with that much headroom, the results have the same. It records no check
+ * (see dx_admit). `origins` may be NULL. Says whether it went well.
  */
-bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins);
+bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
+                               dx_headroom headroom);
+
+/* The same with no headroom, as for all that will run. */
+static inline bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count,
+                                     dx_origins *origins)
+{
+    return dx_simplify_with_headroom(scope, nodes, count, origins, (dx_headroom){INT64_MAX, 0});
+}
 
 static inline dx_id dx_simplify_node(dx_scope *scope, dx_id node)
 {
     return dx_simplify_nodes(scope, &node, 1, NULL) ? node : 0;
 }
 
-/* dx_simplify for an admitted node: it never has more distinct operations than were written. */
+/* passes.c: dx_simplify for an admitted node: it never has more distinct operations than were
+ * written. */
 dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node);
 
 #endif

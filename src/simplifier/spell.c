@@ -252,7 +252,7 @@ static dx_best_spelling *search_best_spelling(dx_workspace *workspace, uint32_t 
     dx_spelling *found = search_spellings(workspace, known->polynomial);
     workspace->nesting--;
     known = &workspace->best_spellings.items[position - 1];
-    known->spelling = dx_smaller(known->spelling, found);
+    known->spelling = dx_smaller(known->spelling, dx_with_form(found, known->polynomial));
     return known;
 }
 
@@ -276,8 +276,8 @@ dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p
     return spelling;
 }
 
-dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
-                                dx_spelling *written, bool is_reusable)
+dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p,
+                                 dx_spelling *written)
 {
     uint32_t position = find_best_spelling(workspace, p);
 
@@ -288,11 +288,17 @@ dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
         workspace->spelling_fuel = DX_SPELLING_FUEL;
         known = search_best_spelling(workspace, position);
     }
-    dx_spelling *best = known->is_chosen ? dx_smaller(known->spelling, written)
-                                         : dx_smaller(written, known->spelling);
-    if (is_reusable || best != written) {
-        known->spelling = best;
-        known->is_chosen = known->is_searched = true;
-    }
-    return best;
+    return known->is_chosen ? dx_smaller(known->spelling, written)
+                            : dx_smaller(written, known->spelling);
+}
+
+void dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p, dx_spelling *chosen)
+{
+    uint32_t position = find_best_spelling(workspace, p);
+
+    if (!position)
+        return;
+    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
+    known->spelling = chosen;
+    known->is_chosen = known->is_searched = true;
 }

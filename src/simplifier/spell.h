@@ -18,10 +18,12 @@ typedef struct dx_best_spelling {
 dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p);
 dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *condition);
 
-/* The smaller of what the search finds for a form and a written spelling. If that spelling is right
- * and has a value everywhere, `is_reusable` lets later searches use it. */
-dx_spelling *dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p,
-                                dx_spelling *written, bool is_reusable);
+/* The smaller of a written spelling of a form and what the search finds. */
+dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p,
+                                 dx_spelling *written);
+
+/* Makes later searches use this spelling, which is right and has a value wherever the form does. */
+void dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p, dx_spelling *chosen);
 
 /* spell_atom.c */
 

@@ -93,6 +93,10 @@ static dx_spelling *spell_factor(dx_workspace *workspace, dx_atom *atom, int64_t
     if (!atom->is_spelled && !atom->spelling) {
         atom->is_spelled = true;
         spell_atom(workspace, atom);
+        const dx_polynomial *form = dx_polynomial_of(workspace, atom);
+        dx_with_form(atom->spelling, form);
+        if (atom->negated_spelling)
+            dx_with_form(atom->negated_spelling, dx_polynomial_negate(workspace, form));
     }
     dx_spelling *plain = atom->spelling, *negated = atom->negated_spelling;
     dx_spelling *best = *coefficient < 0 ? dx_smaller(negated, plain) : dx_smaller(plain, negated);

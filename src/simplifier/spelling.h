@@ -14,6 +14,8 @@ typedef struct dx_spelling {
     uint64_t size; /* the operations in its tree; it saturates */
     int64_t value; /* of a constant or boolean */
     struct dx_spelling *operands[3];
+    const dx_polynomial *form; /* of a number, if that is known yet */
+    uint32_t safe_for;         /* where it is known not to overflow: see overflow.h */
 } dx_spelling;
 
 dx_spelling *dx_spell_node(dx_workspace *workspace, dx_id node, uint64_t size);
@@ -52,6 +54,19 @@ static inline dx_spelling *dx_smaller(dx_spelling *a, dx_spelling *b)
 static inline bool dx_spells_constant(const dx_spelling *spelling)
 {
     return spelling->kind == DX_KIND_CONSTANT;
+}
+
+static inline bool dx_spells_product(const dx_spelling *spelling)
+{
+    return dx_kind_has(spelling->kind, DX_MULTIPLIES);
+}
+
+/* Notes the form that a spelling, which may be NULL, is known to have. */
+static inline dx_spelling *dx_with_form(dx_spelling *spelling, const dx_polynomial *form)
+{
+    if (spelling && !spelling->form)
+        spelling->form = form;
+    return spelling;
 }
 
 /* The node of a spelling; 0 for NULL or on an error. */

@@ -105,6 +105,7 @@ const dx_function dx_core_functions[] = {
     {"max", "a, b, ...", "eee*", call_binary, DX_KIND_MAX},
     {"abs", "a", "e", call_unary, DX_KIND_ABS},
     {"ceildiv", "a, b", "ee", call_binary, DX_KIND_CEILDIV},
+    {"exactdiv", "a, b", "ee", call_binary, DX_KIND_EXACTDIV},
     {"align", "a, multiple", "ee", call_binary, DX_KIND_ALIGN},
     {"select", "condition, a, b", "eee", call_select, 0},
     {"floor", "a", "r", call_unary, DX_KIND_FLOOR},

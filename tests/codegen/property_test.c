@@ -44,15 +44,14 @@ static dx_program *compile_trial(trial *t, generator *g)
     return program;
 }
 
-/* Simplifying may remove an arithmetic error and may add an overflow, and nothing else. */
+/* Simplifying may remove an arithmetic error, and nothing else. */
 static bool is_allowed(const trial *t, const dx_program *program, const program_run *run,
                        reference_point point)
 {
     int64_t holds, expected;
     reference_outcome guard = reference_evaluate(t->cx, t->guard, point, &holds);
 
-    /* An operand of `and` that overflows no longer hides the other's error, which may come first.
-     */
+    /* The reference keeps fractions in lowest terms, and a program does not. */
     bool is_arithmetic = run->status >= DX_ERROR_OVERFLOW && run->status <= DX_ERROR_DOMAIN;
     if (guard == REFERENCE_OVERFLOW || (is_arithmetic && t->has_extremes))
         return true;

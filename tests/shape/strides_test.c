@@ -22,7 +22,7 @@ static const text_row rules[] = {
     {simplified, "is_pitched([], [])",
      "error: cannot tell if [] with strides [] is pitched: the rule needs at least one "
      "axis"},
-    {simplified, "offset(strides([a, b, c]), [i, j, k])", "(b * i + j) * c + k"},
+    {simplified, "offset(strides([a, b, c]), [i, j, k])", "i * (b * c) + j * c + k"},
     {simplified, "offset([-4, 1], [i, -1])", "i * -4 - 1"},
     {simplified, "offset([1], [1, 2])",
      "error: cannot compute the offset of [1, 2] with strides [1]: [1, 2] has rank 2, not "

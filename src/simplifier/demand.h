@@ -1,0 +1,20 @@
+/* Which nodes must have values for the nodes above them to have theirs. */
+#ifndef DX_SIMPLIFIER_DEMAND_H
+#define DX_SIMPLIFIER_DEMAND_H
+
+#include "form/normalize.h"
+
+typedef struct dx_demand {
+    bool is_certain; /* it is computed wherever the roots are: no choice leaves it out */
+    bool is_factor;  /* it is a product inside another, where a factor of 0 hides its overflow */
+} dx_demand;
+
+/* One for each form of the workspace, given the positions of the roots. NULL on failure. Unless it
+ * `finds_factors`, every product is taken to fit. */
+dx_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_t root_count,
+                           bool finds_factors);
+
+/* How many of a form's operands, from the first, are computed wherever its node is. */
+uint32_t dx_demanded_operands(const dx_workspace *workspace, const dx_node_form *form);
+
+#endif

@@ -1,0 +1,89 @@
+/* Simplifying for a host, which may read the result, or build on it as on what it wrote. */
+#include "expr/walk.h"
+#include "form/tuning.h"
+#include "scope/fraction.h"
+#include "scope/lower.h"
+#include "simplifier/simplify.h"
+
+/* Without it `4 * (n - 1) + 1` could not become `4 * n - 3`, whose product is the larger. */
+static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56};
+
+static dx_id simplify_for_reading(dx_scope *scope, dx_id node)
+{
+    return dx_simplify_with_headroom(scope, &node, 1, NULL, headroom_for_reading) ? node : 0;
+}
+
+/* Lowering makes a fraction an exact division, of which the algebra may assume that it is whole. So
+ * the two parts are simplified apart, unless the remainder is 0. */
+static dx_id simplify_fraction(dx_scope *scope, dx_id fraction)
+{
+    dx_context *cx = scope->cx;
+    dx_id top = dx_node_operand(cx, fraction, 0), bottom = dx_node_operand(cx, fraction, 1);
+    dx_id parts[] = {top, bottom, dx_make_binary(cx, DX_KIND_MOD, top, bottom)};
+
+    if (!dx_simplify_with_headroom(scope, parts, DX_COUNT(parts), NULL, headroom_for_reading))
+        return 0;
+    if (dx_is_number(cx, parts[2], 0))
+        return simplify_for_reading(scope, dx_make_binary(cx, DX_KIND_FLOORDIV, top, bottom));
+    return dx_lower_on_fractions(cx, DX_KIND_DIV, parts, 2);
+}
+
+static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
+{
+    dx_id lowered = dx_lower_number(scope, written);
+
+    if (dx_node_kind(scope->cx, lowered) == DX_KIND_DIV)
+        return simplify_fraction(scope, lowered);
+    return simplify_for_reading(scope, written);
+}
+
+/* The node as written, but with what the scope binds put in. */
+static dx_id substitute_bindings(dx_scope *scope, dx_id root)
+{
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_map replaced = {0};
+    dx_walk walk = dx_walk_on(cx, &arena, &replaced);
+
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        dx_kind kind = dx_node_kind(cx, id);
+        bool is_bound = dx_is_variable(cx, id) || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR;
+        dx_map_set(&arena, &replaced, id,
+                   is_bound ? dx_lower_node(scope, id) : dx_rebuild(cx, id, &replaced));
+    }
+    root = dx_map_get(&replaced, root);
+    dx_arena_free(&arena);
+    return root;
+}
+
+/* One pass, and the distinct operations that it leaves. Spellings are compared as trees, and after
+ * lowering. Either can hide that the result has more of those than were written. */
+static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
+{
+    dx_context *cx = scope->cx;
+    dx_id simplified = simplify_keeping_type(scope, written);
+
+    *size = 0;
+    if (simplified == written || dx_node_count(cx, simplified) == 0)
+        return simplified;
+    *size = dx_count_operations(cx, simplified, SIZE_MAX);
+    if (*size == dx_count_operations(cx, written, *size))
+        return simplified;
+    written = substitute_bindings(scope, written);
+    return *size == dx_count_operations(cx, written, *size) ? simplified : written;
+}
+
+/* A new spelling has new subexpressions, which another pass may improve. That is not tried after
+ * lowering fractions, whose numerators would then pass for values that fit. */
+dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node)
+{
+    for (int pass = 0; pass < DX_MOST_PASSES; pass++) {
+        dx_id before = node;
+        size_t size;
+        node = simplify_once(scope, before, &size);
+        if (node == before || size < DX_SMALLEST_TO_REPEAT || size > DX_LARGEST_TO_REPEAT ||
+            dx_node_has(scope->cx, before, DX_HAS_SUGAR))
+            break;
+    }
+    return node;
+}
