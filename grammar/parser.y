@@ -86,6 +86,10 @@ statement ::= PARAM(K) NAME(N) NEWLINE.
     { dx_on_statement(parser, DX_IS_PARAM, K, N, N); }
 statement ::= PARAM(K) SIGNED NAME(N) NEWLINE.
     { dx_on_statement(parser, DX_IS_SIGNED_PARAM, K, N, N); }
+statement ::= PARAM(K) DATA NAME(N) data_bound(B).
+    { dx_on_statement(parser, DX_IS_DATA_PARAM, K, N, B.length > 0 ? B : N); }
+statement ::= PARAM(K) SIGNED DATA NAME(N) data_bound(B).
+    { dx_on_statement(parser, DX_IS_SIGNED_DATA_PARAM, K, N, B.length > 0 ? B : N); }
 statement ::= LET(K) NAME(N) ASSIGN expr(E) NEWLINE.
     { dx_on_statement(parser, DX_IS_LET, K, N, E); }
 statement ::= OUTPUT(K) NAME(N) ASSIGN expr(E) NEWLINE.
@@ -98,6 +102,8 @@ statement ::= ELSE(K) NAME(N) LPAREN arguments RPAREN(R) NEWLINE.
     { dx_on_statement(parser, DX_IS_ELSE, K, N, R); }
 
 input_name(A) ::= NAME|INPUT_NAME(A).
+data_bound(A) ::= NEWLINE.              { A = (dx_span){0}; }
+data_bound(A) ::= LE expr(E) NEWLINE.   { A = E; }
 origin(A) ::= NEWLINE.                  { A = (dx_span){0}; }
 origin(A) ::= COMMA STRING(S) NEWLINE.  { A = S; }
 

@@ -44,7 +44,8 @@ typedef struct dx_port {
     uint32_t offset; /* of an output: see dx_run */
     bool is_read;    /* false for an input that is never looked at, or a parameter never used */
     bool is_signed;  /* for a parameter: it may be negative */
-    uint8_t reserved[10];
+    bool is_data;    /* for a parameter: it depends on data, so dx_run_partial can do without it */
+    uint8_t reserved[9];
 } dx_port;
 
 DX_API size_t dx_input_count(const dx_program *program);
@@ -84,6 +85,26 @@ DX_API dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t
 DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, size_t input_count,
                             const int64_t *parameters, size_t parameter_count, int64_t *work,
                             size_t work_count);
+
+/**
+ * dx_run before the data is seen. Parameter `i` is read only if `is_given[i]`, and
+ * one that is not given must be a data-dependent size: see dx_add_data_size.
+ * If `is_given` is NULL, all the others are given and none of those.
+ *
+ * It checks every guard and computes every size that does not depend on what is
+ * missing. Each other word of an output is DX_DYNAMIC. It is slower than dx_run.
+ */
+DX_API dx_status dx_run_partial(const dx_program *program, const dx_dims *inputs,
+                                size_t input_count, const int64_t *parameters, const bool *is_given,
+                                size_t parameter_count, int64_t *work, size_t work_count,
+                                dx_error *error);
+
+/**
+ * After a successful dx_run_partial, and no other run: whether an element of a list output
+ * is known, or with `element` 0, a number or condition. False past the last of either.
+ */
+DX_API bool dx_output_is_known(const dx_program *program, const int64_t *work, size_t index,
+                               size_t element);
 
 /** An integer output after a successful run, or a condition as 0 or 1. 0 for any other index. */
 DX_API int64_t dx_output_value(const dx_program *program, const int64_t *work, size_t index);

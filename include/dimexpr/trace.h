@@ -65,7 +65,8 @@ DX_API dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64
 
 /**
  * Declares a size that depends on data, such as the count of `nonzero`, and returns
- * its symbol. It has no example, and programs take it as a parameter. `low` and `high`
+ * its symbol. It has no example, and programs take it as a parameter, which
+ * dx_run_partial can do without. In text it is `param data name <= high`. `low` and `high`
  * are inclusive, and become facts; a `high` of INT64_MAX is no bound.
  * DX_ERROR_NAME if the scope has met the name.
  */

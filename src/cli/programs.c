@@ -68,12 +68,42 @@ static bool gather_parameters(const options *given, const dx_program *program, r
             !set_parameter(&given->clauses[i], program, run))
             return false;
     for (size_t i = 0; i < dx_parameter_count(program); i++) {
-        const char *name = dx_parameter_port(program, i).name.data;
+        dx_port port = dx_parameter_port(program, i);
 
-        if (!run->is_set[i])
-            return complain("the parameter '%s' has no value; give it one with --set", name);
+        if (!run->is_set[i] && !port.is_data)
+            return complain("the parameter '%s' has no value; give it one with --set",
+                            port.name.data);
     }
     return true;
+}
+
+static void append_word(buffer *text, dx_type type, int64_t value, bool is_known)
+{
+    if (!is_known)
+        append(text, "?");
+    else if (type == DX_TYPE_CONDITION)
+        append(text, value ? "true" : "false");
+    else
+        append_integer(text, value);
+}
+
+static void append_output(buffer *text, const dx_program *program, const int64_t *work,
+                          size_t index)
+{
+    dx_type type = dx_output_port(program, index).type;
+    dx_dims list = dx_output_dims(program, work, index);
+
+    if (type != DX_TYPE_LIST) {
+        append_word(text, type, dx_output_value(program, work, index),
+                    dx_output_is_known(program, work, index, 0));
+        return;
+    }
+    append(text, "[");
+    for (size_t axis = 0; axis < list.rank; axis++) {
+        append(text, axis > 0 ? ", " : "");
+        append_word(text, type, list.dims[axis], dx_output_is_known(program, work, index, axis));
+    }
+    append(text, "]");
 }
 
 static void print_outputs(const dx_program *program, const int64_t *work)
@@ -85,12 +115,7 @@ static void print_outputs(const dx_program *program, const int64_t *work)
 
         append_text(&text, port.name);
         append(&text, port.name.length > 0 ? " = " : "");
-        if (port.type == DX_TYPE_LIST)
-            append_dims(&text, dx_output_dims(program, work, i), false);
-        else if (port.type == DX_TYPE_CONDITION)
-            append(&text, dx_output_value(program, work, i) ? "true" : "false");
-        else
-            append_integer(&text, dx_output_value(program, work, i));
+        append_output(&text, program, work, i);
         append(&text, "\n");
     }
     print(text_of(&text));
@@ -101,8 +126,8 @@ static bool run_and_print(const program_file *file, const dx_program *program, r
 {
     dx_error error;
     dx_status status =
-        dx_run(program, run->inputs, dx_input_count(program), run->parameters,
-               dx_parameter_count(program), run->work, dx_work_count(program), &error);
+        dx_run_partial(program, run->inputs, dx_input_count(program), run->parameters, run->is_set,
+                       dx_parameter_count(program), run->work, dx_work_count(program), &error);
 
     if (status == DX_OK) {
         print_outputs(program, run->work);

@@ -120,7 +120,7 @@ static void emit_arguments(dx_emitter *e)
     }
     dx_emit(e, "\n");
     for (uint32_t i = 0; i < image->parameters.count; i++) {
-        if (!image->parameters.items[i].is_signed) {
+        if (!dx_parameter_is(image, i, DX_PARAMETER_SIGNED)) {
             dx_emit(e, "    if (parameters[%" PRIu32 "] < 0)\n", i);
             emit_port_refusal(e, DX_ERROR_SHAPE, "parameter", i, image->parameters.items[i].name,
                               "is negative");

@@ -2,6 +2,7 @@
 #include <dimexpr/compile.h>
 
 #include "codegen/generator.h"
+#include "policy/before_data.h"
 #include "runtime/program.h"
 
 void dx_open_generator(dx_generator *g, dx_scope *scope)
@@ -65,7 +66,7 @@ static void generate_outputs(dx_generator *g, const dx_output *outputs, uint32_t
         return;
     for (uint32_t i = 0; i < count; i++)
         values[i] = outputs[i].value;
-    dx_simplify_nodes(g->scope, values, count, &g->origins);
+    dx_simplify_outputs(g->scope, values, count, &g->origins);
 
     for (uint32_t i = 0; i < count && !dx_failed(cx); i++) {
         dx_kind kind = dx_node_kind(cx, values[i]);

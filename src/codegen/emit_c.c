@@ -58,7 +58,7 @@ static void emit_introduction(dx_emitter *e)
     for (uint32_t i = 0; i < image->parameters.count; i++) {
         dx_emit(e, " * parameter %" PRIu32, i);
         emit_name(e, image->parameters.items[i].name);
-        dx_emit(e, ": %s\n", image->parameters.items[i].is_signed ? "signed" : "a size");
+        dx_emit(e, ": %s\n", dx_parameter_is(image, i, DX_PARAMETER_SIGNED) ? "signed" : "a size");
     }
     dx_emit(e, " */\n#include <stddef.h>\n#include <stdint.h>\n\n");
 }

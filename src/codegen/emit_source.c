@@ -4,6 +4,7 @@
 #include "expr/lets.h"
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "policy/before_data.h"
 #include "policy/explain.h"
 #include "policy/guards.h"
 #include "scope/lower.h"
@@ -72,7 +73,7 @@ static bool prepare_source(source_printer *printer)
         return false;
     for (uint32_t i = 0; i < scope->outputs.count; i++)
         printer->outputs[i] = scope->outputs.items[i].value;
-    dx_simplify_nodes(scope, printer->outputs, scope->outputs.count, NULL);
+    dx_simplify_outputs(scope, printer->outputs, scope->outputs.count, NULL);
 
     for (uint32_t i = 0; i < scope->records.count; i++)
         if (scope->records.items[i].binding)
@@ -106,6 +107,7 @@ static void write_parameters(source_printer *printer)
         if (!dx_is_parameter(printer->scope, record))
             continue;
         dx_write(&printer->writer, record->is_signed ? "param signed " : "param ");
+        dx_write(&printer->writer, record->is_data_size ? "data " : "");
         dx_write_node(printer->cx, &printer->writer, record->node);
         dx_write(&printer->writer, "\n");
     }

@@ -5,8 +5,10 @@
 
 static void add_parameter_port(dx_generator *g, const dx_record *record)
 {
-    dx_image_parameter parameter = {dx_store_name(g, dx_node_name(g->cx, record->node)),
-                                    record->is_signed, false};
+    uint32_t flags = (record->is_signed ? DX_PARAMETER_SIGNED : 0) |
+                     (record->is_data_size ? DX_PARAMETER_DATA : 0);
+    dx_image_parameter parameter = {dx_store_name(g, dx_node_name(g->cx, record->node)), flags,
+                                    false};
 
     if (DX_PUSH(&g->arena, &g->image.parameters, parameter) &&
         DX_PUSH(&g->arena, &g->signs, !record->is_signed))

@@ -5,6 +5,7 @@
  * the earlier ones with the rest of its block, and against all the later ones.
  */
 #include "form/tuning.h"
+#include "policy/before_data.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
@@ -32,7 +33,7 @@ static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
     dx_mark mark = dx_scope_begin(pruner->trial);
 
     for (uint32_t i = end; i-- > first;) {
-        if (is_implied(pruner, pruner->conditions[i]))
+        if (pruner->conditions[i] && is_implied(pruner, pruner->conditions[i]))
             pruner->conditions[i] = 0;
         learn_survivors(pruner, i, i + 1);
     }
@@ -93,31 +94,63 @@ static bool fail_alike(const dx_guard *a, const dx_guard *b)
            !b->may_lack_value;
 }
 
-bool dx_prune_guards(dx_scope *scope, dx_arena *arena, dx_checks *checks)
+/* Prunes the guards that have a condition, and changes the array. */
+static void prune_among(dx_scope *scope, dx_id *conditions, dx_arena *arena, dx_checks *checks)
 {
+    guard_pruner pruner = {dx_scope_without_guards(scope), conditions};
     const dx_guard *guards = scope->guards.items;
     uint32_t count = scope->guards.count;
 
-    if (count == 0)
-        return true;
-    guard_pruner pruner = {dx_scope_without_guards(scope), NULL};
-    pruner.conditions = DX_NEW(arena, dx_id, count);
-    if (pruner.trial && pruner.conditions) {
-        for (uint32_t i = 0; i < count; i++)
-            pruner.conditions[i] = dx_lower_node(scope, guards[i].condition);
-        for (uint32_t first = 0, end = 1; end <= count && !dx_failed(scope->cx); end++) {
-            if (end < count && fail_alike(&guards[first], &guards[end]))
-                continue;
-            /* Simplifying such a decision would turn its arithmetic error into a miss. */
-            if (guards[first].may_lack_value) {
-                (void)DX_PUSH(arena, checks, ((dx_check){first, pruner.conditions[first]}));
-                learn_survivors(&pruner, first, end);
-            } else {
-                prune_run(&pruner, first, end, arena, checks);
-            }
-            first = end;
+    for (uint32_t first = 0, end = 1; end <= count && !dx_failed(scope->cx); end++) {
+        if (end < count && fail_alike(&guards[first], &guards[end]))
+            continue;
+        /* Simplifying such a decision would turn its arithmetic error into a miss. */
+        if (guards[first].may_lack_value && conditions[first]) {
+            (void)DX_PUSH(arena, checks, ((dx_check){first, conditions[first]}));
+            learn_survivors(&pruner, first, end);
+        } else {
+            prune_run(&pruner, first, end, arena, checks);
         }
+        first = end;
     }
     dx_scope_free(pruner.trial);
+}
+
+/* A run may lack the data-dependent sizes, so the guards without them are pruned on their own. */
+static void prune_around_data(dx_scope *scope, dx_id *conditions, dx_arena *arena,
+                              dx_checks *checks)
+{
+    uint32_t count = scope->guards.count, next = 0;
+    dx_id *without_data = DX_NEW(arena, dx_id, count);
+    bool *uses_data = DX_NEW(arena, bool, count);
+    dx_checks early = {0}, all = {0};
+    dx_map memo = {0};
+
+    for (uint32_t i = 0; i < count && !dx_failed(scope->cx); i++) {
+        uses_data[i] = dx_uses_data(scope, arena, &memo, conditions[i]);
+        without_data[i] = uses_data[i] ? 0 : conditions[i];
+    }
+    prune_among(scope, without_data, arena, &early);
+    prune_among(scope, conditions, arena, &all);
+    for (uint32_t i = 0; i <= all.count; i++) {
+        uint32_t guard = i < all.count ? all.items[i].guard : count;
+        for (; next < early.count && early.items[next].guard < guard; next++)
+            (void)DX_PUSH(arena, checks, early.items[next]);
+        if (guard < count && uses_data[guard])
+            (void)DX_PUSH(arena, checks, all.items[i]);
+    }
+}
+
+bool dx_prune_guards(dx_scope *scope, dx_arena *arena, dx_checks *checks)
+{
+    uint32_t count = scope->guards.count;
+    dx_id *conditions = count > 0 ? DX_NEW(arena, dx_id, count) : NULL;
+
+    for (uint32_t i = 0; conditions && i < count; i++)
+        conditions[i] = dx_lower_node(scope, scope->guards.items[i].condition);
+    if (conditions && dx_has_data_sizes(scope))
+        prune_around_data(scope, conditions, arena, checks);
+    else if (conditions)
+        prune_among(scope, conditions, arena, checks);
     return !dx_failed(scope->cx);
 }

@@ -32,6 +32,12 @@ static inline dx_fault dx_fault_of(const dx_careful_run *run, uint32_t reg)
     return fault;
 }
 
+/* Whether a condition is false or fails. One that waits for a missing parameter does neither. */
+static inline bool dx_is_broken(const dx_careful_run *run, uint32_t reg)
+{
+    return !dx_register_is(run, reg, 1) && dx_fault_of(run, reg).code != DX_ERROR_UNDECIDED;
+}
+
 /* report.c: each fills in the error, which may be NULL, and returns its code. */
 DX_COLD dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error);
 DX_COLD dx_status dx_report_size(const dx_careful_run *run, uint32_t input, size_t axis,

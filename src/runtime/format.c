@@ -78,6 +78,9 @@ static uint32_t version_of(const dx_image *image)
 {
     uint32_t version = 1;
 
+    for (uint32_t i = 0; i < image->parameters.count; i++)
+        if (dx_parameter_is(image, i, DX_PARAMETER_DATA))
+            version = 2;
     for (uint32_t i = 0; i < image->steps.count; i++)
         if (dx_steps[image->steps.items[i].opcode].version > version)
             version = dx_steps[image->steps.items[i].opcode].version;

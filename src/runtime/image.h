@@ -38,9 +38,11 @@ typedef struct dx_image_input {
     uint32_t rule, rank;
 } dx_image_input;
 
+enum { DX_PARAMETER_SIGNED = 1, DX_PARAMETER_DATA = 2 /* from version 2 */ };
+
 typedef struct dx_image_parameter {
     dx_image_string name;
-    uint32_t is_signed, is_read;
+    uint32_t flags, is_read;
 } dx_image_parameter;
 
 typedef struct dx_image_output {
@@ -145,6 +147,11 @@ typedef struct dx_check_message {
 /* The error of a run that fails a check, with "?" for each value that only a run would know. */
 DX_COLD void dx_describe_check(const dx_image *image, const dx_check_message *message,
                                dx_error *error);
+
+static inline bool dx_parameter_is(const dx_image *image, size_t parameter, uint32_t flag)
+{
+    return (image->parameters.items[parameter].flags & flag) != 0;
+}
 
 static inline uint32_t dx_register_count(const dx_image *image)
 {

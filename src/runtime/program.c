@@ -116,7 +116,8 @@ dx_port dx_parameter_port(const dx_program *program, size_t index)
         .name = dx_image_name(&program->image, parameter->name),
         .type = DX_TYPE_INTEGER,
         .is_read = parameter->is_read,
-        .is_signed = parameter->is_signed,
+        .is_signed = parameter->flags & DX_PARAMETER_SIGNED,
+        .is_data = parameter->flags & DX_PARAMETER_DATA,
     };
 }
 

@@ -182,7 +182,7 @@ static const dx_image_reason *find_reason(const dx_careful_run *run, uint32_t ch
     const dx_image_reason *reasons = run->image->reasons.items;
 
     for (uint32_t i = 0; i < run->image->reasons.count; i++)
-        if (reasons[i].check == check && !dx_register_is(run, reasons[i].condition, 1))
+        if (reasons[i].check == check && dx_is_broken(run, reasons[i].condition))
             return &reasons[i];
     return NULL;
 }

@@ -338,7 +338,7 @@ static void translate_arguments(translator *t)
     uint32_t to = dx_output_words(image);
 
     for (uint32_t i = 0; i < image->parameters.count; i++, to++) {
-        if (image->parameters.items[i].is_signed)
+        if (dx_parameter_is(image, i, DX_PARAMETER_SIGNED))
             add_instruction(t, DX_DO_SIGNED, to, i, 0);
         else if (t->last->handler >= DX_DO_PARAMETERS_1 && t->last->handler < DX_DO_PARAMETERS_4)
             t->last->handler++;

@@ -89,7 +89,8 @@ static bool verify_parameter(verifier *v)
     const dx_image_parameter *parameter = &v->image->parameters.items[v->index];
 
     return verify_name(v, parameter->name) &&
-           verify_below(v, "flag", parameter->is_signed | parameter->is_read, 2);
+           verify_below(v, "flag", parameter->flags, v->version < 2 ? 2 : 4) &&
+           verify_below(v, "flag", parameter->is_read, 2);
 }
 
 static bool verify_operands(const verifier *v, const dx_image_step *step)

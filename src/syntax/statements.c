@@ -1,4 +1,6 @@
 /* The statements of a `.dx` program. */
+#include <dimexpr/trace.h>
+
 #include "syntax/builder.h"
 #include "syntax/lexer.h"
 #include "syntax/literal.h"
@@ -101,6 +103,24 @@ static void run_parameter(dx_builder *builder, const dx_statement *statement)
                          statement->kind == DX_IS_SIGNED_PARAM);
 }
 
+static void run_data_parameter(dx_builder *builder, const dx_statement *statement)
+{
+    dx_context *cx = builder->cx;
+    dx_id symbol = new_statement_symbol(builder, statement);
+    dx_id high = dx_make_constant(cx, INT64_MAX);
+    int64_t low = statement->kind == DX_IS_SIGNED_DATA_PARAM ? INT64_MIN : 0;
+
+    if (symbol != 0 && statement->first_step < statement->end_step) {
+        const dx_value *bound = dx_build_admitted(builder, statement);
+        high = bound ? bound->node : 0;
+        if (bound && dx_node_type(cx, high) != DX_TYPE_INTEGER)
+            high = dx_fail_at(cx, bound->span, DX_ERROR_TYPE, "a size's bound must be an integer");
+    }
+    if (symbol != 0 && high != 0 && dx_note_place(builder->scope, symbol, statement->label))
+        dx_add_data_size(builder->scope, dx_node_name(cx, symbol), dx_constant(cx, low),
+                         dx_wrap(cx, high));
+}
+
 /* An output may take a name that is in use, as in `output seq = seq`. That name stays as it was. */
 static void run_output(dx_builder *builder, const dx_statement *statement)
 {
@@ -124,6 +144,10 @@ static void run_statement(dx_builder *builder, const dx_statement *statement)
     case DX_IS_PARAM:
     case DX_IS_SIGNED_PARAM:
         run_parameter(builder, statement);
+        break;
+    case DX_IS_DATA_PARAM:
+    case DX_IS_SIGNED_DATA_PARAM:
+        run_data_parameter(builder, statement);
         break;
     case DX_IS_REQUIRE:
     case DX_IS_GUARD:

@@ -110,6 +110,9 @@ static int type_of_word(const dx_lexer *lexer, dx_text word)
         int wanted = lexer->previous.type == DX_TOKEN_PARAM ? DX_TOKEN_NAME : DX_TOKEN_LPAREN;
         return peek_token_type(lexer) == wanted ? DX_TOKEN_SIGNED : DX_TOKEN_NAME;
     }
+    if ((lexer->previous.type == DX_TOKEN_PARAM || lexer->previous.type == DX_TOKEN_SIGNED) &&
+        dx_is_word(word, "data") && peek_token_type(lexer) == DX_TOKEN_NAME)
+        return DX_TOKEN_DATA;
     if (dx_is_spelling_of(word, "tensor") && peek_token_type(lexer) == DX_TOKEN_LPAREN)
         return DX_TOKEN_TENSOR;
     return lexer->previous.type == DX_TOKEN_NEWLINE ? statement_keyword(lexer, word)

@@ -44,6 +44,8 @@ typedef enum dx_statement_kind {
     DX_IS_INPUT,
     DX_IS_PARAM,
     DX_IS_SIGNED_PARAM,
+    DX_IS_DATA_PARAM, /* the steps of these two leave the upper bound, if there is one */
+    DX_IS_SIGNED_DATA_PARAM,
     DX_IS_REQUIRE,
     DX_IS_GUARD,
     DX_IS_ELSE, /* what the guard before it says when it fails; its steps leave the arguments */

@@ -14,7 +14,8 @@ void begin_image(image_builder *builder, uint32_t parameter_count)
     builder->memory = dx_memory_on(NULL, &builder->error);
     builder->arena = dx_arena_on(&builder->memory);
     for (uint32_t i = 0; i < parameter_count; i++)
-        ADD_RECORD(builder, parameters, (dx_image_parameter){.is_signed = true, .is_read = true});
+        ADD_RECORD(builder, parameters,
+                   (dx_image_parameter){.flags = DX_PARAMETER_SIGNED, .is_read = true});
 }
 
 uint32_t add_image_step(image_builder *builder, uint32_t opcode, uint32_t a, uint32_t b, uint32_t c)
@@ -138,7 +139,7 @@ static void add_random_ports(random_image *r)
 
     begin_image(builder, below(r, 7));
     for (uint32_t i = 0; i < builder->image.parameters.count; i++)
-        builder->image.parameters.items[i].is_signed = below(r, 2);
+        builder->image.parameters.items[i].flags = below(r, 2);
     for (uint32_t i = 0, count = 1 + below(r, 2); i < count; i++) {
         dx_image_input input = {.rule = i == 0 ? 1 + below(r, 2) : below(r, 3)};
         input.rank = input.rule == DX_INPUT_IGNORED ? 0 : (i == 0) + below(r, 5);
