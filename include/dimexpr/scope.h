@@ -6,6 +6,8 @@
  * dx_take_error. It still writes a single result: 0, false, unknown, unbounded or empty.
  * While an error is pending, every call that can fail does, except dx_push and
  * dx_pop, so that they stay paired.
+ *
+ * Asking a question, printing or compiling never changes what a scope says next.
  */
 #ifndef DIMEXPR_SCOPE_H
 #define DIMEXPR_SCOPE_H

@@ -66,9 +66,11 @@ DX_API dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64
 /**
  * Declares a size that depends on data, such as the count of `nonzero`, and returns
  * its symbol. It has no example, and programs take it as a parameter, which
- * dx_run_partial can do without. In text it is `param data name <= high`. `low` and `high`
- * are inclusive, and become facts; a `high` of INT64_MAX is no bound.
- * DX_ERROR_NAME if the scope has met the name.
+ * dx_run_partial can do without. In text it is `param data name <= high`.
+ *
+ * `low` and `high` are inclusive, and become facts; INT64_MIN and INT64_MAX are no bound. It
+ * is signed unless `low` is provably not negative. DX_ERROR_NAME if the scope has met the
+ * name, and from any use of it after a dx_pop has dropped it, until it is declared again.
  */
 DX_API dx_expr dx_add_data_size(dx_scope *scope, dx_text name, dx_expr low, dx_expr high);
 

@@ -49,3 +49,10 @@ bool dx_map_set(dx_arena *arena, dx_map *map, uint32_t key, uint32_t value)
     *slot = (struct dx_map_slot){key, value};
     return true;
 }
+
+void dx_map_clear(dx_map *map)
+{
+    if (map->count > 0)
+        memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof *map->slots);
+    map->count = 0;
+}

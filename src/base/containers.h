@@ -47,4 +47,7 @@ static inline uint32_t dx_map_get(const dx_map *map, uint32_t key)
 /* Says whether there was memory. Setting a key again needs none. */
 bool dx_map_set(dx_arena *arena, dx_map *map, uint32_t key, uint32_t value);
 
+/* Empties it, and keeps its memory. */
+void dx_map_clear(dx_map *map);
+
 #endif

@@ -135,14 +135,19 @@ void dx_give_back(dx_arena *arena, const void *allocation, size_t size)
     }
 }
 
-void dx_arena_free(dx_arena *arena)
+void dx_arena_rewind(dx_arena *arena, dx_arena earlier)
 {
-    while (arena->blocks) {
+    while (arena->blocks != earlier.blocks) {
         struct dx_arena_block *block = arena->blocks;
         arena->blocks = block->previous;
         drop_block(arena->memory, block);
     }
-    *arena = dx_arena_on(arena->memory);
+    *arena = earlier;
+}
+
+void dx_arena_free(dx_arena *arena)
+{
+    dx_arena_rewind(arena, dx_arena_on(arena->memory));
 }
 
 dx_text dx_copy_text(dx_arena *arena, dx_text text)

@@ -42,6 +42,9 @@ static inline dx_arena dx_arena_on(dx_memory *memory)
 /* Frees all that it gave out. The arena stays usable. */
 void dx_arena_free(dx_arena *arena);
 
+/* Frees what it gave out since `earlier` was a copy of it. Nothing may have been given back. */
+void dx_arena_rewind(dx_arena *arena, dx_arena earlier);
+
 /* Frees an allocation early if it was large enough to have a block of its own. */
 void dx_give_back(dx_arena *arena, const void *allocation, size_t size);
 

@@ -26,8 +26,8 @@ static dx_interval range_of_variable(const dx_workspace *workspace, dx_id node)
     const dx_record *record = dx_find_record(workspace->scope, node);
     dx_interval range = record ? record->range : DX_ANY_SIZE;
 
-    if (workspace->is_bare)
-        return DX_ANY_INTEGER;
+    if (workspace->assumed != DX_ASSUME_RANGES)
+        return workspace->assumed == DX_ASSUME_NOTHING ? DX_ANY_INTEGER : dx_coarse_range(range);
     if (dx_node_kind(workspace->cx, node) != DX_KIND_RANK)
         return range;
     record = dx_find_record(workspace->scope, dx_node_operand(workspace->cx, node, 0));

@@ -102,11 +102,18 @@ typedef struct dx_restriction {
     dx_interval before;
 } dx_restriction;
 
+/* What a workspace takes from the records of variables. */
+typedef enum dx_assumed {
+    DX_ASSUME_NOTHING, /* not even signs */
+    DX_ASSUME_COARSE_RANGES,
+    DX_ASSUME_RANGES
+} dx_assumed;
+
 struct dx_workspace {
     dx_scope *scope;
     dx_context *cx;
     dx_arena arena;
-    bool is_bare;    /* it assumes nothing, not even signs */
+    dx_assumed assumed;
     bool is_opening; /* so facts are not compared with each other, as they were when learned */
 
     /* Past the allowance, which grows with each node read, only the cheapest rules run. */
@@ -135,21 +142,32 @@ struct dx_workspace {
     uint32_t branch_depth;
     bool is_simplifying;
 
+    /* What is read in place of a node: another, or the list `[low, high]` of its range. See
+     * simplifier/summary.h. */
+    dx_map summaries, is_in_window;
+
     /* The best spelling known of each polynomial: see simplifier/spell.h. */
     DX_VECTOR(struct dx_best_spelling) best_spellings;
     dx_map best_spelling_of_hash;
     int32_t spelling_fuel;
 };
 
-/* Opens a workspace for questions about these lowered nodes, and assumes the facts near their
- * variables. Always close it. */
+/* Opens a workspace with none of the scope's facts; simplifier/question.h adds those. Always close
+ * it. */
+void dx_workspace_begin(dx_workspace *workspace, dx_scope *scope, dx_assumed assumed);
+
+/* dx_open_question with its full reach. */
 void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count);
 
-/* The same with only the nearest facts, for work that is done for each fact or guard. */
-void dx_workspace_open_nearest(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes,
-                               size_t count, uint32_t most_facts);
-void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope);
-void dx_workspace_close(dx_workspace *workspace);
+static inline void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope)
+{
+    dx_workspace_begin(workspace, scope, DX_ASSUME_NOTHING);
+}
+
+static inline void dx_workspace_close(dx_workspace *workspace)
+{
+    dx_arena_free(&workspace->arena);
+}
 
 /* The normal form of a lowered node, under the workspace's facts. NULL only on an error. */
 const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer);

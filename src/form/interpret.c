@@ -45,11 +45,11 @@ dx_atom *dx_own_opaque_atom(const dx_node_form *form)
     return atom && atom->kind == DX_ATOM_OPAQUE && atom->node == form->node ? atom : NULL;
 }
 
-/* A node of which the scope has kept only the range. */
+/* A node whose summary is only its range. */
 static void interpret_summary(dx_workspace *workspace, dx_node_form *form)
 {
     const dx_context *cx = workspace->cx;
-    const dx_id *ends = dx_node_elements(cx, dx_substitute_of(workspace->scope, form->node));
+    const dx_id *ends = dx_node_elements(cx, dx_substitute_of(workspace, form->node));
     dx_atom *atom = dx_node_atom(workspace, DX_ATOM_OPAQUE, form->node);
 
     if (atom && form->branch_depth == 0)
@@ -255,7 +255,7 @@ void dx_interpret(dx_workspace *workspace, dx_node_form *form)
         form->polynomial = interpret_variable(workspace, form->node);
     } else if (form->count > 0) {
         interpret_operator(workspace, form, kind);
-    } else if (dx_substitute_of(workspace->scope, form->node)) {
+    } else if (dx_substitute_of(workspace, form->node)) {
         interpret_summary(workspace, form);
     }
     form->is_total &= form->failure == DX_FAILURE_NONE;

@@ -4,12 +4,14 @@
 /* In `form_of_node`, for a node whose substitute is being read. */
 #define BEING_SUBSTITUTED UINT32_MAX
 
-dx_id dx_substitute_of(const dx_scope *scope, dx_id node)
+void dx_workspace_begin(dx_workspace *workspace, dx_scope *scope, dx_assumed assumed)
 {
-    if (!dx_is_variable(scope->cx, node))
-        return dx_map_get(&scope->summaries, node);
-    const dx_record *record = dx_find_record(scope, node);
-    return record ? record->replacement : 0;
+    *workspace = (dx_workspace){.scope = scope,
+                                .cx = scope->cx,
+                                .arena = dx_arena_on(&scope->cx->memory),
+                                .assumed = assumed,
+                                .epoch = 1};
+    dx_renew_allowance(workspace);
 }
 
 static uint64_t variables_in(const dx_node_form *form)
@@ -99,9 +101,8 @@ static uint32_t begin_node(dx_workspace *workspace, dx_id node)
     if (position != 0 && position != BEING_SUBSTITUTED)
         return position;
     /* Should a substitute lead back to its node, the node is then read as it stands. */
-    if ((is_variable || workspace->scope->summaries.count > 0) && position == 0 &&
-        !workspace->is_bare)
-        substitute = dx_substitute_of(workspace->scope, node);
+    if (position == 0)
+        substitute = dx_substitute_of(workspace, node);
     if (substitute ? dx_node_kind(workspace->cx, substitute) == DX_KIND_LIST
                    : is_variable || written->count == 0)
         return add_form(workspace, node, NULL);

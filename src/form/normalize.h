@@ -33,8 +33,14 @@ typedef struct dx_read_frame {
     uint32_t operands[3]; /* the first `count` are indices of forms, and the rest still nodes */
 } dx_read_frame;
 
-/* What the scope has for a node, to be read in its place: a replacement or a summary. Or 0. */
-dx_id dx_substitute_of(const dx_scope *scope, dx_id node);
+/* What is read in place of a node: a variable's replacement, or a summary. Or 0. */
+static inline dx_id dx_substitute_of(const dx_workspace *workspace, dx_id node)
+{
+    if (!dx_is_variable(workspace->cx, node))
+        return dx_map_get(&workspace->summaries, node);
+    const dx_record *record = dx_find_record(workspace->scope, node);
+    return record && workspace->assumed != DX_ASSUME_NOTHING ? record->replacement : 0;
+}
 
 /* One more than the index of a lowered node's form, or 0 on an error. */
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
@@ -44,12 +50,5 @@ void dx_interpret(dx_workspace *workspace, dx_node_form *form);
 
 /* The atom that stands for the node itself, if it has no other form; otherwise NULL. */
 dx_atom *dx_own_opaque_atom(const dx_node_form *form);
-
-/*
- * A tracer asks about each link of a long chain in turn. So that this is not quadratic, the scope
- * keeps summaries along a chain that was read: a short spelling of a node, or, where it is too
- * deep to have a form, the list `[low, high]` of its range.
- */
-void dx_keep_summaries(dx_workspace *workspace);
 
 #endif

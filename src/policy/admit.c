@@ -60,8 +60,11 @@ static void require_size(dx_scope *scope, dx_id list, uint32_t axis)
 {
     dx_context *cx = scope->cx;
     dx_id size = dx_node_operand(cx, list, axis);
-    dx_id condition = is_plainly_a_size(scope, size) ? 0 : sign_condition(scope, size);
 
+    if (is_plainly_a_size(scope, size))
+        return;
+    dx_new_version(scope); /* even if it is proved: more facts may crowd the proof out */
+    dx_id condition = sign_condition(scope, size);
     if (!condition)
         return;
     dx_id values[] = {list, dx_make_constant(cx, axis), size};
@@ -127,8 +130,11 @@ static void admit_axis(dx_scope *scope, dx_id dim)
     if (sizes && needed > dx_node_count(cx, sizes)) {
         refuse_axis(scope, dim, axis, sizes);
     } else if (!sizes) {
-        dx_record *record = dx_change_record(scope, mapped_shape(scope, shape));
-        if (record && record->least_rank < needed)
+        const dx_record *known = dx_find_record(scope, mapped_shape(scope, shape));
+        dx_record *record = known && known->least_rank >= needed
+                                ? NULL
+                                : dx_change_record(scope, mapped_shape(scope, shape));
+        if (record)
             record->least_rank = (uint32_t)needed;
     }
 }
@@ -141,7 +147,12 @@ static void admit_node(dx_scope *scope, dx_id node)
     if (kind == DX_KIND_INPUT && dx_node_value(cx, node) >= scope->input_count)
         scope->input_count = (uint32_t)dx_node_value(cx, node) + 1;
     if (kind == DX_KIND_SYMBOL || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR) {
-        if (!dx_find_record(scope, node))
+        if (dx_map_get(&scope->is_popped, node))
+            dx_fail(cx, DX_ERROR_NAME,
+                    "`%s` was declared after a dx_push, and the dx_pop took its bounds away: "
+                    "declare it again, or before the dx_push",
+                    dx_brief(cx, node).text);
+        else if (!dx_find_record(scope, node))
             dx_change_record(scope, node);
     } else if (kind == DX_KIND_DIM || kind == DX_KIND_RANK || kind == DX_KIND_NUMEL) {
         dx_id shape = dx_node_operand(cx, node, 0);

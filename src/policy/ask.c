@@ -1,76 +1,151 @@
-/* The host's questions. Each is admitted to the scope only while it is answered. */
+#include "policy/ask.h"
+
+#include "policy/guards.h"
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/lower.h"
+#include "simplifier/simplify.h"
 
-static dx_id admitted_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller)
+bool dx_begin_question(dx_scope *scope, dx_id node, dx_mark *mark)
 {
-    dx_id node = dx_scope_argument(scope, e, type, caller);
+    *mark = dx_scope_begin(scope);
+    return dx_admit(scope, node);
+}
 
-    return node && dx_admit(scope, node) ? node : 0;
+/* If the node needed nothing of the scope, it stays admitted. That changes no answer, and keeps a
+ * question on the next link of a chain from walking the chain again. */
+dx_status dx_end_question(dx_scope *scope, dx_mark mark)
+{
+    return scope->version == mark.version ? dx_scope_end(scope, mark)
+                                          : dx_scope_discard(scope, mark);
+}
+
+typedef enum question_kind { IS_PROVED, TRUTH, BOUNDS, SIMPLEST, QUESTION_KINDS } question_kind;
+
+/* An answer that is one number is a point. */
+static dx_interval work_out(dx_scope *scope, question_kind kind, dx_id node)
+{
+    if (kind == BOUNDS)
+        return dx_bound_node(scope, node);
+    if (kind == SIMPLEST)
+        return dx_interval_of(dx_simplify_until_stable(scope, node));
+    if (kind == TRUTH)
+        return dx_interval_of(dx_settle(scope, node));
+    return dx_interval_of(dx_is_proved(scope, node) ? DX_TRUE : DX_UNKNOWN);
+}
+
+static dx_interval ask(dx_scope *scope, question_kind kind, dx_id node)
+{
+    uint32_t key = node * QUESTION_KINDS + kind, position = dx_map_get(&scope->answer_of, key);
+    dx_answer answer = {scope->version, {0, 0}};
+    dx_mark mark;
+
+    if ((kind == IS_PROVED || kind == TRUTH) && dx_is_accepted(scope, node))
+        return dx_interval_of(DX_TRUE);
+    if (position && scope->answers.items[position - 1].version == scope->version)
+        return scope->answers.items[position - 1].value;
+    if (dx_begin_question(scope, node, &mark))
+        answer.value = work_out(scope, kind, node);
+    if (dx_end_question(scope, mark) != DX_OK || !node)
+        return dx_interval_of(0);
+    if (position)
+        scope->answers.items[position - 1] = answer;
+    else if (DX_PUSH(&scope->arena, &scope->answers, answer))
+        dx_map_set(&scope->arena, &scope->answer_of, key, scope->answers.count);
+    return dx_failed(scope->cx) ? dx_interval_of(0) : answer.value;
+}
+
+dx_id dx_opposite_condition(dx_context *cx, dx_id condition)
+{
+    static const uint8_t opposites[] = {
+        [DX_KIND_EQ] = DX_KIND_NE, [DX_KIND_NE] = DX_KIND_EQ, [DX_KIND_LT] = DX_KIND_GE,
+        [DX_KIND_LE] = DX_KIND_GT, [DX_KIND_GT] = DX_KIND_LE, [DX_KIND_GE] = DX_KIND_LT};
+    dx_kind kind = dx_node_kind(cx, condition);
+
+    if (dx_is_comparison_kind(kind))
+        return dx_make_binary(cx, (dx_kind)opposites[kind], dx_node_operand(cx, condition, 0),
+                              dx_node_operand(cx, condition, 1));
+    return kind == DX_KIND_NOT ? dx_node_operand(cx, condition, 0)
+                               : dx_make_unary(cx, DX_KIND_NOT, condition);
+}
+
+dx_truth dx_ask_truth(dx_scope *scope, dx_id condition)
+{
+    if (dx_is_accepted(scope, dx_opposite_condition(scope->cx, condition)))
+        return DX_FALSE;
+    return (dx_truth)ask(scope, TRUTH, condition).low;
+}
+
+dx_interval dx_ask_bounds(dx_scope *scope, dx_id number)
+{
+    return ask(scope, BOUNDS, number);
+}
+
+dx_id dx_ask_simplest(dx_scope *scope, dx_id node)
+{
+    return (dx_id)ask(scope, SIMPLEST, node).low;
 }
 
 dx_status dx_bounds(dx_scope *scope, dx_expr e, dx_range *range)
 {
-    *range = (dx_range){INT64_MIN, INT64_MAX, false, false};
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
+    dx_id node = dx_scope_argument(scope, e, DX_TYPE_FRACTION, __func__);
+    dx_interval found = node ? dx_ask_bounds(scope, node) : DX_ANY_INTEGER;
 
-    dx_mark mark = dx_scope_begin(scope);
-    dx_id node = admitted_argument(scope, e, DX_TYPE_FRACTION, __func__);
-    dx_interval found = dx_bound_node(scope, node);
+    if (dx_scope_status(scope) != DX_OK)
+        found = DX_ANY_INTEGER;
     bool is_fixed = found.low == found.high; /* even at an end of int64_t */
-    if (!dx_failed(scope->cx))
-        *range = (dx_range){found.low, found.high, is_fixed || found.low != INT64_MIN,
-                            is_fixed || found.high != INT64_MAX};
-    return dx_scope_discard(scope, mark);
+    *range = (dx_range){found.low, found.high, is_fixed || found.low != INT64_MIN,
+                        is_fixed || found.high != INT64_MAX};
+    return dx_scope_status(scope);
 }
 
 dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, int64_t *bytes)
 {
-    *bytes = DX_DYNAMIC;
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
-
-    dx_mark mark = dx_scope_begin(scope);
     dx_id list = dx_scope_argument(scope, shape, DX_TYPE_LIST, __func__);
-    if (element_size < 0)
-        dx_fail(scope->cx, DX_ERROR_ARGUMENT, "%s: the element size %" PRId64 " is negative",
-                __func__, element_size);
+
+    *bytes = DX_DYNAMIC;
+    if (list && element_size < 0)
+        list = dx_fail(scope->cx, DX_ERROR_ARGUMENT, "%s: the element size %" PRId64 " is negative",
+                       __func__, element_size);
+    if (!list)
+        return dx_scope_status(scope);
     dx_id count = dx_make_unary(scope->cx, DX_KIND_NUMEL, list);
-    if (count && !dx_failed(scope->cx) && dx_admit(scope, count)) {
-        int64_t most = dx_greater(dx_bound_node(scope, count).high, 0), total;
-        if ((most != INT64_MAX || element_size == 0) && !dx_failed(scope->cx) &&
-            dx_checked_mul(most, element_size, &total))
-            *bytes = total;
-    }
-    return dx_scope_discard(scope, mark);
+    int64_t most = dx_greater(dx_ask_bounds(scope, count).high, 0), total;
+    if ((most != INT64_MAX || element_size == 0) && !dx_failed(scope->cx) &&
+        dx_checked_mul(most, element_size, &total))
+        *bytes = total;
+    return dx_scope_status(scope);
 }
 
 dx_status dx_prove(dx_scope *scope, dx_expr condition, dx_proof *proof)
 {
-    *proof = (dx_proof){0};
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
+    dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
+    dx_mark mark;
 
-    dx_mark mark = dx_scope_begin(scope);
-    dx_id node = admitted_argument(scope, condition, DX_TYPE_CONDITION, __func__);
-    if (node)
+    *proof = (dx_proof){0};
+    if (!node)
+        return dx_scope_status(scope);
+    if (dx_is_accepted(scope, node)) {
+        proof->truth = DX_TRUE;
+        return DX_OK;
+    }
+    if (dx_begin_question(scope, node, &mark))
         dx_prove_with_points(scope, node, proof);
     if (dx_failed(scope->cx))
         *proof = (dx_proof){0};
-    return dx_scope_discard(scope, mark);
+    return dx_end_question(scope, mark);
+}
+
+static dx_status prove_node(dx_scope *scope, dx_id condition, bool *proved)
+{
+    *proved = condition && ask(scope, IS_PROVED, condition).low == DX_TRUE;
+    return dx_scope_status(scope);
 }
 
 dx_status dx_prove_true(dx_scope *scope, dx_expr condition, bool *proved)
 {
-    *proved = false;
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
-
-    dx_mark mark = dx_scope_begin(scope);
-    *proved = dx_is_proved(scope, admitted_argument(scope, condition, DX_TYPE_CONDITION, __func__));
-    return dx_scope_discard(scope, mark);
+    return prove_node(scope, dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__),
+                      proved);
 }
 
 /* The list of a shape's sizes, if its rank is known. */
@@ -106,34 +181,28 @@ static dx_id equality_of_shapes(dx_scope *scope, dx_id a, dx_id b)
 
 dx_status dx_prove_equal(dx_scope *scope, dx_expr a, dx_expr b, bool *proved)
 {
-    *proved = false;
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
-
-    dx_mark mark = dx_scope_begin(scope);
-    bool are_shapes = dx_type_of(scope->cx, a) == DX_TYPE_LIST;
+    bool are_shapes = dx_scope_is_usable(scope) && dx_type_of(scope->cx, a) == DX_TYPE_LIST;
     dx_type type = are_shapes ? DX_TYPE_LIST : DX_TYPE_FRACTION;
-    dx_id left = admitted_argument(scope, a, type, __func__);
-    dx_id right = admitted_argument(scope, b, type, __func__);
-    if (left && right)
-        *proved =
-            dx_is_proved(scope, are_shapes ? equality_of_shapes(scope, left, right)
-                                           : dx_make_binary(scope->cx, DX_KIND_EQ, left, right));
-    return dx_scope_discard(scope, mark);
+    dx_id left = dx_scope_argument(scope, a, type, __func__);
+    dx_id right = dx_scope_argument(scope, b, type, __func__);
+    dx_mark mark;
+
+    if (!right || !are_shapes)
+        return prove_node(scope, right ? dx_make_binary(scope->cx, DX_KIND_EQ, left, right) : 0,
+                          proved);
+    *proved = dx_begin_question(scope, left, &mark) && dx_admit(scope, right) &&
+              dx_is_proved(scope, equality_of_shapes(scope, left, right));
+    return dx_end_question(scope, mark);
 }
 
 dx_status dx_prove_divisible(dx_scope *scope, dx_expr a, dx_expr divisor, bool *proved)
 {
-    *proved = false;
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
+    dx_id dividend = dx_scope_argument(scope, a, DX_TYPE_FRACTION, __func__);
+    dx_id by = dx_scope_argument(scope, divisor, DX_TYPE_FRACTION, __func__), claim = 0;
 
-    dx_context *cx = scope->cx;
-    dx_mark mark = dx_scope_begin(scope);
-    dx_id dividend = admitted_argument(scope, a, DX_TYPE_FRACTION, __func__);
-    dx_id by = admitted_argument(scope, divisor, DX_TYPE_FRACTION, __func__);
-    dx_id remainder = dx_make_binary(cx, DX_KIND_MOD, dividend, by);
-    *proved =
-        dx_is_proved(scope, dx_make_binary(cx, DX_KIND_EQ, remainder, dx_make_constant(cx, 0)));
-    return dx_scope_discard(scope, mark);
+    if (by) {
+        dx_id remainder = dx_make_binary(scope->cx, DX_KIND_MOD, dividend, by);
+        claim = dx_make_binary(scope->cx, DX_KIND_EQ, remainder, dx_make_constant(scope->cx, 0));
+    }
+    return prove_node(scope, claim, proved);
 }

@@ -4,16 +4,21 @@
 #include "prover/facts.h"
 #include "scope/lower.h"
 
-/* Carries what the facts say of a variable over to the value that lowering will put for it. */
-static void equate(dx_scope *scope, dx_id variable, dx_id value)
+/* Carries what the facts say of a variable over to the value that lowering now puts for it. They
+ * still name the variable, so a constant replaces it there too, and no answer can. */
+static void equate(dx_scope *scope, dx_id variable)
 {
     dx_context *cx = scope->cx;
 
-    if (variable == value || !dx_find_record(scope, variable) || scope->guards.count == 0)
+    if (!variable || dx_failed(cx) || (scope->guards.count == 0 && scope->facts.count == 0))
         return;
-    if (!dx_learn(scope, dx_make_binary(cx, DX_KIND_EQ, variable, value)))
+    dx_id value = dx_lower_node(scope, variable);
+    if (value != variable && dx_find_record(scope, variable) &&
+        !dx_learn(scope, dx_make_binary(cx, DX_KIND_EQ, variable, value)))
         dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %s contradicts the facts and guards on it",
                 dx_brief(cx, variable).text, dx_brief(cx, value).text);
+    if (!dx_failed(cx) && !dx_node_has(cx, value, DX_HAS_VARIABLE))
+        dx_set_replacement(scope, variable, value);
 }
 
 static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
@@ -34,13 +39,13 @@ static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
         dx_fail(cx, DX_ERROR_SHAPE,
                 "%s = %" PRId64 " is negative, but it is a size; signed(%s) would allow that",
                 name.text, value, name.text);
-    else
-        equate(scope, symbol, constant);
 
-    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, symbol);
+    dx_record *record =
+        dx_failed(cx) || (known && known->binding) ? NULL : dx_change_record(scope, symbol);
     if (record) {
         record->binding = constant;
         dx_note_definition(scope, symbol);
+        equate(scope, symbol);
     }
 }
 
@@ -70,18 +75,20 @@ void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t ran
     if (known.least_rank > rank)
         dx_fail(cx, DX_ERROR_RANK, "%s has rank %" PRIu32 ", but its axes need rank %" PRIu32,
                 dx_brief(cx, input).text, rank, known.least_rank);
-    for (uint32_t axis = 0; was_met && axis < rank && !dx_failed(cx); axis++) {
-        equate(scope, dx_make_dim(cx, input, axis), sizes[axis]);
-        equate(scope, dx_make_dim(cx, input, (int64_t)axis - rank), sizes[axis]);
-    }
-    if (was_met && !dx_failed(cx))
-        equate(scope, dx_make_unary(cx, DX_KIND_RANK, input), dx_make_constant(cx, rank));
 
-    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, input);
-    if (record) {
-        record->shape = shape;
-        dx_note_definition(scope, input);
+    dx_record *record = dx_failed(cx) || known.shape ? NULL : dx_change_record(scope, input);
+    if (!record)
+        return;
+    record->shape = shape;
+    dx_note_definition(scope, input);
+    if (!was_met)
+        return;
+    for (int64_t axis = 0; axis < rank; axis++) {
+        equate(scope, dx_make_dim(cx, input, axis));
+        equate(scope, dx_make_dim(cx, input, axis - rank));
     }
+    equate(scope, dx_make_unary(cx, DX_KIND_RANK, input));
+    equate(scope, dx_make_unary(cx, DX_KIND_NUMEL, input));
 }
 
 /* Other shapes and solved names may rest on the input's own, so that stays and facts narrow it. */

@@ -7,18 +7,38 @@
 #include "scope/example.h"
 #include "scope/lower.h"
 
+/* Values in `scope->accepted`, each of which implies the one before. */
+enum { HOLDS = 1, IS_RECORDED_FACT = 2 };
+
+static uint32_t acceptance_of(const dx_guard *guard)
+{
+    return guard->kind == DX_GUARD_FACT ? IS_RECORDED_FACT : HOLDS;
+}
+
+static bool accept(dx_scope *scope, dx_id condition, uint32_t acceptance)
+{
+    return dx_map_get(&scope->accepted, condition) >= acceptance ||
+           dx_scope_set(scope, &scope->accepted, condition, acceptance);
+}
+
+void dx_accept_proved(dx_scope *scope, dx_id condition)
+{
+    accept(scope, condition, HOLDS);
+}
+
 bool dx_record_guard(dx_scope *scope, dx_guard guard)
 {
-    dx_id *values = DX_NEW(&scope->arena, dx_id, guard.value_count);
+    dx_id *values = DX_NEW(&scope->texts, dx_id, guard.value_count);
 
     if (!values)
         return false;
     for (uint32_t i = 0; i < guard.value_count; i++)
         values[i] = guard.values[i];
     guard.values = values;
-    guard.origin = dx_copy_text(&scope->arena, guard.origin);
-    guard.message = dx_copy_text(&scope->arena, guard.message);
-    return !dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->guards, guard);
+    guard.origin = dx_copy_text(&scope->texts, guard.origin);
+    guard.message = dx_copy_text(&scope->texts, guard.message);
+    return !dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->guards, guard) &&
+           accept(scope, guard.condition, acceptance_of(&guard));
 }
 
 static bool fails_on_examples(dx_scope *scope, dx_id lowered)
@@ -43,7 +63,8 @@ static bool learn_or_undo(dx_scope *scope, dx_id lowered)
     bool is_learnt = dx_learn(scope, lowered);
 
     if (!is_learnt)
-        dx_scope_discard(scope, mark);
+        dx_scope_rollback(scope, mark);
+    dx_scope_end(scope, mark);
     return is_learnt;
 }
 
@@ -59,14 +80,16 @@ static void weigh_guard(dx_scope *scope, dx_guard *guard)
     else if (!fails_on_examples(scope, lowered))
         truth = DX_TRUE;
 
-    if (dx_failed(scope->cx) || (truth == DX_TRUE && !is_fact))
+    if (dx_failed(scope->cx) || (truth == DX_TRUE && !is_fact)) {
+        dx_accept_proved(scope, guard->condition);
         return;
+    }
     guard->may_lack_value =
         guard->kind == DX_GUARD_DECISION && dx_node_has(scope->cx, lowered, DX_HAS_PARTIAL) &&
         dx_decide_lowered(scope, dx_has_value(scope->cx, lowered), DX_TRY_TRUE) != DX_TRUE;
     if (truth == DX_UNKNOWN && fails_on_examples(scope, lowered))
         dx_refuse_on_examples(scope, guard);
-    else if (truth == DX_FALSE || (truth == DX_UNKNOWN && !learn_or_undo(scope, lowered)))
+    else if (truth == DX_FALSE || !learn_or_undo(scope, lowered))
         dx_refuse_guard(scope, guard);
     else
         dx_record_guard(scope, *guard);
@@ -76,6 +99,8 @@ bool dx_add_guard(dx_scope *scope, dx_guard guard)
 {
     if (!guard.condition || dx_failed(scope->cx))
         return false;
+    if (dx_map_get(&scope->accepted, guard.condition) >= acceptance_of(&guard))
+        return true;
     if (guard.span.line == 0)
         guard.span = scope->span;
     if (guard.origin.length == 0)

@@ -14,6 +14,15 @@ bool dx_add_guard(dx_scope *scope, dx_guard guard);
 /* Appends a guard, with copies of its texts and values, and neither weighs nor learns it. */
 bool dx_record_guard(dx_scope *scope, dx_guard guard);
 
+/* Remembers that a written condition was proved to have a value and be true, so that it never
+ * becomes a guard, however many facts come between. So does dx_add_guard. */
+void dx_accept_proved(dx_scope *scope, dx_id condition);
+
+static inline bool dx_is_accepted(const dx_scope *scope, dx_id condition)
+{
+    return dx_map_get(&scope->accepted, condition) != 0;
+}
+
 /* A guard that is left after pruning. */
 typedef struct dx_check {
     uint32_t guard;  /* its index in `scope->guards` */

@@ -1,4 +1,5 @@
 /* The calls that give the host another form of an expression, or of the guards. */
+#include "policy/ask.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "scope/bitwise.h"
@@ -12,7 +13,7 @@ dx_expr dx_simplify(dx_scope *scope, dx_expr e)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
     if (dx_admit(scope, node))
-        node = dx_simplify_until_stable(scope, node);
+        node = dx_ask_simplest(scope, node);
     return dx_scope_end_with(scope, mark, node);
 }
 

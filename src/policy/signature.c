@@ -16,7 +16,9 @@ dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed)
     if (symbol && dx_find_record(scope, symbol))
         symbol = dx_fail(cx, DX_ERROR_NAME, "cannot declare `%.*s`: the name is already in use",
                          DX_SHOW(name));
-    dx_record *record = symbol ? dx_change_record(scope, symbol) : NULL;
+    dx_record *record = dx_scope_set(scope, &scope->is_popped, symbol, false)
+                            ? dx_change_record(scope, symbol)
+                            : NULL;
     if (!record)
         return (dx_expr){0};
     record->is_signed = is_signed;
@@ -97,6 +99,7 @@ static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, uint32_
     dx_solution solution = {.symbol = find_new_symbol(scope, arena, written),
                             .input = (uint32_t)dx_node_value(cx, input),
                             .axis = axis};
+    dx_scope_set(scope, &scope->is_popped, solution.symbol, false);
     dx_id size = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
     if (size && solution.symbol)
         solve_axis(scope, arena, solution, size);

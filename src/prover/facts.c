@@ -3,18 +3,20 @@
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 #include "simplifier/spell.h"
 
 /* The conditions still to be learned. Solving an equality brings back its variable's facts. */
-typedef struct lesson {
+typedef struct worklist {
     dx_scope *scope;
     dx_arena arena;
     dx_ids pending;
+    dx_id current;
     uint32_t replacements;
     bool is_possible;
-} lesson;
+} worklist;
 
-static void add_pending(lesson *work, dx_id condition)
+static void add_pending(worklist *work, dx_id condition)
 {
     if (condition)
         (void)DX_PUSH(&work->arena, &work->pending, condition);
@@ -31,26 +33,40 @@ static void link_fact(dx_scope *scope, dx_id variable)
     record->link_count++;
 }
 
-static void store_fact(dx_workspace *workspace, const dx_condition *condition)
+/* Links the latest fact from the variables that a question would read in it. */
+static void link_from_variables(dx_workspace *workspace, dx_id fact)
+{
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(workspace->cx, &workspace->arena, &seen);
+
+    for (uint32_t i = 0; i < workspace->forms.count; i++) {
+        dx_id node = workspace->forms.items[i].node;
+        if (dx_is_list_node(workspace->cx, dx_map_get(&workspace->summaries, node)))
+            dx_map_set(&workspace->arena, &seen, node, 1);
+    }
+    for (dx_id id = dx_walk_from(&walk, fact); id; id = dx_walk_next(&walk)) {
+        dx_map_set(&workspace->arena, &seen, id, 1);
+        if (dx_is_variable(workspace->cx, id))
+            link_fact(workspace->scope, id);
+    }
+}
+
+static void store_fact(worklist *work, dx_workspace *workspace, const dx_condition *condition)
 {
     dx_scope *scope = workspace->scope;
     dx_spelling *spelling = dx_spell_condition(workspace, condition);
     dx_id fact =
         spelling && spelling->size <= DX_LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
-    dx_map seen = {0};
-    dx_walk walk = dx_walk_on(scope->cx, &workspace->arena, &seen);
 
     if (!fact || !DX_PUSH(&scope->arena, &scope->facts, fact))
         return;
-    for (dx_id id = dx_walk_from(&walk, fact); id; id = dx_walk_next(&walk)) {
-        dx_map_set(&workspace->arena, &seen, id, 1);
-        if (dx_is_variable(scope->cx, id))
-            link_fact(scope, id);
-    }
+    link_from_variables(workspace, fact);
+    dx_index_fact(scope, fact);
+    dx_index_fact(scope, work->current);
 }
 
 /* Narrows a variable by `±variable + c >= 0` or `== 0`. Says whether that was the condition. */
-static bool narrow_variable(lesson *work, const dx_condition *condition)
+static bool narrow_variable(worklist *work, const dx_condition *condition)
 {
     const dx_polynomial *p = condition->polynomial;
 
@@ -59,14 +75,12 @@ static bool narrow_variable(lesson *work, const dx_condition *condition)
         return false;
     dx_interval range = condition->kind == DX_CONDITION_ZERO ? dx_interval_of(0) : DX_ANY_SIZE;
     range = dx_interval_add(range, dx_interval_scale(dx_interval_of(p->constant), -1));
-    dx_record *record = dx_change_record(work->scope, p->terms[0].atom->node);
-    if (record) {
-        range =
-            dx_interval_meet(record->range, dx_interval_unscale(range, p->terms[0].coefficient));
-        work->is_possible &= !dx_interval_is_empty(range);
-        if (work->is_possible)
-            record->range = range;
-    }
+    const dx_record *record = dx_find_record(work->scope, p->terms[0].atom->node);
+    range = dx_interval_meet(record ? record->range : DX_ANY_SIZE,
+                             dx_interval_unscale(range, p->terms[0].coefficient));
+    work->is_possible &= !dx_interval_is_empty(range);
+    if (work->is_possible)
+        dx_set_range(work->scope, p->terms[0].atom->node, range);
     return true;
 }
 
@@ -97,7 +111,7 @@ static uint32_t choose_unknown(const dx_workspace *workspace, const dx_polynomia
 }
 
 /* Learns again, of its replacement, all that was known of a variable. */
-static void relearn_variable(lesson *work, const dx_atom *variable, const dx_record *record)
+static void relearn_variable(worklist *work, const dx_atom *variable, const dx_record *record)
 {
     dx_scope *scope = work->scope;
     dx_context *cx = scope->cx;
@@ -113,7 +127,7 @@ static void relearn_variable(lesson *work, const dx_atom *variable, const dx_rec
             work, dx_make_binary(cx, DX_KIND_GE, variable->node, dx_make_constant(cx, range.low)));
 }
 
-static bool solve_equality(lesson *work, dx_workspace *workspace, const dx_polynomial *p)
+static bool solve_equality(worklist *work, dx_workspace *workspace, const dx_polynomial *p)
 {
     uint32_t index = p ? choose_unknown(workspace, p) : 0;
 
@@ -123,22 +137,25 @@ static bool solve_equality(lesson *work, dx_workspace *workspace, const dx_polyn
     const dx_polynomial *value =
         dx_polynomial_scale(workspace, dx_without_term(workspace, p, index), -term.coefficient);
     dx_id replacement = dx_build_spelling(workspace, dx_spell_polynomial(workspace, value));
-    dx_record *record = replacement ? dx_change_record(work->scope, term.atom->node) : NULL;
-    if (!record)
+    if (replacement)
+        dx_set_replacement(work->scope, term.atom->node, replacement);
+    if (!replacement || dx_failed(workspace->cx))
         return false;
-    record->replacement = replacement;
+    const dx_record *replaced = dx_find_record(work->scope, term.atom->node);
     work->replacements++;
-    uint32_t weight = record->link_count + 1;
-    relearn_variable(work, term.atom, record);
+    uint32_t weight = replaced->link_count + 1;
+    relearn_variable(work, term.atom, replaced);
 
     /* Union by size: a variable that stands for many stays, so chains of them stay short. */
-    if (dx_is_variable(workspace->cx, replacement) &&
-        (record = dx_change_record(work->scope, replacement)) != NULL)
+    dx_record *record = dx_is_variable(workspace->cx, replacement)
+                            ? dx_change_record(work->scope, replacement)
+                            : NULL;
+    if (record)
         record->link_count += weight;
     return true;
 }
 
-static void learn_form(lesson *work, dx_workspace *workspace, const dx_condition *condition)
+static void learn_form(worklist *work, dx_workspace *workspace, const dx_condition *condition)
 {
     if (dx_is_truth(condition)) {
         work->is_possible &= condition->kind == DX_CONDITION_TRUE;
@@ -154,7 +171,7 @@ static void learn_form(lesson *work, dx_workspace *workspace, const dx_condition
         }
     } else if (!narrow_variable(work, condition) &&
                !solve_equality(work, workspace, dx_equality_in(workspace, condition))) {
-        store_fact(workspace, condition);
+        store_fact(work, workspace, condition);
     }
 }
 
@@ -198,7 +215,7 @@ bool dx_match_variable_bound(const dx_scope *scope, dx_id lowered_condition,
     return !dx_interval_is_empty(bound->wanted);
 }
 
-static void learn_condition(lesson *work, dx_id node)
+static void learn_condition(worklist *work, dx_id node)
 {
     dx_context *cx = work->scope->cx;
     dx_workspace workspace;
@@ -208,33 +225,64 @@ static void learn_condition(lesson *work, dx_id node)
         add_pending(work, dx_node_operand(cx, node, 0));
         return;
     }
-    dx_workspace_open_nearest(&workspace, work->scope, &node, 1, DX_FACTS_FOR_LEARNING);
+    work->current = node;
+    dx_open_question(&workspace, work->scope, &node, 1,
+                     (dx_reach){.most_facts = DX_FACTS_FOR_LEARNING, .reads_guards = true});
     const dx_condition *condition = dx_normal_condition(&workspace, node);
     if (condition)
         learn_form(work, &workspace, condition);
     dx_workspace_close(&workspace);
 }
 
+/* Notes that a condition is true, and what that plainly says of its operands. */
+static void note_told(worklist *work, dx_id root)
+{
+    dx_scope *scope = work->scope;
+    dx_context *cx = scope->cx;
+
+    dx_scope_set(scope, &scope->told, root, DX_TRUE);
+    add_pending(work, root);
+    while (work->pending.count > 0 && !dx_failed(cx)) {
+        dx_id node = work->pending.items[--work->pending.count];
+        dx_kind kind = dx_node_kind(cx, node);
+        bool is_true = dx_map_get(&scope->told, node) == DX_TRUE;
+        if (kind != DX_KIND_NOT && kind != (is_true ? DX_KIND_AND : DX_KIND_OR))
+            continue;
+        for (uint32_t i = 0; i < dx_node_count(cx, node); i++) {
+            dx_id operand = dx_node_operand(cx, node, i);
+            if (!dx_map_get(&scope->told, operand) &&
+                dx_scope_set(scope, &scope->told, operand,
+                             is_true != (kind == DX_KIND_NOT) ? DX_TRUE : DX_FALSE))
+                add_pending(work, operand);
+        }
+    }
+    dx_new_version(scope);
+}
+
 bool dx_learn(dx_scope *scope, dx_id lowered_condition)
 {
     dx_context *cx = scope->cx;
-    lesson work = {.scope = scope, .arena = dx_arena_on(&cx->memory), .is_possible = true};
+    worklist work = {.scope = scope, .arena = dx_arena_on(&cx->memory), .is_possible = true};
     dx_variable_bound bound;
     dx_map learned = {0}; /* from a condition to the count of replacements when it was */
 
     if (dx_match_variable_bound(scope, lowered_condition, &bound)) {
-        dx_record *record = dx_change_record(scope, bound.variable);
-        if (record)
-            record->range = bound.wanted;
+        dx_set_range(scope, bound.variable, bound.wanted);
         return !dx_failed(cx);
     }
-    add_pending(&work, dx_holds(cx, lowered_condition));
+    dx_id holds = dx_holds(cx, lowered_condition);
+    add_pending(&work, holds);
     while (work.pending.count > 0 && work.is_possible && !dx_failed(cx)) {
         dx_id node = work.pending.items[--work.pending.count];
-        if (dx_map_get(&learned, node) == work.replacements + 1)
+        if (dx_map_get(&learned, node) == work.replacements + 1 ||
+            (work.replacements == 0 && dx_map_get(&scope->told, node) == DX_TRUE))
             continue;
         dx_map_set(&work.arena, &learned, node, work.replacements + 1);
         learn_condition(&work, node);
+    }
+    if (work.is_possible && !dx_failed(cx)) {
+        note_told(&work, holds);
+        note_told(&work, lowered_condition);
     }
     dx_arena_free(&work.arena);
     return work.is_possible && !dx_failed(cx);
@@ -251,6 +299,17 @@ bool dx_learn_size(dx_scope *scope, dx_id lowered_size)
     if (dx_is_variable(cx, lowered_size) && !(record && record->is_signed))
         return true;
     return dx_learn(scope, dx_make_binary(cx, DX_KIND_GE, lowered_size, dx_make_constant(cx, 0)));
+}
+
+void dx_learn_signature(dx_scope *scope)
+{
+    dx_context *cx = scope->cx;
+
+    for (uint32_t i = 0, count = scope->records.count; i < count && !dx_failed(cx); i++) {
+        dx_id sizes = dx_lower_node(scope, scope->records.items[i].shape);
+        for (uint32_t axis = 0; axis < dx_node_count(cx, sizes); axis++)
+            dx_learn_size(scope, dx_node_operand(cx, sizes, axis));
+    }
 }
 
 static void copy_declaration(dx_scope *copy, const dx_record *original)
@@ -280,11 +339,7 @@ dx_scope *dx_scope_without_guards(dx_scope *scope)
         copy_declaration(copy, &scope->records.items[i]);
     for (uint32_t i = 0; i < scope->solutions.count; i++)
         (void)DX_PUSH(&copy->arena, &copy->solutions, scope->solutions.items[i]);
-    for (uint32_t i = 0; i < scope->records.count && !dx_failed(cx); i++) {
-        dx_id shape = scope->records.items[i].shape;
-        for (uint32_t axis = 0; axis < dx_node_count(cx, shape); axis++)
-            dx_learn_size(copy, dx_node_operand(cx, shape, axis));
-    }
+    dx_learn_signature(copy);
     if (!dx_failed(cx))
         return copy;
     dx_scope_free(copy);

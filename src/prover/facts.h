@@ -26,6 +26,9 @@ bool dx_match_variable_bound(const dx_scope *scope, dx_id lowered_condition,
 /* dx_learn for `size >= 0`, which an input's signature guarantees. */
 bool dx_learn_size(dx_scope *scope, dx_id lowered_size);
 
+/* The same for every size of every shape, in a scope whose records were copied. */
+void dx_learn_signature(dx_scope *scope);
+
 /* Makes a scope for trying facts out: it has the signs, ranks, bindings and signature of `scope`
  * and none of its guards. The caller frees it. NULL on failure. */
 dx_scope *dx_scope_without_guards(dx_scope *scope);

@@ -4,6 +4,7 @@
 #include "prover/facts.h"
 #include "prover/witness.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 
 typedef struct open_question {
     dx_workspace workspace;
@@ -14,9 +15,9 @@ typedef struct open_question {
 /* Opens the workspace for the first of these nodes, near them all. Returns what its normal form
  * says. The caller closes the workspace. */
 static dx_truth pose_question(open_question *question, dx_scope *scope, const dx_id *nodes,
-                              size_t count, uint32_t most_facts)
+                              size_t count, dx_reach reach)
 {
-    dx_workspace_open_nearest(&question->workspace, scope, nodes, count, most_facts);
+    dx_open_question(&question->workspace, scope, nodes, count, reach);
     question->form = dx_normal_condition(&question->workspace, nodes[0]);
     if (!question->form || question->form->kind > DX_CONDITION_TRUE)
         return DX_UNKNOWN;
@@ -71,7 +72,8 @@ static dx_truth decide_once(dx_scope *scope, dx_id condition, unsigned tries, bo
     if (dx_node_kind(cx, condition) == DX_KIND_BOOLEAN)
         return dx_node_value(cx, condition) ? DX_TRUE : DX_FALSE;
 
-    dx_truth truth = pose_question(&question, scope, &condition, 1, facts_to_use(scope, tries));
+    dx_truth truth = pose_question(&question, scope, &condition, 1,
+                                   (dx_reach){.most_facts = facts_to_use(scope, tries)});
     if (truth == DX_UNKNOWN && question.form)
         truth = search_truth(&question, condition, tries, gave_up);
     dx_workspace_close(&question.workspace);
@@ -182,8 +184,9 @@ static dx_truth search_whole_scope(witness_finder *finder)
     nodes[0] = finder->condition;
     for (uint32_t i = 0; i < conditions->count; i++)
         nodes[i + 1] = dx_holds(finder->scope->cx, conditions->items[i]);
-    dx_truth truth =
-        pose_question(&question, finder->scope, nodes, conditions->count + 1, DX_MOST_FACTS);
+    dx_truth truth = pose_question(
+        &question, finder->scope, nodes, conditions->count + 1,
+        (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true, .reads_guards = true});
     if (truth == DX_UNKNOWN && question.form && begin_point_search(finder, &question)) {
         for (uint32_t i = 1; i <= conditions->count; i++)
             dx_add_premise(&question.search, dx_normal_condition(&question.workspace, nodes[i]));
@@ -222,7 +225,8 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
         return;
     witness_finder finder = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
     finder.arena = dx_arena_on(&scope->cx->memory);
-    proof->truth = pose_question(&question, scope, &lowered, 1, DX_MOST_FACTS);
+    proof->truth = pose_question(&question, scope, &lowered, 1,
+                                 (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true});
     bool is_open =
         proof->truth == DX_UNKNOWN && question.form && begin_point_search(&finder, &question);
     if (is_open)

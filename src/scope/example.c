@@ -59,8 +59,11 @@ dx_id dx_example_outcome(dx_scope *scope, dx_id lowered)
     dx_arena arena = dx_arena_on(&scope->cx->memory);
     dx_walk walk = dx_walk_on(scope->cx, &arena, &scope->examples);
 
-    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk))
-        dx_scope_set(scope, &scope->examples, id, outcome_of(scope, id));
+    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
+        dx_id outcome = outcome_of(scope, id);
+        if (outcome)
+            dx_map_set(&scope->arena, &scope->examples, id, outcome);
+    }
     dx_arena_free(&arena);
     return dx_failed(scope->cx) ? 0 : unmarked(dx_map_get(&scope->examples, lowered));
 }
@@ -86,17 +89,6 @@ dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *m
     return status;
 }
 
-void dx_forget_example(dx_scope *scope, dx_id variable)
-{
-    dx_map *memo = &scope->examples;
-
-    if (!dx_map_get(memo, variable))
-        return;
-    for (uint32_t i = 0; i <= memo->mask; i++)
-        if (memo->slots[i].value)
-            dx_scope_set(scope, memo, memo->slots[i].key, 0);
-}
-
 void dx_invent_examples(dx_scope *scope, dx_id lowered)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
@@ -104,12 +96,9 @@ void dx_invent_examples(dx_scope *scope, dx_id lowered)
     dx_walk walk = dx_walk_on(scope->cx, &arena, &seen);
 
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
-        dx_record *record = dx_is_variable(scope->cx, id) ? dx_change_record(scope, id) : NULL;
-        if (record && !record->has_example) {
-            record->example = dx_interval_nearest(record->range, 0);
-            record->has_example = true;
-            dx_forget_example(scope, id);
-        }
+        const dx_record *record = dx_find_record(scope, id);
+        if (dx_is_variable(scope->cx, id))
+            dx_set_new_example(scope, id, record ? dx_interval_nearest(record->range, 0) : 0);
         dx_map_set(&arena, &seen, id, 1);
     }
     dx_arena_free(&arena);

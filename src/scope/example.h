@@ -16,9 +16,6 @@ dx_status dx_outcome_status(dx_scope *scope, dx_id outcome);
  * records none of these. */
 dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing);
 
-/* Whoever gives a variable an example calls this, since dx_example_value remembers its work. */
-void dx_forget_example(dx_scope *scope, dx_id variable);
-
 /* Gives each variable of a lowered node that has no example the least size that it can have. */
 void dx_invent_examples(dx_scope *scope, dx_id lowered);
 

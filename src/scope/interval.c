@@ -140,3 +140,21 @@ dx_interval dx_interval_pow(dx_interval base, dx_interval exponent)
         result = dx_interval_hull(result, raise_sizes((dx_interval){0, base.high}, exponent));
     return result;
 }
+
+/* The greatest of 0 and the powers of two, of either sign, that is at most `end`. */
+static int64_t coarse_low(int64_t end)
+{
+    int64_t power = end < 0 ? -1 : end > 0;
+
+    while (end < 0 ? power > end : power > 0 && power <= end / 2)
+        power *= 2;
+    return power;
+}
+
+dx_interval dx_coarse_range(dx_interval a)
+{
+    if (a.low == a.high)
+        return a;
+    int64_t negated_high = a.high == INT64_MAX ? INT64_MIN : coarse_low(-a.high);
+    return (dx_interval){coarse_low(a.low), negated_high == INT64_MIN ? INT64_MAX : -negated_high};
+}

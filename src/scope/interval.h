@@ -50,6 +50,10 @@ static inline dx_interval dx_interval_hull(dx_interval a, dx_interval b)
     return (dx_interval){dx_lesser(a.low, b.low), dx_greater(a.high, b.high)};
 }
 
+/* `a` with its ends moved out to powers of two, unless it is a point. However often a range
+ * narrows, this changes only a few times. */
+dx_interval dx_coarse_range(dx_interval a);
+
 dx_interval dx_interval_add(dx_interval a, dx_interval b);
 dx_interval dx_interval_scale(dx_interval a, int64_t factor);
 dx_interval dx_interval_multiply(dx_interval a, dx_interval b);

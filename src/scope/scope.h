@@ -83,6 +83,18 @@ typedef struct dx_link {
     uint32_t fact, previous;
 } dx_link;
 
+/* A tall node in brief: see simplifier/summary.h. */
+typedef struct dx_summary {
+    dx_id simplified;
+    dx_interval range;
+} dx_summary;
+
+/* The answer that a question had in one version of the scope: see policy/ask.h. */
+typedef struct dx_answer {
+    uint64_t version;
+    dx_interval value;
+} dx_answer;
+
 /* What a key held in the map at this offset in the scope. */
 typedef struct dx_entry {
     uint32_t map_offset, key, value;
@@ -92,13 +104,18 @@ typedef struct dx_entry {
 typedef struct dx_mark {
     uint32_t records, inputs, declared_inputs, solutions, guards, outputs, places, facts, links,
         changes, entries;
+    uint64_t version;
+    dx_arena texts;
 } dx_mark;
 
 struct dx_scope {
     dx_context *cx;
     uint64_t stamp; /* of the context when the scope was made */
     dx_arena arena;
+    dx_arena texts; /* the guards' texts and values, which go when they do */
     uint64_t budget;
+    /* The algebra knows the same whenever `version` is the same. A rollback restores it. */
+    uint64_t version, latest_version;
 
     /* In the order first met. The parameters are the symbols here neither bound nor solved. */
     DX_VECTOR(dx_record) records;
@@ -120,20 +137,33 @@ struct dx_scope {
     dx_map record_of;           /* one more than its index in `records` */
     dx_map input_of, output_of; /* from the symbol of a name that is taken */
     dx_map admitted;            /* nodes whose checks are recorded */
-    dx_map lowered;             /* see lower.h */
-    dx_map examples;            /* what lowered nodes come to on the example sizes: see example.c */
-    dx_map summaries;           /* of large lowered nodes: see form/normalize.h */
+    dx_map accepted;            /* written conditions that were recorded or proved: see guards.c */
+    dx_map told;                /* the dx_truth of lowered conditions that were learned */
+    dx_map fact_of_key;         /* from a key of simplifier/question.h, to an index in `facts` */
+    dx_map is_popped;           /* data-dependent sizes whose bounds a dx_pop took away */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */
     DX_VECTOR(dx_mark) extensions;
     uint32_t open_calls;
 
-    dx_ids lowered_nodes;   /* the keys that have a value in `lowered` */
+    /* Caches. Each holds only what would be computed again, so none can change an answer. */
+    dx_map lowered;         /* see lower.h */
+    dx_ids lowered_nodes;   /* the keys that have a value there */
     unsigned defined_flags; /* a node with none of these uses no binding and no shape */
+    dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
+    dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
+    DX_VECTOR(dx_summary) summaries;
+    dx_map answer_of;
+    DX_VECTOR(dx_answer) answers;
+    dx_map place_of; /* a hint of the index, for the first `indexed_places` */
+    uint32_t indexed_places;
 
     dx_arena answer; /* holds what the last call returned, such as a proof's points */
 };
+
+/* Whether the scope is neither NULL nor from before a reset. */
+bool dx_scope_is_current(dx_scope *scope);
 
 /* Whether a call may go on: the scope is not NULL or stale, and no error is pending. */
 bool dx_scope_is_usable(dx_scope *scope);
@@ -180,6 +210,19 @@ static inline bool dx_note_place(dx_scope *scope, dx_id node, dx_span span)
 
 /* The record to change, made if need be. NULL on failure. */
 dx_record *dx_change_record(dx_scope *scope, dx_id node);
+
+/* Narrows a variable to a range, or gives it a replacement. */
+void dx_set_range(dx_scope *scope, dx_id variable, dx_interval range);
+void dx_set_replacement(dx_scope *scope, dx_id variable, dx_id replacement);
+
+/* Gives a variable an example, unless it has one. Says whether it did. */
+bool dx_set_new_example(dx_scope *scope, dx_id variable, int64_t example);
+
+/* For a change that the algebra would notice. dx_change_record counts as one. */
+static inline void dx_new_version(dx_scope *scope)
+{
+    scope->version = ++scope->latest_version;
+}
 
 /* Sets a key in one of the scope's maps. */
 bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value);

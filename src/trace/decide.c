@@ -2,26 +2,12 @@
 #include <dimexpr/trace.h>
 
 #include "expr/print.h"
+#include "policy/ask.h"
 #include "policy/guard_errors.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/example.h"
-
-/* A comparison stays one, so that its failure can show both sides. */
-static dx_id opposite_condition(dx_context *cx, dx_id condition)
-{
-    static const uint8_t opposites[] = {
-        [DX_KIND_EQ] = DX_KIND_NE, [DX_KIND_NE] = DX_KIND_EQ, [DX_KIND_LT] = DX_KIND_GE,
-        [DX_KIND_LE] = DX_KIND_GT, [DX_KIND_GT] = DX_KIND_LE, [DX_KIND_GE] = DX_KIND_LT};
-    dx_kind kind = dx_node_kind(cx, condition);
-
-    if (dx_is_comparison_kind(kind))
-        return dx_make_binary(cx, (dx_kind)opposites[kind], dx_node_operand(cx, condition, 0),
-                              dx_node_operand(cx, condition, 1));
-    return kind == DX_KIND_NOT ? dx_node_operand(cx, condition, 0)
-                               : dx_make_unary(cx, DX_KIND_NOT, condition);
-}
 
 /* The guard that `node`, a condition or a number, has this value. */
 static dx_guard decision_on(dx_context *cx, dx_id node, int64_t value, dx_text origin)
@@ -29,7 +15,7 @@ static dx_guard decision_on(dx_context *cx, dx_id node, int64_t value, dx_text o
     if (dx_node_type(cx, node) != DX_TYPE_CONDITION)
         node = dx_make_binary(cx, DX_KIND_EQ, node, dx_make_constant(cx, value));
     else if (!value)
-        node = opposite_condition(cx, node);
+        node = dx_opposite_condition(cx, node);
     return (dx_guard){.condition = node,
                       .kind = DX_GUARD_DECISION,
                       .code = DX_MISS,
@@ -37,17 +23,28 @@ static dx_guard decision_on(dx_context *cx, dx_id node, int64_t value, dx_text o
                       .axis = -1};
 }
 
+/* What is proved in a decision is remembered for good, as a guard would be. */
+static dx_truth settle_for_good(dx_scope *scope, dx_id condition)
+{
+    dx_truth truth = dx_ask_truth(scope, condition);
+
+    if (truth != DX_UNKNOWN)
+        dx_accept_proved(scope, truth == DX_TRUE ? condition
+                                                 : dx_opposite_condition(scope->cx, condition));
+    return truth;
+}
+
 /* Whether the node provably has one value, and then that. */
 static bool is_settled(dx_scope *scope, dx_id node, int64_t *value)
 {
     if (dx_node_type(scope->cx, node) == DX_TYPE_CONDITION) {
-        dx_truth truth = dx_settle(scope, node);
+        dx_truth truth = settle_for_good(scope, node);
         *value = truth == DX_TRUE;
         return truth != DX_UNKNOWN;
     }
-    *value = dx_bound_node(scope, node).low;
+    *value = dx_ask_bounds(scope, node).low;
     dx_id is_lowest = decision_on(scope->cx, node, *value, dx_string(NULL)).condition;
-    return is_lowest && dx_settle(scope, is_lowest) == DX_TRUE;
+    return is_lowest && settle_for_good(scope, is_lowest) == DX_TRUE;
 }
 
 static void write_known_range(dx_writer *writer, dx_interval range)
@@ -64,7 +61,7 @@ DX_COLD static void refuse_undecided(dx_scope *scope, dx_id node, dx_id missing,
     dx_context *cx = scope->cx;
     bool is_condition = dx_node_type(cx, node) == DX_TYPE_CONDITION;
     dx_id simple = dx_simplify_node(scope, node);
-    dx_id opposite = is_condition ? opposite_condition(cx, simple) : 0;
+    dx_id opposite = is_condition ? dx_opposite_condition(cx, simple) : 0;
     dx_interval range = dx_bound_node(scope, missing);
     const dx_record *record = dx_find_record(scope, missing);
     dx_writer writer = dx_begin_error(dx_error_slot(cx), DX_ERROR_UNDECIDED);
@@ -88,7 +85,7 @@ static bool has_example_once_simplified(dx_scope *scope, dx_id node, int64_t *va
 {
     dx_id missing;
 
-    return dx_example_value(scope, dx_simplify_node(scope, node), value, &missing) == DX_OK;
+    return dx_example_value(scope, dx_ask_simplest(scope, node), value, &missing) == DX_OK;
 }
 
 /* Reports the arithmetic error that a node has on the examples. */
@@ -186,22 +183,17 @@ dx_status dx_get_example(dx_scope *scope, dx_expr e, int64_t *value)
     *value = 0;
     if (!node)
         return dx_scope_status(scope);
-    dx_mark mark = dx_scope_begin(scope);
-    int64_t found = dx_admit(scope, node) ? example_of(scope, node) : 0;
+    dx_mark mark;
+    int64_t found = dx_begin_question(scope, node, &mark) ? example_of(scope, node) : 0;
     if (!dx_failed(scope->cx))
         *value = found;
-    return dx_scope_discard(scope, mark);
+    return dx_end_question(scope, mark);
 }
 
 dx_status dx_prove_or_refute(dx_scope *scope, dx_expr condition, dx_truth *truth)
 {
     dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, __func__);
 
-    *truth = DX_UNKNOWN;
-    if (!node)
-        return dx_scope_status(scope);
-    dx_mark mark = dx_scope_begin(scope);
-    if (dx_admit(scope, node))
-        *truth = dx_settle(scope, node);
-    return dx_scope_discard(scope, mark);
+    *truth = node ? dx_ask_truth(scope, node) : DX_UNKNOWN;
+    return dx_scope_status(scope);
 }

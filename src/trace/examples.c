@@ -55,13 +55,7 @@ bool dx_give_example(dx_scope *scope, dx_id size, int64_t value)
 
     if (!dx_is_variable(scope->cx, variable))
         variable = solve_for_example(scope, variable, &own);
-    dx_record *record = variable ? dx_change_record(scope, variable) : NULL;
-    bool is_new = record && !record->has_example;
-    if (is_new) {
-        record->example = own;
-        record->has_example = true;
-        dx_forget_example(scope, variable);
-    }
+    bool is_new = variable && dx_set_new_example(scope, variable, own);
     check_example(scope, size, value);
     if (is_new && variable != size)
         check_example(scope, variable, own);
@@ -78,6 +72,21 @@ void dx_check_examples(dx_scope *scope)
             !holds && !dx_failed(scope->cx))
             dx_refuse_on_examples(scope, &guard);
     }
+}
+
+/* For the host, whose example must not be dropped. */
+static bool take_example(dx_scope *scope, dx_id size, int64_t value)
+{
+    dx_context *cx = scope->cx;
+    bool is_new = dx_give_example(scope, size, value);
+    dx_id missing;
+
+    if (!is_new && dx_example_value(scope, size, &value, &missing) == DX_ERROR_UNDECIDED)
+        dx_fail(cx, DX_ERROR_UNDECIDED,
+                "`%s` cannot have an example of its own: it is `%s`, so give `%s` one first",
+                dx_brief(cx, size).text, dx_brief(cx, dx_lower_node(scope, size)).text,
+                dx_brief(cx, missing).text);
+    return is_new;
 }
 
 static void trace_tensor(dx_scope *scope, dx_id tensor, dx_dims example)
@@ -99,7 +108,7 @@ static void trace_tensor(dx_scope *scope, dx_id tensor, dx_dims example)
         dx_set_shape(scope, owner, example.rank ? sizes : NULL, (uint32_t)example.rank);
     for (uint32_t axis = 0; example.dims && axis < example.rank && !dx_failed(cx); axis++)
         if (example.dims[axis] != DX_DYNAMIC)
-            has_news |= dx_give_example(scope, sizes[axis], example.dims[axis]);
+            has_news |= take_example(scope, sizes[axis], example.dims[axis]);
     if (was_met && has_news)
         dx_check_examples(scope);
 }
@@ -126,7 +135,7 @@ dx_status dx_set_example(dx_scope *scope, dx_expr size, int64_t value)
         dx_fail(scope->cx, DX_ERROR_TYPE,
                 "`%s` cannot have an example: it is no symbol, and no axis of an input or tensor",
                 dx_brief(scope->cx, node).text);
-    if (dx_admit(scope, node) && dx_give_example(scope, node, value))
+    if (dx_admit(scope, node) && take_example(scope, node, value))
         dx_check_examples(scope);
     return dx_scope_end(scope, mark);
 }

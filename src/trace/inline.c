@@ -135,10 +135,10 @@ static dx_id numbered_symbol(dx_transfer *transfer, dx_text name, uint32_t numbe
 }
 
 /* Doubles and then bisects to a free number after a taken one, so many calls stay cheap. */
-static dx_id declare_data_size(dx_transfer *transfer, dx_id symbol)
+static dx_id declare_data_size(dx_transfer *transfer, const dx_record *original)
 {
     dx_scope *scope = transfer->target;
-    dx_text name = dx_node_name(transfer->source->cx, symbol);
+    dx_text name = dx_node_name(transfer->source->cx, original->node);
     uint32_t taken = 0, vacant = 1;
 
     for (; vacant != 0 && dx_find_record(scope, numbered_symbol(transfer, name, vacant));
@@ -152,7 +152,9 @@ static dx_id declare_data_size(dx_transfer *transfer, dx_id symbol)
             vacant = middle;
     }
     dx_id fresh = numbered_symbol(transfer, name, vacant);
-    dx_record *record = fresh ? dx_change_record(scope, fresh) : NULL;
+    if (fresh)
+        dx_add_parameter(scope, dx_node_name(scope->cx, fresh), original->is_signed);
+    dx_record *record = dx_failed(scope->cx) ? NULL : dx_change_record(scope, fresh);
     if (record)
         record->is_data_size = true;
     return fresh;
@@ -190,8 +192,8 @@ static void pass_parameters(dx_transfer *transfer, const dx_expr *arguments, siz
             pass_symbol(transfer, record, adopt_parameter(transfer, record));
     }
     for (uint32_t i = 0; i < data_sizes->count; i++) {
-        dx_id symbol = callee->records.items[data_sizes->items[i]].node;
-        substitute(transfer, symbol, declare_data_size(transfer, symbol));
+        const dx_record *record = &callee->records.items[data_sizes->items[i]];
+        substitute(transfer, record->node, declare_data_size(transfer, record));
     }
 }
 

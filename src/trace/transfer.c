@@ -152,11 +152,7 @@ static void learn_again(dx_scope *scope)
     dx_context *cx = scope->cx;
     uint32_t guard_count = scope->guards.count;
 
-    for (uint32_t i = 0, count = scope->records.count; i < count; i++) {
-        dx_id sizes = dx_lower_node(scope, scope->records.items[i].shape);
-        for (uint32_t axis = 0; axis < dx_node_count(cx, sizes); axis++)
-            dx_learn_size(scope, dx_node_operand(cx, sizes, axis));
-    }
+    dx_learn_signature(scope);
     for (uint32_t i = 0; i < guard_count && !dx_failed(cx); i++)
         if (!dx_learn(scope, dx_lower_node(scope, scope->guards.items[i].condition)) &&
             !dx_failed(cx)) {

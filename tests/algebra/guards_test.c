@@ -38,12 +38,7 @@ static dx_id node_of(const char *text)
 
 static void give_example(const char *variable, int64_t value)
 {
-    dx_id node = node_of(variable);
-    dx_record *record = dx_change_record(scope, node);
-
-    record->example = value;
-    record->has_example = true;
-    dx_forget_example(scope, node);
+    dx_set_example(scope, expr_of(variable), value);
 }
 
 static const struct {
@@ -154,12 +149,13 @@ START_TEST(follows_examples_as_they_change)
     int64_t value;
 
     ck_assert_int_eq(dx_example_value(scope, sum, &value, &missing), DX_ERROR_UNDECIDED);
-    give_example("n", 1);
     dx_push(scope);
     give_example("n", 5);
     dx_example_value(scope, sum, &value, &missing);
     ck_assert_int_eq(value, 6);
     dx_pop(scope);
+    ck_assert_int_eq(dx_example_value(scope, sum, &value, &missing), DX_ERROR_UNDECIDED);
+    give_example("n", 1);
     dx_example_value(scope, sum, &value, &missing);
     ck_assert_int_eq(value, 2);
 }

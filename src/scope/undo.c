@@ -1,0 +1,234 @@
+/* Changing a scope through its undo log, and keeping its caches true as it changes. */
+#include "scope/lower.h"
+
+static dx_mark mark_of(const dx_scope *scope)
+{
+    return (dx_mark){.records = scope->records.count,
+                     .inputs = scope->input_count,
+                     .declared_inputs = scope->declared_input_count,
+                     .solutions = scope->solutions.count,
+                     .guards = scope->guards.count,
+                     .outputs = scope->outputs.count,
+                     .places = scope->places.count,
+                     .facts = scope->facts.count,
+                     .links = scope->links.count,
+                     .changes = scope->changes.count,
+                     .entries = scope->entries.count,
+                     .version = scope->version,
+                     .texts = scope->texts};
+}
+
+static bool can_roll_back(const dx_scope *scope)
+{
+    return scope->open_calls > 0 || scope->extensions.count > 0;
+}
+
+dx_mark dx_scope_begin(dx_scope *scope)
+{
+    if (!can_roll_back(scope))
+        scope->changes.count = scope->entries.count = 0;
+    scope->open_calls++;
+    return mark_of(scope);
+}
+
+/* Only a node's first place counts. The first text is let off, since most scopes get no other. */
+static void drop_repeated_places(dx_scope *scope, uint32_t first_new)
+{
+    dx_place *places = scope->places.items;
+    uint32_t kept = scope->indexed_places;
+
+    for (uint32_t i = kept; i < scope->places.count; i++) {
+        uint32_t position = dx_map_get(&scope->place_of, places[i].node);
+        bool is_repeated =
+            position && position <= kept && places[position - 1].node == places[i].node;
+        if (!is_repeated)
+            dx_map_set(&scope->arena, &scope->place_of, places[i].node, kept + 1);
+        if (!is_repeated || i < first_new)
+            places[kept++] = places[i];
+    }
+    scope->places.count = scope->indexed_places = kept;
+}
+
+dx_status dx_scope_end(dx_scope *scope, dx_mark mark)
+{
+    if (mark.places > 0 && scope->places.count > mark.places && scope->open_calls == 1)
+        drop_repeated_places(scope, mark.places);
+    if (dx_failed(scope->cx))
+        dx_scope_rollback(scope, mark);
+    scope->open_calls--;
+    return dx_scope_status(scope);
+}
+
+dx_expr dx_scope_end_with(dx_scope *scope, dx_mark mark, dx_id result)
+{
+    return dx_wrap(scope->cx, dx_scope_end(scope, mark) == DX_OK ? result : 0);
+}
+
+dx_status dx_scope_discard(dx_scope *scope, dx_mark mark)
+{
+    dx_scope_rollback(scope, mark);
+    return dx_scope_end(scope, mark);
+}
+
+static dx_record blank_record(dx_id node)
+{
+    return (dx_record){.node = node, .range = DX_ANY_SIZE};
+}
+
+static bool is_same_to_summaries(const dx_record *a, const dx_record *b)
+{
+    dx_interval of_a = dx_coarse_range(a->range), of_b = dx_coarse_range(b->range);
+
+    return a->replacement == b->replacement && of_a.low == of_b.low && of_a.high == of_b.high;
+}
+
+/* Overwrites a record, and empties the caches that rest on what changes. */
+static void revise_record(dx_scope *scope, dx_record *record, const dx_record *revised)
+{
+    if (record->binding != revised->binding || record->shape != revised->shape)
+        dx_forget_lowered(scope);
+    if (record->has_example != revised->has_example && dx_map_get(&scope->examples, record->node))
+        dx_map_clear(&scope->examples);
+    if (dx_map_get(&scope->is_in_summary, record->node) && !is_same_to_summaries(record, revised)) {
+        dx_map_clear(&scope->is_in_summary);
+        dx_map_clear(&scope->summary_of);
+        scope->summaries.count = 0;
+    }
+    *record = *revised;
+}
+
+static void restore_records(dx_scope *scope, dx_mark mark)
+{
+    while (scope->changes.count > mark.changes) {
+        const dx_record *old = &scope->changes.items[--scope->changes.count];
+        revise_record(scope, &scope->records.items[dx_map_get(&scope->record_of, old->node) - 1],
+                      old);
+    }
+    while (scope->records.count > mark.records) {
+        dx_record *record = &scope->records.items[--scope->records.count];
+        dx_record blank = blank_record(record->node);
+        revise_record(scope, record, &blank);
+    }
+}
+
+void dx_scope_rollback(dx_scope *scope, dx_mark mark)
+{
+    restore_records(scope, mark);
+    while (scope->entries.count > mark.entries) {
+        dx_entry entry = scope->entries.items[--scope->entries.count];
+        dx_map *map = (dx_map *)(void *)((char *)scope + entry.map_offset);
+        dx_map_find(map, entry.key)->value = entry.value;
+    }
+    scope->input_count = mark.inputs;
+    scope->declared_input_count = mark.declared_inputs;
+    scope->solutions.count = mark.solutions;
+    scope->guards.count = mark.guards;
+    scope->outputs.count = mark.outputs;
+    scope->places.count = mark.places;
+    scope->facts.count = mark.facts;
+    scope->links.count = mark.links;
+    scope->version = mark.version;
+    if (scope->indexed_places > mark.places)
+        scope->indexed_places = mark.places;
+    dx_arena_rewind(&scope->texts, mark.texts);
+}
+
+bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value)
+{
+    dx_entry entry = {(uint32_t)((char *)map - (char *)scope), key, dx_map_get(map, key)};
+
+    if (key && entry.value == value)
+        return true;
+    if (!key || !dx_map_set(&scope->arena, map, key, value))
+        return false;
+    if (!can_roll_back(scope) || DX_PUSH(&scope->arena, &scope->entries, entry))
+        return true;
+    dx_map_find(map, key)->value = entry.value;
+    return false;
+}
+
+dx_record *dx_change_record(dx_scope *scope, dx_id node)
+{
+    uint32_t position = dx_map_get(&scope->record_of, node);
+
+    dx_new_version(scope);
+    if (position) {
+        dx_record *record = &scope->records.items[position - 1];
+        return !can_roll_back(scope) || DX_PUSH(&scope->arena, &scope->changes, *record) ? record
+                                                                                         : NULL;
+    }
+    if (!DX_PUSH(&scope->arena, &scope->records, blank_record(node)))
+        return NULL;
+    if (dx_scope_set(scope, &scope->record_of, node, scope->records.count))
+        return &scope->records.items[scope->records.count - 1];
+    scope->records.count--;
+    return NULL;
+}
+
+static dx_record record_or_blank(const dx_scope *scope, dx_id node)
+{
+    const dx_record *record = dx_find_record(scope, node);
+
+    return record ? *record : blank_record(node);
+}
+
+static bool commit_record(dx_scope *scope, const dx_record *revised)
+{
+    dx_record *record = dx_change_record(scope, revised->node);
+
+    if (record)
+        revise_record(scope, record, revised);
+    return record != NULL;
+}
+
+void dx_set_range(dx_scope *scope, dx_id variable, dx_interval range)
+{
+    dx_record record = record_or_blank(scope, variable);
+
+    if (record.range.low == range.low && record.range.high == range.high)
+        return;
+    record.range = range;
+    commit_record(scope, &record);
+}
+
+void dx_set_replacement(dx_scope *scope, dx_id variable, dx_id replacement)
+{
+    dx_record record = record_or_blank(scope, variable);
+
+    record.replacement = replacement;
+    commit_record(scope, &record);
+}
+
+bool dx_set_new_example(dx_scope *scope, dx_id variable, int64_t example)
+{
+    dx_record record = record_or_blank(scope, variable);
+
+    if (record.has_example)
+        return false;
+    record.example = example;
+    record.has_example = true;
+    return commit_record(scope, &record);
+}
+
+dx_status dx_push(dx_scope *scope)
+{
+    if (dx_scope_is_current(scope) && DX_PUSH(&scope->arena, &scope->extensions, mark_of(scope)))
+        return DX_OK;
+    return dx_scope_status(scope);
+}
+
+dx_status dx_pop(dx_scope *scope)
+{
+    if (!dx_scope_is_current(scope))
+        return dx_scope_status(scope);
+    if (scope->extensions.count == 0) {
+        dx_fail(scope->cx, DX_ERROR_ARGUMENT, "dx_pop has no dx_push to match");
+        return dx_scope_status(scope);
+    }
+    dx_mark mark = scope->extensions.items[--scope->extensions.count];
+    for (uint32_t i = mark.records; i < scope->records.count; i++)
+        if (scope->records.items[i].is_data_size)
+            dx_map_set(&scope->arena, &scope->is_popped, scope->records.items[i].node, true);
+    dx_scope_rollback(scope, mark);
+    return DX_OK;
+}

@@ -1,0 +1,212 @@
+#include "simplifier/question.h"
+
+#include "form/normalize.h"
+#include "simplifier/summary.h"
+
+enum { DX_MOST_FINGERPRINTED = 64 };
+
+/* A number's value, modulo 2**64, with a hash for each variable; and with 0 for each. An operator
+ * that is not +, - or * gives a hash too. So the spellings of one polynomial agree. */
+typedef struct fingerprint {
+    uint64_t value, constant;
+} fingerprint;
+
+/* Past `*allowance` operators, a node counts as a variable. That bounds the recursion. */
+static fingerprint fingerprint_of(const dx_scope *scope, dx_id node, uint32_t *allowance)
+{
+    const dx_context *cx = scope->cx;
+    dx_kind kind = dx_node_kind(cx, node);
+    const dx_record *record = dx_is_variable(cx, node) ? dx_find_record(scope, node) : NULL;
+    dx_id replacement = record ? record->replacement : 0;
+
+    if (kind == DX_KIND_CONSTANT)
+        return (fingerprint){(uint64_t)dx_node_value(cx, node), (uint64_t)dx_node_value(cx, node)};
+    if (*allowance == 0 ||
+        (!replacement && (dx_is_variable(cx, node) || dx_node_count(cx, node) != 2)))
+        return (fingerprint){cx->nodes[node].hash, 0};
+    --*allowance;
+    if (replacement)
+        return fingerprint_of(scope, replacement, allowance);
+
+    fingerprint a = fingerprint_of(scope, dx_node_operand(cx, node, 0), allowance);
+    fingerprint b = fingerprint_of(scope, dx_node_operand(cx, node, 1), allowance);
+    if (kind == DX_KIND_ADD)
+        return (fingerprint){a.value + b.value, a.constant + b.constant};
+    if (kind == DX_KIND_SUB || dx_is_comparison_kind(kind))
+        return (fingerprint){a.value - b.value, a.constant - b.constant};
+    if (kind == DX_KIND_MUL)
+        return (fingerprint){a.value * b.value, a.constant * b.constant};
+    return (fingerprint){dx_mix(dx_mix(kind, a.value), b.value), 0};
+}
+
+/* Keys in `scope->fact_of_key`, for a comparison of `a - b` with 0. The latest lower bound on the
+ * same terms is the tightest, but each value that they equal or avoid is a fact of its own. */
+typedef struct fact_keys {
+    uint32_t lower_bound, upper_bound, value;
+} fact_keys;
+
+static fact_keys keys_of(const dx_scope *scope, dx_id comparison)
+{
+    fingerprint difference = fingerprint_of(scope, comparison, &(uint32_t){DX_MOST_FINGERPRINTED});
+    uint64_t terms = difference.value - difference.constant;
+    uint64_t value = difference.value < -difference.value ? difference.value : -difference.value;
+
+    return (fact_keys){dx_hash_key(dx_mix(0, terms)), dx_hash_key(dx_mix(0, -terms)),
+                       dx_hash_key(dx_mix(1, value))};
+}
+
+void dx_index_fact(dx_scope *scope, dx_id comparison)
+{
+    dx_kind kind = dx_node_kind(scope->cx, comparison);
+
+    if (!dx_is_comparison_kind(kind))
+        return;
+    fact_keys keys = keys_of(scope, comparison);
+    uint32_t key = kind == DX_KIND_NE                         ? keys.value
+                   : kind == DX_KIND_LT || kind == DX_KIND_LE ? keys.upper_bound
+                                                              : keys.lower_bound;
+    dx_scope_set(scope, &scope->fact_of_key, key, scope->facts.count);
+}
+
+/* A search outward from the question: its variables, their facts, those facts' variables. */
+typedef struct fact_search {
+    dx_workspace *workspace;
+    dx_map seen, is_chosen;
+    dx_ids pending, variables;
+    dx_ids conditions; /* that were met, those of the question first */
+    uint32_t chosen[DX_MOST_FACTS], count, most;
+} fact_search;
+
+static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
+{
+    const dx_scope *scope = search->workspace->scope;
+    dx_context *cx = scope->cx;
+    dx_arena *arena = &search->workspace->arena;
+
+    if (!root || !DX_PUSH(arena, &search->pending, root))
+        return;
+    while (search->pending.count > 0 && !dx_failed(cx)) {
+        dx_id node = search->pending.items[--search->pending.count];
+        if (!dx_node_has(cx, node, DX_HAS_VARIABLE) || dx_map_get(&search->seen, node))
+            continue;
+        dx_map_set(arena, &search->seen, node, 1);
+        if (dx_node_type(cx, node) == DX_TYPE_CONDITION &&
+            DX_PUSH(arena, &search->conditions, node) && stops_at_told &&
+            dx_map_get(&scope->told, node))
+            continue;
+        dx_id substitute = dx_substitute_of(search->workspace, node);
+        if (substitute)
+            (void)DX_PUSH(arena, &search->pending, substitute);
+        else if (dx_is_variable(cx, node))
+            (void)DX_PUSH(arena, &search->variables, node);
+        else
+            for (uint32_t i = dx_node_count(cx, node); i-- > 0;)
+                (void)DX_PUSH(arena, &search->pending, dx_node_operand(cx, node, i));
+    }
+}
+
+/* Takes one more than a fact's index. Keeps `chosen` in the order that the facts arrived. */
+static void choose_fact(fact_search *search, uint32_t position)
+{
+    dx_workspace *workspace = search->workspace;
+    uint32_t place = search->count;
+
+    if (!position || search->count == search->most || dx_map_get(&search->is_chosen, position))
+        return;
+    for (search->count++; place > 0 && search->chosen[place - 1] >= position; place--)
+        search->chosen[place] = search->chosen[place - 1];
+    search->chosen[place] = position - 1;
+    dx_map_set(&workspace->arena, &search->is_chosen, position, 1);
+    dx_summarize_below(workspace, workspace->scope->facts.items[position - 1]);
+    find_variables(search, workspace->scope->facts.items[position - 1], false);
+}
+
+/* The facts that speak of the question's own comparisons, with room left for the others. */
+static void choose_matching_facts(fact_search *search)
+{
+    const dx_scope *scope = search->workspace->scope;
+
+    for (uint32_t i = 0, count = search->conditions.count;
+         i < count && search->count < search->most / 2; i++) {
+        if (!dx_is_comparison_kind(dx_node_kind(scope->cx, search->conditions.items[i])))
+            continue;
+        fact_keys keys = keys_of(scope, search->conditions.items[i]);
+        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.value));
+        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.lower_bound));
+        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.upper_bound));
+    }
+}
+
+static void choose_nearest_facts(fact_search *search)
+{
+    const dx_scope *scope = search->workspace->scope;
+
+    for (uint32_t i = 0; i < search->variables.count && search->count < search->most; i++) {
+        const dx_record *record = dx_find_record(scope, search->variables.items[i]);
+        uint32_t position = record ? record->last_link : 0;
+        for (uint32_t taken = 0; position && taken < DX_MOST_FACTS_OF_A_VARIABLE; taken++) {
+            dx_link link = scope->links.items[position - 1];
+            choose_fact(search, link.fact + 1);
+            position = link.previous;
+        }
+    }
+}
+
+static void assume_chosen_facts(const fact_search *search)
+{
+    dx_workspace *workspace = search->workspace;
+
+    workspace->is_opening = true;
+    for (uint32_t i = 0; i < search->count; i++) {
+        uint32_t equalities = workspace->equalities.count;
+        dx_id fact = workspace->scope->facts.items[search->chosen[i]];
+        dx_suppose(workspace, dx_normal_condition(workspace, fact));
+        /* What was read before an equality is still right, but is no longer in normal form. */
+        if (workspace->equalities.count > equalities || i + 1 == search->count)
+            workspace->form_of_node = (dx_map){0};
+    }
+    workspace->is_opening = false;
+    workspace->epoch++;
+    dx_renew_allowance(workspace);
+}
+
+static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count, dx_reach reach)
+{
+    const dx_scope *scope = workspace->scope;
+    fact_search search = {.workspace = workspace, .most = reach.most_facts};
+
+    for (size_t i = 0; i < count; i++)
+        find_variables(&search, nodes[i], !reach.reads_guards);
+    uint32_t own_conditions = reach.reads_guards ? 0 : search.conditions.count;
+    if (scope->facts.count > reach.most_facts || scope->facts.count > DX_MOST_FACTS_OF_A_VARIABLE)
+        choose_matching_facts(&search);
+    choose_nearest_facts(&search);
+    assume_chosen_facts(&search);
+
+    /* This comes last, or the facts would come to `true` too. */
+    for (uint32_t i = 0; i < own_conditions; i++) {
+        uint32_t truth = dx_map_get(&scope->told, search.conditions.items[i]);
+        if (truth != DX_UNKNOWN)
+            dx_map_set(&workspace->arena, &workspace->summaries, search.conditions.items[i],
+                       dx_make_boolean(workspace->cx, truth == DX_TRUE));
+    }
+}
+
+void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count,
+                      dx_reach reach)
+{
+    dx_workspace_begin(workspace, scope, DX_ASSUME_RANGES);
+    for (size_t i = 0; i < count; i++)
+        if (reach.is_whole)
+            dx_hold_whole(workspace, nodes[i]);
+        else
+            dx_summarize_below(workspace, nodes[i]);
+    if (scope->facts.count > 0)
+        assume_facts(workspace, nodes, count, reach);
+}
+
+void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count)
+{
+    dx_open_question(workspace, scope, nodes, count,
+                     (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true});
+}

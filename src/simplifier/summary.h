@@ -1,0 +1,21 @@
+/*
+ * A tracer asks about each link of a long chain in turn. So that this is not quadratic, a question
+ * reads only the top of a tall expression, its *window*, and takes a summary of each node below.
+ *
+ * Where a window ends depends only on the expression. A summary depends only on its node, and on
+ * the coarse ranges and the replacements of its variables. So the scope's cache of summaries saves
+ * time, and never changes an answer.
+ */
+#ifndef DX_SIMPLIFIER_SUMMARY_H
+#define DX_SIMPLIFIER_SUMMARY_H
+
+#include "form/form.h"
+
+/* Ends the window of a lowered node, by adding to `workspace->summaries`. Nodes that an earlier
+ * window of the workspace holds stay in it. */
+void dx_summarize_below(dx_workspace *workspace, dx_id root);
+
+/* Makes all of a node its window. */
+void dx_hold_whole(dx_workspace *workspace, dx_id root);
+
+#endif
