@@ -115,6 +115,10 @@ static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_v
     dx_span name = first_token_of(step), statement = scope->span;
     dx_text function = function_of(builder, step);
 
+    /* A logarithm has taken on the rounding around it. */
+    if (step->count == 1 && step[-1].action == DX_STEP_CALL &&
+        dx_is_logarithm(function_of(builder, step - 1)))
+        return arguments[0];
     for (uint32_t i = 0; i < step->count; i++)
         if (arguments[i].form == DX_WRITTEN_NONE && builder->takes_new_names &&
             dx_is_core_function(function))

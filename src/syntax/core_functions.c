@@ -6,14 +6,7 @@
 
 static dx_id call_unary(dx_call *call)
 {
-    dx_kind kind = (dx_kind)call->function->variant;
-    dx_id operand = call->arguments[0].node;
-
-    /* A logarithm has taken on the rounding around it. */
-    if (dx_kind_has(kind, DX_ROUNDS) &&
-        dx_operators[dx_node_kind(call->cx, operand)].notation == DX_AS_CALLS)
-        return operand;
-    return dx_make_unary(call->cx, kind, operand);
+    return dx_make_unary(call->cx, (dx_kind)call->function->variant, call->arguments[0].node);
 }
 
 /* More than two arguments nest to the left. */

@@ -149,6 +149,20 @@ static symbolic_ends ends_by_sign(end_finder *finder, dx_kind kind, dx_id a, dx_
     return is_a_size ? combine_ends(cx, kind, x, swapped_ends(y)) : ends_at_corners(cx, kind, x, y);
 }
 
+/* f(low) <= f(x) <= f(high)    if f increases, and any second operand uses no data. */
+static symbolic_ends ends_if_increasing(end_finder *finder, dx_kind kind, dx_id a, dx_id b)
+{
+    const dx_operator *row = &dx_operators[kind];
+    symbolic_ends x = ends_of(finder, a);
+
+    if (!(row->properties & DX_INCREASES) || (row->arity == 2 && !uses_no_data(finder, b)))
+        return (symbolic_ends){0, 0};
+    if (row->arity == 1 && row->domain != DX_NEEDS_ANY)
+        x = ends_at_least(finder->cx, x, dx_domains[row->domain].least);
+    dx_id low = dx_make(finder->cx, kind, (dx_id[]){x.low, b}, row->arity);
+    return (symbolic_ends){low, dx_make(finder->cx, kind, (dx_id[]){x.high, b}, row->arity)};
+}
+
 static symbolic_ends ends_of_choice(end_finder *finder, dx_id id)
 {
     dx_context *cx = finder->cx;
@@ -191,7 +205,8 @@ static symbolic_ends ends_of_operation(end_finder *finder, dx_id id)
     case DX_KIND_SELECT:
         return ends_of_choice(finder, id);
     default:
-        return ends_by_sign(finder, kind, a, b);
+        return dx_kind_has(kind, DX_IS_CORE) ? ends_by_sign(finder, kind, a, b)
+                                             : ends_if_increasing(finder, kind, a, b);
     }
 }
 

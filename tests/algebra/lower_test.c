@@ -120,17 +120,49 @@ static void check_truth(dx_id condition, reference_point point, bool expected, d
         ck_abort_msg("the condition on %s is wrong", printed(e));
 }
 
+static bool is_core(dx_expr e)
+{
+    for (size_t i = 0; i < dx_operand_count(cx, e); i++)
+        if (!is_core(dx_operand(cx, e, i)))
+            return false;
+    return dx_kind_of(cx, e) <= DX_KIND_SELECT;
+}
+
+/* In the core kinds if that can be done. */
+static dx_expr lowered_for_host(dx_expr e)
+{
+    dx_expr lowered = dx_lower(scope, e);
+
+    if (dx_is_valid(lowered)) {
+        ck_assert(is_core(lowered));
+        return lowered;
+    }
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_TYPE), "call dx_lower_extended"));
+    return dx_lower_extended(scope, e);
+}
+
+START_TEST(expands_what_has_a_short_form_in_the_core)
+{
+    ck_assert_str_eq(printed(dx_lower(scope, expr_of("n >> 2 | 1"))), "n // 4 // 2 * 2 + 1");
+    ck_assert(is_core(dx_lower(scope, expr_of("(n << k) + (n >> k) + xor(n, 85) + isqrt(17)"))));
+    ck_assert(!dx_is_valid(dx_lower(scope, expr_of("[1, isqrt(n) + 1]"))));
+    ck_assert_str_eq(refusal(DX_ERROR_TYPE), "dx_lower cannot write `isqrt(n)` in the core kinds: "
+                                             "call dx_lower_extended, which gives a wider set");
+    ck_assert_str_eq(printed(dx_lower_extended(scope, expr_of("isqrt(n >> 1)"))), "isqrt(n // 2)");
+}
+END_TEST
+
 /* Says whether neither form overflowed, so that they could be compared. */
 static bool check_lowered_at(dx_expr e, reference_point point)
 {
     dx_id lowered = dx_lower_node(scope, dx_unwrap(cx, e));
     int64_t expected, value;
     reference_outcome written = reference_evaluate(cx, e, point, &expected);
-    reference_outcome outcome = reference_left_to_right(cx, dx_lower(scope, e), point, &value);
+    reference_outcome outcome = reference_left_to_right(cx, lowered_for_host(e), point, &value);
 
     if (written == REFERENCE_OVERFLOW || outcome == REFERENCE_OVERFLOW)
         return false;
-    if (dx_node_has(cx, lowered, DX_HAS_SUGAR) || outcome != written || value != expected)
+    if (outcome != written || value != expected)
         ck_abort_msg("%s at a=%" PRId64 ", b=%" PRId64 " is %" PRId64 ", not %" PRId64, printed(e),
                      point.values[0], point.values[1], value, expected);
     check_truth(dx_has_value(cx, lowered), point, written == REFERENCE_VALUE, e);
@@ -168,6 +200,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, follows_bindings_as_they_come_and_go);
     tcase_add_test(tests, binds_a_name_inside_a_signature);
     tcase_add_test(tests, keeps_its_work_when_a_new_tensor_is_traced);
+    tcase_add_test(tests, expands_what_has_a_short_form_in_the_core);
     tcase_add_test(tests, lowers_a_deep_graph);
     tcase_add_loop_test(tests, random_expressions_keep_their_values_and_errors, 0, 2);
 }

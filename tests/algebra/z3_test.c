@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <z3.h>
 
+#include "expr/node.h"
 #include "support/random.h"
 #include "support/random_scope.h"
 #include "support/suite.h"
@@ -18,6 +19,7 @@ typedef struct oracle {
     Z3_sort integer;
     dx_context *cx;
     bool is_untranslatable;
+    Z3_ast box; /* where the translations that are unrolled hold */
 } oracle;
 
 typedef struct meaning {
@@ -107,6 +109,71 @@ static Z3_ast power(oracle *o, Z3_ast base, dx_expr exponent)
     return product;
 }
 
+/* Z3 knows no bits, roots or divisors of integers, so these are unrolled for small operands. */
+enum { BOX_BITS = 4, BOX = 1 << BOX_BITS };
+
+static Z3_ast is_multiple(oracle *o, Z3_ast a, int64_t divisor)
+{
+    return Z3_mk_eq(o->z3, Z3_mk_mod(o->z3, a, number(o, divisor)), number(o, 0));
+}
+
+static Z3_ast bitwise(oracle *o, dx_kind kind, Z3_ast a, Z3_ast b)
+{
+    Z3_ast terms[BOX_BITS + 1];
+
+    for (int bit = 0; bit <= BOX_BITS; bit++) {
+        Z3_ast weight = number(o, 1 << bit);
+        Z3_ast x = Z3_mk_not(o->z3, is_multiple(o, Z3_mk_div(o->z3, a, weight), 2));
+        Z3_ast y = Z3_mk_not(o->z3, is_multiple(o, Z3_mk_div(o->z3, b, weight), 2));
+        Z3_ast is_set = kind == DX_KIND_BIT_AND  ? both(o, x, y)
+                        : kind == DX_KIND_BIT_OR ? either(o, x, y)
+                                                 : Z3_mk_xor(o->z3, x, y);
+        terms[bit] =
+            Z3_mk_ite(o->z3, is_set, bit < BOX_BITS ? weight : negative(o, weight), number(o, 0));
+    }
+    return Z3_mk_add(o->z3, BOX_BITS + 1, terms);
+}
+
+/* The value is that of the last `k` that applies. */
+static Z3_ast by_cases(oracle *o, dx_kind kind, Z3_ast a, Z3_ast b)
+{
+    Z3_context z3 = o->z3;
+    Z3_ast value = number(o, 0);
+
+    for (int64_t k = 0; k <= BOX; k++) {
+        Z3_ast applies = Z3_mk_gt(z3, a, number(o, (1 << k) / 2)), own = number(o, k);
+        Z3_ast scale = number(o, 1 << k);
+        if (kind == DX_KIND_SHIFT_LEFT || kind == DX_KIND_SHIFT_RIGHT) {
+            applies = Z3_mk_eq(z3, b, own);
+            own = kind == DX_KIND_SHIFT_LEFT ? times(o, a, scale) : Z3_mk_div(z3, a, scale);
+        } else if (kind == DX_KIND_GCD || kind == DX_KIND_LCM) {
+            applies =
+                k == 0 ? Z3_mk_false(z3) : both(o, is_multiple(o, a, k), is_multiple(o, b, k));
+            applies = both(o, applies, either(o, differs(o, a, b), differs(o, a, number(o, 0))));
+            own = kind == DX_KIND_GCD ? own : times(o, Z3_mk_div(z3, a, own), b);
+        } else if (kind == DX_KIND_ISQRT || kind == DX_KIND_FLOOR_LOG2) {
+            applies = Z3_mk_ge(z3, a, kind == DX_KIND_ISQRT ? number(o, k * k) : scale);
+        } else if (kind == DX_KIND_NEXT_POWER_OF_2) {
+            own = scale;
+        }
+        value = Z3_mk_ite(z3, applies, own, value);
+    }
+    return kind != DX_KIND_LCM
+               ? value
+               : Z3_mk_ite(z3, Z3_mk_lt(z3, value, number(o, 0)), negative(o, value), value);
+}
+
+static Z3_ast unrolled(oracle *o, dx_kind kind, Z3_ast a, Z3_ast b)
+{
+    for (int i = 0; i < 2; i++)
+        o->box = both(o, o->box,
+                      both(o, Z3_mk_ge(o->z3, i ? b : a, number(o, -BOX)),
+                           Z3_mk_lt(o->z3, i ? b : a, number(o, BOX))));
+    return kind == DX_KIND_BIT_AND || kind == DX_KIND_BIT_OR || kind == DX_KIND_BIT_XOR
+               ? bitwise(o, kind, a, b)
+               : by_cases(o, kind, a, b);
+}
+
 static Z3_ast value_of_operation(oracle *o, dx_expr e, Z3_ast a, Z3_ast b)
 {
     Z3_context z3 = o->z3;
@@ -134,8 +201,10 @@ static Z3_ast value_of_operation(oracle *o, dx_expr e, Z3_ast a, Z3_ast b)
     case DX_KIND_MAX:
         return Z3_mk_ite(z3, Z3_mk_lt(z3, a, b), b, a);
     case DX_KIND_EQ:
+    case DX_KIND_SAME_TRUTH:
         return Z3_mk_eq(z3, a, b);
     case DX_KIND_NE:
+    case DX_KIND_DIFFERENT_TRUTH:
         return differs(o, a, b);
     case DX_KIND_LT:
         return Z3_mk_lt(z3, a, b);
@@ -155,9 +224,11 @@ static Z3_ast value_of_operation(oracle *o, dx_expr e, Z3_ast a, Z3_ast b)
         return negative(o, a);
     case DX_KIND_ABS:
         return Z3_mk_ite(z3, Z3_mk_lt(z3, a, number(o, 0)), negative(o, a), a);
+    case DX_KIND_INVERT:
+        return minus(o, number(o, -1), a);
     default:
-        ck_abort_msg("kind %d has no translation", dx_kind_of(o->cx, e));
-        return a;
+        ck_assert_int_eq(dx_operators[dx_kind_of(o->cx, e)].takes, DX_TAKES_INTEGERS);
+        return unrolled(o, dx_kind_of(o->cx, e), a, b);
     }
 }
 
@@ -184,8 +255,13 @@ static Z3_ast where_operation_has_value(oracle *o, dx_kind kind, meaning a, mean
     case DX_KIND_CEILDIV:
         return both(o, operands, differs(o, b.value, zero));
     case DX_KIND_ALIGN:
+    case DX_KIND_FLOOR_LOG2:
+    case DX_KIND_CEIL_LOG2:
         return both(o, operands, Z3_mk_gt(o->z3, b.value, zero));
     case DX_KIND_POW:
+    case DX_KIND_SHIFT_LEFT:
+    case DX_KIND_SHIFT_RIGHT:
+    case DX_KIND_ISQRT:
         return both(o, operands, Z3_mk_ge(o->z3, b.value, zero));
     default:
         return operands;
@@ -270,7 +346,7 @@ static Z3_lbool find_point(oracle *o, random_scope *r, Z3_ast goal)
     if (o->is_untranslatable)
         return Z3_L_UNDEF;
     Z3_solver_push(o->z3, o->solver);
-    Z3_solver_assert(o->z3, o->solver, goal);
+    Z3_solver_assert(o->z3, o->solver, both(o, goal, o->box));
     Z3_lbool found = Z3_solver_check(o->z3, o->solver);
     Z3_solver_pop(o->z3, o->solver, 1);
     return found;
@@ -283,10 +359,14 @@ static void check_seed(oracle *o, uint64_t seed, uint64_t *tally)
     random_scope r;
     dx_expr e;
 
-    open_random_scope(&r, seed, GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC, 2);
+    open_random_scope(&r, seed,
+                      GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC |
+                          (seed % 5 < 2 ? GENERATE_INTEGERS : 0),
+                      2);
     dx_set_budget(r.scope, TEST_BUDGET);
     o->cx = r.cx;
     o->is_untranslatable = false;
+    o->box = Z3_mk_true(o->z3);
     Z3_ast goal = askers[seed % COUNT(askers)](o, &r, &e, (int)random_between(&r.g.state, 2, 4));
     Z3_lbool found = goal ? find_point(o, &r, goal) : Z3_L_UNDEF;
     if (found == Z3_L_TRUE)

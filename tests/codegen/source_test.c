@@ -111,7 +111,7 @@ START_TEST(random_scopes_parse_back_to_the_same_behaviour)
 {
     dx_add_input(scope, dx_string("x"), expr_of("[a, ?]"));
     dx_expr variables[] = {expr_of("a"), expr_of("in0.d1")};
-    unsigned options = GENERATE_CHOICES | GENERATE_LOGIC | GENERATE_FRACTIONS;
+    unsigned options = GENERATE_CHOICES | GENERATE_LOGIC | GENERATE_FRACTIONS | GENERATE_INTEGERS;
     generator g = {cx, 3, options, variables, COUNT(variables), {0}};
 
     for (int i = 0; i < 200; i++) {

@@ -144,6 +144,8 @@ static void simplifying(host *self, const char *text)
     log_expression(self, result);
     SET(result, dx_lower(self->scope, e));
     log_expression(self, result);
+    SET(result, dx_lower_extended(self->scope, e));
+    log_expression(self, result);
 }
 
 static void evaluating(host *self, const char *text)

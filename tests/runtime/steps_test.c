@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "expr/node.h"
 #include "runtime/program.h"
 #include "support/images.h"
 #include "support/programs.h"
@@ -18,33 +19,16 @@ static const int64_t edges[] = {
 };
 /* clang-format on */
 
-static dx_expr neg_of_first(dx_context *cx, dx_expr a, dx_expr b)
-{
-    (void)b;
-    return dx_neg(cx, a);
-}
-
-static dx_expr abs_of_first(dx_context *cx, dx_expr a, dx_expr b)
-{
-    (void)b;
-    return dx_abs(cx, a);
-}
-
-static const struct {
-    dx_opcode opcode;
-    dx_expr (*build)(dx_context *, dx_expr, dx_expr);
-} operators[] = {
-    {DX_OP_ADD, dx_add},       {DX_OP_SUB, dx_sub},
-    {DX_OP_MUL, dx_mul},       {DX_OP_FLOORDIV, dx_floordiv},
-    {DX_OP_MOD, dx_mod},       {DX_OP_CEILDIV, dx_ceildiv},
-    {DX_OP_EXACTDIV, dx_div},  {DX_OP_ALIGN, dx_align},
-    {DX_OP_POW, dx_pow},       {DX_OP_MIN, dx_min},
-    {DX_OP_MAX, dx_max},       {DX_OP_EQ, dx_eq},
-    {DX_OP_NE, dx_ne},         {DX_OP_LT, dx_lt},
-    {DX_OP_LE, dx_le},         {DX_OP_GT, dx_gt},
-    {DX_OP_GE, dx_ge},         {DX_OP_NEG, neg_of_first},
-    {DX_OP_ABS, abs_of_first},
-};
+static const dx_kind kinds[] = {DX_KIND_ADD,        DX_KIND_SUB,        DX_KIND_MUL,
+                                DX_KIND_FLOORDIV,   DX_KIND_MOD,        DX_KIND_CEILDIV,
+                                DX_KIND_EXACTDIV,   DX_KIND_ALIGN,      DX_KIND_POW,
+                                DX_KIND_MIN,        DX_KIND_MAX,        DX_KIND_EQ,
+                                DX_KIND_NE,         DX_KIND_LT,         DX_KIND_LE,
+                                DX_KIND_GT,         DX_KIND_GE,         DX_KIND_NEG,
+                                DX_KIND_ABS,        DX_KIND_SHIFT_LEFT, DX_KIND_SHIFT_RIGHT,
+                                DX_KIND_BIT_AND,    DX_KIND_BIT_OR,     DX_KIND_BIT_XOR,
+                                DX_KIND_GCD,        DX_KIND_LCM,        DX_KIND_ISQRT,
+                                DX_KIND_FLOOR_LOG2, DX_KIND_CEIL_LOG2,  DX_KIND_NEXT_POWER_OF_2};
 
 /* Runs one step. Bit i of `constants` makes operand i a constant, and not a parameter. */
 static dx_status run_one_step(uint32_t opcode, const int64_t *operands, unsigned constants,
@@ -56,7 +40,8 @@ static dx_status run_one_step(uint32_t opcode, const int64_t *operands, unsigned
     begin_image(&builder, 2);
     uint32_t a = constants & 1 ? add_image_constant(&builder, operands[0]) : 0;
     uint32_t b = constants & 2 ? add_image_constant(&builder, operands[1]) : 1;
-    add_image_output(&builder, add_image_step(&builder, opcode, a, opcode < DX_OP_NEG ? b : 0, 0));
+    add_image_output(&builder,
+                     add_image_step(&builder, opcode, a, dx_steps[opcode].arity == 2 ? b : 0, 0));
     dx_program *program = finish_image(&builder);
     dx_status status = dx_run(program, NULL, 0, operands, 2, work, COUNT(work), NULL);
     *value = status == DX_OK ? dx_output_value(program, work, 0) : 0;
@@ -66,20 +51,19 @@ static dx_status run_one_step(uint32_t opcode, const int64_t *operands, unsigned
 
 START_TEST(an_operator_agrees_with_the_reference_on_the_edges)
 {
+    const dx_operator *row = &dx_operators[kinds[_i]];
     dx_context *cx = dx_context_new(NULL);
 
     for (int pair = 0; pair < COUNT(edges) * COUNT(edges); pair++) {
         int64_t operands[] = {edges[pair / COUNT(edges)], edges[pair % COUNT(edges)]}, expected,
                 value;
-        dx_expr a = dx_constant(cx, operands[0]), b = dx_constant(cx, operands[1]);
-        reference_outcome outcome =
-            reference_evaluate(cx, operators[_i].build(cx, a, b), (reference_point){0}, &expected);
+        dx_id nodes[] = {dx_make_constant(cx, operands[0]), dx_make_constant(cx, operands[1])};
+        dx_expr e = dx_wrap(cx, dx_make(cx, kinds[_i], nodes, row->arity));
+        reference_outcome outcome = reference_evaluate(cx, e, (reference_point){0}, &expected);
         /* The reference divides by way of a fraction, whose sign may overflow. */
-        bool is_doubtful = outcome == REFERENCE_OVERFLOW &&
-                           operators[_i].opcode >= DX_OP_FLOORDIV &&
-                           operators[_i].opcode <= DX_OP_EXACTDIV && operands[1] != -1;
+        bool is_doubtful = outcome == REFERENCE_OVERFLOW && dx_divides(row) && operands[1] != -1;
         for (unsigned constants = 0; constants < 4 && !is_doubtful; constants++) {
-            dx_status status = run_one_step(operators[_i].opcode, operands, constants, &value);
+            dx_status status = run_one_step(row->opcode, operands, constants, &value);
             if (value != expected || (status == DX_OK) != (outcome == REFERENCE_VALUE) ||
                 (status == DX_ERROR_OVERFLOW) != (outcome == REFERENCE_OVERFLOW))
                 ck_abort_msg("%" PRId64 " and %" PRId64 " give %" PRId64 " with status %d",
@@ -248,8 +232,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, an_operator_agrees_with_the_reference_on_the_edges, 0,
-                        COUNT(operators));
+    tcase_add_loop_test(tests, an_operator_agrees_with_the_reference_on_the_edges, 0, COUNT(kinds));
     tcase_add_test(tests, dividing_by_a_constant_is_exact);
     tcase_add_loop_test(tests, a_failed_step_matters_only_if_it_is_needed, 0, COUNT(failures));
     tcase_add_test(tests, instructions_agree_with_the_plain_steps);

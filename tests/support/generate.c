@@ -87,6 +87,20 @@ static dx_expr generate_operation(generator *g, operand_generator *operand, int 
     return generate_binary(g, PICK(g, totals), operand, depth);
 }
 
+static dx_expr generate_on_integers(generator *g, int depth)
+{
+    static unary_builder *const unaries[] = {dx_invert, dx_isqrt, dx_floor_log2, dx_ceil_log2,
+                                             dx_next_power_of_2};
+    static binary_builder *const binaries[] = {dx_shift_left, dx_shift_right, dx_bit_and, dx_bit_or,
+                                               dx_bit_xor,    dx_gcd,         dx_lcm};
+
+    if (one_in(g, 3)) {
+        unary_builder *build = PICK(g, unaries);
+        return build(g->cx, generate_integer(g, depth));
+    }
+    return generate_division(g, PICK(g, binaries), generate_integer, depth);
+}
+
 dx_expr generate_integer(generator *g, int depth)
 {
     static unary_builder *const roundings[] = {dx_floor, dx_ceil, dx_trunc};
@@ -97,7 +111,8 @@ dx_expr generate_integer(generator *g, int depth)
         unary_builder *build = PICK(g, roundings);
         return build(g->cx, generate_number(g, depth - 1));
     }
-    dx_expr e = generate_operation(g, generate_integer, depth - 1);
+    dx_expr e = wants(g, GENERATE_INTEGERS, 5) ? generate_on_integers(g, depth - 1)
+                                               : generate_operation(g, generate_integer, depth - 1);
     if (depth <= 2)
         g->recent = one_in(g, 4) ? (dx_expr){0} : e;
     return e;
@@ -123,6 +138,8 @@ dx_expr generate_condition(generator *g, int depth)
         return generate_binary(g, PICK(g, comparisons), generate_number, depth - 1);
     if (wants(g, GENERATE_CHOICES, 8))
         return generate_choice(g, generate_condition, depth - 1);
+    if (wants(g, GENERATE_INTEGERS, 8))
+        return generate_binary(g, one_in(g, 2) ? dx_eq : dx_ne, generate_condition, depth - 1);
     if (one_in(g, 5))
         return dx_not(g->cx, generate_condition(g, depth - 1));
     return generate_binary(g, PICK(g, junctions), generate_condition, depth - 1);

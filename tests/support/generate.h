@@ -11,7 +11,8 @@ enum {
     GENERATE_LOGIC = 4,     /* and, or, not, true and false; a condition is else one comparison */
     GENERATE_FRACTIONS = 8, /* /, floor, ceil and trunc, and the other operators on fractions */
     GENERATE_EXTREMES = 16, /* constants near the ends of int64_t and its square root */
-    GENERATE_ALL = 31
+    GENERATE_INTEGERS = 32, /* shifts, bits, gcd, lcm, isqrt, logarithms, and == of conditions */
+    GENERATE_ALL = 63
 };
 
 typedef struct generator {

@@ -114,11 +114,17 @@ static uint32_t random_leaf(random_image *r)
 
 static uint32_t random_number(random_image *r, int depth)
 {
-    static const uint8_t opcodes[] = {
-        DX_OP_ADD,     DX_OP_ADD,      DX_OP_ADD,      DX_OP_SUB,      DX_OP_SUB, DX_OP_MUL,
-        DX_OP_MUL,     DX_OP_MUL,      DX_OP_FLOORDIV, DX_OP_FLOORDIV, DX_OP_MOD, DX_OP_MOD,
-        DX_OP_CEILDIV, DX_OP_EXACTDIV, DX_OP_ALIGN,    DX_OP_POW,      DX_OP_MIN, DX_OP_MAX,
-        DX_OP_NEG,     DX_OP_ABS,      DX_OP_SIZE,     DX_OP_SELECT};
+    static const uint8_t opcodes[] = {DX_OP_ADD,        DX_OP_ADD,        DX_OP_ADD,
+                                      DX_OP_SUB,        DX_OP_SUB,        DX_OP_MUL,
+                                      DX_OP_MUL,        DX_OP_MUL,        DX_OP_FLOORDIV,
+                                      DX_OP_FLOORDIV,   DX_OP_MOD,        DX_OP_MOD,
+                                      DX_OP_CEILDIV,    DX_OP_EXACTDIV,   DX_OP_ALIGN,
+                                      DX_OP_POW,        DX_OP_MIN,        DX_OP_MAX,
+                                      DX_OP_NEG,        DX_OP_ABS,        DX_OP_SIZE,
+                                      DX_OP_SELECT,     DX_OP_SHIFT_LEFT, DX_OP_SHIFT_RIGHT,
+                                      DX_OP_BIT_AND,    DX_OP_BIT_OR,     DX_OP_BIT_XOR,
+                                      DX_OP_GCD,        DX_OP_LCM,        DX_OP_ISQRT,
+                                      DX_OP_FLOOR_LOG2, DX_OP_CEIL_LOG2,  DX_OP_NEXT_POWER_OF_2};
     dx_image_step step = {opcodes[below(r, DX_COUNT(opcodes))], {0}};
 
     if (depth <= 0 || below(r, 4) == 0)

@@ -2,6 +2,8 @@
 
 #include <check.h>
 
+#include "expr/node.h"
+
 /* In lowest terms, with a positive denominator. A condition is 0 or 1. */
 typedef struct number {
     reference_outcome outcome;
@@ -121,10 +123,85 @@ static number ordered(dx_kind kind, number x, number y)
     return integer(truths[kind - DX_KIND_EQ]);
 }
 
+static number shifted(dx_kind kind, number x, int64_t count)
+{
+    for (int64_t i = 0; i < count && i < 64 && !failed(x); i++)
+        x = kind == DX_KIND_SHIFT_LEFT ? arithmetic(DX_KIND_MUL, x, integer(2))
+                                       : rounded(DX_KIND_FLOOR, fraction(x.top, 2));
+    return count < 0 ? no_value : x;
+}
+
+/* The gcd, or its negative, which always fits. */
+static int64_t common_factor(int64_t a, int64_t b)
+{
+    return b == 0 ? a : common_factor(b, b == -1 ? 0 : a % b);
+}
+
+static number magnitude(number x)
+{
+    return arithmetic(DX_KIND_MUL, x, integer(x.top < 0 ? -1 : 1));
+}
+
+static number common_multiple(int64_t a, int64_t b)
+{
+    if (a == 0 || b == 0)
+        return integer(0);
+    number part = magnitude(fraction(a, common_factor(a, b)));
+    return arithmetic(DX_KIND_MUL, part, magnitude(integer(b)));
+}
+
+/* Newton's method, from above. */
+static int64_t square_root(int64_t a)
+{
+    int64_t root = a < 3037000499 ? a : 3037000499;
+
+    while (root > 0 && root > a / root)
+        root = (root + a / root) / 2;
+    return root;
+}
+
+static int64_t bit_length(int64_t a)
+{
+    return a == 0 ? 0 : 64 - __builtin_clzll((uint64_t)a);
+}
+
+static number operate_on_integers(dx_kind kind, int64_t a, int64_t b)
+{
+    switch (kind) {
+    case DX_KIND_INVERT:
+        return integer(~a);
+    case DX_KIND_BIT_AND:
+        return integer(a & b);
+    case DX_KIND_BIT_OR:
+        return integer(a | b);
+    case DX_KIND_BIT_XOR:
+        return integer(a ^ b);
+    case DX_KIND_GCD:
+        return magnitude(integer(common_factor(a, b)));
+    case DX_KIND_LCM:
+        return common_multiple(a, b);
+    case DX_KIND_ISQRT:
+        return a < 0 ? no_value : integer(square_root(a));
+    case DX_KIND_FLOOR_LOG2:
+        return a < 1 ? no_value : integer(bit_length(a) - 1);
+    case DX_KIND_CEIL_LOG2:
+        return a < 1 ? no_value : integer(bit_length(a - 1));
+    case DX_KIND_NEXT_POWER_OF_2:
+        return a < 1 ? integer(0) : power(integer(2), integer(bit_length(a - 1)));
+    default:
+        return shifted(kind, integer(a), b);
+    }
+}
+
 /* Of one operand, `y` is `x`. */
 static number operate(dx_kind kind, number x, number y)
 {
+    if (dx_operators[kind].takes == DX_TAKES_INTEGERS)
+        return x.bottom == 1 && y.bottom == 1 ? operate_on_integers(kind, x.top, y.top) : no_value;
     switch (kind) {
+    case DX_KIND_SAME_TRUTH:
+    case DX_KIND_DIFFERENT_TRUTH:
+        return integer((x.top == y.top) == (kind == DX_KIND_SAME_TRUTH));
     case DX_KIND_ADD:
     case DX_KIND_SUB:
     case DX_KIND_MUL:
@@ -180,7 +257,7 @@ static number read_list(const evaluation *run, dx_expr e)
     int64_t rank = (int64_t)dx_operand_count(run->cx, list);
     number sizes[DX_MAX_RANK], product = integer(1);
 
-    if (dx_kind_of(run->cx, list) < DX_KIND_LIST)
+    if (!dx_is_list_kind(dx_kind_of(run->cx, list)))
         ck_abort_msg("the point has no value for an axis, rank or count of an input");
     for (int64_t i = 0; i < rank; i++) {
         sizes[i] = whole(operand(run, list, (size_t)i));

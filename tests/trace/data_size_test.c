@@ -22,6 +22,7 @@ static const struct {
     {"ceildiv(u, 4)", "ceildiv(n, 4)"},
     {"u % 4", "min(n, 3)"},
     {"m // v", "m"},
+    {"next_power_of_2(u)", "next_power_of_2(n)"},
     {"min(free, m)", "m"},
     {"small", "min(n, 8)"},
     {"u if m > 2 else 0", "n if m > 2 else 0"},
