@@ -50,4 +50,24 @@ bool dx_map_set(dx_arena *arena, dx_map *map, uint32_t key, uint32_t value);
 /* Empties it, and keeps its memory. */
 void dx_map_clear(dx_map *map);
 
+/* A map whose values are indices, from 0. A key that was never set has DX_NO_INDEX. */
+
+#define DX_NO_INDEX UINT32_MAX
+
+static inline uint32_t dx_map_get_index(const dx_map *map, uint32_t key)
+{
+    return dx_map_get(map, key) - 1;
+}
+
+static inline bool dx_map_set_index(dx_arena *arena, dx_map *map, uint32_t key, uint32_t index)
+{
+    return dx_map_set(arena, map, key, index + 1);
+}
+
+/* The key for an index, since 0 is none. */
+static inline uint32_t dx_key_of_index(uint32_t index)
+{
+    return index + 1;
+}
+
 #endif

@@ -106,160 +106,48 @@ dx_expr dx_select(dx_context *cx, dx_expr condition, dx_expr a, dx_expr b)
     return dx_wrap(cx, test ? dx_make_select(cx, test, taken, other) : 0);
 }
 
-dx_expr dx_rank(dx_context *cx, dx_expr shape)
-{
-    return build_unary(cx, shape, DX_KIND_RANK);
-}
+#define UNARY_BUILDER(function, kind)           \
+    dx_expr function(dx_context *cx, dx_expr a) \
+    {                                           \
+        return build_unary(cx, a, kind);        \
+    }
+#define BINARY_BUILDER(function, kind)                     \
+    dx_expr function(dx_context *cx, dx_expr a, dx_expr b) \
+    {                                                      \
+        return build_binary(cx, a, b, kind);               \
+    }
 
-dx_expr dx_numel(dx_context *cx, dx_expr shape)
-{
-    return build_unary(cx, shape, DX_KIND_NUMEL);
-}
-
-dx_expr dx_neg(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_NEG);
-}
-
-dx_expr dx_abs(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_ABS);
-}
-
-dx_expr dx_not(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_NOT);
-}
-
-dx_expr dx_floor(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_FLOOR);
-}
-
-dx_expr dx_ceil(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_CEIL);
-}
-
-dx_expr dx_trunc(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_TRUNC);
-}
-
-dx_expr dx_add(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_ADD);
-}
-
-dx_expr dx_sub(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_SUB);
-}
-
-dx_expr dx_mul(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_MUL);
-}
-
-dx_expr dx_min(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_MIN);
-}
-
-dx_expr dx_max(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_MAX);
-}
-
-dx_expr dx_floordiv(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_FLOORDIV);
-}
-
-dx_expr dx_ceildiv(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_CEILDIV);
-}
-
-dx_expr dx_mod(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_MOD);
-}
-
-dx_expr dx_align(dx_context *cx, dx_expr a, dx_expr multiple)
-{
-    return build_binary(cx, a, multiple, DX_KIND_ALIGN);
-}
-
-dx_expr dx_pow(dx_context *cx, dx_expr a, dx_expr exponent)
-{
-    return build_binary(cx, a, exponent, DX_KIND_POW);
-}
-
-dx_expr dx_div(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_DIV);
-}
-
-dx_expr dx_exactdiv(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_EXACTDIV);
-}
-
-dx_expr dx_eq(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_EQ);
-}
-
-dx_expr dx_ne(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_NE);
-}
-
-dx_expr dx_lt(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_LT);
-}
-
-dx_expr dx_le(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_LE);
-}
-
-dx_expr dx_gt(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_GT);
-}
-
-dx_expr dx_ge(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_GE);
-}
-
-dx_expr dx_and(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_AND);
-}
-
-dx_expr dx_or(dx_context *cx, dx_expr a, dx_expr b)
-{
-    return build_binary(cx, a, b, DX_KIND_OR);
-}
-
-dx_expr dx_invert(dx_context *cx, dx_expr a)
-{
-    return build_unary(cx, a, DX_KIND_INVERT);
-}
+UNARY_BUILDER(dx_rank, DX_KIND_RANK)
+UNARY_BUILDER(dx_numel, DX_KIND_NUMEL)
+UNARY_BUILDER(dx_neg, DX_KIND_NEG)
+UNARY_BUILDER(dx_abs, DX_KIND_ABS)
+UNARY_BUILDER(dx_not, DX_KIND_NOT)
+UNARY_BUILDER(dx_floor, DX_KIND_FLOOR)
+UNARY_BUILDER(dx_ceil, DX_KIND_CEIL)
+UNARY_BUILDER(dx_trunc, DX_KIND_TRUNC)
+UNARY_BUILDER(dx_invert, DX_KIND_INVERT)
+BINARY_BUILDER(dx_add, DX_KIND_ADD)
+BINARY_BUILDER(dx_sub, DX_KIND_SUB)
+BINARY_BUILDER(dx_mul, DX_KIND_MUL)
+BINARY_BUILDER(dx_min, DX_KIND_MIN)
+BINARY_BUILDER(dx_max, DX_KIND_MAX)
+BINARY_BUILDER(dx_floordiv, DX_KIND_FLOORDIV)
+BINARY_BUILDER(dx_ceildiv, DX_KIND_CEILDIV)
+BINARY_BUILDER(dx_mod, DX_KIND_MOD)
+BINARY_BUILDER(dx_align, DX_KIND_ALIGN)
+BINARY_BUILDER(dx_pow, DX_KIND_POW)
+BINARY_BUILDER(dx_div, DX_KIND_DIV)
+BINARY_BUILDER(dx_exactdiv, DX_KIND_EXACTDIV)
+BINARY_BUILDER(dx_eq, DX_KIND_EQ)
+BINARY_BUILDER(dx_ne, DX_KIND_NE)
+BINARY_BUILDER(dx_lt, DX_KIND_LT)
+BINARY_BUILDER(dx_le, DX_KIND_LE)
+BINARY_BUILDER(dx_gt, DX_KIND_GT)
+BINARY_BUILDER(dx_ge, DX_KIND_GE)
+BINARY_BUILDER(dx_and, DX_KIND_AND)
+BINARY_BUILDER(dx_or, DX_KIND_OR)
 
 /* dx_isqrt, dx_gcd and the other builders of these operators. */
-#define DX_UNARY(kind, name, ...)                  \
-    dx_expr dx_##name(dx_context *cx, dx_expr a)   \
-    {                                              \
-        return build_unary(cx, a, DX_KIND_##kind); \
-    }
-#define DX_BINARY(kind, name, ...)                          \
-    dx_expr dx_##name(dx_context *cx, dx_expr a, dx_expr b) \
-    {                                                       \
-        return build_binary(cx, a, b, DX_KIND_##kind);      \
-    }
+#define DX_UNARY(kind, name, ...) UNARY_BUILDER(dx_##name, DX_KIND_##kind)
+#define DX_BINARY(kind, name, ...) BINARY_BUILDER(dx_##name, DX_KIND_##kind)
 #include "base/integer_operators.def"
