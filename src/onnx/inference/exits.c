@@ -13,6 +13,16 @@ dx_text dxo_origin(dxo_call *call)
     return call->origin;
 }
 
+const char *dxo_cause(dxo_call *call)
+{
+    const char *message = call->arena->trap->error.message;
+    dx_text origin = dxo_origin(call);
+    bool has_origin = origin.length > 0 && strncmp(message, origin.data, origin.length) == 0 &&
+                      strncmp(message + origin.length, ": ", 2) == 0;
+
+    return has_origin ? message + origin.length + 2 : message;
+}
+
 _Noreturn void dxo_refuse(dxo_call *call, const char *format, ...)
 {
     va_list arguments;

@@ -92,6 +92,9 @@ bool dxo_is_refusal(const dxo_call *call);
 /* The origin of the node's guards. */
 dx_text dxo_origin(dxo_call *call);
 
+/* The message of the trap's error, without the origin that the core starts it with. */
+const char *dxo_cause(dxo_call *call);
+
 /* Adds a warning, unless it has been given. */
 void dxo_warn(dxo_call *call, dx_text warning);
 

@@ -107,15 +107,12 @@ static const char *shown_shape(dxo_call *call, const dxo_value *value)
 static _Noreturn void explain_failure(dxo_call *call)
 {
     dx_error *error = &call->arena->trap->error;
-    const char *shapes = "", *cause = error->message, *origin = dxo_origin(call).data;
+    const char *shapes = "", *cause = dxo_cause(call), *origin = dxo_origin(call).data;
 
     for (size_t i = 0; i < call->input_count && i <= MOST_SHOWN_INPUTS; i++)
         shapes = dxo_format(call->arena, "%s%s%s", shapes, i > 0 ? ", " : " on ",
                             i < MOST_SHOWN_INPUTS ? shown_shape(call, call->inputs[i]) : "...")
                      .data;
-    /* The core's messages start with the origin too. */
-    if (strncmp(cause, origin, strlen(origin)) == 0 && cause[strlen(origin)] == ':')
-        cause += strlen(origin) + strlen(": ");
     call->inference->exit = DXO_EXPLAINED;
     dxo_fail(call->arena->trap, error->code, "%s cannot run%s: %s", origin, shapes, cause);
 }

@@ -87,7 +87,12 @@ void dxo_require(dxo_call *call, dx_expr condition, const char *reason)
     dx_expr *proved = recall(call, DXO_PROVED, condition);
     if (!dx_is_valid(*proved)) {
         dx_require(call->scope, condition, dxo_origin(call));
-        dxo_check(call);
+
+        dx_status status = dx_take_error(call->cx, &call->arena->trap->error);
+        if (status == DX_ERROR_REQUIREMENT)
+            dxo_refuse(call, "%s: %s", reason, dxo_cause(call));
+        if (status != DX_OK)
+            dxo_escape(call->arena->trap);
         *proved = condition;
     }
 }

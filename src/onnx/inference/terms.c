@@ -191,7 +191,8 @@ dx_expr dxo_select(dxo_call *call, dx_expr condition, dx_expr a, dx_expr b)
 
 dx_expr dxo_plus(dxo_call *call, dx_expr a, int64_t number)
 {
-    return dxo_add(call, a, dxo_number(call, number));
+    return number < 0 ? dxo_sub(call, a, dxo_number(call, -number))
+                      : dxo_add(call, a, dxo_number(call, number));
 }
 
 dx_expr dxo_at_least(dxo_call *call, dx_expr a, int64_t number)

@@ -152,54 +152,73 @@ static dx_expr count_until_false(const dxo_iteration *loop, dx_expr goes_on)
     return dxo_max(call, dxo_plus(call, dxo_floordiv(call, first, slope), 2), dxo_number(call, 1));
 }
 
-/* How many iterations there are, if there is a first. */
-static dx_expr iteration_count(const dxo_iteration *loop)
+typedef struct counted_loop {
+    dxo_iteration iteration;
+    dx_expr count; /* if there is a first iteration; may be not known */
+} counted_loop;
+
+static void count_iterations(dxo_iteration *loop)
 {
     dxo_call *call = loop->call;
     dx_expr goes_on = next_condition(loop);
     dx_expr count = dxo_is(call, goes_on, true) ? loop->most : count_until_false(loop, goes_on);
 
-    if (!dx_is_valid(count))
-        return dxo_data_size(call, 0, loop->most);
     dxo_note_use(call, count);
-    return dx_is_valid(loop->most) ? dxo_min(call, count, loop->most) : count;
+    ((counted_loop *)loop)->count =
+        dx_is_valid(loop->most) ? dxo_min(call, count, loop->most) : count;
+}
+
+/* With no iteration, ONNX Runtime gives a scan output 0 for each size that is not a constant. */
+static const dxo_value *scan_item(const dxo_iteration *loop, size_t index, dx_expr count)
+{
+    dxo_call *call = loop->call;
+    dxo_value *item = dxo_clone(call, dxo_collected_item(loop, index, true));
+    dx_expr *sizes = dxo_copy(call, item->sizes);
+
+    for (size_t i = 0; i < item->sizes.count; i++)
+        if (dx_kind_of(call->cx, sizes[i]) != DX_KIND_CONSTANT)
+            sizes[i] =
+                dxo_select(call, dxo_at_least(call, count, 1), sizes[i], dxo_number(call, 0));
+    item->sizes.at = sizes;
+    return item;
 }
 
 void dxo_loop(dxo_call *call)
 {
     size_t state_count = call->input_count > 2 ? call->input_count - 2 : 0;
-    dxo_iteration loop = {.call = call,
-                          .body = dxo_subgraph(call, "body"),
-                          .initial = call->inputs + call->input_count - state_count,
-                          .state_count = state_count,
-                          .skipped_inputs = 2,
-                          .skipped_outputs = 1,
-                          .feed = feed_loop};
-    dx_expr zero = dxo_number(call, 0);
+    counted_loop counted = {.iteration = {.call = call,
+                                          .body = dxo_subgraph(call, "body"),
+                                          .initial = call->inputs + call->input_count - state_count,
+                                          .state_count = state_count,
+                                          .skipped_inputs = 2,
+                                          .skipped_outputs = 1,
+                                          .feed = feed_loop,
+                                          .inspect = count_iterations}};
+    dxo_iteration *loop = &counted.iteration;
+    dx_expr zero = dxo_number(call, 0), count = zero;
     dx_expr starts =
         dxo_optional_input(call, 1) ? condition_input(call, 1) : dx_boolean(call->cx, true);
 
     for (size_t i = 0; i < state_count; i++)
         dxo_input(call, 2 + i);
-    require_ports(call, loop.body.graph, 2 + state_count,
+    require_ports(call, loop->body.graph, 2 + state_count,
                   1 + (call->output_count > state_count ? call->output_count : state_count));
     if (dxo_optional_input(call, 0))
-        loop.most = dxo_size(call, dxo_max(call, dxo_integer(call, 0), zero));
-    if (unroll(&loop, starts))
+        loop->most = dxo_size(call, dxo_max(call, dxo_integer(call, 0), zero));
+    if (unroll(loop, starts))
         return;
-    dxo_find_invariant(&loop, dx_is_valid(loop.most)
-                                  ? dxo_and(call, starts, dxo_at_least(call, loop.most, 1))
-                                  : starts);
-
-    dx_expr count = loop.extension
-                        ? dxo_size(call, dxo_select(call, starts, iteration_count(&loop), zero))
-                        : zero;
-    dxo_require_of_iterations(&loop, count);
+    dxo_find_invariant(loop, dx_is_valid(loop->most)
+                                 ? dxo_and(call, starts, dxo_at_least(call, loop->most, 1))
+                                 : starts);
+    if (loop->extension)
+        count = dx_is_valid(counted.count) ? counted.count : dxo_data_size(call, 0, loop->most);
+    count = dxo_size(call, dxo_select(call, starts, count, zero));
+    dxo_require_of_iterations(loop, count);
     for (size_t i = 0; i < call->output_count; i++)
         if (i < state_count)
-            give_if_known(call, i, dxo_final_state(&loop, i, count));
+            give_if_known(call, i, dxo_final_state(loop, i, count));
         else
-            give_stacked(call, i, dxo_collected_item(&loop, i - state_count, true), count, 0);
+            give_stacked(call, i, scan_item(loop, i - state_count, count), count, 0);
 }
 
 /* The body of a Scan sees each scanned input without the axis that is scanned. */

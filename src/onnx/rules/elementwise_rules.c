@@ -287,7 +287,7 @@ void dxo_dropout(dxo_call *call)
 /* The specification stretches only the slope. ONNX Runtime stretches both. */
 void dxo_prelu(dxo_call *call)
 {
-    if (call->opset < DXO_FIRST_OPSET || !dxo_input(call, 1)->has_rank)
+    if (call->opset < DXO_FIRST_OPSET)
         dxo_give_like(call, 0, dxo_input(call, 0));
     else
         give_broadcast(call);

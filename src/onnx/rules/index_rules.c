@@ -10,7 +10,8 @@ static void require_in_range(dxo_call *call, const dxo_value *indices, dxo_list 
     if (!dx_is_valid(extremes.greatest) || !dx_is_valid(extremes.least))
         return;
     for (size_t i = 0; i < used.count; i++)
-        is_unused = dxo_or(call, is_unused, dxo_eq(call, used.at[i], zero));
+        if (!dxo_proves(call, dxo_at_least(call, used.at[i], 1)))
+            is_unused = dxo_or(call, is_unused, dxo_eq(call, used.at[i], zero));
 
     dx_expr fits = dxo_lt(call, extremes.greatest, size);
     if (!dxo_is(call, dxo_ge(call, extremes.least, zero), true))

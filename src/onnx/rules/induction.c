@@ -58,7 +58,7 @@ const dxo_value *dxo_final_state(const dxo_iteration *iteration, size_t state, d
     const dxo_growth *growth = &iteration->growths[state];
     const dxo_value *start = iteration->initial[state];
 
-    if (!iteration->extension && !dx_is_valid(iteration->index))
+    if (!iteration->extension)
         return start;
     if (!growth->start && start->kind == DXO_SEQUENCE)
         return dxo_sequence_like(call, dxo_unknown(call, start->type), DXO_NOT_KNOWN);
@@ -148,6 +148,7 @@ static void run_any_iteration(void *argument)
     dxo_call *call = iteration->call;
     const dxo_value **states = DXO_NEW(call->arena, const dxo_value *, iteration->state_count);
 
+    iteration->extension = call->inference->extension;
     iteration->index = dxo_local_variable(call, dxo_plus(call, iteration->most, -1));
     for (size_t i = 0; i < iteration->state_count; i++)
         states[i] = dxo_final_state(iteration, i, iteration->index);
@@ -156,6 +157,8 @@ static void run_any_iteration(void *argument)
         step->is_confirmed &=
             confirm_growth(call, &iteration->growths[i], body_output(iteration, i),
                            dxo_plus(call, iteration->index, 1));
+    if (iteration->inspect)
+        iteration->inspect(iteration);
 }
 
 void dxo_find_invariant(dxo_iteration *iteration, dx_expr premise)
@@ -171,7 +174,6 @@ void dxo_find_invariant(dxo_iteration *iteration, dx_expr premise)
     }
     if (iteration->extension)
         return;
-    iteration->index = DXO_NOT_KNOWN;
     if (dxo_proves(call, premise)) {
         call->inference->exit = DXO_EXPLAINED;
         dxo_escape(call->arena->trap);

@@ -13,7 +13,9 @@ struct dxo_iteration {
     const dxo_value *const *initial; /* the states before the first iteration */
     size_t state_count, skipped_inputs, skipped_outputs;
     void (*feed)(dxo_iteration *iteration, dx_expr index); /* sets the body's other inputs */
-    dx_expr most;                                          /* iterations; may be not known */
+    void (*inspect)(
+        dxo_iteration *iteration); /* NULL, or reads the body's outputs while `index` is declared */
+    dx_expr most;                  /* iterations; may be not known */
 
     /* What dxo_find_invariant leaves, with the body's outputs as they are in iteration `index`. */
     struct dxo_growth *growths;
