@@ -27,3 +27,18 @@ foreach(name query statements layout program)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds} ${built_${name}_seeds})
 endforeach()
+
+# The ONNX reader starts from the models of the rules' table, and its test runs the exported ones.
+if(TARGET dimexpr::onnx)
+  set(table ${PROJECT_SOURCE_DIR}/tests/data/onnx-rules.tsv)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/models)
+  add_executable(write_models ../onnx/write_models.c)
+  target_link_libraries(write_models PRIVATE onnx_test_support)
+  add_custom_command(OUTPUT models/2.onnx COMMAND write_models ${table} models
+                     DEPENDS write_models ${table} VERBATIM)
+
+  file(GLOB seeds CONFIGURE_DEPENDS ../data/onnx/*.onnx seeds/onnx/*)
+  add_executable(fuzz_onnx onnx_fuzz.c models/2.onnx)
+  target_link_libraries(fuzz_onnx PRIVATE fuzz_support dimexpr::onnx_static)
+  add_test(NAME fuzz_onnx COMMAND fuzz_onnx ${seeds})
+endif()
