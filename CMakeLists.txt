@@ -40,3 +40,7 @@ option(DIMEXPR_BUILD_BENCH "Build the benchmark, with the peers that are install
 if(DIMEXPR_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
+
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
+endif()

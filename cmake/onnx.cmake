@@ -1,7 +1,12 @@
 # dimexpr::onnx. It is built where protobuf-c is installed, and nothing else needs that.
 find_program(DIMEXPR_PROTOC_C protoc-c)
 find_path(DIMEXPR_PROTOBUF_C_HEADERS protobuf-c/protobuf-c.h)
-find_library(DIMEXPR_PROTOBUF_C protobuf-c)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  # A wheel needs nothing else installed.
+  find_library(DIMEXPR_PROTOBUF_C libprotobuf-c.a)
+else()
+  find_library(DIMEXPR_PROTOBUF_C protobuf-c)
+endif()
 
 set(has_protobuf_c OFF)
 if(DIMEXPR_PROTOC_C AND DIMEXPR_PROTOBUF_C_HEADERS AND DIMEXPR_PROTOBUF_C)

@@ -34,6 +34,10 @@ is_installed() {
     wasi-libc) CC=clang compiles_with stdio.h --target=wasm32-wasi ;;
     libclang-rt-dev-wasm32) test -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ;;
     llvm) command -v llvm-symbolizer ;;
+    libprotobuf-c-dev) compiles_with protobuf-c/protobuf-c.h ;;
+    protobuf-c-compiler) command -v protoc-c ;;
+    python3-venv) python3 -c 'import ensurepip' ;;
+    python3-dev) test -e "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -58,7 +62,7 @@ install_packages() {
 
 # install_for build|tests [OTHER_PACKAGE...]
 install_for() {
-    local packages=(gcc libc6-dev make cmake re2c lemon)
+    local packages=(gcc libc6-dev make cmake re2c lemon libprotobuf-c-dev protobuf-c-compiler)
 
     [[ $1 == build ]] || packages+=(pkg-config check libz3-dev libdlpack-dev python3)
     install_packages "${packages[@]}" "${@:2}"
@@ -73,4 +77,17 @@ build() {
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
     ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
+}
+
+# install_package ENVIRONMENT builds the Python package into it, with the tools that develop it.
+install_package() {
+    install_for build g++ python3 python3-venv python3-dev
+    [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+    quietly "$1/bin/pip" install -r "$root/python/requirements.txt"
+    SKBUILD_BUILD_DIR=$1/build quietly "$1/bin/pip" install --no-build-isolation "$root"
+}
+
+# run_python_tests ENVIRONMENT [PYTEST_ARGUMENT...]
+run_python_tests() {
+    (cd "$root" && HYPOTHESIS_STORAGE_DIRECTORY=$1/hypothesis "$1/bin/pytest" -q "${@:2}")
 }

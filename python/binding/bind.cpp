@@ -1,0 +1,98 @@
+#include "bind.hpp"
+
+nb::handle Call::take()
+{
+    if (taken == arguments.size())
+        throw nb::type_error("too few arguments");
+    return PyTuple_GET_ITEM(arguments.ptr(), Py_ssize_t(taken++));
+}
+
+void Call::check() const
+{
+    if (place.scope)
+        place.scope->check();
+    if (error.code != DX_OK)
+        throw Failure{error};
+}
+
+// With no expression among the operands, the caller wants none back.
+void Call::add_expression(dx_expr e)
+{
+    if (!has_new_scope || dx_type_of(place.scope->context(), e) == DX_TYPE_LIST) {
+        results.push_back(to_python(place, e));
+        return;
+    }
+    dx_expr value = dx_evaluate(place.scope->get(), e);
+    check();
+    results.push_back(to_plain_python(place, value));
+}
+
+nb::object Call::finish()
+{
+    if (results.size() <= 1)
+        return results.empty() ? nb::none() : results[0];
+    return make_tuple_of(results.size(), [&](size_t i) { return results[i]; });
+}
+
+Parameter<const dx_expr *>::Parameter(Call &call)
+{
+    for (nb::handle item : read_sequence(call.take()))
+        operands.emplace_back(item, call.place);
+    call.last_count = operands.size();
+}
+
+const dx_expr *Parameter<const dx_expr *>::get(Call &call)
+{
+    for (const Operand &operand : operands)
+        built.push_back(operand.build(*call.place.scope));
+    return built.data();
+}
+
+Parameter<const dx_named_size *>::Parameter(Call &call)
+{
+    for (nb::handle item : read_sequence(call.take())) {
+        const nb::tuple &pair = pairs.emplace_back(read_sequence(item));
+
+        if (pair.size() != 2)
+            throw nb::type_error("expected a name and a size");
+        sizes.push_back({read_text(pair[0]), {}});
+        operands.emplace_back(pair[1], call.place);
+    }
+    call.last_count = sizes.size();
+}
+
+const dx_named_size *Parameter<const dx_named_size *>::get(Call &call)
+{
+    for (size_t i = 0; i < sizes.size(); i++)
+        sizes[i].size = operands[i].build(*call.place.scope);
+    return sizes.data();
+}
+
+Parameter<const uint64_t *>::Parameter(Call &call)
+{
+    for (nb::handle item : read_sequence(call.take()))
+        values.push_back(read_unsigned(item));
+    call.last_count = values.size();
+}
+
+void Binder::add(const char *name, AnyFunction bound, Run run, bool names_scope,
+                 std::initializer_list<const char *> annotations, const char *result)
+{
+    std::string parameters = names_scope ? "scope: Scope, " : "";
+    char letter = 'a';
+
+    for (const char *annotation : annotations)
+        if (annotation)
+            parameters.append(1, letter++).append(": ").append(annotation).append(", ");
+    std::string signature = std::string("def ") + name + "(" + parameters + "/) -> " + result;
+    module.def(
+        name,
+        [bound, run, names_scope](const nb::args &arguments) {
+            Call call(arguments);
+
+            if (names_scope)
+                call.place.name(call.take());
+            return run(bound, call);
+        },
+        nb::sig(signature.c_str()));
+}

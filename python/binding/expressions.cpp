@@ -1,0 +1,133 @@
+// expr.h
+#include "bind.hpp"
+
+namespace
+{
+
+// Lets the collector free a scope that holds one of its own expressions.
+int visit_owner(PyObject *self, visitproc visit, void *arg)
+{
+    Py_VISIT(Py_TYPE(self));
+    if (nb::inst_ready(self))
+        Py_VISIT(nb::inst_ptr<Node>(self)->owner.ptr());
+    return 0;
+}
+
+const PyType_Slot node_slots[] = {{Py_tp_traverse, reinterpret_cast<void *>(visit_owner)}, {}};
+
+template <auto print> std::string printed(dx_context *cx, dx_expr e)
+{
+    return written_by([&](char *buffer, size_t size) { return print(cx, e, buffer, size); });
+}
+
+std::vector<dx_expr> operands(dx_context *cx, dx_expr e)
+{
+    std::vector<dx_expr> all(dx_operand_count(cx, e));
+
+    for (size_t i = 0; i < all.size(); i++)
+        all[i] = dx_operand(cx, e, i);
+    return all;
+}
+
+// Each pair is what to replace, and by what.
+dx_expr substitute(dx_context *cx, dx_expr e, const dx_expr *pairs, size_t count)
+{
+    std::vector<dx_expr> from, to;
+
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        from.push_back(pairs[i]);
+        to.push_back(pairs[i + 1]);
+    }
+    return dx_substitute(cx, e, from.data(), to.data(), from.size());
+}
+
+std::vector<dx_expr> find(Scope &scope, dx_expr e, dx_kind kind)
+{
+    return scope.find(e, kind);
+}
+
+std::vector<dx_expr> signed_symbols(Scope &scope, dx_expr e)
+{
+    return scope.signed_symbols(e);
+}
+
+dx_expr identity(dx_context *, dx_expr e)
+{
+    return e;
+}
+
+bool is_same(dx_context *, dx_expr a, dx_expr b)
+{
+    return dx_is_same(a, b);
+}
+
+} // namespace
+
+void bind_expressions(Binder &bind)
+{
+    const char *expr = "dimexpr.Expr", *any = "typing.Any";
+
+    nb::class_<Node>(bind.module, "Node", nb::type_slots(node_slots))
+        .def_prop_ro(
+            "scope", [](const Node &node) { return node.owner; },
+            nb::sig("def scope(self, /) -> dimexpr.Scope"), "The scope that it belongs to.");
+
+    bind.method("symbol", dx_symbol, expr);
+    bind.method("input", dx_input, "dimexpr.Shape");
+    bind.method("tensor", dx_tensor, "dimexpr.Shape");
+    bind.method("copy", identity, any);
+    bind.method("substitute", substitute, any);
+
+    bind.function("dim", dx_dim, expr);
+    bind.function("rank", dx_rank, expr);
+    bind.function("numel", dx_numel, expr);
+    bind.function("neg", dx_neg, expr);
+    bind.function("abs", dx_abs, expr);
+    bind.function("add", dx_add, expr);
+    bind.function("sub", dx_sub, expr);
+    bind.function("mul", dx_mul, expr);
+    bind.function("min", dx_min, expr);
+    bind.function("max", dx_max, expr);
+    bind.function("floordiv", dx_floordiv, expr);
+    bind.function("ceildiv", dx_ceildiv, expr);
+    bind.function("mod", dx_mod, expr);
+    bind.function("align", dx_align, expr);
+    bind.function("pow", dx_pow, expr);
+    bind.function("div", dx_div, expr);
+    bind.function("exactdiv", dx_exactdiv, expr);
+    bind.function("floor", dx_floor, expr);
+    bind.function("ceil", dx_ceil, expr);
+    bind.function("trunc", dx_trunc, expr);
+    bind.function("eq", dx_eq, expr);
+    bind.function("ne", dx_ne, expr);
+    bind.function("lt", dx_lt, expr);
+    bind.function("le", dx_le, expr);
+    bind.function("gt", dx_gt, expr);
+    bind.function("ge", dx_ge, expr);
+    bind.function("shift_left", dx_shift_left, expr);
+    bind.function("shift_right", dx_shift_right, expr);
+    bind.function("bit_and", dx_bit_and, expr);
+    bind.function("bit_or", dx_bit_or, expr);
+    bind.function("bit_xor", dx_bit_xor, expr);
+    bind.function("invert", dx_invert, expr);
+    bind.function("gcd", dx_gcd, expr);
+    bind.function("lcm", dx_lcm, expr);
+    bind.function("isqrt", dx_isqrt, expr);
+    bind.function("floor_log2", dx_floor_log2, expr);
+    bind.function("ceil_log2", dx_ceil_log2, expr);
+    bind.function("next_power_of_2", dx_next_power_of_2, expr);
+    bind.function("select", dx_select, expr);
+
+    bind.function("is_same", is_same, "bool");
+    bind.function("kind_of", dx_kind_of, "int");
+    bind.function("type_of", dx_type_of, "int");
+    bind.function("operands", operands, "tuple[typing.Any, ...]");
+    bind.function("get_constant", dx_get_constant, "tuple[bool, int]");
+    bind.function("get_name", dx_get_name, "tuple[bool, str]");
+    bind.function("get_id", dx_get_id, "tuple[bool, int]");
+    bind.function("find", find, "tuple[typing.Any, ...]");
+    bind.function("signed_symbols", signed_symbols, "tuple[dimexpr.Expr, ...]");
+    bind.function("hash", dx_hash, "int");
+    bind.function("print", printed<dx_print>, "str");
+    bind.function("print_shared", printed<dx_print_shared>, "str");
+}

@@ -1,0 +1,64 @@
+// dimexpr._core: the C API under its own names, less `dx_`. The package gives it Python's manners.
+#include "bind.hpp"
+
+namespace
+{
+
+void raise_failure(const std::exception_ptr &exception, void *)
+{
+    try {
+        std::rethrow_exception(exception);
+    } catch (const Failure &failure) {
+        const dx_error &e = failure.error;
+        nb::object error = classes.make_error(
+            int(e.code), to_python(dx_string(e.message)), e.guard, e.input, e.axis,
+            nb::make_tuple(e.values[0], e.values[1]),
+            nb::make_tuple(e.span.offset, e.span.length, e.span.line, e.span.column));
+
+        PyErr_SetObject(error.type().ptr(), error.ptr());
+    }
+}
+
+std::string print_error(dx_text message, uint64_t offset, uint64_t length, uint64_t line,
+                        uint64_t column, dx_text file_name, dx_text source)
+{
+    dx_error error = {};
+
+    error.code = DX_ERROR_ARGUMENT;
+    error.span = {uint32_t(offset), uint32_t(length), uint32_t(line), uint32_t(column)};
+    std::string(message.data, message.length).copy(error.message, sizeof error.message - 1);
+    return written_by([&](char *buffer, size_t capacity) {
+        return dx_print_error(&error, file_name, source, buffer, capacity);
+    });
+}
+
+// The classes are never released: an expression may be made while the interpreter shuts down.
+void register_classes(nb::type_object scope, nb::type_object expression, nb::type_object shape,
+                      nb::type_object strides, nb::object make_error, nb::object as_operand)
+{
+    classes = {scope.release(),   expression.release(), shape.release(),
+               strides.release(), make_error.release(), as_operand.release()};
+}
+
+} // namespace
+
+NB_MODULE(_core, module)
+{
+    Binder bind(module);
+
+    nb::set_leak_warnings(false);
+    nb::register_exception_translator(raise_failure);
+    module.attr("version") = dx_version();
+    module.attr("DYNAMIC") = DX_DYNAMIC;
+    module.attr("DEFAULT_BUDGET") = DX_DEFAULT_BUDGET;
+    module.attr("DEFAULT_MEMORY_LIMIT") = DX_DEFAULT_MEMORY_LIMIT;
+    module.def("register_classes", register_classes);
+    bind.function("print_error", print_error, "str");
+
+    bind_scopes(bind);
+    bind_expressions(bind);
+    bind_shapes(bind);
+    bind_programs(bind);
+    bind_layouts(bind);
+    bind_onnx(bind);
+}

@@ -1,0 +1,170 @@
+// onnx.h
+#include <deque>
+
+#include <dimexpr/onnx.h>
+
+#include "bind.hpp"
+
+namespace
+{
+
+// What a rule is given. Python may keep it for longer than the node lasts.
+struct NodeInUse {
+    dx_onnx_node *node;
+    nb::object scope;
+};
+
+} // namespace
+
+// It also says which scope the call works in.
+template <> struct Parameter<dx_onnx_node *> : NoResult {
+    static constexpr const char *annotation = "OnnxNode";
+    NodeInUse &in_use;
+
+    explicit Parameter(Call &call) : in_use(nb::cast<NodeInUse &>(call.take()))
+    {
+        call.place.name(in_use.scope);
+    }
+    dx_onnx_node *get(Call &) const
+    {
+        if (!in_use.node)
+            fail(DX_ERROR_HANDLE, "a node lasts only until its rule returns");
+        return in_use.node;
+    }
+};
+
+template <> struct Parameter<const dx_onnx_node *> : Parameter<dx_onnx_node *> {
+    using Parameter<dx_onnx_node *>::Parameter;
+};
+
+namespace
+{
+
+struct Rule {
+    const Place &place;
+    nb::object function;
+    std::exception_ptr &raised;
+};
+
+dx_status apply_rule(void *state, dx_onnx_node *node, dx_context *, dx_scope *)
+{
+    const Rule &rule = *static_cast<Rule *>(state);
+    dx_status status = DX_OK;
+    nb::object in_use;
+
+    try {
+        in_use = nb::cast(NodeInUse{node, rule.place.owner});
+        status = dx_status(nb::cast<int>(rule.function(in_use)));
+    } catch (...) {
+        rule.raised = rule.raised ? rule.raised : std::current_exception();
+        status = DX_ERROR_ARGUMENT;
+    }
+    if (in_use)
+        nb::inst_ptr<NodeInUse>(in_use)->node = nullptr;
+    rule.place.scope->close_branches();
+    return status;
+}
+
+nb::object tensor_to_python(const Place &place, const dx_onnx_tensor &tensor)
+{
+    return nb::make_tuple(to_python(tensor.name), to_python(place, tensor.shape),
+                          tensor.element_type, tensor.is_sequence);
+}
+
+nb::object save(dx_onnx_model *model)
+{
+    Failure failure;
+    size_t size = dx_onnx_save(model, nullptr, 0, &failure.error);
+    nb::object bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, Py_ssize_t(size)));
+
+    if (!bytes)
+        throw nb::python_error();
+    if (size == 0 || dx_onnx_save(model, PyBytes_AS_STRING(bytes.ptr()), size, &failure.error) == 0)
+        throw failure;
+    return bytes;
+}
+
+// Each of `rules` is a domain, an operator and a function. `scope` has no open branch.
+// Returns the tensors, the warnings, and the model with its shapes if that is wanted.
+nb::object infer(nb::handle scope, const nb::bytes &bytes, bool wants_all, const nb::tuple &rules,
+                 bool wants_model)
+{
+    Place place;
+    Failure failure;
+    std::exception_ptr raised;
+    std::deque<Rule> added;
+
+    place.name(scope);
+    std::unique_ptr<dx_onnx_model, decltype(&dx_onnx_free)> owner(
+        dx_onnx_load(bytes.data(), bytes.size(), nullptr, &failure.error), dx_onnx_free);
+    dx_onnx_model *model = owner.get();
+    if (!model)
+        throw failure;
+    for (nb::handle rule : rules) {
+        added.push_back({place, rule[2], raised});
+        if (dx_onnx_add_rule(model, read_text(rule[0]), read_text(rule[1]), apply_rule,
+                             &added.back()) != DX_OK)
+            throw std::bad_alloc();
+    }
+
+    Pinned pinned(*place.scope);
+    dx_status status = dx_onnx_infer(model, place.scope->context(), place.scope->get(),
+                                     wants_all ? DX_ONNX_ALL_TENSORS : 0, &failure.error);
+    if (raised)
+        std::rethrow_exception(raised);
+    if (status != DX_OK)
+        throw failure;
+    auto tensor = [&](size_t i) { return tensor_to_python(place, dx_onnx_tensor_at(model, i)); };
+    auto warning = [&](size_t i) { return to_python(dx_onnx_warning(model, i)); };
+    return nb::make_tuple(make_tuple_of(dx_onnx_tensor_count(model), tensor),
+                          make_tuple_of(dx_onnx_warning_count(model), warning),
+                          wants_model ? save(model) : nb::none());
+}
+
+nb::object inputs(Call &call, const dx_onnx_node *node)
+{
+    return make_tuple_of(dx_onnx_input_count(node), [&](size_t i) {
+        return tensor_to_python(call.place, dx_onnx_input(node, i));
+    });
+}
+
+nb::object attribute(const dx_onnx_node *node, dx_text name)
+{
+    int64_t integer = 0;
+    dx_dims integers = {};
+    float real = 0;
+    dx_text text = {};
+
+    if (dx_onnx_get_integer(node, name, &integer))
+        return nb::cast(integer);
+    if (dx_onnx_get_integers(node, name, &integers))
+        return to_python(integers);
+    if (dx_onnx_get_float(node, name, &real))
+        return nb::cast(real);
+    return dx_onnx_get_text(node, name, &text) ? to_python(text) : nb::none();
+}
+
+dx_status set_unranked_output(dx_onnx_node *node, size_t index, int32_t element_type)
+{
+    return dx_onnx_set_output(node, index, element_type, {});
+}
+
+} // namespace
+
+void bind_onnx(Binder &bind)
+{
+    const nb::class_<NodeInUse> node(bind.module, "OnnxNode");
+
+    bind.module.def("is_onnx",
+                    [](const nb::bytes &bytes) { return dx_is_onnx(bytes.data(), bytes.size()); });
+    bind.module.def("onnx_infer", infer,
+                    nb::sig("def onnx_infer(scope: Scope, model: bytes, wants_all: bool, "
+                            "rules: tuple[object, ...], wants_model: bool, /) -> typing.Any"));
+    bind.function("onnx_origin", dx_onnx_origin, "str");
+    bind.function("onnx_inputs", inputs, "tuple[typing.Any, ...]");
+    bind.function("onnx_input_values", dx_onnx_input_values, "dimexpr.Sizes | None");
+    bind.function("onnx_output_count", dx_onnx_output_count, "int");
+    bind.function("onnx_attribute", attribute, "typing.Any");
+    bind.function("onnx_set_output", dx_onnx_set_output, "None");
+    bind.function("onnx_set_unranked_output", set_unranked_output, "None");
+}

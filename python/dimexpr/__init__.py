@@ -1,0 +1,179 @@
+"""Symbolic tensor shapes: compile, evaluate, simplify and prove them.
+
+>>> import dimexpr
+>>> dimexpr.compile("in0.d0 * in0.d1 // 2")((3, 4))
+6
+>>> scope = dimexpr.Scope()
+>>> scope.simplify(scope.symbol("n") // 4 // 2)
+n // 8
+"""
+
+from types import ModuleType
+
+from . import _core, _errors, _expr, dims, onnx
+from ._errors import (
+    Code,
+    DivisionError,
+    Error,
+    InvalidError,
+    MissError,
+    OperandError,
+    OutOfMemoryError,
+    OutOfRangeError,
+    Span,
+    TooLargeError,
+    UndecidedError,
+    UnknownNameError,
+)
+from ._expr import Condition, Expr, Kind, Shape, ShapeLike, Size, Sizes, Strides, Type
+from ._functions import (
+    align,
+    ceil_log2,
+    ceildiv,
+    exactdiv,
+    floor_log2,
+    gcd,
+    isqrt,
+    lcm,
+    max,
+    min,
+    next_power_of_2,
+    where,
+)
+from ._labels import Extent, Point, Region
+from ._layout import Layout, Rule
+from ._program import Port, Program, compile, load
+from ._scope import Bounds, Guard, GuardKind, Proof, Scope, Truth, parse
+from ._shapes import (
+    array_split,
+    broadcast,
+    concat,
+    coordinates,
+    einsum,
+    expand,
+    flatten,
+    is_channels_last,
+    is_contiguous,
+    is_fortran_contiguous,
+    is_non_overlapping_and_dense,
+    is_pitched,
+    matmul,
+    offset,
+    pad,
+    permute,
+    rearrange,
+    reduce,
+    repeat,
+    reshape,
+    same_padding,
+    slice,
+    squeeze,
+    stack,
+    strides,
+    tile,
+    transpose,
+    unsqueeze,
+    view_strides,
+    window,
+    window_transposed,
+)
+from ._sympy import from_sympy, to_sympy
+
+__version__: str = _core.version
+
+__all__ = [
+    "Bounds",
+    "Code",
+    "Condition",
+    "DivisionError",
+    "Error",
+    "Expr",
+    "Extent",
+    "Guard",
+    "GuardKind",
+    "InvalidError",
+    "Kind",
+    "Layout",
+    "MissError",
+    "OperandError",
+    "OutOfMemoryError",
+    "OutOfRangeError",
+    "Point",
+    "Port",
+    "Program",
+    "Proof",
+    "Region",
+    "Rule",
+    "Scope",
+    "Shape",
+    "ShapeLike",
+    "Size",
+    "Sizes",
+    "Span",
+    "Strides",
+    "TooLargeError",
+    "Truth",
+    "Type",
+    "UndecidedError",
+    "UnknownNameError",
+    "align",
+    "array_split",
+    "broadcast",
+    "ceil_log2",
+    "ceildiv",
+    "compile",
+    "concat",
+    "coordinates",
+    "dims",
+    "einsum",
+    "exactdiv",
+    "expand",
+    "flatten",
+    "floor_log2",
+    "from_sympy",
+    "gcd",
+    "is_channels_last",
+    "is_contiguous",
+    "is_fortran_contiguous",
+    "is_non_overlapping_and_dense",
+    "is_pitched",
+    "isqrt",
+    "lcm",
+    "load",
+    "matmul",
+    "max",
+    "min",
+    "next_power_of_2",
+    "offset",
+    "onnx",
+    "pad",
+    "parse",
+    "permute",
+    "rearrange",
+    "reduce",
+    "repeat",
+    "reshape",
+    "same_padding",
+    "slice",
+    "squeeze",
+    "stack",
+    "strides",
+    "tile",
+    "to_sympy",
+    "transpose",
+    "unsqueeze",
+    "view_strides",
+    "where",
+    "window",
+    "window_transposed",
+]
+
+_core.register_classes(Scope, Expr, Shape, Strides, _errors.error_from_fields, _expr.as_operand)
+
+# A pickle names a class or a function by its module, and only this one is permanent.
+for _name in __all__:
+    if (
+        type(globals()[_name]) is not ModuleType
+        and getattr(globals()[_name], "__name__", "") == _name
+    ):
+        globals()[_name].__module__ = __name__

@@ -1,0 +1,405 @@
+"""Expressions: numbers, conditions and shapes that are not known yet."""
+
+from __future__ import annotations
+
+import enum
+import numbers
+import operator
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Protocol,
+    SupportsFloat,
+    SupportsIndex,
+    TypeAlias,
+    cast,
+    overload,
+)
+
+from . import _core
+from ._errors import Code, make_error
+
+if TYPE_CHECKING:
+    import sympy
+    from typing_extensions import Self
+
+
+class Type(enum.IntEnum):
+    """What an expression's value is."""
+
+    INTEGER = 1
+    FRACTION = 2
+    CONDITION = 3
+    LIST = 4
+
+
+class Kind(enum.IntEnum):
+    """What the root of an expression is. `Scope.lower` leaves only those up to SELECT."""
+
+    CONSTANT = 1
+    BOOLEAN = 2
+    SYMBOL = 3
+    INPUT = 4
+    TENSOR = 5
+    DIM = 6
+    RANK = 7
+    NUMEL = 8
+    ADD = 9
+    SUB = 10
+    MUL = 11
+    FLOORDIV = 12
+    MOD = 13
+    CEILDIV = 14
+    EXACTDIV = 15
+    ALIGN = 16
+    POW = 17
+    MIN = 18
+    MAX = 19
+    EQ = 20
+    NE = 21
+    LT = 22
+    LE = 23
+    GT = 24
+    GE = 25
+    AND = 26
+    OR = 27
+    NOT = 28
+    NEG = 29
+    ABS = 30
+    SELECT = 31
+    LIST = 32
+    STRIDES = 33
+    HOLE = 34
+    DIV = 35
+    FLOOR = 36
+    CEIL = 37
+    TRUNC = 38
+    INVERT = 39
+    SAME_TRUTH = 40
+    DIFFERENT_TRUTH = 41
+    SHIFT_LEFT = 42
+    SHIFT_RIGHT = 43
+    BIT_AND = 44
+    BIT_OR = 45
+    BIT_XOR = 46
+    GCD = 47
+    LCM = 48
+    ISQRT = 49
+    FLOOR_LOG2 = 50
+    CEIL_LOG2 = 51
+    NEXT_POWER_OF_2 = 52
+
+
+def origin_of_caller() -> str:
+    """The file and line of the nearest caller outside this package."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    file_name = frame.f_code.co_filename.encode(errors="backslashreplace").decode()
+    return f"{file_name}:{frame.f_lineno}"
+
+
+class Node(_core.Node):
+    """What Expr and Shape share. Both are immutable."""
+
+    __slots__ = ()
+    __array_ufunc__ = None  # NumPy's scalars then leave `scalar + e` to us
+
+    @property
+    def kind(self) -> Kind:
+        """The operator at the root."""
+        return Kind(_core.kind_of(self))
+
+    @property
+    def type(self) -> Type:
+        return Type(_core.type_of(self))
+
+    @property
+    def operands(self) -> tuple[Any, ...]:
+        """The operands of the root."""
+        return _core.operands(self)
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        """The distinct symbols, in the order that they are written."""
+        return self.find(Kind.SYMBOL)
+
+    def find(self, kind: Kind) -> tuple[Any, ...]:
+        """The distinct parts of one kind, in the order that they are written."""
+        return _core.find(self, kind)
+
+    def substitute(
+        self, replacements: Mapping[Any, object] | None = None, /, **named: object
+    ) -> Any:
+        """Replaces parts, all at once: `e.substitute({n: m + 1})` or `e.substitute(n=4)`."""
+        pairs: list[object] = []
+        for old, new in (*(replacements or {}).items(), *named.items()):
+            pairs += self.scope.symbol(old) if isinstance(old, str) else old, new
+        return _core.substitute(self.scope, self, pairs)
+
+    def evaluate(self, *inputs: ShapeLike, **symbols: SupportsIndex) -> Any:
+        """The value at these sizes: see `Scope.evaluate`."""
+        return self.scope.evaluate(cast("Expr | Shape", self), *inputs, **symbols)
+
+    def is_same(self, other: object) -> bool:
+        """Whether both are written the same, in whichever scopes. `a + b` and `b + a` are not."""
+        if not isinstance(other, Node):
+            return False
+        if other.scope is self.scope:
+            return _core.is_same(self, other)
+        return hash(self) == hash(other) and _core.print_shared(self) == _core.print_shared(other)
+
+    def __hash__(self) -> int:
+        is_constant, value = _core.get_constant(self)
+        return hash(value) if is_constant else _core.hash(self)
+
+    def __str__(self) -> str:
+        return _core.print(self)
+
+    def __repr__(self) -> str:
+        # Unfolding a graph that shares much could take millions of characters.
+        shared = _core.print_shared(self)
+        return shared if shared.count("\n") > _MOST_UNFOLDED_LINES else str(self)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        from . import parse
+
+        text = _core.print_shared(self)
+        if signed := _core.signed_symbols(self):
+            text += f"\ngiven signed({', '.join(map(str, signed))})"
+        return parse, (text,)
+
+
+_MOST_UNFOLDED_LINES = 10
+
+
+def _as_number(value: object) -> object:
+    """`value` as an operand of arithmetic, or None if it is no number."""
+    if isinstance(value, (Expr, int, float)):
+        return value
+    is_scalar = isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
+    if is_scalar or (hasattr(value, "__index__") and not hasattr(value, "shape")):
+        return as_operand(value, is_element=True)
+    return None
+
+
+def _binary(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
+    def method(self: Expr, other: Number) -> Expr:
+        number = other if type(other) is int or type(other) is Expr else _as_number(other)
+        return NotImplemented if number is None else build(self, number)
+
+    return method
+
+
+def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
+    def method(self: Expr, other: Number) -> Expr:
+        number = other if type(other) is int else _as_number(other)
+        return NotImplemented if number is None else build(number, self)
+
+    return method
+
+
+class Expr(Node):
+    """A number or a condition, with Python's operators and Python's meaning for them.
+
+    `&`, `|` and `~` join conditions, since `and`, `or` and `not` ask for their truth at once.
+    """
+
+    __slots__ = ()
+
+    __add__, __radd__ = _binary(_core.add), _reflected(_core.add)
+    __sub__, __rsub__ = _binary(_core.sub), _reflected(_core.sub)
+    __mul__, __rmul__ = _binary(_core.mul), _reflected(_core.mul)
+    __truediv__, __rtruediv__ = _binary(_core.div), _reflected(_core.div)
+    __floordiv__, __rfloordiv__ = _binary(_core.floordiv), _reflected(_core.floordiv)
+    __mod__, __rmod__ = _binary(_core.mod), _reflected(_core.mod)
+    __pow__, __rpow__ = _binary(_core.pow), _reflected(_core.pow)
+    __lshift__, __rlshift__ = _binary(_core.shift_left), _reflected(_core.shift_left)
+    __rshift__, __rrshift__ = _binary(_core.shift_right), _reflected(_core.shift_right)
+    __and__, __rand__ = _binary(_core.bit_and), _reflected(_core.bit_and)
+    __or__, __ror__ = _binary(_core.bit_or), _reflected(_core.bit_or)
+    __xor__, __rxor__ = _binary(_core.bit_xor), _reflected(_core.bit_xor)
+    __lt__, __le__ = _binary(_core.lt), _binary(_core.le)
+    __gt__, __ge__ = _binary(_core.gt), _binary(_core.ge)
+    __hash__ = Node.__hash__
+
+    def __eq__(self, other: object) -> Expr:  # type: ignore[override]
+        return self._compare(_core.eq, other)
+
+    def __ne__(self, other: object) -> Expr:  # type: ignore[override]
+        return self._compare(_core.ne, other)
+
+    def _compare(self, build: Callable[[object, object], Expr], other: object) -> Expr:
+        if (other := _as_number(other)) is None:
+            return NotImplemented  # type: ignore[no-any-return]
+        # A dict or a set compares keys of any type and scope, and must find one written the same.
+        mine, theirs = self.value, other.value if isinstance(other, Expr) else other
+        if mine is not None and isinstance(theirs, int):
+            return self._truth((mine == theirs) == (build is _core.eq))
+        if self.is_same(other):
+            return self._truth(build is _core.eq)
+        return build(self, other)
+
+    def _truth(self, value: bool) -> Expr:
+        return cast(Expr, _core.copy(self.scope, value))
+
+    def __divmod__(self, other: Number) -> tuple[Expr, Expr]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Number) -> tuple[Expr, Expr]:
+        return _core.floordiv(other, self), _core.mod(other, self)
+
+    def __pos__(self) -> Expr:
+        return self
+
+    def __neg__(self) -> Expr:
+        return _core.neg(self)
+
+    def __abs__(self) -> Expr:
+        return _core.abs(self)
+
+    def __invert__(self) -> Expr:
+        return _core.invert(self)
+
+    def __floor__(self) -> Expr:
+        return _core.floor(self)
+
+    def __ceil__(self) -> Expr:
+        return _core.ceil(self)
+
+    def __trunc__(self) -> Expr:
+        return _core.trunc(self)
+
+    def __bool__(self) -> bool:
+        """By proof, or else on the scope's examples, which adds a guard."""
+        condition = self if self.type is Type.CONDITION else _core.ne(self, 0)
+        return _core.decide(self.scope, condition, origin_of_caller())
+
+    def __int__(self) -> int:
+        """By proof, or else on the scope's examples, which adds a guard."""
+        if self.type is Type.CONDITION:
+            return int(bool(self))
+        whole = self if self.type is Type.INTEGER else _core.trunc(self)
+        return _core.specialize(self.scope, whole, origin_of_caller())
+
+    def __index__(self) -> int:
+        if self.type not in (Type.INTEGER, Type.CONDITION):
+            raise make_error(Code.TYPE, f"`{self!r}` is not an integer")
+        return int(self)
+
+    @property
+    def value(self) -> int | None:
+        """The value of a constant, or None. `2 + 3` is no constant until it is simplified."""
+        is_constant, value = _core.get_constant(self)
+        if not is_constant:
+            return None
+        return bool(value) if self.type is Type.CONDITION else value
+
+    @property
+    def name(self) -> str | None:
+        """The name of a symbol, or None."""
+        is_symbol, name = _core.get_name(self)
+        return name if is_symbol else None
+
+    def _sympy_(self) -> sympy.Basic:
+        """Lets `sympy.sympify` take an expression."""
+        from ._sympy import to_sympy
+
+        return to_sympy(self)
+
+
+class Shape(Node):
+    """The shape of an input or a traced tensor, whose rank may be unknown. It reads as a tuple."""
+
+    __slots__ = ()
+    __hash__ = Node.__hash__
+
+    @property
+    def ndim(self) -> Expr:
+        """The number of axes."""
+        return _core.rank(self)
+
+    @property
+    def numel(self) -> Expr:
+        """The product of the sizes."""
+        return _core.numel(self)
+
+    @property
+    def id(self) -> int | None:
+        """The index of an input, or the id of a tensor."""
+        has_id, number = _core.get_id(self)
+        return number if has_id else None
+
+    def __len__(self) -> int:
+        return int(self.ndim)
+
+    def __iter__(self) -> Iterator[Expr]:
+        return (self[axis] for axis in range(len(self)))
+
+    @overload
+    def __getitem__(self, axis: SupportsIndex) -> Expr: ...
+    @overload
+    def __getitem__(self, axis: slice) -> Sizes: ...
+    def __getitem__(self, axis: SupportsIndex | slice) -> Expr | Sizes:
+        return tuple(self)[axis] if isinstance(axis, slice) else _core.dim(self, axis)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, (tuple, Shape)):
+            return self.is_same(other) or tuple(self) == tuple(other)
+        return NotImplemented
+
+
+Sequence.register(Shape)
+
+Size: TypeAlias = int | Expr
+Condition: TypeAlias = bool | Expr
+Number: TypeAlias = Expr | SupportsIndex | SupportsFloat
+Sizes: TypeAlias = tuple[Size, ...] | Shape
+
+
+class Strides(tuple[Size, ...]):
+    """A tuple whose elements may be negative even as an output, where a shape's may not."""
+
+    __slots__ = ()
+
+
+class HasShape(Protocol):
+    @property
+    def shape(self) -> Any: ...
+
+
+ShapeLike: TypeAlias = Shape | Sequence[SupportsIndex] | HasShape
+
+
+def sizes_of(shape: object) -> Any:
+    """The `shape` of an array or tensor. Anything else is taken to be the sizes themselves."""
+    return getattr(shape, "shape", shape)
+
+
+def as_operand(value: Any, is_element: bool) -> object:
+    """`value` as one of the few types that the extension reads, if it stands for one."""
+    if isinstance(value, Node):
+        return value
+    if isinstance(value, numbers.Integral):
+        return operator.index(value)
+    if isinstance(value, numbers.Rational):
+        from . import parse
+
+        return parse(f"{value.numerator} / {value.denominator}")
+    if getattr(value, "shape", None) == () and type(value).__name__ in ("bool", "bool_"):
+        return bool(value)
+    if not is_element and hasattr(value, "shape") and not isinstance(value, numbers.Number):
+        return value.shape if isinstance(value.shape, Shape) else tuple(value.shape)
+    if hasattr(value, "__index__"):
+        return operator.index(value)
+    if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+        return tuple(value)
+    return value

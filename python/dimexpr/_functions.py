@@ -1,0 +1,76 @@
+"""The operators that Python has no symbol for. Given only plain numbers, each returns one."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from . import _core
+from ._errors import Code, make_error
+from ._expr import Expr, Number
+
+
+def _fold(name: str, build: Callable[[Any, Any], Expr], operands: tuple[Any, ...]) -> Any:
+    items = tuple(operands[0]) if len(operands) == 1 else operands
+    if not items:
+        raise make_error(Code.ARGUMENT, f"{name} needs at least one value")
+    return functools.reduce(build, items)
+
+
+def min(*operands: Number | Iterable[Number]) -> Any:
+    """Like the built-in, but it stays symbolic where that would have to decide."""
+    return _fold("min", _core.min, operands)
+
+
+def max(*operands: Number | Iterable[Number]) -> Any:
+    """Like the built-in, but it stays symbolic where that would have to decide."""
+    return _fold("max", _core.max, operands)
+
+
+def ceildiv(a: Number, b: Number, /) -> Any:
+    """`a / b`, rounded up."""
+    return _core.ceildiv(a, b)
+
+
+def exactdiv(a: Number, b: Number, /) -> Any:
+    """The integer `a / b`. A remainder is an error."""
+    return _core.exactdiv(a, b)
+
+
+def align(a: Number, multiple: Number, /) -> Any:
+    """The least multiple of `multiple` that is `a` or more."""
+    return _core.align(a, multiple)
+
+
+def where(condition: Expr | bool, a: Number, b: Number, /) -> Any:
+    """`a if condition else b`, without deciding the condition."""
+    return _core.select(condition, a, b)
+
+
+def gcd(*integers: Number) -> Any:
+    """Like `math.gcd`."""
+    return functools.reduce(_core.gcd, integers if len(integers) > 1 else (0, *integers))
+
+
+def lcm(*integers: Number) -> Any:
+    """Like `math.lcm`."""
+    return functools.reduce(_core.lcm, integers if len(integers) > 1 else (1, *integers))
+
+
+def isqrt(a: Number, /) -> Any:
+    """Like `math.isqrt`."""
+    return _core.isqrt(a)
+
+
+def floor_log2(a: Number, /) -> Any:
+    """`floor(log2(a))`, exactly."""
+    return _core.floor_log2(a)
+
+
+def ceil_log2(a: Number, /) -> Any:
+    """`ceil(log2(a))`, exactly."""
+    return _core.ceil_log2(a)
+
+
+def next_power_of_2(a: Number, /) -> Any:
+    """The least power of 2 that is at least `a`, or 0 if `a` is not positive."""
+    return _core.next_power_of_2(a)

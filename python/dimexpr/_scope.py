@@ -1,0 +1,383 @@
+"""Scopes, and the answers that they give."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
+
+from . import _core
+from ._errors import Code, UnknownNameError, make_error, reading
+from ._expr import Expr, Kind, Number, Shape, ShapeLike, Sizes, origin_of_caller
+from ._program import Program
+from .dims import with_dynamic
+
+Operand: TypeAlias = Number | ShapeLike | str
+
+
+class _Word(str, enum.Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Truth(_Word):
+    """The verdict of a proof. Each is also its word: `Truth.TRUE == "true"`."""
+
+    UNKNOWN = "unknown"
+    TRUE = "true"
+    FALSE = "false"
+    DEPENDS = "depends"
+
+    def __bool__(self) -> bool:
+        return self is Truth.TRUE
+
+
+class GuardKind(_Word):
+    """Where a guard came from. A decision fails as a MissError."""
+
+    FACT = "fact"
+    REQUIREMENT = "requirement"
+    DECISION = "decision"
+
+
+# In the order of their numbers in C.
+_TRUTHS, _GUARD_KINDS = dict(enumerate(Truth)), dict(enumerate(GuardKind, 1))
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A verdict, which is true only if proved. For "depends", a point on each side."""
+
+    truth: Truth
+    true_at: dict[str, Any] | None = None
+    false_at: dict[str, Any] | None = None
+
+    def __bool__(self) -> bool:
+        return self.truth is Truth.TRUE
+
+    def __repr__(self) -> str:
+        if self.truth is not Truth.DEPENDS:
+            return f"Proof({self.truth!r})"
+        return f"Proof({self.truth!r}, true_at={self.true_at}, false_at={self.false_at})"
+
+
+class Bounds(NamedTuple):
+    """Inclusive bounds: ints, or an infinity where there is none."""
+
+    low: int | float
+    high: int | float
+
+
+class Guard(NamedTuple):
+    """A condition that the scope assumes, and that its programs check."""
+
+    condition: Expr
+    kind: GuardKind
+    origin: str
+
+
+class Scope(_core.Scope):
+    """What is known about a graph: its symbols, inputs, guards and outputs.
+
+    Wherever a method takes an expression, it takes text too.
+    """
+
+    def __init__(
+        self,
+        source: str = "",
+        *,
+        budget: int = _core.DEFAULT_BUDGET,
+        memory_limit: int = _core.DEFAULT_MEMORY_LIMIT,
+    ) -> None:
+        """Starts from the statements of `.dx` source, or from nothing."""
+        super().__init__(budget, memory_limit, None)
+        if source:
+            self.execute(source)
+
+    def copy(self) -> Scope:
+        """Another scope that knows what this one does now, with any open branch."""
+        copy = Scope.__new__(Scope)
+        _core.Scope.__init__(copy, self.budget, self.memory_limit, self)
+        return copy
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Scope:
+        return self.copy()
+
+    def __repr__(self) -> str:
+        return f"<Scope with {_core.guard_count(self)} guards, {_core.output_count(self)} outputs>"
+
+    # Expressions
+
+    def symbol(
+        self, name: str, *, signed: bool = False, example: SupportsIndex | None = None
+    ) -> Expr:
+        """A named size, or with `signed` any integer. `example` is for `bool()` and `int()`."""
+        symbol = _core.symbol(self, name)
+        if signed:
+            try:
+                self.add_parameter(name, signed=True)
+            except UnknownNameError:
+                if not _core.signed_symbols(symbol):
+                    raise
+        if example is not None:
+            self.set_example(symbol, example)
+        return symbol
+
+    def symbols(self, names: str | Iterable[str], *, signed: bool = False) -> tuple[Expr, ...]:
+        """Several symbols: `h, w = scope.symbols("h w")`."""
+        each = names.replace(",", " ").split() if isinstance(names, str) else names
+        return tuple(self.symbol(name, signed=signed) for name in each)
+
+    def input(self, index: SupportsIndex) -> Shape:
+        """The shape of an input, by its place: `in0`."""
+        return _core.input(self, index)
+
+    def parse(self, text: str) -> Any:
+        """The expression of a query, as written. Its `given` clauses go into the scope."""
+        with reading(text):
+            return _core.parse(self, text)
+
+    def expr(self, value: Operand) -> Any:
+        """A number, text, or an expression of another scope, as an expression of this one."""
+        return _core.copy(self, self._read(value))
+
+    def _read(self, value: object) -> object:
+        if isinstance(value, str):
+            return self.parse(value)
+        if isinstance(value, (tuple, list)) and any(isinstance(item, str) for item in value):
+            # Parsed alone, a name would become a parameter, and no signature could solve for it.
+            return [self.parse(f"[{item}]")[0] if isinstance(item, str) else item for item in value]
+        return value
+
+    # Declarations
+
+    def execute(self, source: str) -> None:
+        """Adds the statements of `.dx` source."""
+        with reading(source):
+            _core.parse_statements(self, source)
+
+    def add_parameter(self, name: str, *, signed: bool = False) -> Expr:
+        """Declares a number that a program's caller gives. Any other symbol is one once used."""
+        return _core.add_parameter(self, name, signed)
+
+    def add_input(self, name: str, signature: Sequence[Operand | None] | Shape | str) -> Sizes:
+        """Declares the next input, such as `["batch", None, 768]`, and returns its shape.
+
+        None takes any size, and a new name gets its value from the input.
+        For any rank, the signature is `scope.input(index)` itself.
+        """
+        return _core.add_input(self, name, self._read(signature))
+
+    def add_output(self, name: str, value: Operand) -> None:
+        """Declares the next output: a number, a condition or a shape. `name` may be empty."""
+        _core.add_output(self, name, self._read(value))
+
+    @property
+    def outputs(self) -> dict[str | int, Any]:
+        """Each output as written, by its name, or by its index if it has none."""
+        outputs = (_core.get_output(self, index) for index in range(_core.output_count(self)))
+        return {name or index: value for index, (value, name) in enumerate(outputs)}
+
+    def bind(self, symbol: Expr | str, value: SupportsIndex) -> None:
+        """Fixes a symbol's value."""
+        _core.bind_symbol(self, self.symbol(symbol) if isinstance(symbol, str) else symbol, value)
+
+    def bind_input(self, index: SupportsIndex, shape: ShapeLike | Sequence[int | None]) -> None:
+        """Fixes an input's rank, and its sizes other than None."""
+        _core.bind_input(self, index, with_dynamic(shape))
+
+    # Guards
+
+    def assume(self, condition: Operand) -> None:
+        """Adds a fact. The algebra assumes it from now on, and a program checks it."""
+        _core.assume(self, self._read(condition))
+
+    def require(self, condition: Operand, origin: str = "") -> None:
+        """Like `assume`, but what is proved adds nothing, and a failure repeats `origin`."""
+        _core.require(self, self._read(condition), origin)
+
+    def add_decision(self, condition: Operand, origin: str = "") -> None:
+        """Like `require`, for a branch that a trace took: a program raises MissError."""
+        _core.add_decision(self, self._read(condition), origin)
+
+    @contextmanager
+    def branch(self, *facts: Operand) -> Iterator[Scope]:
+        """Assumes the facts for a `with` block, whose end drops all that was added in it."""
+        _core.push(self)
+        try:
+            for fact in facts:
+                self.assume(fact)
+            yield self
+        finally:
+            _core.pop(self)
+
+    @property
+    def guards(self) -> list[Guard]:
+        """The facts, requirements and decisions, as written."""
+        guards = (_core.get_guard(self, index) for index in range(_core.guard_count(self)))
+        return [Guard(condition, _GUARD_KINDS[kind], origin) for condition, kind, origin in guards]
+
+    def simplify_guards(self) -> list[Guard]:
+        """What a program checks: the guards that the others do not imply, simplified."""
+        pairs = zip(self.guards, _core.simplify_guards(self), strict=True)
+        return [guard._replace(condition=left) for guard, left in pairs if left.value is not True]
+
+    # Questions
+
+    @overload
+    def simplify(self, e: Expr) -> Expr: ...
+    @overload
+    def simplify(self, e: Operand) -> Any: ...
+    def simplify(self, e: Operand) -> Any:
+        """The smallest spelling found of an expression or a shape."""
+        return _core.simplify(self, self._read(e))
+
+    def lower(self, e: Operand, *, extended: bool = False) -> Any:
+        """`e` in the closed set of kinds up to `Kind.SELECT`, to walk into your own IR.
+
+        `extended` leaves every kind that a program has a step for, which later releases add to.
+        """
+        return (_core.lower_extended if extended else _core.lower)(self, self._read(e))
+
+    def evaluate(self, e: Operand, /, *inputs: ShapeLike, **symbols: SupportsIndex) -> Any:
+        """The value of `e` for these input shapes and symbols, as a number, bool or tuple."""
+        with self.branch():
+            expression = self._read(e)
+            for index, shape in enumerate(inputs):
+                _core.bind_input(self, index, with_dynamic(shape))
+            for name, number in symbols.items():
+                self.bind(name, number)
+            value = _core.evaluate(self, expression)
+        return value.value if isinstance(value, Expr) else value
+
+    def bounds(self, e: Operand) -> Bounds:
+        """The least and greatest value of a number."""
+        return Bounds(*_core.bounds(self, self._read(e)))
+
+    def most_bytes(self, shape: Operand, itemsize: SupportsIndex) -> int | None:
+        """The most bytes that a tensor of this shape can need, or None if no bound is found."""
+        most = _core.most_bytes(self, self._read(shape), itemsize)
+        return None if most == _core.DYNAMIC else most
+
+    def prove(self, condition: Operand) -> Proof:
+        """Whether a condition is always true, never true, or true only at some sizes."""
+        number, variables, true_at, false_at = _core.prove(self, self._read(condition))
+        if _TRUTHS[number] is not Truth.DEPENDS:
+            return Proof(_TRUTHS[number])
+        names = [getattr(variable, "name", None) or str(variable) for variable in variables]
+        points = (dict(zip(names, values, strict=True)) for values in (true_at, false_at))
+        return Proof(Truth.DEPENDS, *points)
+
+    def proves(self, condition: Operand) -> bool:
+        """`bool(scope.prove(condition))`, but cheaper. Not proved does not mean false."""
+        return _core.prove_true(self, self._read(condition))
+
+    def proves_equal(self, a: Operand, b: Operand) -> bool:
+        """Whether two numbers, or two shapes, are proved equal."""
+        return _core.prove_equal(self, self._read(a), self._read(b))
+
+    def proves_divisible(self, a: Operand, divisor: Operand) -> bool:
+        """Whether `a % divisor == 0` is proved."""
+        return _core.prove_divisible(self, self._read(a), self._read(divisor))
+
+    # Tracing
+
+    def tensor(
+        self, id: SupportsIndex, example: ShapeLike | Sequence[int | None] | None = None
+    ) -> Shape:
+        """The shape of a traced tensor. `example` gives its rank, and steers its branches."""
+        if example is None:
+            return _core.tensor(self, id)
+        return _core.trace_tensor(self, id, with_dynamic(example))
+
+    def set_example(self, size: Expr | str, value: SupportsIndex) -> None:
+        """Gives a symbol, or an axis of an input or tensor, an example."""
+        _core.set_example(self, self._read(size), value)
+
+    def example(self, e: Operand) -> int:
+        """The value on the examples, or of a condition as 0 or 1. It adds no guard."""
+        return _core.get_example(self, self._read(e))
+
+    def decide(
+        self, condition: Operand, origin: str | None = None, *, default: bool | None = None
+    ) -> bool:
+        """`bool(condition)`, with an origin of your own for the guard.
+
+        Where nothing settles it, a `default` is the outcome, and there is no guard.
+        """
+        origin = origin_of_caller() if origin is None else origin
+        if default is None:
+            return _core.decide(self, self._read(condition), origin)
+        return _core.decide_or(self, self._read(condition), default, origin)
+
+    def settle(self, condition: Operand) -> bool | None:
+        """True if proved, False if refuted, or else None. It costs no more than `decide`."""
+        truth = _TRUTHS[_core.prove_or_refute(self, self._read(condition))]
+        return None if truth is Truth.UNKNOWN else bool(truth)
+
+    def specialize(self, e: Operand, origin: str | None = None) -> int:
+        """`int(e)`, with an origin of your own for the guard."""
+        origin = origin_of_caller() if origin is None else origin
+        return _core.specialize(self, self._read(e), origin)
+
+    def add_data_size(
+        self, name: str, low: Operand | None = 0, high: Operand | None = None
+    ) -> Expr:
+        """Declares a size that depends on data, as that of `nonzero` does. None is no bound."""
+        least = -(2**63) if low is None else self._read(low)
+        most = 2**63 - 1 if high is None else self._read(high)
+        return _core.add_data_size(self, name, least, most)
+
+    def upper_bound(self, e: Operand) -> Any:
+        """A bound of a number or a shape that uses no data-dependent size."""
+        return _core.upper_bound(self, self._read(e))
+
+    def map_inputs(self, tensors: Iterable[Shape | SupportsIndex]) -> None:
+        """Makes these traced tensors, or those with these ids, the inputs."""
+        _core.map_inputs(self, [_id_of(tensor) for tensor in tensors])
+
+    def mapped(self, e: Operand) -> Any:
+        """`e` with each tensor replaced by its input."""
+        return _core.mapped(self, self._read(e))
+
+    def inline(self, callee: Scope, /, *arguments: Operand) -> dict[str | int, Any]:
+        """Applies another scope's graph to a shape for each input, then to its parameters."""
+        results = _core.inline(self, callee, [self._read(argument) for argument in arguments])
+        return dict(zip(callee.outputs, results, strict=True))
+
+    # Results
+
+    def compile(self) -> Program:
+        """A program that checks the guards and computes the outputs."""
+        return Program._around(_core.compile(self))
+
+    def source(self) -> str:
+        """What `compile` would compile, as `.dx` source."""
+        return _core.print_scope(self)
+
+
+def _id_of(tensor: Shape | SupportsIndex) -> SupportsIndex:
+    if not isinstance(tensor, Shape):
+        return tensor
+    if tensor.kind is not Kind.TENSOR or tensor.id is None:
+        raise make_error(Code.TYPE, f"`{tensor}` is not a traced tensor")
+    return tensor.id
+
+
+def implicit_scope() -> Scope:
+    """A scope for an expression that has none, which gives way to any other."""
+    scope = Scope()
+    _core.make_implicit(scope)
+    return scope
+
+
+def parse(text: str) -> Any:
+    """The expression of a query, in a scope of its own. It joins any other that it meets."""
+    return implicit_scope().parse(text)
