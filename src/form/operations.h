@@ -202,6 +202,9 @@ const dx_condition *dx_order_operations(dx_workspace *workspace, dx_atom *a, dx_
 
 /* range.c */
 
+/* Of a binary operator, or of a choice between the two. */
+dx_interval dx_operation_range(dx_kind kind, dx_interval a, dx_interval b);
+
 /* The sum of the terms' ranges, blind to how they are related. */
 dx_interval dx_rough_range(dx_workspace *workspace, const dx_polynomial *p);
 

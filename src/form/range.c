@@ -34,7 +34,7 @@ static dx_interval product_range(dx_workspace *workspace, const dx_atom *atom)
     return range;
 }
 
-static dx_interval operation_range(dx_kind kind, dx_interval a, dx_interval b)
+dx_interval dx_operation_range(dx_kind kind, dx_interval a, dx_interval b)
 {
     switch (kind) {
     case DX_KIND_ADD:
@@ -75,7 +75,7 @@ static dx_interval compound_range(dx_workspace *workspace, const dx_atom *atom)
     dx_interval range = dx_polynomial_range(workspace, atom->operands[0]);
 
     for (uint32_t i = 1; i < atom->count; i++)
-        range = operation_range(kind, range, dx_polynomial_range(workspace, atom->operands[i]));
+        range = dx_operation_range(kind, range, dx_polynomial_range(workspace, atom->operands[i]));
     /* x // y >= 1    if 0 < y <= x. */
     if (atom->kind == DX_ATOM_QUOTIENT && range.low == 0 && atom->operands[1]->count > 0 &&
         dx_is_at_least(workspace, 1, atom->operands[1], 0) &&

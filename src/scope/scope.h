@@ -86,6 +86,7 @@ typedef struct dx_link {
 /* A tall node in brief: see simplifier/summary.h. */
 typedef struct dx_summary {
     dx_id simplified;
+    uint32_t futile_windows; /* in a row, up to this node's, that the algebra could not improve */
     dx_interval range;
 } dx_summary;
 

@@ -6,9 +6,9 @@ uint32_t dx_demanded_operands(const dx_workspace *workspace, const dx_node_form 
 
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
         return 0;
-    /* What the scope has for a node is not the user's text, and nothing computes it. */
+    /* A variable's replacement is not the user's text, and nothing computes it. */
     if (form->is_alias)
-        return dx_substitute_of(workspace, form->node) ? 0 : 1;
+        return dx_is_variable(workspace->cx, form->node) ? 0 : 1;
     return kind == DX_KIND_SELECT ? form->count > 0 : form->count;
 }
 

@@ -1,9 +1,31 @@
-/* Simplifying for a host, which may read the result, or build on it as on what it wrote. */
+/* Simplifying under a scope: in one pass, or until it is stable for a host, which may read the
+ * result or build on it as on what it wrote. */
 #include "expr/walk.h"
 #include "form/tuning.h"
 #include "scope/fraction.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 #include "simplifier/simplify.h"
+
+bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
+                               dx_headroom headroom)
+{
+    dx_workspace workspace;
+
+    if (origins)
+        origins->roots = DX_NEW(origins->arena, dx_id, count);
+    for (size_t i = 0; i < count && !dx_failed(scope->cx); i++) {
+        if (origins)
+            origins->roots[i] = nodes[i];
+        nodes[i] = dx_lower_node(scope, nodes[i]);
+    }
+    if (dx_failed(scope->cx))
+        return false;
+    dx_open_question(&workspace, scope, nodes, count, (dx_reach){.most_facts = DX_MOST_FACTS});
+    dx_simplify_in(&workspace, nodes, count, origins, headroom);
+    dx_workspace_close(&workspace);
+    return !dx_failed(scope->cx);
+}
 
 /* Without it `4 * (n - 1) + 1` could not become `4 * n - 3`, whose product is the larger. */
 static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56};

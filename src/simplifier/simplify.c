@@ -135,7 +135,8 @@ static bool is_junction_form(const dx_workspace *workspace, const dx_node_form *
 {
     dx_kind kind = dx_node_kind(workspace->cx, form->node);
 
-    return form->count > 0 && (kind == DX_KIND_AND || kind == DX_KIND_OR);
+    return form->count > 0 && (kind == DX_KIND_AND || kind == DX_KIND_OR) &&
+           !dx_substitute_of(workspace, form->node);
 }
 
 /* The index of a junction's operand as it was read under no condition. */
@@ -335,32 +336,21 @@ static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count
         dx_build_spelling(workspace, state->spellings[positions.items[i] - 1]);
 }
 
-bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
-                               dx_headroom headroom)
+void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
+                    dx_headroom headroom)
 {
-    dx_context *cx = scope->cx;
-    dx_id *written = origins ? DX_NEW(origins->arena, dx_id, count) : NULL;
-    simplifier state;
+    dx_context *cx = workspace->cx;
+    simplifier state = {.workspace = *workspace, .headroom = headroom};
 
-    for (size_t i = 0; i < count && !dx_failed(cx); i++) {
-        if (written)
-            written[i] = nodes[i];
-        nodes[i] = dx_lower_node(scope, nodes[i]);
-    }
-    if (dx_failed(cx))
-        return false;
-    state.headroom = headroom;
-    dx_workspace_open(&state.workspace, scope, nodes, count);
     state.workspace.is_simplifying = true;
     simplify_scalars(&state, nodes, count);
-    if (written && !dx_failed(cx))
-        record_origins(&state, written, count, origins);
+    if (origins && !dx_failed(cx))
+        record_origins(&state, origins->roots, count, origins);
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
         if (dx_is_list_kind(dx_node_kind(cx, nodes[i])))
             nodes[i] = rebuild_list(&state, nodes[i]);
         else if (dx_node_type(cx, nodes[i]) != DX_TYPE_LIST)
             nodes[i] = built_node(&state, nodes[i]);
     }
-    dx_workspace_close(&state.workspace);
-    return !dx_failed(cx);
+    *workspace = state.workspace;
 }

@@ -2,11 +2,12 @@
 #ifndef DX_SIMPLIFIER_SIMPLIFY_H
 #define DX_SIMPLIFIER_SIMPLIFY_H
 
-#include "scope/scope.h"
+#include "form/form.h"
 
 /* Where simplified nodes came from, for error messages. */
 typedef struct dx_origins {
     dx_arena *arena;
+    dx_id *roots;   /* as written, of the call under way */
     dx_map written; /* from a simplified node to the first written node that became it */
 } dx_origins;
 
@@ -15,6 +16,14 @@ typedef struct dx_headroom {
     int64_t largest_variable; /* in magnitude */
     int64_t margin;           /* between any step and an end */
 } dx_headroom;
+
+#define DX_NO_HEADROOM ((dx_headroom){INT64_MAX, 0})
+
+/* dx_simplify_with_headroom for lowered nodes, in a workspace that is open for them. */
+void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
+                    dx_headroom headroom);
+
+/* passes.c */
 
 /*
  * Replaces written nodes, lists too, by their lowered and simplified forms. They
@@ -29,7 +38,7 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
 static inline bool dx_simplify_nodes(dx_scope *scope, dx_id *nodes, size_t count,
                                      dx_origins *origins)
 {
-    return dx_simplify_with_headroom(scope, nodes, count, origins, (dx_headroom){INT64_MAX, 0});
+    return dx_simplify_with_headroom(scope, nodes, count, origins, DX_NO_HEADROOM);
 }
 
 static inline dx_id dx_simplify_node(dx_scope *scope, dx_id node)
@@ -37,7 +46,7 @@ static inline dx_id dx_simplify_node(dx_scope *scope, dx_id node)
     return dx_simplify_nodes(scope, &node, 1, NULL) ? node : 0;
 }
 
-/* passes.c: dx_simplify for an admitted node: it never has more distinct operations than were
+/* dx_simplify for an admitted node: it never has more distinct operations than were
  * written. */
 dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node);
 
