@@ -58,6 +58,8 @@ char dx_form_of_argument(const dx_function *function, uint32_t position, dx_text
 {
     signature read = read_signature(function);
 
+    if (keyword.length > 0 && read.takes_more_keywords)
+        return 0; /* whether it names a parameter depends on the other arguments */
     if (keyword.length > 0)
         position = find_parameter(&read, keyword);
     else if (position >= read.positional_count)

@@ -146,6 +146,7 @@ static const text_row patterns[] = {
     {simplified, "reduce([b, n], \"b (y 2) -> y\", reduction=\"max\")",
      "[n // 2] given n % 2 == 0"},
     {simplified, "reduce([b, n], \"b (dim a) -> a\", \"sum\", dim=2)", "[n // 2] given n % 2 == 0"},
+    {simplified, "reduce([6], \"(a b) -> a\", a=k) given k == 2", "[2]"},
     {simplified, "reduce([b], \"b -> b 2\")",
      "error: cannot reduce [b] by \"b -> b 2\": 2 is neither 1 nor a name on both sides"},
     {simplified, "reduce([b], \"b -> b\", 3)",
