@@ -141,6 +141,7 @@ struct dx_workspace {
     dx_map form_of_node;
     uint32_t branch_depth;
     bool is_simplifying;
+    bool has_negative_modulus; /* was read, so a spelling may have one too */
 
     /* What is read in place of a node: another, or the list `[low, high]` of its range. See
      * simplifier/summary.h. */

@@ -57,6 +57,7 @@ static const dx_polynomial *apply_operator(dx_workspace *workspace, dx_kind kind
     case DX_KIND_FLOORDIV:
         return dx_quotient(workspace, a, b);
     case DX_KIND_MOD:
+        workspace->has_negative_modulus |= b->count == 0 && b->constant < 0;
         return dx_remainder(workspace, a, b);
     case DX_KIND_CEILDIV:
         return ceiling_quotient(workspace, a, b);

@@ -229,6 +229,21 @@ static bool hides_overflow_of(dx_overflow_check *check, const dx_spelling *step,
            (check->headroom.margin > 0 || !may_be_minus_one(check, step->operands[1 - index]));
 }
 
+/* |a| <= |a * b|    for b >= 1. So such a factor of a product that fits, fits. */
+static void note_fitting_factor(dx_overflow_check *check, dx_spelling *product)
+{
+    for (size_t i = 0; i < 2; i++) {
+        const dx_polynomial *factor = form_of_spelling(check, product->operands[i]);
+        const dx_polynomial *other = form_of_spelling(check, product->operands[1 - i]);
+        if (!factor || !other || factor->count < 2 ||
+            dx_rough_range(check->workspace, other).low < 1)
+            continue;
+        /* The last were found furthest from the node, and are the least use. */
+        check->fitting_count += check->fitting_count < DX_COUNT(check->fitting);
+        check->fitting[check->fitting_count - 1] = factor;
+    }
+}
+
 static dx_spelling *with_safe_operands(dx_overflow_check *check, dx_spelling *step)
 {
     dx_spelling *operands[3];
@@ -261,6 +276,8 @@ dx_spelling *dx_without_overflow(dx_overflow_check *check, dx_spelling *spelling
     if (!may_overflow && step_can_overflow(check, spelling) &&
         !value_fits(check, form_of_spelling(check, spelling)))
         return NULL;
+    if (!may_overflow && spelling->kind == DX_KIND_MUL)
+        note_fitting_factor(check, spelling);
     dx_spelling *safe = with_safe_operands(check, spelling);
     if (!safe)
         return dx_without_overflow(check, spell_as_ceiling(check->workspace, spelling), false);

@@ -198,7 +198,7 @@ static dx_spelling *spell_form(simplifier *state, uint32_t index)
         /* One comparison is the least that an undecided condition can be. */
         dx_spelling *found =
             written->size == 1 ? NULL : dx_spell_condition(workspace, form->condition);
-        return prefer_if_safe(state, index, dx_smaller(written, found), written);
+        return prefer_if_safe(state, index, dx_better_condition(written, found), written);
     }
     dx_spelling *best = prefer_if_safe(
         state, index, dx_improve_spelling(workspace, form->polynomial, written), written);

@@ -145,6 +145,8 @@ static dx_spelling *spell_digit(dx_workspace *workspace, const dx_polynomial *ti
     times = dx_polynomial_negate(workspace, times);
     best = dx_smaller(
         best, spell_one_remainder(workspace, times, rest, dx_polynomial_negate(workspace, x), y));
+    if (!workspace->has_negative_modulus)
+        return best;
     return dx_smaller(
         best, spell_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
 }

@@ -25,6 +25,9 @@ dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p
 /* Makes later searches use this spelling, which is right and has a value wherever the form does. */
 void dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p, dx_spelling *chosen);
 
+/* dx_smaller for conditions. Of two that are as small, `x % 2 == 0` is better than `x % 2 <= 0`. */
+dx_spelling *dx_better_condition(dx_spelling *written, dx_spelling *found);
+
 /* spell_atom.c */
 
 /* A polynomial term by term. */

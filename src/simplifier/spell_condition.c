@@ -58,6 +58,39 @@ static dx_spelling *spell_sides(dx_workspace *workspace, comparison_sides sides)
     return dx_spell_binary(workspace, sides.kind, sides.left, right);
 }
 
+/* At an end of its range, an inequality is an equality: x % m <= 0  is  x % m == 0, and
+ * x % m >= 1  is  x % m != 0. `p` is not negative just where the sides hold. */
+static void equate_remainder(dx_workspace *workspace, comparison_sides *sides,
+                             const dx_polynomial *p)
+{
+    int64_t outward = sides->kind == DX_KIND_GE ? -1 : 1;
+
+    if (dx_is_at_least(workspace, -1, p, 0))
+        sides->kind = DX_KIND_EQ;
+    else if (dx_is_at_least(workspace, 1, p, -1) &&
+             dx_checked_add(sides->offset, outward, &sides->offset))
+        sides->kind = DX_KIND_NE;
+}
+
+/* (c + x) % m == r  is  x % m == (r - c) % m, and likewise for c - x and -x.
+ * x % 2 == 1  is  x % 2 != 0. */
+static void peel_remainder(dx_workspace *workspace, comparison_sides *sides)
+{
+    dx_spelling *modulus = sides->left->operands[1];
+    comparison_sides inner = {sides->kind, sides->left->operands[0], NULL, sides->offset};
+
+    if (!dx_spells_constant(modulus) || sides->offset < 0 || sides->offset >= modulus->value)
+        return;
+    for (int peels = 0; peels < DX_MOST_PEELS && peel_left_side(&inner);)
+        peels++;
+    sides->left = dx_spell_binary(workspace, DX_KIND_MOD, inner.left, modulus);
+    sides->offset = dx_floor_remainder(inner.offset, modulus->value);
+    if (modulus->value == 2 && sides->offset == 1) {
+        sides->kind = sides->kind == DX_KIND_EQ ? DX_KIND_NE : DX_KIND_EQ;
+        sides->offset = 0;
+    }
+}
+
 /* `sign * terms KIND sign * -constant` */
 static dx_spelling *spell_oriented(dx_workspace *workspace, dx_kind kind, const dx_polynomial *p,
                                    int sign)
@@ -71,6 +104,13 @@ static dx_spelling *spell_oriented(dx_workspace *workspace, dx_kind kind, const 
         return NULL;
     for (int peels = 0; peels < DX_MOST_PEELS && peel_left_side(&sides);)
         peels++;
+    if (sides.left->kind == DX_KIND_MOD) {
+        if (kind == DX_KIND_GE)
+            equate_remainder(workspace, &sides, p);
+        if (sides.kind == DX_KIND_EQ || sides.kind == DX_KIND_NE)
+            peel_remainder(workspace, &sides);
+        return spell_sides(workspace, sides);
+    }
     dx_spelling *best = spell_sides(workspace, sides);
     if (sides.left->kind != DX_KIND_SUB)
         return best;
@@ -94,6 +134,9 @@ static dx_spelling *spell_comparison(dx_workspace *workspace, const dx_condition
     }
     int sign = p->terms[0].coefficient < 0 ? -1 : 1;
     dx_spelling *best = spell_oriented(workspace, kind, p, sign);
+    /* Of two that are as short, `a * b <= 8` reads better than `a * -b >= -8`. */
+    if (best && best->operands[1]->value < 0)
+        return dx_smaller(spell_oriented(workspace, kind, p, -sign), best);
     if (best && best->size <= p->count)
         return best;
     return dx_smaller(best, spell_oriented(workspace, kind, p, -sign));
@@ -119,4 +162,17 @@ dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *con
     if (joined)
         own->spelling = joined;
     return own->spelling;
+}
+
+static bool is_equation(const dx_spelling *spelling)
+{
+    return spelling->kind == DX_KIND_EQ || spelling->kind == DX_KIND_NE;
+}
+
+dx_spelling *dx_better_condition(dx_spelling *written, dx_spelling *found)
+{
+    bool equates_remainder = found && is_equation(found) && found->operands[0]->kind == DX_KIND_MOD;
+
+    return equates_remainder && !is_equation(written) ? dx_smaller(found, written)
+                                                      : dx_smaller(written, found);
 }
