@@ -10,6 +10,7 @@
 #include <dimexpr/runtime.h>
 #include <dimexpr/scope.h>
 #include <dimexpr/shape.h>
+#include <dimexpr/sizes.h>
 #include <dimexpr/trace.h>
 
 #endif

@@ -18,6 +18,7 @@ static const char help[] =
     "Commands on a .dx program or an ONNX model:\n"
     "  run FILE             print each output; FILE may be a compiled program\n"
     "  check FILE           print the simplified program as source\n"
+    "  sizes FILE           print the conditions on the sizes that it accepts\n"
     "  compile FILE -o OUT  write the compiled program\n"
     "\n"
     "Options:\n"
@@ -42,6 +43,7 @@ static const command commands[] = {
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
     {"run", run_program, NULL, OPTION_IN | OPTION_SET | OPTION_ALL},
     {"check", check_program, NULL, OPTION_ALL | OPTION_GIVEN},
+    {"sizes", list_sizes, NULL, OPTION_GIVEN},
     {"compile", compile_program, NULL,
      OPTION_ALL | OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
 };
@@ -54,7 +56,7 @@ static const command *find_command(const char *name)
     if (name)
         complain("unknown command '%s'", name);
     else
-        complain("expected a command: eval, simplify, bounds, prove, run, check or compile");
+        complain("expected a command: eval, simplify, bounds, prove, run, check, sizes or compile");
     return NULL;
 }
 

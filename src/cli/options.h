@@ -52,6 +52,7 @@ void free_options(options *given);
 int answer_queries(const options *given);
 int run_program(const options *given);
 int check_program(const options *given);
+int list_sizes(const options *given);
 int compile_program(const options *given);
 
 #endif

@@ -1,8 +1,8 @@
-/* run, check and compile. */
+/* run, check, sizes and compile. */
 #include <stdlib.h>
 
 #include "io.h"
-#include "program_file.h"
+#include "nearest.h"
 
 typedef dx_port port_reader(const dx_program *program, size_t index);
 
@@ -136,6 +136,8 @@ static bool run_and_print(const program_file *file, const dx_program *program, r
     report_in_file(file, &error);
     if (status == DX_MISS)
         note("this is a guard miss: the program does not cover these sizes, so trace again");
+    if (!file->is_compiled && status != DX_ERROR_RANK)
+        note_nearest_sizes(file, program, (run_values){run->inputs, run->parameters, run->is_set});
     return false;
 }
 
@@ -212,7 +214,9 @@ int compile_program(const options *given)
     return given->emits_onnx ? rewrite_model(given) : with_program(given, write_compiled);
 }
 
-static bool print_checked(const program_file *file)
+typedef size_t scope_printer(dx_scope *scope, char *buffer, size_t capacity);
+
+static bool print_scope_of(const program_file *file, scope_printer *write)
 {
     enum { SPARE = 1 << 20 };
     dx_context *cx;
@@ -222,9 +226,9 @@ static bool print_checked(const program_file *file)
 
     /* Printing prunes and simplifies, so guess a size that seldom needs it done twice. */
     size_t guess = file->contents.length + SPARE;
-    size_t length = dx_print_scope(scope, reserve(&text, guess), guess + 1);
+    size_t length = write(scope, reserve(&text, guess), guess + 1);
     if (length > guess)
-        length = dx_print_scope(scope, reserve(&text, length), length + 1);
+        length = write(scope, reserve(&text, length), length + 1);
     bool is_printed = close_scope(cx, scope, &error) || report_in_file(file, &error);
     if (is_printed)
         print((dx_text){text.data, length});
@@ -232,11 +236,21 @@ static bool print_checked(const program_file *file)
     return is_printed;
 }
 
-int check_program(const options *given)
+static int print_source_file(const options *given, scope_printer *write)
 {
     program_file file;
-    bool is_checked = open_source_file(&file, given) && print_checked(&file);
+    bool is_printed = open_source_file(&file, given) && print_scope_of(&file, write);
 
     close_program_file(&file);
-    return is_checked ? EXIT_SUCCESS : EXIT_FAILURE;
+    return is_printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int check_program(const options *given)
+{
+    return print_source_file(given, dx_print_scope);
+}
+
+int list_sizes(const options *given)
+{
+    return print_source_file(given, dx_print_size_rules);
 }

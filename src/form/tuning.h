@@ -97,6 +97,18 @@ enum {
     DX_SMALL_ENOUGH = 16, /* for a point that is shown */
 };
 
+/* The periodic set of values that a condition leaves one variable. */
+enum {
+    DX_LONGEST_PERIOD = 1 << 30,
+    DX_LONGEST_FACTORED_PERIOD = 1 << 14, /* that is tried as several moduli */
+    DX_STEPS_TO_RESPELL = 1 << 18,        /* for one simplified condition */
+    DX_STEPS_TO_SOLVE = 1 << 22,          /* for one size of a program */
+    DX_LARGEST_TO_RESPELL = 1000,         /* operations */
+    DX_LARGEST_PRUNED_DEMAND = 32, /* operations, of a pruned guard that a size's rule uses */
+    DX_MOST_SPELLED_PARTS = 4,     /* ranges of residues, exceptions or alternatives */
+    DX_MOST_LISTED_MEMBERS = 4,
+};
+
 /* Pruning. */
 enum {
     DX_PRUNING_BLOCK = 64, /* guards */

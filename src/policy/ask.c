@@ -1,4 +1,5 @@
 #include "policy/ask.h"
+#include "periodic/periodic_set.h"
 
 #include "policy/guards.h"
 #include "policy/signature.h"
@@ -28,7 +29,7 @@ static dx_interval work_out(dx_scope *scope, question_kind kind, dx_id node)
     if (kind == BOUNDS)
         return dx_bound_node(scope, node);
     if (kind == SIMPLEST)
-        return dx_interval_of(dx_simplify_until_stable(scope, node));
+        return dx_interval_of(dx_respell_condition(scope, dx_simplify_until_stable(scope, node)));
     if (kind == TRUTH)
         return dx_interval_of(dx_settle(scope, node));
     return dx_interval_of(dx_is_proved(scope, node) ? DX_TRUE : DX_UNKNOWN);

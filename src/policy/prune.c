@@ -5,6 +5,7 @@
  * the earlier ones with the rest of its block, and against all the later ones.
  */
 #include "form/tuning.h"
+#include "periodic/periodic_set.h"
 #include "policy/before_data.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
@@ -67,7 +68,10 @@ static dx_id check_for(guard_pruner *pruner, dx_id condition)
 
     if (!is_implied(pruner, dx_has_value(cx, condition)))
         condition = dx_holds(cx, condition);
-    return dx_simplify_node(pruner->trial, condition);
+    condition = dx_simplify_node(pruner->trial, condition);
+    return dx_is_comparison_kind(dx_node_kind(cx, condition))
+               ? condition
+               : dx_respell_condition(pruner->trial, condition);
 }
 
 static void prune_run(guard_pruner *pruner, uint32_t first, uint32_t end, dx_arena *arena,

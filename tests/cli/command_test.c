@@ -44,7 +44,7 @@ static const text_row arguments[] = {
     {shell, "dimexpr eval '--n + 1' --set n=1; dimexpr eval --n --set n=1", "2\n1\n[0]"},
     {shell, "dimexpr eval --set help=1 -- --help", "1\n[0]"},
     {shell, "dimexpr",
-     USAGE("expected a command: eval, simplify, bounds, prove, run, check or compile")},
+     USAGE("expected a command: eval, simplify, bounds, prove, run, check, sizes or compile")},
     {shell, "dimexpr evl 1", USAGE("unknown command 'evl'")},
     {shell, "dimexpr eval", USAGE("eval needs a QUERY")},
     {shell, "dimexpr eval 1 + 2", USAGE("unexpected argument '+'; put the query in quotes")},
@@ -180,6 +180,37 @@ static const text_row programs[] = {
 };
 TABLE_TEST(programs)
 
+#define FILE_OF(lines) "printf '%s\\n' " lines " >m; "
+#define UNET FILE_OF("'input x: [n, h, w]' 'require h > 0 and h % 32 == 0 and w % 8 == 0'")
+#define NOTES " 2>&1 | sed -n 's/dimexpr: note: //p'"
+
+static const text_row nearest[] = {
+    {shell, "dimexpr sizes model.dx --given 'seq % 2 == 1'",
+     "seq <= 7 and seq % 2 == 1    # 1, 3, 5, 7\n[0]"},
+    {shell, "dimexpr compile model.dx -o m; dimexpr sizes m",
+     FAILURE("m is a compiled program; sizes reads .dx source")},
+    {shell, UNET "dimexpr run m --in 1x100x16" NOTES,
+     "h is 100; the nearest that fit are 96 and 128\n[0]"},
+    {shell, UNET "dimexpr run m --in 1x20x9" NOTES,
+     "h is 20; the nearest that fits is 32\nw is 9; the nearest that fit are 8 and 16\n[0]"},
+    {shell, UNET "dimexpr compile m -o c; dimexpr run c --in 1x100x16" NOTES, "[0]"},
+    {shell, UNET "dimexpr run m --in 1x100" NOTES, "[0]"},
+    {shell,
+     FILE_OF(
+         "'input x: [a]' 'param b' 'require a % 4 == 0 and a + b <= 18'") "dimexpr run m --in 16 "
+                                                                          "--set b=5" NOTES
+                                                                          "; dimexpr run m --in 13 "
+                                                                          "--set b=5" NOTES,
+     "b is 5; the nearest that fits is 2\na is 16; the nearest that fits is 12\n"
+     "a is 13; the nearest that fits is 12\n[0]"},
+    {shell,
+     FILE_OF("'input x: [2*half + 1, ?]' 'require half % 3 == 0 and x.d1 > 2'") "dimexpr run m "
+                                                                                "--in 8x1" NOTES,
+     "2 * half + 1 is 8; the nearest that fit are 7 and 13\n"
+     "x.d1 is 1; the nearest that fits is 3\n[0]"},
+};
+TABLE_TEST(nearest)
+
 #define FULL "No space left on device"
 
 static const text_row writes[] = {
@@ -222,5 +253,6 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, clauses);
     ADD_TABLE(tests, batches);
     ADD_TABLE(tests, programs);
+    ADD_TABLE(tests, nearest);
     ADD_TABLE(tests, writes);
 }

@@ -115,6 +115,7 @@ static void log_scope(host *self)
     dx_program *program;
 
     LOG(dx_print_scope(self->scope, self->text, TEXT));
+    LOG(dx_print_size_rules(self->scope, self->text, TEXT));
     UNTIL((program = dx_compile(self->scope)) != NULL);
     log_program(self, program);
 }

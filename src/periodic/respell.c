@@ -1,0 +1,129 @@
+/* Simplifying a condition by the set of values that it leaves each variable. */
+#include "periodic/periodic_set.h"
+
+#include "expr/walk.h"
+#include "form/tuning.h"
+#include "scope/lower.h"
+
+/* A node stands for itself in the memo if it has no variable or several. */
+dx_id dx_only_variable(dx_context *cx, dx_arena *arena, dx_map *memo, dx_id node)
+{
+    dx_walk walk = dx_walk_on(cx, arena, memo);
+
+    walk.only = DX_HAS_VARIABLE;
+    for (dx_id id = dx_walk_from(&walk, node); id; id = dx_walk_next(&walk)) {
+        dx_id only = 0;
+        for (uint32_t i = 0; i < dx_node_count(cx, id) && !dx_is_variable(cx, id); i++) {
+            dx_id own = dx_map_get(memo, dx_node_operand(cx, id, i));
+            if (own)
+                only = dx_is_variable(cx, own) && (!only || only == own) ? own : id;
+        }
+        dx_map_set(arena, memo, id, only ? only : id);
+    }
+    dx_id only = dx_map_get(memo, node);
+    return dx_is_variable(cx, only) ? only : 0;
+}
+
+void dx_split_junction(dx_context *cx, dx_arena *arena, dx_kind kind, dx_id node, dx_ids *parts)
+{
+    dx_ids pending = {0};
+    dx_map seen = {0};
+
+    while (node && !dx_failed(cx)) {
+        bool is_new = !dx_map_get(&seen, node) && dx_map_set(arena, &seen, node, 1);
+        if (is_new && dx_node_kind(cx, node) == kind) {
+            (void)DX_PUSH(arena, &pending, dx_node_operand(cx, node, 1));
+            node = dx_node_operand(cx, node, 0);
+            continue;
+        }
+        if (is_new)
+            (void)DX_PUSH(arena, parts, node);
+        node = pending.count > 0 ? pending.items[--pending.count] : 0;
+    }
+}
+
+typedef struct respeller {
+    dx_scope *scope;
+    dx_set_search search;
+    dx_map variables; /* the memo of dx_only_variable */
+} respeller;
+
+static dx_id variable_of(respeller *state, dx_id node)
+{
+    return dx_only_variable(state->search.cx, state->search.arena, &state->variables, node);
+}
+
+/* The shorter spelling of a condition on one variable, or 0. No set has one shorter than `n % 2 ==
+ * 0` that the simplifier would not find. */
+static dx_id respell_alone(respeller *state, dx_id variable, dx_id condition)
+{
+    dx_set_search *search = &state->search;
+    const dx_record *record = dx_find_record(state->scope, variable);
+    size_t size = dx_count_operations(search->cx, condition, SIZE_MAX);
+    dx_periodic_set set;
+
+    search->variable = variable;
+    search->domain = record ? record->range : DX_ANY_SIZE;
+    if (size <= 2 || !dx_find_set(search, condition, &set))
+        return 0;
+    dx_id spelled = dx_spell_set(search, &set);
+    return spelled && dx_count_operations(search->cx, spelled, size) < size ? spelled : 0;
+}
+
+/* Joins the parts from `first` on that are about its variable alone. If that can be respelled, the
+ * result takes the first one's place, and the others become 0. */
+static void respell_group(respeller *state, dx_kind kind, dx_ids *parts, uint32_t first)
+{
+    dx_id variable = variable_of(state, parts->items[first]), group = parts->items[first];
+
+    for (uint32_t i = first + 1; i < parts->count; i++)
+        if (variable_of(state, parts->items[i]) == variable)
+            group = dx_make_binary(state->search.cx, kind, group, parts->items[i]);
+    dx_id spelled = respell_alone(state, variable, group);
+    if (!spelled)
+        return;
+    for (uint32_t i = first + 1; i < parts->count; i++)
+        if (variable_of(state, parts->items[i]) == variable)
+            parts->items[i] = 0;
+    parts->items[first] = spelled;
+}
+
+/* The node is small, which bounds the recursion. */
+static dx_id respell_junction(respeller *state, dx_id node)
+{
+    dx_context *cx = state->search.cx;
+    dx_kind kind = dx_node_kind(cx, node) == DX_KIND_OR ? DX_KIND_OR : DX_KIND_AND;
+    dx_ids parts = {0};
+    dx_id result = dx_make_boolean(cx, kind == DX_KIND_AND);
+    bool has_changed = false;
+
+    dx_split_junction(cx, state->search.arena, kind, node, &parts);
+    for (uint32_t i = 0; i < parts.count; i++) {
+        dx_id part = parts.items[i];
+        if (!part)
+            continue;
+        if (variable_of(state, part))
+            respell_group(state, kind, &parts, i);
+        else if (part != node)
+            parts.items[i] = respell_junction(state, part);
+        has_changed |= parts.items[i] != part;
+        result = dx_join_conditions(cx, kind, result, parts.items[i]);
+    }
+    return has_changed ? result : node;
+}
+
+dx_id dx_respell_condition(dx_scope *scope, dx_id condition)
+{
+    dx_context *cx = scope->cx;
+
+    if (dx_node_type(cx, condition) != DX_TYPE_CONDITION)
+        return condition;
+    size_t size = dx_count_operations(cx, condition, DX_LARGEST_TO_RESPELL);
+    if (size <= 2 || size == DX_LARGEST_TO_RESPELL)
+        return condition;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    respeller state = {scope, {.cx = cx, .arena = &arena, .steps_left = DX_STEPS_TO_RESPELL}, {0}};
+    dx_id result = respell_junction(&state, dx_lower_node(scope, condition));
+    dx_arena_free(&arena);
+    return dx_count_operations(cx, result, size) < size ? result : condition;
+}

@@ -1,0 +1,385 @@
+/*
+ * The conditions on each size alone are solved together. The others are then pruned and simplified
+ * under those solutions, which may leave more that are on one size, and so on.
+ */
+#include "sizes/rules.h"
+
+#include <dimexpr/sizes.h>
+
+#include "expr/fold.h"
+#include "expr/walk.h"
+#include "form/tuning.h"
+#include "policy/before_data.h"
+#include "policy/guards.h"
+#include "policy/signature.h"
+#include "scope/lower.h"
+
+/* A lowered condition that the program needs, and where it came from. */
+typedef struct demand {
+    dx_id condition;
+    dx_text origin;
+} demand;
+
+typedef DX_VECTOR(demand) demands;
+
+typedef struct size_account {
+    dx_id variable;
+    demands own; /* all that were ever on it alone */
+    dx_solved_size solved;
+    bool has_news;
+} size_account;
+
+typedef struct rule_finder {
+    dx_scope *scope;
+    dx_context *cx;
+    dx_arena *arena;
+    dx_map variables;  /* the memo of dx_only_variable */
+    dx_map is_known;   /* the conditions that are in an account */
+    dx_map account_of; /* a variable's index in `accounts` */
+    DX_VECTOR(size_account) accounts;
+    demands relations;
+} rule_finder;
+
+static size_account *account_for(rule_finder *finder, dx_id variable)
+{
+    if (dx_map_get_index(&finder->account_of, variable) == DX_NO_INDEX &&
+        DX_PUSH(finder->arena, &finder->accounts, (size_account){.variable = variable}))
+        dx_map_set_index(finder->arena, &finder->account_of, variable, finder->accounts.count - 1);
+    return dx_failed(finder->cx)
+               ? NULL
+               : &finder->accounts.items[dx_map_get_index(&finder->account_of, variable)];
+}
+
+static void add_demand(rule_finder *finder, dx_id condition, dx_text origin)
+{
+    dx_ids parts = {0};
+
+    dx_split_junction(finder->cx, finder->arena, DX_KIND_AND, condition, &parts);
+    for (uint32_t i = 0; i < parts.count; i++) {
+        demand part = {parts.items[i], origin};
+        dx_id variable =
+            dx_only_variable(finder->cx, finder->arena, &finder->variables, part.condition);
+        size_account *account = variable ? account_for(finder, variable) : NULL;
+        if (!variable && !dx_is_boolean(finder->cx, part.condition, true))
+            (void)DX_PUSH(finder->arena, &finder->relations, part);
+        if (account && !dx_map_get(&finder->is_known, part.condition) &&
+            dx_map_set(finder->arena, &finder->is_known, part.condition, 1))
+            account->has_news = DX_PUSH(finder->arena, &account->own, part);
+    }
+}
+
+/* Pruning takes a signature for granted. The accounts open here, in the order of the axes. */
+static void add_signature(rule_finder *finder)
+{
+    dx_context *cx = finder->cx;
+
+    for (uint32_t i = 0; i < finder->scope->records.count; i++) {
+        dx_record record = finder->scope->records.items[i];
+        if (record.least_rank > 0 && !record.shape && !record.binding) {
+            dx_id rank = dx_make_unary(cx, DX_KIND_RANK, record.node);
+            add_demand(finder, dx_fold_with(cx, DX_KIND_GE, rank, record.least_rank),
+                       dx_string(""));
+        }
+        for (uint32_t axis = 0; axis < dx_node_count(cx, record.shape); axis++) {
+            dx_id size = dx_lower_node(finder->scope, dx_node_operand(cx, record.shape, axis));
+            add_demand(finder, dx_holds(cx, dx_fold_with(cx, DX_KIND_GE, size, 0)), dx_string(""));
+        }
+    }
+}
+
+/* Adds guards to the scope under which each output has a value, and each shape has sizes. */
+static void guard_outputs(rule_finder *finder)
+{
+    dx_scope *scope = finder->scope;
+    uint32_t count = scope->outputs.count;
+    dx_id *values = DX_NEW(finder->arena, dx_id, count);
+
+    for (uint32_t i = 0; values && i < count; i++)
+        values[i] = scope->outputs.items[i].value;
+    if (!values || !dx_simplify_nodes(scope, values, count, NULL))
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        dx_guard guard = {.condition = dx_has_value(finder->cx, values[i]),
+                          .kind = DX_GUARD_REQUIREMENT,
+                          .code = DX_ERROR_REQUIREMENT,
+                          .span = scope->outputs.items[i].span,
+                          .axis = -1};
+        if (!dx_is_boolean(finder->cx, guard.condition, true))
+            dx_add_guard(scope, guard);
+        /* The scope knows the written result of a shape function to be a shape, but simplifying
+         * may have given a value to one that had none. */
+        dx_id shape = scope->outputs.items[i].value;
+        if (dx_node_has(finder->cx, shape, DX_HAS_PARTIAL))
+            shape = values[i];
+        if (dx_node_kind(finder->cx, shape) == DX_KIND_LIST)
+            dx_admit_shape(scope, shape);
+    }
+}
+
+/* Pruning may drop a guard on one size for relations that imply it, so those are all kept. */
+static void add_guards(rule_finder *finder)
+{
+    dx_scope *scope = finder->scope;
+    dx_checks checks = {0};
+
+    dx_prune_guards(scope, finder->arena, &checks);
+    for (uint32_t i = 0; i < checks.count; i++)
+        add_demand(finder, checks.items[i].condition,
+                   scope->guards.items[checks.items[i].guard].origin);
+    for (uint32_t i = 0; i < scope->guards.count && finder->relations.count > 0; i++) {
+        dx_id condition = dx_lower_node(scope, scope->guards.items[i].condition);
+        dx_ids parts = {0};
+        dx_split_junction(finder->cx, finder->arena, DX_KIND_AND, condition, &parts);
+        for (uint32_t j = 0; j < parts.count; j++)
+            if (dx_only_variable(finder->cx, finder->arena, &finder->variables, parts.items[j]) &&
+                dx_count_operations(finder->cx, parts.items[j], DX_LARGEST_PRUNED_DEMAND) <
+                    DX_LARGEST_PRUNED_DEMAND)
+                add_demand(finder, parts.items[j], scope->guards.items[i].origin);
+    }
+}
+
+/* Solves the accounts that have new conditions, and says whether there were any. */
+static bool solve_accounts(rule_finder *finder)
+{
+    bool has_news = false;
+
+    for (uint32_t i = 0; i < finder->accounts.count; i++) {
+        size_account *account = &finder->accounts.items[i];
+        dx_ids conditions = {0};
+        if (!account->has_news)
+            continue;
+        for (uint32_t j = 0; j < account->own.count; j++)
+            (void)DX_PUSH(finder->arena, &conditions, account->own.items[j].condition);
+        account->solved =
+            dx_solve_size(finder->scope, finder->arena, account->variable, conditions);
+        account->has_news = false;
+        has_news = true;
+    }
+    return has_news;
+}
+
+static void record_demand(dx_scope *trial, dx_id condition, dx_guard_kind kind)
+{
+    if (dx_admit(trial, condition))
+        dx_record_guard(trial, (dx_guard){.condition = condition, .kind = kind, .axis = -1});
+}
+
+/* Prunes and simplifies demands under the solutions. Those are guards of another kind, so that
+ * none is dropped for a later demand. */
+static demands prune_demands(rule_finder *finder, demands open, const size_account *accounts,
+                             uint32_t account_count)
+{
+    dx_scope *trial = open.count > 0 ? dx_scope_of_signs(finder->scope) : NULL;
+    dx_checks checks = {0};
+    demands left = {0};
+
+    if (!trial)
+        return left;
+    for (uint32_t i = 0; i < account_count; i++)
+        record_demand(trial, accounts[i].solved.spelled, DX_GUARD_DECISION);
+    uint32_t first = trial->guards.count;
+    for (uint32_t i = 0; i < open.count; i++)
+        record_demand(trial, open.items[i].condition, DX_GUARD_REQUIREMENT);
+    dx_prune_guards(trial, finder->arena, &checks);
+    for (uint32_t i = 0; i < checks.count; i++)
+        if (checks.items[i].guard >= first)
+            (void)DX_PUSH(finder->arena, &left,
+                          (demand){checks.items[i].condition,
+                                   open.items[checks.items[i].guard - first].origin});
+    dx_scope_free(trial);
+    return left;
+}
+
+/* a <= b and b <= a  is  a == b. Pruning has spelled the sides of both alike. */
+static void join_opposites(rule_finder *finder)
+{
+    dx_context *cx = finder->cx;
+    dx_map index_of = {0};
+    demands joined = {0};
+
+    for (uint32_t i = 0; i < finder->relations.count; i++) {
+        demand next = finder->relations.items[i];
+        dx_kind kind = dx_node_kind(cx, next.condition);
+        if (kind == DX_KIND_LE || kind == DX_KIND_GE) {
+            dx_id low = dx_node_operand(cx, next.condition, kind == DX_KIND_GE);
+            dx_id high = dx_node_operand(cx, next.condition, kind == DX_KIND_LE);
+            dx_id opposite = dx_make_binary(cx, DX_KIND_EQ, high, low);
+            uint32_t index = dx_map_get_index(&index_of, opposite);
+            if (index < joined.count) {
+                joined.items[index].condition = opposite;
+                continue;
+            }
+            dx_map_set_index(finder->arena, &index_of, dx_make_binary(cx, DX_KIND_EQ, low, high),
+                             joined.count);
+        }
+        (void)DX_PUSH(finder->arena, &joined, next);
+    }
+    finder->relations = joined;
+}
+
+/* The origin of the first demand that refuses a value. */
+static dx_text origin_of_refusal(rule_finder *finder, const size_account *account, int64_t value)
+{
+    for (uint32_t i = 0; i < account->own.count; i++)
+        if (!dx_holds_at(finder->cx, finder->arena, account->own.items[i].condition, value))
+            return account->own.items[i].origin;
+    return dx_string("");
+}
+
+/* That of the upper limit if there is one, and else of whatever refuses the least value. */
+static dx_text origin_of_limit(rule_finder *finder, const size_account *account,
+                               const dx_rule *rule)
+{
+    int64_t step = dx_greater(rule->period, 1), outside;
+
+    if ((rule->range.high != INT64_MAX && dx_checked_add(rule->range.high, step, &outside)) ||
+        (rule->range.low != INT64_MIN && dx_checked_sub(rule->range.low, 1, &outside)))
+        return origin_of_refusal(finder, account, outside);
+    return dx_string("");
+}
+
+/* An end within a period of the end of int64_t is no bound. */
+static dx_interval range_of_set(const dx_periodic_set *set)
+{
+    dx_interval range = DX_ANY_INTEGER;
+    int64_t end;
+
+    if (dx_nearest_member(set, INT64_MIN, true, &end) && end >= INT64_MIN + set->period)
+        range.low = end;
+    if (dx_nearest_member(set, INT64_MAX, false, &end) && end <= INT64_MAX - set->period)
+        range.high = end;
+    return range;
+}
+
+static dx_rule rule_of_account(rule_finder *finder, const size_account *account)
+{
+    dx_set_search search = dx_search_for_size(finder->scope, finder->arena, account->variable);
+    dx_rule rule = {.size = account->variable, .condition = account->solved.spelled};
+    demands rest = {0};
+
+    for (uint32_t i = 0; i < account->solved.rest.count; i++)
+        (void)DX_PUSH(finder->arena, &rest, (demand){.condition = account->solved.rest.items[i]});
+    rest = prune_demands(finder, rest, account, 1);
+    for (uint32_t i = 0; i < rest.count; i++)
+        rule.condition =
+            dx_fold_logic(finder->cx, DX_KIND_AND, rule.condition, rest.items[i].condition);
+    if (dx_failed(finder->cx))
+        return rule;
+    if (dx_find_set(&search, rule.condition, &rule.set))
+        rule.period = dx_final_period(&search, &rule.set);
+    else
+        rule.set = account->solved.set;
+    rule.range = range_of_set(&rule.set);
+    rule.origin = origin_of_limit(finder, account, &rule);
+    return rule;
+}
+
+static dx_rules gather_rules(rule_finder *finder)
+{
+    dx_rules rules = {0};
+
+    for (uint32_t i = 0; i < finder->accounts.count; i++) {
+        dx_rule rule = rule_of_account(finder, &finder->accounts.items[i]);
+        if (!dx_is_boolean(finder->cx, rule.condition, true))
+            (void)DX_PUSH(finder->arena, &rules, rule);
+    }
+    for (uint32_t i = 0; i < finder->relations.count; i++) {
+        demand relation = finder->relations.items[i];
+        (void)DX_PUSH(finder->arena, &rules,
+                      (dx_rule){.condition = relation.condition,
+                                .origin = relation.origin,
+                                .range = DX_ANY_INTEGER});
+    }
+    return rules;
+}
+
+/* Moves the rules on data-dependent sizes to the end. One that is false stands alone. */
+static dx_rules order_rules(rule_finder *finder, dx_rules rules)
+{
+    dx_rules ordered = {0};
+    dx_map memo = {0};
+
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t i = 0; i < rules.count; i++) {
+            dx_rule *rule = &rules.items[i];
+            rule->uses_data = dx_uses_data(finder->scope, finder->arena, &memo, rule->condition);
+            if (dx_is_boolean(finder->cx, rule->condition, false)) {
+                *rule = (dx_rule){.condition = rule->condition, .range = DX_ANY_INTEGER};
+                return (dx_rules){rule, 1, 1};
+            }
+            if (rule->uses_data == (pass == 1))
+                (void)DX_PUSH(finder->arena, &ordered, *rule);
+        }
+    return ordered;
+}
+
+dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena)
+{
+    rule_finder finder = {.scope = scope, .cx = scope->cx, .arena = arena};
+    dx_mark mark = dx_scope_begin(scope);
+
+    add_signature(&finder);
+    guard_outputs(&finder);
+    add_guards(&finder);
+    for (int round = 0; (solve_accounts(&finder) || round == 0) && round < DX_MOST_PASSES;
+         round++) {
+        demands left =
+            prune_demands(&finder, finder.relations, finder.accounts.items, finder.accounts.count);
+        finder.relations = (demands){0};
+        for (uint32_t i = 0; i < left.count; i++)
+            add_demand(&finder, left.items[i].condition, left.items[i].origin);
+    }
+    join_opposites(&finder);
+    dx_rules rules = order_rules(&finder, gather_rules(&finder));
+    return dx_scope_discard(scope, mark) == DX_OK ? rules : (dx_rules){0};
+}
+
+static dx_size_rule public_rule(dx_context *cx, const dx_rule *rule)
+{
+    dx_interval range = rule->range;
+
+    return (dx_size_rule){
+        .size = dx_wrap(cx, rule->size),
+        .condition = dx_wrap(cx, rule->condition),
+        .origin = rule->origin.length > 0 ? rule->origin : dx_string(""),
+        .range = {range.low, range.high, range.low != INT64_MIN, range.high != INT64_MAX},
+        .period = rule->period,
+        .uses_data = rule->uses_data};
+}
+
+size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity)
+{
+    if (!dx_scope_is_usable(scope))
+        return 0;
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_rules found = dx_find_rules(scope, &arena);
+
+    for (size_t i = 0; i < found.count && i < capacity; i++)
+        rules[i] = public_rule(scope->cx, &found.items[i]);
+    dx_arena_free(&arena);
+    return found.count;
+}
+
+dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule)
+{
+    *rule = (dx_size_rule){.origin = dx_string(""), .range = {INT64_MIN, INT64_MAX, false, false}};
+    if (!dx_scope_is_usable(scope))
+        return dx_scope_status(scope);
+
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_mark mark = dx_scope_begin(scope);
+    dx_id variable = dx_size_argument(scope, size, __func__);
+    dx_rules found = variable ? dx_find_rules(scope, &arena) : (dx_rules){0};
+    dx_rule own = {.condition = dx_make_boolean(cx, true),
+                   .range = dx_search_for_size(scope, &arena, variable).domain,
+                   .period = 1};
+    for (uint32_t i = 0; i < found.count; i++)
+        if (found.items[i].size == variable || dx_is_boolean(cx, found.items[i].condition, false))
+            own = found.items[i];
+    own.size = variable;
+    if (!dx_failed(cx))
+        *rule = public_rule(cx, &own);
+    dx_arena_free(&arena);
+    return dx_scope_discard(scope, mark);
+}
