@@ -110,3 +110,13 @@ size_t dx_count_operations(dx_context *cx, dx_id root, size_t most)
     dx_arena_free(&arena);
     return count;
 }
+
+uint32_t dx_tree_size(const dx_context *cx, dx_id root, uint32_t most)
+{
+    uint32_t size = 1;
+
+    for (uint32_t i = 0; i < dx_node_count(cx, root) && size <= most; i++)
+        if (dx_node_count(cx, dx_node_operand(cx, root, i)) > 0)
+            size += dx_tree_size(cx, dx_node_operand(cx, root, i), most - size);
+    return size;
+}

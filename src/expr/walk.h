@@ -65,6 +65,14 @@ static inline bool dx_is_operation(const dx_context *cx, dx_id id)
            !dx_kind_has(dx_node_kind(cx, id), DX_IS_VARIABLE);
 }
 
+/* A node's operators as a tree, or `most + 1` if there are more. It recurses as deep as that. */
+uint32_t dx_tree_size(const dx_context *cx, dx_id root, uint32_t most);
+
+static inline bool dx_is_small_tree(const dx_context *cx, dx_id root, uint32_t most)
+{
+    return dx_tree_size(cx, root, most) <= most;
+}
+
 /* The distinct operations in `root`, counted as far as `most`. */
 size_t dx_count_operations(dx_context *cx, dx_id root, size_t most);
 

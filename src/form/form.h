@@ -167,6 +167,9 @@ static inline void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *sco
 
 static inline void dx_workspace_close(dx_workspace *workspace)
 {
+    /* A summary may be cached or not, so its work must not count. */
+    if (workspace->assumed == DX_ASSUME_RANGES)
+        workspace->scope->steps += workspace->steps;
     dx_arena_free(&workspace->arena);
 }
 

@@ -61,8 +61,32 @@ enum {
     DX_FACTS_FOR_A_GUARD = 32,
     DX_CROWD_OF_FACTS = 64, /* in a scope, past which a guard uses only the next */
     DX_FACTS_IN_A_CROWD = 8,
-    DX_FACTS_FOR_LEARNING = 8, /* a fact is read again whenever it is used */
-    DX_LARGEST_FACT = 100000,  /* operations; any question near it would have to read it */
+    DX_MOST_FACTS_SCANNED = 256,  /* of a variable, for the small equalities that come first */
+    DX_FEW_FACTS = 8,             /* in a scope, which simplifying reads whatever their size */
+    DX_FACT_SIZE_FOR_A_NODE = 16, /* past that, the operations of facts that it reads */
+    DX_MOST_FINGERPRINTED = 64,   /* operations of a comparison, to find the facts on it */
+    DX_FACTS_FOR_LEARNING = 8,    /* a fact is read again whenever it is used */
+    DX_LARGEST_FACT = 100000,     /* operations; any question near it would have to read it */
+};
+
+/* Heights, in nodes, for the summaries of a tall expression: see simplifier/summary.h. */
+enum {
+    DX_LOWEST_WINDOWED = 256,
+    DX_LOWEST_SUMMARIZED = 64,
+    DX_BAND = 32,       /* windows end at its multiples, and are one to two of it tall */
+    DX_WIDEST_EDGE = 4, /* nodes that a window may end on */
+};
+
+/* Steps of the work for each guard: see policy/effort.h. */
+enum {
+    DX_MOST_WASTE = 2000000,
+    DX_USUAL_STEPS = 1000, /* of an attempt, which are no waste */
+    DX_STEPS_WORTH_A_PROOF = 20000,
+    DX_STEPS_REPAID_BY_A_SKIP = 50,
+    /* Simplifying each link of a chain that does not shrink would be quadratic. Past this many
+     * operations, that is left to whoever simplifies or compiles the end of the chain. */
+    DX_LARGEST_SIMPLIFIED_LINK = 256,
+    DX_SMALL_CONDITION = 12, /* operations, that a thrifty scope still works on */
 };
 
 /* Shares of a scope's budget. */

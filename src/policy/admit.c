@@ -3,8 +3,8 @@
 
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "policy/effort.h"
 #include "policy/guards.h"
-#include "prover/prove.h"
 #include "scope/example.h"
 #include "scope/lower.h"
 
@@ -44,7 +44,7 @@ static dx_id sign_condition(dx_scope *scope, dx_id size)
     dx_context *cx = scope->cx;
     dx_id condition = dx_make_binary(cx, DX_KIND_GE, size, dx_make_constant(cx, 0));
 
-    if (!condition || dx_is_proved(scope, condition))
+    if (!condition || dx_try_to_prove(scope, condition))
         return 0;
     dx_id lowered = dx_lower_node(scope, size);
     if (!dx_node_has(cx, lowered, DX_HAS_VARIABLE))
@@ -68,13 +68,14 @@ static void require_size(dx_scope *scope, dx_id list, uint32_t axis)
     if (!condition)
         return;
     dx_id values[] = {list, dx_make_constant(cx, axis), size};
-    dx_add_guard(scope, (dx_guard){.condition = condition,
-                                   .kind = DX_GUARD_REQUIREMENT,
-                                   .code = DX_ERROR_SHAPE,
-                                   .message = dx_string("{} is not a shape: axis {} has size {}"),
-                                   .values = values,
-                                   .value_count = DX_COUNT(values),
-                                   .axis = (int32_t)axis});
+    dx_add_admitted_guard(scope,
+                          (dx_guard){.condition = condition,
+                                     .kind = DX_GUARD_REQUIREMENT,
+                                     .code = DX_ERROR_SHAPE,
+                                     .message = dx_string("{} is not a shape: axis {} has size {}"),
+                                     .values = values,
+                                     .value_count = DX_COUNT(values),
+                                     .axis = (int32_t)axis});
 }
 
 static void require_sizes(dx_scope *scope, dx_id list)

@@ -245,6 +245,22 @@ static void write_contradiction(refusal_report *report, const uint32_t *culprits
     write_given_sizes(report, false);
 }
 
+/* Gives each variable that has no example the least size that it can have. */
+static void invent_examples(dx_scope *scope, dx_id lowered)
+{
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(scope->cx, &arena, &seen);
+
+    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
+        const dx_record *record = dx_find_record(scope, id);
+        if (dx_is_variable(scope->cx, id))
+            dx_set_new_example(scope, id, record ? dx_interval_nearest(record->range, 0) : 0);
+        dx_map_set(&arena, &seen, id, 1);
+    }
+    dx_arena_free(&arena);
+}
+
 void dx_refuse_guard(dx_scope *scope, const dx_guard *guard)
 {
     refusal_report report = {0};
@@ -256,7 +272,7 @@ void dx_refuse_guard(dx_scope *scope, const dx_guard *guard)
     if (!has_message && count == 0 &&
         dx_decide_lowered(scope, dx_has_value(scope->cx, lowered), DX_TRY_FALSE) == DX_FALSE) {
         /* It has a value nowhere. The caller's failure takes the invented examples back. */
-        dx_invent_examples(scope, lowered);
+        invent_examples(scope, lowered);
         dx_refuse_on_examples(scope, guard);
         return;
     }

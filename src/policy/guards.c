@@ -1,7 +1,7 @@
 #include "policy/guards.h"
 
+#include "policy/effort.h"
 #include "policy/guard_errors.h"
-#include "policy/signature.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
 #include "scope/example.h"
@@ -60,7 +60,7 @@ static bool fails_on_examples(dx_scope *scope, dx_id lowered)
 static bool learn_or_undo(dx_scope *scope, dx_id lowered)
 {
     dx_mark mark = dx_scope_begin(scope);
-    bool is_learnt = dx_learn(scope, lowered);
+    bool is_learnt = dx_learn_guard(scope, lowered);
 
     if (!is_learnt)
         dx_scope_rollback(scope, mark);
@@ -75,8 +75,8 @@ static void weigh_guard(dx_scope *scope, dx_guard *guard)
     dx_truth truth = DX_UNKNOWN;
 
     if (dx_node_has(scope->cx, lowered, DX_HAS_VARIABLE))
-        truth = dx_decide_lowered(scope, lowered,
-                                  DX_AS_GUARD | DX_TRY_FALSE | (is_fact ? 0 : DX_TRY_TRUE));
+        truth = dx_try_to_decide(scope, lowered,
+                                 DX_AS_GUARD | DX_TRY_FALSE | (is_fact ? 0 : DX_TRY_TRUE));
     else if (!fails_on_examples(scope, lowered))
         truth = DX_TRUE;
 
@@ -86,7 +86,8 @@ static void weigh_guard(dx_scope *scope, dx_guard *guard)
     }
     guard->may_lack_value =
         guard->kind == DX_GUARD_DECISION && dx_node_has(scope->cx, lowered, DX_HAS_PARTIAL) &&
-        dx_decide_lowered(scope, dx_has_value(scope->cx, lowered), DX_TRY_TRUE) != DX_TRUE;
+        !(dx_is_worth_trying(scope, lowered) &&
+          dx_try_to_decide(scope, dx_has_value(scope->cx, lowered), DX_TRY_TRUE) == DX_TRUE);
     if (truth == DX_UNKNOWN && fails_on_examples(scope, lowered))
         dx_refuse_on_examples(scope, guard);
     else if (truth == DX_FALSE || !learn_or_undo(scope, lowered))
@@ -95,47 +96,15 @@ static void weigh_guard(dx_scope *scope, dx_guard *guard)
         dx_record_guard(scope, *guard);
 }
 
-bool dx_add_guard(dx_scope *scope, dx_guard guard)
+bool dx_add_admitted_guard(dx_scope *scope, dx_guard guard)
 {
     if (!guard.condition || dx_failed(scope->cx))
         return false;
-    if (dx_map_get(&scope->accepted, guard.condition) >= acceptance_of(&guard))
-        return true;
     if (guard.span.line == 0)
         guard.span = scope->span;
     if (guard.origin.length == 0)
         guard.origin = scope->origin;
-
-    dx_mark mark = dx_scope_begin(scope);
-    if (dx_admit(scope, guard.condition))
+    if (dx_map_get(&scope->accepted, guard.condition) < acceptance_of(&guard))
         weigh_guard(scope, &guard);
-    return dx_scope_end(scope, mark) == DX_OK;
-}
-
-static dx_status add_hosts_guard(dx_scope *scope, dx_expr condition, dx_guard_kind kind,
-                                 dx_text origin, const char *caller)
-{
-    if (dx_scope_is_usable(scope)) {
-        dx_id node = dx_scope_argument(scope, condition, DX_TYPE_CONDITION, caller);
-        dx_status code = kind == DX_GUARD_DECISION ? DX_MISS : DX_ERROR_REQUIREMENT;
-        dx_guard guard = {.condition = node, .kind = kind, .code = code, .origin = origin};
-        guard.axis = -1;
-        dx_add_guard(scope, guard);
-    }
-    return dx_scope_status(scope);
-}
-
-dx_status dx_assume(dx_scope *scope, dx_expr condition)
-{
-    return add_hosts_guard(scope, condition, DX_GUARD_FACT, dx_string(NULL), __func__);
-}
-
-dx_status dx_require(dx_scope *scope, dx_expr condition, dx_text origin)
-{
-    return add_hosts_guard(scope, condition, DX_GUARD_REQUIREMENT, origin, __func__);
-}
-
-dx_status dx_add_decision(dx_scope *scope, dx_expr condition, dx_text origin)
-{
-    return add_hosts_guard(scope, condition, DX_GUARD_DECISION, origin, __func__);
+    return !dx_failed(scope->cx);
 }

@@ -11,6 +11,9 @@
  */
 bool dx_add_guard(dx_scope *scope, dx_guard guard);
 
+/* The same inside an open call, for a condition whose parts are admitted. */
+bool dx_add_admitted_guard(dx_scope *scope, dx_guard guard);
+
 /* Appends a guard, with copies of its texts and values, and neither weighs nor learns it. */
 bool dx_record_guard(dx_scope *scope, dx_guard guard);
 

@@ -7,10 +7,12 @@
 #include "form/tuning.h"
 #include "periodic/periodic_set.h"
 #include "policy/before_data.h"
+#include "policy/effort.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 
 typedef struct guard_pruner {
     dx_scope *trial;   /* assumes only guards that stay, or that others will answer for */
@@ -19,14 +21,21 @@ typedef struct guard_pruner {
 
 static bool is_implied(guard_pruner *pruner, dx_id condition)
 {
-    return dx_decide_lowered(pruner->trial, condition, DX_TRY_TRUE | DX_AS_GUARD) == DX_TRUE;
+    return dx_try_to_decide(pruner->trial, condition, DX_TRY_TRUE | DX_AS_GUARD) == DX_TRUE;
 }
 
 static void learn_survivors(guard_pruner *pruner, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; i < end; i++)
         if (pruner->conditions[i])
-            dx_learn(pruner->trial, pruner->conditions[i]);
+            dx_learn_guard(pruner->trial, pruner->conditions[i]);
+}
+
+/* Takes back what was learned since the mark, but not the work that it wasted. */
+static void unlearn(guard_pruner *pruner, dx_mark mark)
+{
+    mark.waste = pruner->trial->waste;
+    dx_scope_discard(pruner->trial, mark);
 }
 
 static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
@@ -38,7 +47,7 @@ static void prune_backward(guard_pruner *pruner, uint32_t first, uint32_t end)
             pruner->conditions[i] = 0;
         learn_survivors(pruner, i, i + 1);
     }
-    dx_scope_discard(pruner->trial, mark);
+    unlearn(pruner, mark);
 }
 
 /* Tries each guard against all the others that are left, the last first. Halving lets the guards
@@ -47,6 +56,8 @@ static void prune_block(guard_pruner *pruner, uint32_t first, uint32_t end)
 {
     uint32_t middle = first + (end - first) / 2;
 
+    if (dx_is_thrifty(pruner->trial))
+        return;
     if (middle == first) {
         if (pruner->conditions[first] && is_implied(pruner, pruner->conditions[first]))
             pruner->conditions[first] = 0;
@@ -55,10 +66,11 @@ static void prune_block(guard_pruner *pruner, uint32_t first, uint32_t end)
     dx_mark mark = dx_scope_begin(pruner->trial);
     learn_survivors(pruner, first, middle);
     prune_block(pruner, middle, end);
-    dx_scope_rollback(pruner->trial, mark);
+    unlearn(pruner, mark);
+    mark = dx_scope_begin(pruner->trial);
     learn_survivors(pruner, middle, end);
     prune_block(pruner, first, middle);
-    dx_scope_discard(pruner->trial, mark);
+    unlearn(pruner, mark);
 }
 
 /* Simplifying may remove an arithmetic error, so one that can happen is spelt out first. */
@@ -66,6 +78,8 @@ static dx_id check_for(guard_pruner *pruner, dx_id condition)
 {
     dx_context *cx = pruner->trial->cx;
 
+    if (!dx_is_worth_trying(pruner->trial, condition))
+        return condition;
     if (!is_implied(pruner, dx_has_value(cx, condition)))
         condition = dx_holds(cx, condition);
     condition = dx_simplify_node(pruner->trial, condition);

@@ -22,47 +22,12 @@ static void add_pending(worklist *work, dx_id condition)
         (void)DX_PUSH(&work->arena, &work->pending, condition);
 }
 
-static void link_fact(dx_scope *scope, dx_id variable)
-{
-    dx_record *record = dx_change_record(scope, variable);
-
-    if (!record || !DX_PUSH(&scope->arena, &scope->links,
-                            (dx_link){scope->facts.count - 1, record->last_link}))
-        return;
-    record->last_link = scope->links.count;
-    record->link_count++;
-}
-
-/* Links the latest fact from the variables that a question would read in it. */
-static void link_from_variables(dx_workspace *workspace, dx_id fact)
-{
-    dx_map seen = {0};
-    dx_walk walk = dx_walk_on(workspace->cx, &workspace->arena, &seen);
-
-    for (uint32_t i = 0; i < workspace->forms.count; i++) {
-        dx_id node = workspace->forms.items[i].node;
-        if (dx_is_list_node(workspace->cx, dx_map_get(&workspace->summaries, node)))
-            dx_map_set(&workspace->arena, &seen, node, 1);
-    }
-    for (dx_id id = dx_walk_from(&walk, fact); id; id = dx_walk_next(&walk)) {
-        dx_map_set(&workspace->arena, &seen, id, 1);
-        if (dx_is_variable(workspace->cx, id))
-            link_fact(workspace->scope, id);
-    }
-}
-
 static void store_fact(worklist *work, dx_workspace *workspace, const dx_condition *condition)
 {
-    dx_scope *scope = workspace->scope;
     dx_spelling *spelling = dx_spell_condition(workspace, condition);
-    dx_id fact =
-        spelling && spelling->size <= DX_LARGEST_FACT ? dx_build_spelling(workspace, spelling) : 0;
 
-    if (!fact || !DX_PUSH(&scope->arena, &scope->facts, fact))
-        return;
-    link_from_variables(workspace, fact);
-    dx_index_fact(scope, fact);
-    dx_index_fact(scope, work->current);
+    if (spelling && spelling->size <= DX_LARGEST_FACT)
+        dx_store_fact(workspace, dx_build_spelling(workspace, spelling), work->current);
 }
 
 /* Narrows a variable by `±variable + c >= 0` or `== 0`. Says whether that was the condition. */
@@ -286,6 +251,19 @@ bool dx_learn(dx_scope *scope, dx_id lowered_condition)
     }
     dx_arena_free(&work.arena);
     return work.is_possible && !dx_failed(cx);
+}
+
+bool dx_learn_as_written(dx_scope *scope, dx_id lowered_condition)
+{
+    worklist work = {.scope = scope, .arena = dx_arena_on(&scope->cx->memory)};
+    dx_workspace workspace;
+
+    dx_open_question(&workspace, scope, &lowered_condition, 1, (dx_reach){.reads_guards = true});
+    dx_store_fact(&workspace, lowered_condition, lowered_condition);
+    dx_workspace_close(&workspace);
+    note_told(&work, lowered_condition);
+    dx_arena_free(&work.arena);
+    return !dx_failed(scope->cx);
 }
 
 bool dx_learn_size(dx_scope *scope, dx_id lowered_size)

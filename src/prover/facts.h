@@ -12,6 +12,9 @@
  * failure, and also, with no error, if ranges alone show that the condition cannot hold. */
 bool dx_learn(dx_scope *scope, dx_id lowered_condition);
 
+/* The same at little cost: it narrows no range, solves for nothing, and finds no contradiction. */
+bool dx_learn_as_written(dx_scope *scope, dx_id lowered_condition);
+
 /* The commonest fact, a range for a variable that no other fact relates to anything. */
 typedef struct dx_variable_bound {
     dx_id variable;

@@ -46,6 +46,7 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
             continue;
         question->search.solver.steps = steps;
         dx_verdict verdict = search_outcome(question, outcome);
+        question->workspace.scope->steps += (uint64_t)(steps - question->search.solver.steps);
         if (verdict == DX_IMPOSSIBLE)
             return outcome ? DX_FALSE : DX_TRUE;
         *gave_up |= verdict == DX_UNDECIDED;

@@ -1,7 +1,6 @@
 #include "scope/example.h"
 
 #include "expr/walk.h"
-#include "scope/lower.h"
 
 /* Marks, in `scope->examples`, a failure that a factor of 0 hides, as it does in a program. */
 enum { OVERFLOWED_PRODUCT = 1 << 30 };
@@ -76,30 +75,4 @@ dx_status dx_outcome_status(dx_scope *scope, dx_id outcome)
         return DX_OK;
     return dx_is_variable(scope->cx, outcome) ? DX_ERROR_UNDECIDED
                                               : (dx_status)run_operation(scope, outcome).fault.code;
-}
-
-dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing)
-{
-    dx_id outcome = dx_example_outcome(scope, dx_lower_node(scope, node));
-    dx_status status = dx_outcome_status(scope, outcome);
-
-    *value = status == DX_OK ? dx_node_value(scope->cx, outcome) : 0;
-    if (status == DX_ERROR_UNDECIDED)
-        *missing = outcome;
-    return status;
-}
-
-void dx_invent_examples(dx_scope *scope, dx_id lowered)
-{
-    dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_map seen = {0};
-    dx_walk walk = dx_walk_on(scope->cx, &arena, &seen);
-
-    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
-        const dx_record *record = dx_find_record(scope, id);
-        if (dx_is_variable(scope->cx, id))
-            dx_set_new_example(scope, id, record ? dx_interval_nearest(record->range, 0) : 0);
-        dx_map_set(&arena, &seen, id, 1);
-    }
-    dx_arena_free(&arena);
 }

@@ -2,7 +2,7 @@
 #ifndef DX_SCOPE_EXAMPLE_H
 #define DX_SCOPE_EXAMPLE_H
 
-#include "scope/scope.h"
+#include "scope/lower.h"
 
 /* What a lowered node comes to on the example sizes: a constant or boolean, a variable that has
  * no example, or else the operation in it that fails. 0 on an error. */
@@ -14,9 +14,16 @@ dx_status dx_outcome_status(dx_scope *scope, dx_id outcome);
 /* The value of a written integer or condition on the example sizes. Returns DX_OK, an arithmetic
  * error's code, or DX_ERROR_UNDECIDED with `*missing` set to a variable that has no example. It
  * records none of these. */
-dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value, dx_id *missing);
+static inline dx_status dx_example_value(dx_scope *scope, dx_id node, int64_t *value,
+                                         dx_id *missing)
+{
+    dx_id outcome = dx_example_outcome(scope, dx_lower_node(scope, node));
+    dx_status status = dx_outcome_status(scope, outcome);
 
-/* Gives each variable of a lowered node that has no example the least size that it can have. */
-void dx_invent_examples(dx_scope *scope, dx_id lowered);
+    *value = status == DX_OK ? dx_node_value(scope->cx, outcome) : 0;
+    if (status == DX_ERROR_UNDECIDED)
+        *missing = outcome;
+    return status;
+}
 
 #endif

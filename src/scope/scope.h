@@ -106,6 +106,7 @@ typedef struct dx_mark {
     uint32_t records, inputs, declared_inputs, solutions, guards, outputs, places, facts, links,
         changes, entries;
     uint64_t version;
+    int64_t waste;
     dx_arena texts;
 } dx_mark;
 
@@ -117,6 +118,8 @@ struct dx_scope {
     uint64_t budget;
     /* The algebra knows the same whenever `version` is the same. A rollback restores it. */
     uint64_t version, latest_version;
+    uint64_t steps; /* that its questions have taken; only differences mean anything */
+    int64_t waste;  /* see policy/effort.h */
 
     /* In the order first met. The parameters are the symbols here neither bound nor solved. */
     DX_VECTOR(dx_record) records;

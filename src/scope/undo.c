@@ -15,6 +15,7 @@ static dx_mark mark_of(const dx_scope *scope)
                      .changes = scope->changes.count,
                      .entries = scope->entries.count,
                      .version = scope->version,
+                     .waste = scope->waste,
                      .texts = scope->texts};
 }
 
@@ -128,6 +129,7 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
     scope->facts.count = mark.facts;
     scope->links.count = mark.links;
     scope->version = mark.version;
+    scope->waste = mark.waste;
     if (scope->indexed_places > mark.places)
         scope->indexed_places = mark.places;
     dx_arena_rewind(&scope->texts, mark.texts);

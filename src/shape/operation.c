@@ -3,16 +3,13 @@
 #include "base/template.h"
 #include "base/utf8.h"
 #include "expr/print.h"
+#include "policy/effort.h"
 #include "policy/guard_errors.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/example.h"
 #include "scope/lower.h"
-
-/* Simplifying each link of a chain that does not shrink would be quadratic. Past this size, that is
- * left to whoever simplifies or compiles the end of the chain. */
-enum { MOST_OPERATORS_TO_SIMPLIFY = 256 };
 
 bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin)
 {
@@ -122,7 +119,7 @@ bool dx_operation_proves(dx_operation *op, dx_id condition)
 {
     if (dx_failed(op->cx) || dx_node_kind(op->cx, condition) == DX_KIND_BOOLEAN)
         return dx_is_boolean(op->cx, condition, true);
-    return dx_is_proved(op->scope, condition);
+    return dx_try_to_prove(op->scope, condition);
 }
 
 /* The literal for a lowered node without variables; any other node as it is. The simplifier would
@@ -266,33 +263,11 @@ bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *pick
     return !dx_failed(op->cx);
 }
 
-/* Whether a node has at most `*allowance` operators, as a tree. That also bounds the recursion. */
-static bool fits_allowance(const dx_context *cx, dx_id node, uint32_t *allowance)
-{
-    if (dx_node_count(cx, node) == 0)
-        return true;
-    if (*allowance == 0)
-        return false;
-    --*allowance;
-    for (uint32_t i = 0; i < dx_node_count(cx, node); i++)
-        if (!fits_allowance(cx, dx_node_operand(cx, node, i), allowance))
-            return false;
-    return true;
-}
-
 bool dx_finish_values(dx_operation *op, dx_id *values, uint32_t count)
 {
-    bool is_worth_simplifying = false;
-
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t allowance = MOST_OPERATORS_TO_SIMPLIFY;
-
+    for (uint32_t i = 0; i < count; i++)
         values[i] = evaluate_if_constant(op, values[i]);
-        is_worth_simplifying |=
-            dx_node_count(op->cx, values[i]) > 0 && fits_allowance(op->cx, values[i], &allowance);
-    }
-    return !dx_failed(op->cx) &&
-           (!is_worth_simplifying || dx_simplify_nodes(op->scope, values, count, NULL));
+    return dx_try_to_simplify(op->scope, values, count);
 }
 
 dx_id dx_finish_value(dx_operation *op, dx_id value)

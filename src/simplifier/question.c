@@ -1,9 +1,8 @@
 #include "simplifier/question.h"
 
+#include "expr/walk.h"
 #include "form/normalize.h"
 #include "simplifier/summary.h"
-
-enum { DX_MOST_FINGERPRINTED = 64 };
 
 /* A number's value, modulo 2**64, with a hash for each variable; and with 0 for each. An operator
  * that is not +, - or * gives a hash too. So the spellings of one polynomial agree. */
@@ -55,7 +54,7 @@ static fact_keys keys_of(const dx_scope *scope, dx_id comparison)
                        dx_hash_key(dx_mix(1, value))};
 }
 
-void dx_index_fact(dx_scope *scope, dx_id comparison)
+static void index_latest_fact(dx_scope *scope, dx_id comparison)
 {
     dx_kind kind = dx_node_kind(scope->cx, comparison);
 
@@ -75,7 +74,29 @@ typedef struct fact_search {
     dx_ids pending, variables;
     dx_ids conditions; /* that were met, those of the question first */
     uint32_t chosen[DX_MOST_FACTS], count, most;
+    uint32_t size_left; /* in operations of facts, or UINT32_MAX for any */
+    bool is_polynomial; /* all that was met is +, - and * */
 } fact_search;
+
+static bool is_polynomial_step(const dx_context *cx, dx_id node)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+
+    return kind == DX_KIND_ADD || kind == DX_KIND_SUB || kind == DX_KIND_MUL ||
+           kind == DX_KIND_NEG || dx_is_variable(cx, node) || dx_is_list_kind(kind) ||
+           kind == DX_KIND_CONSTANT;
+}
+
+/* Of a small tree. */
+static bool has_polynomial_operands(const dx_context *cx, dx_id node)
+{
+    for (uint32_t i = 0; i < dx_node_count(cx, node) && !dx_is_variable(cx, node); i++) {
+        dx_id operand = dx_node_operand(cx, node, i);
+        if (!is_polynomial_step(cx, operand) || !has_polynomial_operands(cx, operand))
+            return false;
+    }
+    return true;
+}
 
 static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
 {
@@ -94,6 +115,7 @@ static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
             DX_PUSH(arena, &search->conditions, node) && stops_at_told &&
             dx_map_get(&scope->told, node))
             continue;
+        search->is_polynomial &= is_polynomial_step(cx, node);
         dx_id substitute = dx_substitute_of(search->workspace, node);
         if (substitute)
             (void)DX_PUSH(arena, &search->pending, substitute);
@@ -103,6 +125,26 @@ static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
             for (uint32_t i = dx_node_count(cx, node); i-- > 0;)
                 (void)DX_PUSH(arena, &search->pending, dx_node_operand(cx, node, i));
     }
+}
+
+void dx_store_fact(dx_workspace *workspace, dx_id fact, dx_id written)
+{
+    dx_scope *scope = workspace->scope;
+    fact_search search = {.workspace = workspace};
+
+    if (!fact || !DX_PUSH(&scope->arena, &scope->facts, fact))
+        return;
+    find_variables(&search, fact, false);
+    for (uint32_t i = 0; i < search.variables.count; i++) {
+        dx_record *record = dx_change_record(scope, search.variables.items[i]);
+        if (!record || !DX_PUSH(&scope->arena, &scope->links,
+                                (dx_link){scope->facts.count - 1, record->last_link}))
+            return;
+        record->last_link = scope->links.count;
+        record->link_count++;
+    }
+    index_latest_fact(scope, fact);
+    index_latest_fact(scope, written);
 }
 
 /* Takes one more than a fact's index. Keeps `chosen` in the order that the facts arrived. */
@@ -137,6 +179,45 @@ static void choose_matching_facts(fact_search *search)
     }
 }
 
+/* A small equality rewrites every form, as `h % 32 == 0` does, so it comes before nearer facts. It
+ * can change a polynomial only if it is one. */
+static void choose_equalities(fact_search *search, bool wants_polynomials)
+{
+    const dx_scope *scope = search->workspace->scope;
+
+    for (uint32_t i = 0, count = search->variables.count; i < count; i++) {
+        const dx_record *record = dx_find_record(scope, search->variables.items[i]);
+        uint32_t position = record ? record->last_link : 0;
+        for (uint32_t taken = 0;
+             position && taken < DX_MOST_FACTS_SCANNED && search->count < search->most / 2;
+             taken++) {
+            dx_link link = scope->links.items[position - 1];
+            dx_id fact = scope->facts.items[link.fact];
+            if (dx_node_kind(scope->cx, fact) == DX_KIND_EQ &&
+                dx_is_small_tree(scope->cx, fact, DX_SMALL_CONDITION) &&
+                (!wants_polynomials || has_polynomial_operands(scope->cx, fact)))
+                choose_fact(search, link.fact + 1);
+            position = link.previous;
+        }
+    }
+}
+
+/* Whether there is room for a fact, which then takes it. */
+static bool takes_room(fact_search *search, uint32_t index)
+{
+    const dx_scope *scope = search->workspace->scope;
+
+    if (search->size_left == UINT32_MAX || dx_map_get(&search->is_chosen, index + 1))
+        return true;
+    uint32_t size =
+        dx_tree_size(scope->cx, scope->facts.items[index],
+                     (uint32_t)dx_lesser(search->size_left, DX_LARGEST_SIMPLIFIED_LINK));
+    if (size > search->size_left)
+        return false;
+    search->size_left -= size;
+    return true;
+}
+
 static void choose_nearest_facts(fact_search *search)
 {
     const dx_scope *scope = search->workspace->scope;
@@ -146,10 +227,30 @@ static void choose_nearest_facts(fact_search *search)
         uint32_t position = record ? record->last_link : 0;
         for (uint32_t taken = 0; position && taken < DX_MOST_FACTS_OF_A_VARIABLE; taken++) {
             dx_link link = scope->links.items[position - 1];
-            choose_fact(search, link.fact + 1);
+            if (takes_room(search, link.fact))
+                choose_fact(search, link.fact + 1);
             position = link.previous;
         }
     }
+}
+
+static void choose_facts(fact_search *search, dx_reach reach)
+{
+    const dx_scope *scope = search->workspace->scope;
+    bool is_rationed = reach.is_simplifying && scope->facts.count > DX_FEW_FACTS;
+    bool is_thrifty = reach.most_facts < DX_MOST_FACTS && dx_is_thrifty(scope);
+    bool wants_polynomials = is_rationed && search->is_polynomial;
+
+    search->size_left = is_rationed  ? DX_FACT_SIZE_FOR_A_NODE * search->seen.count
+                        : is_thrifty ? DX_SMALL_CONDITION * reach.most_facts
+                                     : UINT32_MAX;
+    if (is_rationed || scope->facts.count > reach.most_facts ||
+        scope->facts.count > DX_MOST_FACTS_OF_A_VARIABLE) {
+        choose_matching_facts(search);
+        choose_equalities(search, wants_polynomials);
+    }
+    if (!wants_polynomials)
+        choose_nearest_facts(search);
 }
 
 static void assume_chosen_facts(const fact_search *search)
@@ -173,14 +274,12 @@ static void assume_chosen_facts(const fact_search *search)
 static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count, dx_reach reach)
 {
     const dx_scope *scope = workspace->scope;
-    fact_search search = {.workspace = workspace, .most = reach.most_facts};
+    fact_search search = {.workspace = workspace, .most = reach.most_facts, .is_polynomial = true};
 
     for (size_t i = 0; i < count; i++)
         find_variables(&search, nodes[i], !reach.reads_guards);
     uint32_t own_conditions = reach.reads_guards ? 0 : search.conditions.count;
-    if (scope->facts.count > reach.most_facts || scope->facts.count > DX_MOST_FACTS_OF_A_VARIABLE)
-        choose_matching_facts(&search);
-    choose_nearest_facts(&search);
+    choose_facts(&search, reach);
     assume_chosen_facts(&search);
 
     /* This comes last, or the facts would come to `true` too. */
@@ -201,7 +300,7 @@ void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nod
             dx_hold_whole(workspace, nodes[i]);
         else
             dx_summarize_below(workspace, nodes[i]);
-    if (scope->facts.count > 0)
+    if (scope->facts.count > 0 && reach.most_facts > 0)
         assume_facts(workspace, nodes, count, reach);
 }
 

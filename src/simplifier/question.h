@@ -9,6 +9,7 @@ typedef struct dx_reach {
     uint32_t most_facts; /* the nearest */
     bool is_whole;       /* it reads all of a tall node, and not just its window: see summary.h */
     bool reads_guards;   /* the nodes may be facts, and must not come to `true` for being so */
+    bool is_simplifying; /* so among many facts, it reads only in proportion to its own size */
 } dx_reach;
 
 /* Opens a workspace for questions about these lowered nodes, and assumes the facts near their
@@ -16,8 +17,14 @@ typedef struct dx_reach {
 void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count,
                       dx_reach reach);
 
-/* Lets a question that makes this comparison, in most spellings, find the scope's latest fact
- * however many come after it. Any other condition is ignored. */
-void dx_index_fact(dx_scope *scope, dx_id comparison);
+/* Adds a fact to the scope, from a workspace that is open for it. Questions will find it by its
+ * variables, and by what it or `written` compares, however many facts come after it. */
+void dx_store_fact(dx_workspace *workspace, dx_id fact, dx_id written);
+
+/* See policy/effort.h. */
+static inline bool dx_is_thrifty(const dx_scope *scope)
+{
+    return scope->waste > DX_MOST_WASTE;
+}
 
 #endif

@@ -4,22 +4,6 @@
 #include "form/normalize.h"
 #include "simplifier/simplify.h"
 
-/* Heights, in nodes. */
-enum { DX_LOWEST_WINDOWED = 256, DX_LOWEST_SUMMARIZED = 64, DX_BAND = 32 };
-enum { DX_WIDEST_EDGE = 4 };
-
-/* Whether a node is a tree of at most `*allowance` operators. That also bounds the recursion. */
-static bool is_small_tree(const dx_context *cx, dx_id node, uint32_t *allowance)
-{
-    for (uint32_t i = 0; i < dx_node_count(cx, node); i++) {
-        dx_id operand = dx_node_operand(cx, node, i);
-        if (dx_node_count(cx, operand) > 0 &&
-            (--*allowance == 0 || !is_small_tree(cx, operand, allowance)))
-            return false;
-    }
-    return true;
-}
-
 /* The nodes on the longest path down to a variable; 0 if there is none. */
 static uint32_t height_of(dx_scope *scope, dx_id root)
 {
@@ -246,7 +230,7 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
 {
     dx_ids edge = {0};
 
-    if (!is_small_tree(workspace->cx, root, &(uint32_t){DX_LOWEST_SUMMARIZED}) &&
+    if (!dx_is_small_tree(workspace->cx, root, DX_LOWEST_SUMMARIZED) &&
         height_of(workspace->scope, root) > 0 && DX_PUSH(&workspace->arena, &edge, root))
         descend_to(workspace, &edge, 0);
 }
@@ -256,7 +240,7 @@ void dx_summarize_below(dx_workspace *workspace, dx_id root)
     dx_scope *scope = workspace->scope;
     dx_ids wanted = {0};
 
-    if (is_small_tree(scope->cx, root, &(uint32_t){DX_LOWEST_SUMMARIZED}))
+    if (dx_is_small_tree(scope->cx, root, DX_LOWEST_SUMMARIZED))
         return;
     dx_ids edge = find_edge(workspace, root);
     for (uint32_t i = 0; i < edge.count; i++)
