@@ -8,25 +8,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include" / "dimexpr"
 
-BUILDS_ON: dict[str, list[str]] = {
-    "base": [],
-    "runtime": ["base"],
-    "layout": ["base"],
-    "expr": ["base"],
-    "scope": ["expr"],
-    "form": ["scope"],
-    "simplifier": ["form"],
-    "prover": ["simplifier"],
-    "periodic": ["prover"],
-    "policy": ["periodic"],
-    "sizes": ["policy"],
-    "shape": ["policy"],
-    "trace": ["shape"],
-    "codegen": ["policy", "runtime"],
-    "syntax": ["trace", "codegen", "layout"],
-    "onnx": [],
-    "cli": [],
-}
+
+def read_architecture() -> dict[str, list[str]]:
+    """The folders that each one builds on, from the table in docs/architecture.md."""
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    table: dict[str, list[str]] = {}
+    for folder, below in re.findall(r"^\|[^|]*`src/(\w+)/` \|[^|]*\|([^|]*)\|$", page, re.M):
+        named = [word for word in re.findall(r"\w+", below) if word in table]
+        table[folder] = list(table) if "all above" in below else named
+    return table
+
+
+BUILDS_ON = read_architecture()
 
 
 def reach(folder: str) -> set[str]:
