@@ -127,6 +127,7 @@ enum {
     DX_LONGEST_FACTORED_PERIOD = 1 << 14, /* that is tried as several moduli */
     DX_STEPS_TO_RESPELL = 1 << 18,        /* for one simplified condition */
     DX_STEPS_TO_SOLVE = 1 << 22,          /* for one size of a program */
+    DX_SHORTEST_PERIODIC = 2,             /* operations, as in `n % 2 == 0`: not worth respelling */
     DX_LARGEST_TO_RESPELL = 1000,         /* operations */
     DX_LARGEST_PRUNED_DEMAND = 32, /* operations, of a pruned guard that a size's rule uses */
     DX_MOST_SPELLED_PARTS = 4,     /* ranges of residues, exceptions or alternatives */

@@ -56,8 +56,8 @@ dx_id dx_only_variable(dx_context *cx, dx_arena *arena, dx_map *memo, dx_id node
 /* Appends the distinct operands of a chain of `and`, or of `or`, from left to right. */
 void dx_split_junction(dx_context *cx, dx_arena *arena, dx_kind kind, dx_id node, dx_ids *parts);
 
-/* A simplified condition, with what it says of each variable alone spelled from that variable's
- * set, where that is shorter. Any other node is returned as it is. */
-dx_id dx_respell_condition(dx_scope *scope, dx_id condition);
+/* A simplified condition, or a choice on one, with what it says of each variable alone spelled from
+ * that variable's set, where that is shorter. Any other node is returned as it is. */
+dx_id dx_respell_condition(dx_scope *scope, dx_id node);
 
 #endif

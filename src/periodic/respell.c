@@ -53,21 +53,51 @@ static dx_id variable_of(respeller *state, dx_id node)
     return dx_only_variable(state->search.cx, state->search.arena, &state->variables, node);
 }
 
-/* The shorter spelling of a condition on one variable, or 0. No set has one shorter than `n % 2 ==
- * 0` that the simplifier would not find. */
+/* The spelling of a condition's set if it has fewer operations than `*size`, which it then gives.
+ */
+static dx_id spell_if_shorter(dx_set_search *search, dx_id condition, size_t *size)
+{
+    dx_periodic_set set;
+    dx_id spelled = dx_find_set(search, condition, &set) ? dx_spell_set(search, &set) : 0;
+    size_t own = spelled ? dx_count_operations(search->cx, spelled, *size) : *size;
+
+    if (own == *size)
+        return 0;
+    *size = own;
+    return spelled;
+}
+
+/* The condition and the latest facts on its variable alone. */
+static dx_id with_own_facts(respeller *state, const dx_record *record, dx_id condition)
+{
+    const dx_scope *scope = state->scope;
+    uint32_t link = record->last_link;
+
+    for (int count = 0; link && count < DX_FACTS_FOR_LEARNING; count++) {
+        dx_id fact = scope->facts.items[scope->links.items[link - 1].fact];
+        if (variable_of(state, fact) == record->node)
+            condition = dx_make_binary(scope->cx, DX_KIND_AND, condition, fact);
+        link = scope->links.items[link - 1].previous;
+    }
+    return condition;
+}
+
+/* A shorter spelling of a condition on one variable, or 0. Where a fact is false, it may say
+ * anything: given `h % 2 == 0`, `h % 4 < 2` is `h % 4 == 0`. */
 static dx_id respell_alone(respeller *state, dx_id variable, dx_id condition)
 {
     dx_set_search *search = &state->search;
     const dx_record *record = dx_find_record(state->scope, variable);
     size_t size = dx_count_operations(search->cx, condition, SIZE_MAX);
-    dx_periodic_set set;
 
+    if (size <= DX_SHORTEST_PERIODIC)
+        return 0;
     search->variable = variable;
     search->domain = record ? record->range : DX_ANY_SIZE;
-    if (size <= 2 || !dx_find_set(search, condition, &set))
-        return 0;
-    dx_id spelled = dx_spell_set(search, &set);
-    return spelled && dx_count_operations(search->cx, spelled, size) < size ? spelled : 0;
+    dx_id narrowed = record ? with_own_facts(state, record, condition) : condition;
+    dx_id best = narrowed != condition ? spell_if_shorter(search, narrowed, &size) : 0;
+    dx_id plain = spell_if_shorter(search, condition, &size);
+    return plain ? plain : best;
 }
 
 /* Joins the parts from `first` on that are about its variable alone. If that can be respelled, the
@@ -112,18 +142,32 @@ static dx_id respell_junction(respeller *state, dx_id node)
     return has_changed ? result : node;
 }
 
-dx_id dx_respell_condition(dx_scope *scope, dx_id condition)
+static dx_id respell_whole(dx_scope *scope, dx_id condition)
 {
     dx_context *cx = scope->cx;
-
-    if (dx_node_type(cx, condition) != DX_TYPE_CONDITION)
-        return condition;
     size_t size = dx_count_operations(cx, condition, DX_LARGEST_TO_RESPELL);
-    if (size <= 2 || size == DX_LARGEST_TO_RESPELL)
+
+    if (size <= DX_SHORTEST_PERIODIC || size == DX_LARGEST_TO_RESPELL)
         return condition;
     dx_arena arena = dx_arena_on(&cx->memory);
     respeller state = {scope, {.cx = cx, .arena = &arena, .steps_left = DX_STEPS_TO_RESPELL}, {0}};
     dx_id result = respell_junction(&state, dx_lower_node(scope, condition));
     dx_arena_free(&arena);
     return dx_count_operations(cx, result, size) < size ? result : condition;
+}
+
+dx_id dx_respell_condition(dx_scope *scope, dx_id node)
+{
+    dx_context *cx = scope->cx;
+
+    if (dx_node_type(cx, node) == DX_TYPE_CONDITION)
+        return respell_whole(scope, node);
+    if (dx_node_kind(cx, node) != DX_KIND_SELECT)
+        return node;
+    dx_id test = respell_whole(scope, dx_node_operand(cx, node, 0));
+    dx_id choice =
+        dx_make_select(cx, test, dx_node_operand(cx, node, 1), dx_node_operand(cx, node, 2));
+    /* The branches may share steps with the old test. */
+    size_t size = choice == node ? 0 : dx_count_operations(cx, choice, SIZE_MAX);
+    return dx_count_operations(cx, node, size) == size ? choice : node;
 }

@@ -83,6 +83,14 @@ static void peel_remainder(dx_workspace *workspace, comparison_sides *sides)
         return;
     for (int peels = 0; peels < DX_MOST_PEELS && peel_left_side(&inner);)
         peels++;
+    /* x // -c  =  -ceildiv(x, c) */
+    dx_spelling *const *operands = inner.left->operands;
+    if (inner.left->kind == DX_KIND_FLOORDIV && dx_spells_constant(operands[1]) &&
+        operands[1]->value < 0 && !dx_is_end_constant(operands[1])) {
+        inner.left = dx_spell_binary(workspace, DX_KIND_CEILDIV, operands[0],
+                                     dx_spell_constant(workspace, -operands[1]->value));
+        inner.offset = -dx_floor_remainder(inner.offset, modulus->value);
+    }
     sides->left = dx_spell_binary(workspace, DX_KIND_MOD, inner.left, modulus);
     sides->offset = dx_floor_remainder(inner.offset, modulus->value);
     if (modulus->value == 2 && sides->offset == 1) {

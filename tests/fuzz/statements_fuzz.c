@@ -41,6 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dx_program *program = dx_compile(scope);
     if (take_outcome(cx, !program, source) == DX_OK) {
         exercise(program);
+        take_outcome(cx, dx_print_size_rules(scope, NULL, 0) == 0, source);
         if (dx_output_count(program) > 0)
             expect_same_when_checked(cx, scope, program, source);
     }

@@ -117,7 +117,8 @@ class Scores(unittest.TestCase):
                 self.assertIs(value_of(expression, read_point(text)), outcome, f"{query}: {answer}")
 
     def test_every_simplified_form_is_equal_and_as_small(self) -> None:
-        for query, reference, answer in answered("simplify", "simplify-models.tsv"):
+        tables = ("simplify-models.tsv", "simplify-sizes.tsv")
+        for query, reference, answer in (row for t in tables for row in answered("simplify", t)):
             expression, _ = split_query(query)
             smallest = min(operations_in(reference), operations_in(expression))
             self.assertLessEqual(operations_in(answer), smallest, f"{query}: {answer}")

@@ -86,10 +86,16 @@ START_TEST(one_size_is_simplified_and_padded_rightly)
     uint64_t count = setting("DX_TEST_COUNT", 100), periodic = 0;
 
     for (uint64_t i = 0; i < count; i++) {
+        dx_expr fact = i % 2 ? network_condition(&g, variables[0]) : dx_boolean(cx, true);
+        dx_push(scope);
+        dx_assume(scope, fact);
+        dx_take_error(cx, NULL);
         dx_expr condition = random_condition(&g, 1), simplified = dx_simplify(scope, condition);
+        dx_pop(scope);
         dx_expr opposite = dx_not(cx, condition);
         for (int64_t a = low; a < WIDTH; a++)
-            if (is_true_at(is_true_at(simplified, a, 0) ? opposite : condition, a, 0))
+            if (is_true_at(fact, a, 0) &&
+                is_true_at(is_true_at(simplified, a, 0) ? opposite : condition, a, 0))
                 ck_abort_msg("%s at %d", printed(condition), (int)a);
         periodic += check_nearest(condition, low);
     }

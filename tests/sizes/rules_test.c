@@ -21,6 +21,9 @@ static const text_row conditions[] = {
     {simplified, "a % 2 == 0 and a % 4 == 1", "false"},
     {simplified, "k % 2 == 0 and k % 3 == 0 and k < 0 given signed(k)", "k <= -6 and k % 6 == 0"},
     {simplified, "a % 2 == 0 and a % 3 == 0 and a > 0 given a >= 4", "a % 6 == 0"},
+    {simplified, SKIP(4, 2) " given h % 2 == 0", "h % 4 == 0"},
+    {simplified, "h if h % 2 == 0 and h % 3 == 0 else 0", "h if h % 6 == 0 else 0"},
+    {simplified, "in0.d2 % 2 == 0 and in0.d2 % 3 == 0", "in0.d2 % 6 == 0"},
     {simplified, "a * a % 3 == 1 and a % 2 == 0", "a * a % 3 == 1 and a % 2 == 0"},
 };
 TABLE_TEST(conditions)
@@ -28,6 +31,7 @@ TABLE_TEST(conditions)
 static const text_row remainders[] = {
     {simplified, "2 * ceildiv(a + b, 2) == a + b", "(a + b) % 2 == 0"},
     {simplified, "7 * (w // 7) != w", "w % 7 != 0"},
+    {simplified, SKIP(4, 2), "ceildiv(h, 2) % 2 == 0"},
     {simplified, "w % 2 <= 0", "w % 2 == 0"},
     {simplified, "w - align(w, 7)", "w - align(w, 7)"},
     {simplified, "a % -3 + a // -3 % 5 * -3", "a % -15"},
