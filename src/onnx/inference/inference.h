@@ -41,9 +41,13 @@ typedef enum dxo_exit {
     DXO_UNDECIDED  /* the outputs depend on `undecided`, so each case must be tried */
 } dxo_exit;
 
+/* Rules ask for the small constants so often that their handles are kept. */
+enum { DXO_KEPT_NUMBERS = 128 };
+
 typedef struct dxo_inference {
     dx_onnx_model *model;
     dxo_table memo;
+    dx_expr numbers[DXO_KEPT_NUMBERS];
     struct dxo_extension *extension; /* the innermost one open; NULL outside them all */
     dxo_exit exit;
     dx_expr undecided;

@@ -3,7 +3,7 @@
 
 int dxo_integer_bits(int32_t type)
 {
-    static const int8_t bits[] = {
+    static const int bits[] = {
         [DXO_UINT8] = 8,   [DXO_INT8] = -8,   [DXO_UINT16] = 16, [DXO_INT16] = -16,
         [DXO_INT32] = -32, [DXO_INT64] = -64, [DXO_UINT32] = 32, [DXO_UINT64] = 64};
 

@@ -2,6 +2,17 @@
 
 typedef dx_expr builder(dx_context *cx, dx_expr a, dx_expr b);
 
+dx_expr dxo_number(dxo_call *call, int64_t value)
+{
+    if (value < 0 || value >= DXO_KEPT_NUMBERS)
+        return dx_constant(call->cx, value);
+
+    dx_expr *kept = &call->inference->numbers[value];
+    if (!dx_is_valid(*kept))
+        *kept = dx_constant(call->cx, value);
+    return *kept;
+}
+
 bool dxo_is(dxo_call *call, dx_expr e, int64_t value)
 {
     int64_t constant;

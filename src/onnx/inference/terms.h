@@ -9,10 +9,7 @@
 
 #define DXO_NOT_KNOWN ((dx_expr){0, 0})
 
-static inline dx_expr dxo_number(dxo_call *call, int64_t value)
-{
-    return dx_constant(call->cx, value);
-}
+dx_expr dxo_number(dxo_call *call, int64_t value);
 
 /* Whether `e` is this constant. 0 and 1 stand for false and true too. */
 bool dxo_is(dxo_call *call, dx_expr e, int64_t value);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* A request past LARGE_REQUEST, such as a weight, gets a block of just its size. */
-enum { BLOCK_SIZE = 1 << 15, ALIGNMENT = 8, FIRST_CAPACITY = 64 };
+enum { BLOCK_SIZE = 1 << 15, ALIGNMENT = 8, FIRST_CAPACITY = 64, USUAL_TEXT = 256 };
 #ifdef DX_EXACT_ARENAS
 enum { LARGE_REQUEST = 0 }; /* so that a sanitizer sees each object */
 #else
@@ -80,15 +80,18 @@ void dxo_free_arena(dxo_arena *arena)
 
 dx_text dxo_format(dxo_arena *arena, const char *format, ...)
 {
+    char usual[USUAL_TEXT];
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
 
     size_t size = length < 0 ? SIZE_MAX : (size_t)length + 1;
     char *text = dxo_allocate(arena, size);
 
+    if (size <= sizeof usual)
+        return (dx_text){memcpy(text, usual, size), size - 1};
     va_start(arguments, format);
     (void)vsnprintf(text, size, format, arguments);
     va_end(arguments);

@@ -191,8 +191,12 @@ static void give_converted(dxo_call *call)
         for (size_t i = 0; i < count; i++)
             results[i] = dxo_convert(call, results[i], x->type, y->type);
         y->elements = results;
-    } else if (y->type == DXO_INT64) {
-        dxo_keep_extremes(call, y, x);
+    } else if (dxo_integer_bits(y->type)) {
+        dxo_extremes ends = dxo_extremes_of(call, x);
+
+        if (dx_is_same(fitted(call, ends.least, y->type), ends.least) &&
+            dx_is_same(fitted(call, ends.greatest, y->type), ends.greatest))
+            y->extremes = ends;
     }
 }
 

@@ -13,15 +13,14 @@ static dxo_value *give_reduced(dxo_call *call, dxo_list x, const bool *is_reduce
     return dxo_give(call, 0, (dxo_list){sizes, rank});
 }
 
-/* Only of integers and conditions, and for extremes: the order of a sum of reals is not specified.
- */
+/* In order, and only where no narrow integer could wrap around. */
 static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, const bool *is_reduced)
 {
     dxo_formula *formula = call->node->op->standard->formula;
     dxo_list known = formula ? dxo_elements(call, x) : (dxo_list){0};
 
-    if (known.count == 0 || (x->type != DXO_INT64 && x->type != DXO_INT32 &&
-                             formula != dxo_least_of && formula != dxo_greatest_of))
+    if (known.count == 0 ||
+        (dxo_integer_bits(x->type) && x->type != DXO_INT64 && x->type != DXO_INT32))
         return NULL;
 
     dx_expr *results = DXO_NEW(call->arena, dx_expr, known.count);

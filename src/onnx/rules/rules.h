@@ -19,7 +19,7 @@ typedef dx_expr dxo_function(dxo_call *call, int32_t type, dx_expr a);
 typedef struct dxo_standard_operator {
     const char *name;
     dxo_rule *rule;
-    int8_t types[DXO_TYPED_OUTPUTS]; /* an element type, or minus the input that has it */
+    int16_t types[DXO_TYPED_OUTPUTS]; /* an element type, or minus the input that has it */
     dxo_formula *formula;   /* for a broadcast or a reduction whose elements are followed */
     dxo_function *function; /* the same for an operator of one input */
 } dxo_standard_operator;

@@ -5,7 +5,7 @@
 
 /* An output has the element type of input 0, unless its row says otherwise. */
 #define LIKE(input) (-(input))
-#define BY_RULE INT8_MIN
+#define BY_RULE INT16_MIN
 
 static const dxo_standard_operator standard_operators[] = {
     {"Abs", .rule = dxo_same_shape, .function = dxo_magnitude_of},

@@ -188,6 +188,13 @@ void dxo_require_poolable(dxo_call *call, dxo_list x)
                     "only the batch may be empty");
 }
 
+static dx_expr fitting_windows(dxo_call *call, const sliding *window, dx_expr size, size_t i)
+{
+    dx_expr slack = dxo_sub(call, size, unpadded_reach(call, window, i));
+
+    return dxo_plus(call, dxo_floordiv(call, slack, window->strides.at[i]), 1);
+}
+
 /*
  * floor(slack / stride) + 1, where slack is the padded size less the window's reach. The
  * specification stops at a slack of 0. ONNX Runtime rounds a negative one toward zero, so a window
@@ -197,13 +204,17 @@ static dx_expr pooled_length(dxo_call *call, const sliding *window, dx_expr size
 {
     dx_expr stride = window->strides.at[i], one = dxo_number(call, 1);
     dx_expr slack = dxo_sub(call, size, unpadded_reach(call, window, i));
-    dx_expr length = dxo_add(call, dxo_floordiv(call, slack, stride), one);
+    dx_expr length = fitting_windows(call, window, size, i);
 
     if (dxo_proves(call, dxo_at_least(call, slack, 0)))
         return length;
-    if (dxo_proves(call, dxo_at_least(call, dxo_add(call, slack, stride), 1)))
-        return dxo_max(call, length, one);
-    return dxo_add(call, dxo_truncdiv(call, slack, stride), one);
+    if (!dxo_proves(call, dxo_at_least(call, dxo_add(call, slack, stride), 1)))
+        return dxo_add(call, dxo_truncdiv(call, slack, stride), one);
+    /* f(max(a, b)) = max(f(a), f(b)), so that pools in a row give one maximum and not a nest. */
+    if (dx_kind_of(call->cx, size) == DX_KIND_MAX)
+        length = dxo_max(call, fitting_windows(call, window, dx_operand(call->cx, size, 0), i),
+                         fitting_windows(call, window, dx_operand(call->cx, size, 1), i));
+    return dxo_max(call, length, one);
 }
 
 /* ceil(slack / stride) + 1, without a last window that would start in the padding at the end. */
@@ -233,7 +244,8 @@ void dxo_pool(dxo_call *call)
     dxo_list x = dxo_sizes_of_rank(call, 0, 2 + window.kernel.count);
     dx_expr *sizes = dxo_copy(call, x);
 
-    dxo_require_poolable(call, x);
+    require_each_at_least(call, dxo_from(x, 2), 1, "a spatial axis is empty");
+    dxo_require_poolable(call, dxo_before(x, 2));
     for (size_t i = 2; i < x.count; i++)
         if (window.is_same)
             sizes[i] = dxo_ceildiv(call, x.at[i], window.strides.at[i - 2]);
