@@ -19,17 +19,17 @@ add_dependencies(joined_dimexpr_runtime joined_dimexpr)
 
 add_executable(dimexpr_bench
   algebra_rows.cpp corpus.cpp evaluate_rows.cpp formula.cpp growth_rows.cpp main.cpp measure.cpp
-  model.cpp model_rows.cpp query.cpp report.cpp tree.cpp)
-target_link_libraries(dimexpr_bench PRIVATE dimexpr::static ${CMAKE_DL_LIBS})
-add_dependencies(dimexpr_bench dimexpr_growth joined_dimexpr joined_dimexpr_runtime)
+  model.cpp model_rows.cpp onnx_rows.cpp query.cpp report.cpp tree.cpp ../tests/onnx/model_text.c)
+target_link_libraries(dimexpr_bench PRIVATE dimexpr::onnx_static ${CMAKE_DL_LIBS})
+add_dependencies(dimexpr_bench dimexpr dimexpr_growth joined_dimexpr joined_dimexpr_runtime)
 
 file(GENERATE OUTPUT paths.cpp CONTENT "#include \"corpus.hpp\"
 const Paths paths = {R\"(${PROJECT_SOURCE_DIR}/tests/data)\", R\"(${CMAKE_CURRENT_BINARY_DIR})\",
-    R\"(${CMAKE_C_COMPILER})\", R\"($<TARGET_FILE:dimexpr_growth>)\",
+    R\"(${CMAKE_C_COMPILER})\", R\"($<TARGET_FILE:dimexpr_growth>)\", R\"($<TARGET_FILE:dimexpr>)\",
     R\"($<TARGET_OBJECTS:joined_dimexpr_runtime>)\", R\"($<TARGET_OBJECTS:joined_dimexpr>)\"};
 ")
 target_sources(dimexpr_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/paths.cpp)
-target_include_directories(dimexpr_bench PRIVATE .)
+target_include_directories(dimexpr_bench PRIVATE . ../tests)
 
 # add_peer(NAME HEADER [LIBRARY...]) adds NAME.cpp if that peer is installed.
 function(add_peer name header)

@@ -13,24 +13,31 @@ Workloads::Workloads(const std::vector<Path> &files)
     Path data = paths.test_data;
 
     for (const Path &file : files) {
-        std::vector<Path> *kind = file.extension() == ".dx" ? &programs : nullptr;
+        std::vector<Path> *kind = file.extension() == ".dx"     ? &programs
+                                  : file.extension() == ".onnx" ? &models
+                                                                : nullptr;
 
         for (const auto &[prefix, list] : tables)
             if (file.filename().string().rfind(prefix, 0) == 0 && file.extension() == ".tsv")
                 kind = list;
         if (!kind || !std::filesystem::is_regular_file(file))
-            throw std::runtime_error(file.string() +
-                                     " is no eval-*.tsv, simplify-*.tsv, prove-*.tsv or *.dx file");
+            throw std::runtime_error(
+                file.string() +
+                " is no eval-*.tsv, simplify-*.tsv, prove-*.tsv, *.dx or *.onnx file");
         kind->push_back(file);
     }
     for (const auto &[prefix, list] : tables)
         if (list->empty())
             list->push_back(data / (prefix + "models.tsv"));
-    if (programs.empty())
-        for (const Path &file : std::filesystem::directory_iterator(data / "programs"))
-            if (file.extension() == ".dx")
-                programs.push_back(file);
-    std::sort(programs.begin(), programs.end());
+    auto add_if_empty = [&](std::vector<Path> &list, const char *folder, const char *extension) {
+        if (list.empty())
+            for (const Path &file : std::filesystem::directory_iterator(data / folder))
+                if (file.extension() == extension)
+                    list.push_back(file);
+        std::sort(list.begin(), list.end());
+    };
+    add_if_empty(programs, "programs", ".dx");
+    add_if_empty(models, "onnx", ".onnx");
 }
 
 std::string read_file(const Path &path)

@@ -10,12 +10,13 @@ using Path = std::filesystem::path;
 
 // CMake writes these.
 struct Paths {
-    const char *test_data, *scratch, *c_compiler, *growth, *runtime_library, *whole_library;
+    const char *test_data, *scratch, *c_compiler, *growth, *command, *runtime_library,
+        *whole_library;
 };
 extern const Paths paths;
 
 struct Workloads {
-    std::vector<Path> eval, simplify, prove, programs;
+    std::vector<Path> eval, simplify, prove, programs, models;
 
     // A kind of which no file is given gets the project's model files.
     explicit Workloads(const std::vector<Path> &files);

@@ -8,29 +8,6 @@
 namespace
 {
 
-double number_after(const std::string &text, const std::string &marker)
-{
-    return std::stod(split(text, marker).at(1));
-}
-
-bool has_valgrind()
-try {
-    output_of({"valgrind", "--version"});
-    return true;
-} catch (const std::runtime_error &) {
-    return false;
-}
-
-double count_instructions(const std::string &workload, int count)
-{
-    std::string profile = (Path(paths.scratch) / ("callgrind." + workload)).string();
-
-    return number_after(output_of({"valgrind", "--tool=callgrind", "--toggle-collect=measured_work",
-                                   "--callgrind-out-file=" + profile, paths.growth, workload,
-                                   std::to_string(count)}),
-                        "Collected :");
-}
-
 void measure_growth(Report &report, const std::string &workload, int count)
 {
     const int counts[] = {count, count / 10};
@@ -56,8 +33,10 @@ void measure_growth(Report &report, const std::string &workload, int count)
         report.print({"Instructions", "", "callgrind", "missing", "", "≤ 13×", "", ""});
         return;
     }
-    double many = count_instructions(workload, counts[0]),
-           few = count_instructions(workload, counts[1]);
+    double many = count_instructions({paths.growth, workload, std::to_string(counts[0])},
+                                     "measured_work"),
+           few = count_instructions({paths.growth, workload, std::to_string(counts[1])},
+                                    "measured_work");
     print("Instructions", show_count(many), show_count(few), many / few, 13);
 }
 

@@ -20,6 +20,8 @@ const struct {
     {"prune", prune_row},     {"shared", shared_row},
     {"nodes", nodes_row},     {"outputs", outputs_row},
     {"facts", facts_row},     {"size", size_row},
+    {"onnx", onnx_row},       {"layers", layers_row},
+    {"weights", weights_row},
 };
 
 void print_usage()
@@ -27,7 +29,8 @@ void print_usage()
     std::cout << "usage: dimexpr_bench [ROW...] [FILE...]\n\nRows, by default all:";
     for (const auto &row : rows)
         std::cout << " " << row.name;
-    std::cout << "\nFiles: eval-*.tsv, simplify-*.tsv, prove-*.tsv and *.dx; by default the model "
+    std::cout << "\nFiles: eval-*.tsv, simplify-*.tsv, prove-*.tsv, *.dx and *.onnx; by default "
+                 "the model "
                  "files\n";
 }
 

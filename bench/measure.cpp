@@ -1,5 +1,7 @@
 #include "measure.hpp"
 
+#include "corpus.hpp"
+
 #include <algorithm>
 #include <ctime>
 
@@ -69,4 +71,21 @@ std::vector<Figure> race(const std::vector<Loop> &loops, size_t operations)
                                      double(repeats[i] * operations));
     std::transform(samples.begin(), samples.end(), figures.begin(), summarise);
     return figures;
+}
+
+bool has_valgrind()
+try {
+    output_of({"valgrind", "--version"});
+    return true;
+} catch (const std::runtime_error &) {
+    return false;
+}
+
+double count_instructions(std::vector<std::string> command, const std::string &function)
+{
+    std::string profile = (Path(paths.scratch) / "callgrind.out").string();
+
+    command.insert(command.begin(), {"valgrind", "--tool=callgrind", "--toggle-collect=" + function,
+                                     "--callgrind-out-file=" + profile});
+    return std::stod(split(output_of(command), "Collected :").at(1));
 }

@@ -13,5 +13,10 @@ Figure summarise(const std::vector<double> &samples);
 
 double nanoseconds_of(const std::function<void()> &work);
 
+bool has_valgrind();
+
+// What a command executes inside one of its functions, as callgrind counts it.
+double count_instructions(std::vector<std::string> command, const std::string &function);
+
 // Nanoseconds for each of the `operations` in one repeat of each loop. An empty loop gives 0.
 std::vector<Figure> race(const std::vector<Loop> &loops, size_t operations);

@@ -10,3 +10,4 @@ Row product_row, convolutions_row, eval_row, text_row; // evaluate_rows.cpp
 Row model_row, prune_row;                              // model_rows.cpp
 Row simplify_row, nested_row, prove_row, shared_row;   // algebra_rows.cpp
 Row nodes_row, outputs_row, facts_row, size_row;       // growth_rows.cpp
+Row onnx_row, layers_row, weights_row;                 // onnx_rows.cpp

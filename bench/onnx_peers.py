@@ -1,0 +1,87 @@
+"""The Python half of the benchmark's ONNX rows.
+
+onnx_peers.py time FILE          a line for each peer: nanoseconds from bytes to shapes, or none
+onnx_peers.py memory FILE DIMEXPR  writes a 1 GB model; prints the peak bytes of dimexpr and onnx.load
+"""
+
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+onnx = import_module("onnx")
+
+
+def by_onnx(data: bytes) -> object:
+    return onnx.shape_inference.infer_shapes(data, data_prop=True)
+
+
+def by_onnx_runtime(data: bytes) -> object:
+    script = import_module("onnxruntime.tools.symbolic_shape_infer")
+    return script.SymbolicShapeInference.infer_shapes(onnx.load_from_string(data), auto_merge=True)
+
+
+def by_onnx_shape_inference(data: bytes) -> object:
+    model = import_module("onnx_ir").from_proto(onnx.load_from_string(data))
+    return import_module("onnx_shape_inference").infer_symbolic_shapes(model)
+
+
+def times_of(infer: Callable[[bytes], object], data: bytes) -> list[int]:
+    """At least five, after one that is not timed. None if the peer fails on the model."""
+    times: list[int] = []
+    try:
+        infer(data)
+    except Exception:
+        return times
+    while len(times) < 5 or sum(times) < 1e8:
+        start = time.process_time_ns()
+        infer(data)
+        times.append(time.process_time_ns() - start)
+    return times
+
+
+def write_heavy_model(path: str) -> None:
+    """256 matrices of 4 MB in a row."""
+    helper, side, count = onnx.helper, 1024, 256
+    real = onnx.TensorProto.FLOAT
+    graph = helper.make_graph(
+        [helper.make_node("MatMul", [f"t{i}", f"w{i}"], [f"t{i + 1}"]) for i in range(count)],
+        "heavy",
+        [helper.make_tensor_value_info("t0", real, ["n", side])],
+        [helper.make_tensor_value_info(f"t{count}", real, None)],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
+    for i in range(count):
+        weights = bytes(4 * side * side)
+        model.graph.initializer.add(name=f"w{i}", data_type=real, dims=[side] * 2, raw_data=weights)
+    onnx.save(model, path)
+
+
+def peak_bytes_of(*command: str) -> int:
+    """A child starts with its parent's peak, so the parent must not have held the model."""
+    _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, command[0], list(command)), 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    return usage.ru_maxrss * 1024
+
+
+def main(job: str, path: str, command: str = "") -> None:
+    logging.disable()
+    if job == "time":
+        for infer in (by_onnx, by_onnx_runtime, by_onnx_shape_inference):
+            print(*times_of(infer, Path(path).read_bytes()))
+    elif job == "write":
+        write_heavy_model(path)
+    else:
+        subprocess.run([sys.executable, __file__, "write", path], check=True)
+        print(peak_bytes_of(command, "compile", path, "--all", "-o", os.devnull))
+        print(peak_bytes_of(sys.executable, "-c", "import onnx, sys; onnx.load(sys.argv[1])", path))
+        os.remove(path)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
