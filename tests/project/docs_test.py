@@ -64,7 +64,10 @@ class Docs(unittest.TestCase):
 
     def run_program(self, text: str, expected: str) -> None:
         (self.folder / "example.c").write_text(text, encoding="utf-8")
-        paths = shlex.join([f"-I{ROOT}/include", "example.c", f"{BUILD}/libdimexpr.a"])
+        libraries = [f"{BUILD}/libdimexpr.a"]
+        if "<dimexpr/onnx.h>" in text:
+            libraries = [f"{BUILD}/libdimexpr_onnx.a", *libraries, "-lprotobuf-c"]
+        paths = shlex.join([f"-I{ROOT}/include", "example.c", *libraries])
         compiled = self.shell(f"$CC $CFLAGS -std=c11 -Wall -Wextra -Wpedantic {paths} -o example")
         self.assertEqual((0, ""), compiled)
         status, printed = self.shell("./example")
@@ -79,6 +82,8 @@ class Docs(unittest.TestCase):
             self.assertEqual(0, status, printed)
 
     def run_block(self, previous: Block, block: Block, following: Block) -> None:
+        if ".onnx" in block.text and not (BUILD / "libdimexpr_onnx.a").exists():
+            self.skipTest("built without protobuf-c")
         if block.language == "console":
             self.run_console(block.text)
         elif block.language == "c":
@@ -96,6 +101,7 @@ class Docs(unittest.TestCase):
             blocks = [edge, *blocks_of(page.read_text(encoding="utf-8")), edge]
             with tempfile.TemporaryDirectory() as folder:
                 self.folder = Path(folder)
+                (self.folder / "examples").symlink_to(ROOT / "examples")
                 for previous, block, following in zip(blocks, blocks[1:], blocks[2:]):
                     with self.subTest(f"{page.name}:{block.line}"):
                         self.run_block(previous, block, following)
