@@ -16,14 +16,15 @@ dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed)
     if (symbol && dx_find_record(scope, symbol))
         symbol = dx_fail(cx, DX_ERROR_NAME, "cannot declare `%.*s`: the name is already in use",
                          DX_SHOW(name));
+    dx_mark mark = dx_scope_begin(scope);
     dx_record *record = dx_scope_set(scope, &scope->is_popped, symbol, false)
                             ? dx_change_record(scope, symbol)
                             : NULL;
-    if (!record)
-        return (dx_expr){0};
-    record->is_signed = is_signed;
-    record->range = is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
-    return dx_wrap(cx, symbol);
+    if (record && is_signed) {
+        record->is_signed = true;
+        dx_set_range(scope, symbol, DX_ANY_INTEGER);
+    }
+    return dx_scope_end_with(scope, mark, symbol);
 }
 
 /* The symbol in `size` that the scope has not met, or 0. A second one is an error. */

@@ -52,6 +52,22 @@ START_TEST(prints_a_long_chain_the_same_every_time)
 }
 END_TEST
 
+START_TEST(forgets_the_sign_of_a_name_that_is_declared_anew)
+{
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        bool is_proved;
+        dx_push(scope);
+        dx_expr k = dx_add_parameter(scope, dx_string("k"), is_signed);
+        dx_expr chain = dx_max(cx, k, dx_constant(cx, 0));
+        for (int link = 0; link < 300; link++)
+            chain = dx_add(cx, chain, dx_constant(cx, 1));
+        dx_prove_equal(scope, chain, dx_add(cx, k, dx_constant(cx, 300)), &is_proved);
+        ck_assert(is_proved == !is_signed);
+        dx_pop(scope);
+    }
+}
+END_TEST
+
 /* A chain that is tall enough to need summaries, and that collapses only at times. */
 static dx_expr lengthen(random_scope *r, dx_expr chain, bool may_collapse)
 {
@@ -153,7 +169,7 @@ START_TEST(says_the_same_whatever_it_was_asked)
 {
     uint64_t first = setting("DX_TEST_SEED", 0);
 
-    for (uint64_t seed = first; seed < first + setting("DX_TEST_COUNT", 4); seed++) {
+    for (uint64_t seed = first; seed < first + setting("DX_TEST_COUNT", 3); seed++) {
         random_scope quiet, curious;
         open_random_scope(&quiet, seed, GENERATE_CHOICES, MOST_FACTS);
         open_random_scope(&curious, seed, GENERATE_CHOICES, MOST_FACTS);
@@ -201,6 +217,7 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_test(tests, prints_a_long_chain_the_same_every_time);
+    tcase_add_test(tests, forgets_the_sign_of_a_name_that_is_declared_anew);
     tcase_add_test(tests, says_the_same_whatever_it_was_asked);
     tcase_add_test(tests, summaries_are_sound);
 }

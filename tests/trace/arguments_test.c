@@ -81,6 +81,52 @@ START_TEST(refuses_an_example_that_it_has_nowhere_to_keep)
 }
 END_TEST
 
+#define EXPECT_REFUSED(...) ck_assert(((void)(__VA_ARGS__), dx_take_error(cx, NULL) != DX_OK))
+
+/* An axis, index or count that would be a good one if it were cut to fewer bits. */
+START_TEST(refuses_a_number_that_only_looks_small)
+{
+    const int64_t wide = (INT64_C(1) << 32) + 1, axes[] = {wide, 0};
+    const size_t count = SIZE_MAX / 2 + 2;
+    dx_expr shape = expr_of("[a, 1]"), x = dx_input(cx, 0), one = expr_of("1");
+    const dx_text origin = dx_string("");
+
+    EXPECT_REFUSED(dx_simplify(scope, dx_dim(cx, x, wide)));
+    EXPECT_REFUSED(dx_simplify(scope, dx_dim(cx, shape, -wide)));
+    EXPECT_REFUSED(dx_input(cx, count));
+    EXPECT_REFUSED(dx_axes_of(cx, x, count));
+    EXPECT_REFUSED(dx_operand(cx, shape, count));
+    EXPECT_REFUSED(dx_bind_input(scope, count, (dx_dims){axes, 2}));
+    EXPECT_REFUSED(dx_trace_tensor(scope, 1, (dx_dims){NULL, count}));
+    EXPECT_REFUSED(dx_permute(scope, shape, (dx_dims){axes, 2}, origin));
+    EXPECT_REFUSED(dx_transpose(scope, shape, wide, 0, origin));
+    EXPECT_REFUSED(dx_squeeze(scope, shape, wide, origin));
+    EXPECT_REFUSED(dx_unsqueeze(scope, shape, wide, origin));
+    EXPECT_REFUSED(dx_flatten(scope, shape, 0, wide, origin));
+    EXPECT_REFUSED(dx_concat(scope, wide, &shape, 1, origin));
+    EXPECT_REFUSED(dx_stack(scope, wide, &shape, 1, origin));
+    EXPECT_REFUSED(dx_slice(scope, shape, wide, one, one, one, origin));
+    EXPECT_REFUSED(dx_reduce(scope, shape, (dx_dims){axes, 1}, origin));
+}
+END_TEST
+
+START_TEST(keeps_every_byte_of_an_origin_and_every_bit_of_an_id)
+{
+    static const char bytes[] = "a\0b\n\"{}\\\xff";
+    dx_scope *reread = dx_scope_new(cx);
+    dx_text origin;
+    uint64_t id;
+
+    dx_require(scope, expr_of("n > 1"), (dx_text){bytes, sizeof bytes - 1});
+    dx_parse_statements(reread, dx_string(source_of(scope)));
+    dx_get_guard(reread, 0, NULL, &origin);
+    ck_assert_uint_eq(origin.length, sizeof bytes - 1);
+    ck_assert_mem_eq(origin.data, bytes, origin.length);
+    dx_scope_free(reread);
+    ck_assert(dx_get_id(cx, expr_of(printed(dx_tensor(cx, UINT64_MAX))), &id) && id == UINT64_MAX);
+}
+END_TEST
+
 /* In the scope, in a copy, and where it is inlined. */
 START_TEST(random_bounds_are_kept_exactly_or_refused)
 {
@@ -144,6 +190,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, keeps_a_symbolic_lower_bound_that_may_be_negative);
     tcase_add_test(tests, refuses_a_data_size_whose_bounds_were_popped);
     tcase_add_test(tests, refuses_an_example_that_it_has_nowhere_to_keep);
+    tcase_add_test(tests, refuses_a_number_that_only_looks_small);
+    tcase_add_test(tests, keeps_every_byte_of_an_origin_and_every_bit_of_an_id);
     tcase_add_test(tests, random_bounds_are_kept_exactly_or_refused);
     tcase_add_test(tests, random_examples_are_kept_exactly_or_refused);
 }
