@@ -21,13 +21,22 @@ dx_status dx_end_question(dx_scope *scope, dx_mark mark)
                                           : dx_scope_discard(scope, mark);
 }
 
-typedef enum question_kind { IS_PROVED, TRUTH, BOUNDS, SIMPLEST, QUESTION_KINDS } question_kind;
+typedef enum question_kind {
+    IS_PROVED,
+    TRUTH,
+    BOUNDS,
+    MOST,
+    SIMPLEST,
+    QUESTION_KINDS
+} question_kind;
 
 /* An answer that is one number is a point. */
 static dx_interval work_out(dx_scope *scope, question_kind kind, dx_id node)
 {
     if (kind == BOUNDS)
         return dx_bound_node(scope, node);
+    if (kind == MOST)
+        return dx_interval_of(dx_bound_node_above(scope, node));
     if (kind == SIMPLEST)
         return dx_interval_of(dx_respell_condition(scope, dx_simplify_until_stable(scope, node)));
     if (kind == TRUTH)
@@ -100,6 +109,35 @@ dx_status dx_bounds(dx_scope *scope, dx_expr e, dx_range *range)
     return dx_scope_status(scope);
 }
 
+/* A model's tensors share a few sizes, in many orders and beside many constants. So that they share
+ * a bound too, this gives the product of the others in one order, and multiplies `*factor`. */
+static dx_id symbolic_count(dx_scope *scope, dx_id shape, int64_t *factor)
+{
+    dx_context *cx = scope->cx;
+    dx_id list = dx_lower_node(scope, shape), sizes[DX_MAX_RANK];
+    uint32_t count = 0;
+
+    if (!dx_is_list_node(cx, list))
+        return dx_make_unary(cx, DX_KIND_NUMEL, shape);
+    for (uint32_t axis = 0; axis < dx_node_count(cx, list); axis++) {
+        dx_id size = dx_node_operand(cx, list, axis);
+        int64_t product;
+        if (dx_is_constant_node(cx, size) &&
+            dx_checked_mul(*factor, dx_node_value(cx, size), &product)) {
+            *factor = product;
+            continue;
+        }
+        uint32_t place = count++;
+        for (; place > 0 && cx->nodes[sizes[place - 1]].hash > cx->nodes[size].hash; place--)
+            sizes[place] = sizes[place - 1];
+        sizes[place] = size;
+    }
+    dx_id product = count > 0 ? sizes[0] : dx_make_constant(cx, 1);
+    for (uint32_t i = 1; i < count; i++)
+        product = dx_make_binary(cx, DX_KIND_MUL, product, sizes[i]);
+    return product;
+}
+
 dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, int64_t *bytes)
 {
     dx_id list = dx_scope_argument(scope, shape, DX_TYPE_LIST, __func__);
@@ -110,12 +148,14 @@ dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, in
                        __func__, element_size);
     if (!list)
         return dx_scope_status(scope);
-    dx_id count = dx_make_unary(scope->cx, DX_KIND_NUMEL, list);
-    int64_t most = dx_greater(dx_ask_bounds(scope, count).high, 0), total;
-    if ((most != INT64_MAX || element_size == 0) && !dx_failed(scope->cx) &&
-        dx_checked_mul(most, element_size, &total))
+    int64_t factor = element_size, most = 0, total;
+    dx_mark mark;
+    if (dx_begin_question(scope, dx_make_unary(scope->cx, DX_KIND_NUMEL, list), &mark))
+        most = dx_greater(ask(scope, MOST, symbolic_count(scope, list, &factor)).high, 0);
+    if ((most != INT64_MAX || factor == 0) && !dx_failed(scope->cx) &&
+        dx_checked_mul(most, factor, &total))
         *bytes = total;
-    return dx_scope_status(scope);
+    return dx_end_question(scope, mark);
 }
 
 dx_status dx_prove(dx_scope *scope, dx_expr condition, dx_proof *proof)

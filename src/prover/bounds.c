@@ -74,7 +74,8 @@ static int64_t best_lower_bound(bound_finder *finder, const dx_polynomial *p, dx
     return top == range.high ? range.low : top + 1;
 }
 
-static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_polynomial *form)
+static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_polynomial *form,
+                              bool wants_low)
 {
     dx_interval range = dx_polynomial_range(workspace, form);
     bound_finder finder;
@@ -86,14 +87,15 @@ static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_p
         return range;
     finder.steps = finder.search.solver.steps;
     finder.steps_each = finder.steps / DX_BOUND_ATTEMPTS_PER_BUDGET;
-    range.low = best_lower_bound(&finder, form, range);
+    if (wants_low)
+        range.low = best_lower_bound(&finder, form, range);
 
     dx_interval negated = dx_interval_scale(range, -1);
     negated.low = best_lower_bound(&finder, dx_polynomial_scale(workspace, form, -1), negated);
     return dx_interval_meet(range, dx_interval_scale(negated, -1));
 }
 
-dx_interval dx_bound_node(dx_scope *scope, dx_id node)
+static dx_interval bound_number(dx_scope *scope, dx_id node, bool wants_low)
 {
     dx_id lowered = dx_lower_node(scope, node);
     dx_workspace workspace;
@@ -104,7 +106,17 @@ dx_interval dx_bound_node(dx_scope *scope, dx_id node)
         return dx_interval_of(dx_node_value(scope->cx, lowered));
     dx_workspace_open(&workspace, scope, &lowered, 1);
     const dx_polynomial *form = dx_normal_polynomial(&workspace, lowered);
-    dx_interval range = form ? bound_form(&workspace, lowered, form) : DX_ANY_INTEGER;
+    dx_interval range = form ? bound_form(&workspace, lowered, form, wants_low) : DX_ANY_INTEGER;
     dx_workspace_close(&workspace);
     return dx_failed(scope->cx) ? DX_ANY_INTEGER : range;
+}
+
+dx_interval dx_bound_node(dx_scope *scope, dx_id node)
+{
+    return bound_number(scope, node, true);
+}
+
+int64_t dx_bound_node_above(dx_scope *scope, dx_id node)
+{
+    return bound_number(scope, node, false).high;
 }

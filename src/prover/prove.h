@@ -28,4 +28,7 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof);
 /* Bounds of a number wherever it has a value. */
 dx_interval dx_bound_node(dx_scope *scope, dx_id node);
 
+/* Only the upper one, which has all the budget. */
+int64_t dx_bound_node_above(dx_scope *scope, dx_id node);
+
 #endif
