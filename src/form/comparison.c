@@ -54,6 +54,25 @@ static const dx_polynomial *clear_positive_factor(dx_workspace *workspace, dx_co
     return NULL;
 }
 
+/* b**e >= c  is  e >= ceil(log(c, b)),    and likewise for `<=` and `==`. */
+static const dx_polynomial *clear_power(dx_workspace *workspace, dx_condition_kind kind,
+                                        const dx_polynomial *p)
+{
+    dx_term term = p->terms[0];
+    int64_t base = dx_constant_base(term.atom), limit, logarithm;
+
+    if (p->count != 1 || !base || !dx_checked_mul(p->constant, -term.coefficient, &limit) ||
+        limit < 1)
+        return NULL;
+    bool is_exact = dx_logarithm(base, limit, &logarithm);
+    if (kind == DX_CONDITION_ZERO && !is_exact)
+        return dx_polynomial_constant(workspace, 1);
+    logarithm += term.coefficient > 0 && !is_exact;
+    return dx_polynomial_scale(workspace,
+                               dx_polynomial_offset(workspace, term.atom->operands[1], -logarithm),
+                               term.coefficient);
+}
+
 /* Whether to compare each operand of the leading atom, which is of this kind, in its place. */
 static bool has_cases(const dx_workspace *workspace, const dx_polynomial *p, dx_atom_kind kind)
 {
@@ -111,6 +130,8 @@ static const dx_condition *reduce_comparison(dx_workspace *workspace, dx_conditi
 {
     const dx_polynomial *simpler = clear_positive_factor(workspace, kind, p);
 
+    if (!simpler && workspace->has_powers)
+        simpler = clear_power(workspace, kind, p);
     if (!simpler && kind == DX_CONDITION_NONNEGATIVE)
         simpler = clear_quotient(workspace, p);
     if (!simpler && kind == DX_CONDITION_NONNEGATIVE)

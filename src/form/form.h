@@ -125,7 +125,7 @@ struct dx_workspace {
     DX_VECTOR(dx_condition *) conditions;
     dx_map atom_of_hash, condition_of_hash;
     uint32_t variable_count;
-    bool has_opaque;
+    bool has_opaque, has_powers;
 
     /* The scope's facts that bear on the question, beside the ranges of variables. Each is in
      * normal form under those before it. A variable with a replacement appears in no form. */

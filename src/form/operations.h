@@ -52,6 +52,14 @@ static inline dx_atom *const *dx_factors(dx_atom *const *monomial, uint32_t *cou
     return is_product ? (*monomial)->factors : monomial;
 }
 
+static inline bool dx_has_factor(const dx_atom *monomial, const dx_atom *factor)
+{
+    for (uint32_t i = 0; monomial->kind == DX_ATOM_PRODUCT && i < monomial->count; i++)
+        if (monomial->factors[i] == factor)
+            return true;
+    return monomial == factor;
+}
+
 dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b);
 bool dx_monomial_divide(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient);
 
@@ -141,6 +149,10 @@ const dx_polynomial *dx_collect(dx_workspace *workspace, const dx_polynomial *p,
 const dx_polynomial *dx_long_divide(dx_workspace *workspace, const dx_polynomial *p,
                                     const dx_polynomial *divisor, const dx_polynomial **rest);
 
+/* `p` with `value` for every power of a monomial in its terms: `p` itself if there is none. */
+const dx_polynomial *dx_substitute_atom(dx_workspace *workspace, const dx_polynomial *p,
+                                        dx_atom *atom, const dx_polynomial *value);
+
 /* `p / divisor`, or NULL if there is a remainder. */
 const dx_polynomial *dx_divide_exactly(dx_workspace *workspace, const dx_polynomial *p,
                                        const dx_polynomial *divisor);
@@ -152,6 +164,9 @@ const dx_polynomial *dx_primitive(dx_workspace *workspace, const dx_polynomial *
 
 const dx_polynomial *dx_quotient_by_constant(dx_workspace *workspace, const dx_polynomial *p,
                                              int64_t divisor);
+
+/* Whether every atom of `p` is one of `other`. */
+bool dx_has_atoms_of(const dx_polynomial *p, const dx_polynomial *other);
 
 /* `p // base` if the terms that `base` does not divide cannot change it; otherwise NULL. */
 const dx_polynomial *dx_drop_low_digits(dx_workspace *workspace, const dx_polynomial *p,
@@ -170,6 +185,58 @@ const dx_polynomial *dx_quotient(dx_workspace *workspace, const dx_polynomial *x
 const dx_polynomial *dx_remainder(dx_workspace *workspace, const dx_polynomial *x,
                                   const dx_polynomial *y);
 
+/* `p // b` as one quotient, if `p` is a quotient plus a constant; otherwise NULL. */
+const dx_polynomial *dx_merge_quotients(dx_workspace *workspace, const dx_polynomial *p,
+                                        const dx_polynomial *b);
+
+/* The reverse: a `p` for which the atom is `p // outer`. NULL unless `outer` is its divisor, or a
+ * positive factor of that other than 1. */
+const dx_polynomial *dx_inner_quotient(dx_workspace *workspace, const dx_atom *quotient,
+                                       const dx_polynomial *outer);
+
+/* divisibility.c */
+
+typedef struct dx_division {
+    const dx_polynomial *x, *y;
+} dx_division;
+
+/* A factor of both, neither of which is 0: their greatest, if it is easy to find. */
+const dx_polynomial *dx_common_factor(dx_workspace *workspace, const dx_polynomial *p,
+                                      const dx_polynomial *q);
+
+/* Writes as products what the facts or the exponents show to be multiples; and writes them back. */
+void dx_expose_multiples(dx_workspace *workspace, dx_division *division);
+const dx_polynomial *dx_hide_multiples(dx_workspace *workspace, const dx_polynomial *p);
+
+/* Whether the terms of `p`, as `n*n + n` does for 2, add up to a multiple though each is none. */
+bool dx_has_fixed_remainder(dx_workspace *workspace, const dx_polynomial *p, int64_t modulus);
+
+/* power.c */
+
+/* Whether an atom is a power whose exponent is not constant. */
+static inline bool dx_is_power(const dx_atom *atom)
+{
+    return atom->operation == DX_KIND_POW && atom->operands[1]->count > 0;
+}
+
+/* The base of such a power if it is a constant from 2 up, and otherwise 0. */
+static inline int64_t dx_constant_base(const dx_atom *atom)
+{
+    bool has_one =
+        dx_is_power(atom) && atom->operands[0]->count == 0 && atom->operands[0]->constant > 1;
+    return has_one ? atom->operands[0]->constant : 0;
+}
+
+/* Sets the logarithm of a positive value, rounded down, and says whether it is exact. */
+bool dx_logarithm(int64_t base, int64_t value, int64_t *logarithm);
+
+const dx_polynomial *dx_power(dx_workspace *workspace, const dx_polynomial *base,
+                              const dx_polynomial *exponent);
+
+/* The parts of dx_expose_multiples and dx_hide_multiples that are about powers. */
+void dx_expose_powers(dx_workspace *workspace, dx_division *division);
+const dx_polynomial *dx_merge_powers(dx_workspace *workspace, const dx_polynomial *p);
+
 /* selection.c */
 const dx_polynomial *dx_minimum(dx_workspace *workspace, const dx_polynomial *a,
                                 const dx_polynomial *b);
@@ -178,6 +245,9 @@ const dx_polynomial *dx_maximum(dx_workspace *workspace, const dx_polynomial *a,
 const dx_polynomial *dx_choice(dx_workspace *workspace, const dx_condition *condition,
                                const dx_polynomial *a, const dx_polynomial *b);
 
+/* `p`, with `max(a, b)` traded for `a + b - min(a, b)` where it has both. */
+const dx_polynomial *dx_pair_extrema(dx_workspace *workspace, const dx_polynomial *p);
+
 /* The index of the only term whose atom is of this kind, or `p->count`. */
 uint32_t dx_find_only_term(const dx_polynomial *p, dx_atom_kind kind);
 
@@ -185,7 +255,7 @@ uint32_t dx_find_only_term(const dx_polynomial *p, dx_atom_kind kind);
 const dx_polynomial *dx_take_operand(dx_workspace *workspace, const dx_polynomial *p,
                                      uint32_t index, uint32_t operand);
 
-/* arithmetic.c: any arithmetic operator of the core kinds. NEG and ABS ignore `b`. */
+/* operator_forms.c: any arithmetic operator of the core kinds. NEG and ABS ignore `b`. */
 const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_polynomial *a,
                                 const dx_polynomial *b);
 
@@ -200,7 +270,7 @@ const dx_polynomial *dx_rewrite_whole_operation(dx_workspace *workspace, dx_kind
 const dx_condition *dx_define_whole_operation(dx_workspace *workspace, dx_atom *atom);
 const dx_condition *dx_order_operations(dx_workspace *workspace, dx_atom *a, dx_atom *b);
 
-/* range.c */
+/* range.c and range_search.c */
 
 /* Of a binary operator, or of a choice between the two. */
 dx_interval dx_operation_range(dx_kind kind, dx_interval a, dx_interval b);

@@ -21,16 +21,12 @@ static const dx_polynomial *multiply_and_note(dx_workspace *workspace, const dx_
     return product;
 }
 
-static const dx_polynomial *expand_power(dx_workspace *workspace, const dx_polynomial *base,
-                                         const dx_polynomial *exponent)
+static const dx_polynomial *raise_and_note(dx_workspace *workspace, const dx_polynomial *base,
+                                           const dx_polynomial *exponent)
 {
-    const dx_polynomial *power = dx_polynomial_constant(workspace, 1);
+    const dx_polynomial *power = dx_power(workspace, base, exponent);
 
-    if (exponent->count > 0 || exponent->constant > DX_HIGHEST_EXPANDED_POWER)
-        return NULL;
-    for (int64_t i = 0; i < exponent->constant; i++)
-        power = dx_polynomial_multiply(workspace, power, base);
-    if (power && !is_monomial_form(base))
+    if (power && exponent->count == 0 && !is_monomial_form(base))
         dx_note_range(workspace, power,
                       dx_interval_pow(dx_polynomial_range(workspace, base),
                                       dx_interval_of(exponent->constant)));
@@ -64,11 +60,11 @@ static const dx_polynomial *apply_operator(dx_workspace *workspace, dx_kind kind
     case DX_KIND_ALIGN:
         return dx_polynomial_multiply(workspace, ceiling_quotient(workspace, a, b), b);
     case DX_KIND_EXACTDIV:
-        return dx_is_constant(dx_apply_equalities(workspace, dx_remainder(workspace, a, b)), 0)
+        return dx_is_constant(dx_hide_multiples(workspace, dx_remainder(workspace, a, b)), 0)
                    ? dx_quotient(workspace, a, b)
                    : NULL;
     case DX_KIND_POW:
-        return expand_power(workspace, a, b);
+        return raise_and_note(workspace, a, b);
     case DX_KIND_MIN:
         return dx_minimum(workspace, a, b);
     case DX_KIND_MAX:
@@ -124,9 +120,9 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
     if (!result)
         result = apply_operator(workspace, kind, a, b);
     if (result && result->count > 1)
-        result = dx_pair_halves(workspace, result);
+        result = dx_pair_extrema(workspace, dx_pair_halves(workspace, result));
     if (result)
-        return workspace->equalities.count ? dx_apply_equalities(workspace, result) : result;
+        return dx_hide_multiples(workspace, result);
     bool swaps = dx_kind_has(kind, DX_COMMUTES) && !dx_kind_has(kind, DX_IS_CORE) &&
                  (a->count == 0 || (b->count > 0 && dx_polynomial_hash(a) > dx_polynomial_hash(b)));
     const dx_polynomial *operands[] = {swaps ? b : a, swaps ? a : b};

@@ -263,6 +263,17 @@ const dx_polynomial *dx_collect(dx_workspace *workspace, const dx_polynomial *p,
     return quotient;
 }
 
+const dx_polynomial *dx_substitute_atom(dx_workspace *workspace, const dx_polynomial *p,
+                                        dx_atom *atom, const dx_polynomial *value)
+{
+    const dx_polynomial *rest, *times = value ? dx_collect(workspace, p, atom, &rest) : NULL;
+
+    if (!times || dx_is_constant(times, 0))
+        return times ? p : NULL;
+    times = dx_substitute_atom(workspace, times, atom, value);
+    return dx_polynomial_add(workspace, rest, 1, dx_polynomial_multiply(workspace, times, value));
+}
+
 const dx_polynomial *dx_long_divide(dx_workspace *workspace, const dx_polynomial *p,
                                     const dx_polynomial *divisor, const dx_polynomial **rest)
 {

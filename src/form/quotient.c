@@ -76,8 +76,7 @@ static bool has_bounded_part(dx_workspace *workspace, const dx_polynomial *p)
     return workspace->facts.count > 0;
 }
 
-/* Whether every atom of `p` is one of `other`. */
-static bool has_atoms_of(const dx_polynomial *p, const dx_polynomial *other)
+bool dx_has_atoms_of(const dx_polynomial *p, const dx_polynomial *other)
 {
     for (uint32_t i = 0; i < p->count; i++)
         if (dx_coefficient(other, p->terms[i].atom) == 0)
@@ -105,7 +104,7 @@ const dx_polynomial *dx_drop_low_digits(dx_workspace *workspace, const dx_polyno
     /* In `x - 8*(x//8)` the low part is not bounded, but its carry is a term of the high part. */
     if (!carry && (dx_polynomial_variables(low) & dx_polynomial_variables(high))) {
         carry = dx_quotient_by_constant(workspace, low, base);
-        if (carry && !has_atoms_of(carry, high))
+        if (carry && !dx_has_atoms_of(carry, high))
             return NULL;
     }
     return dx_polynomial_add(workspace, high, 1, carry);
@@ -132,6 +131,24 @@ static const dx_polynomial *split_digits(dx_workspace *workspace, const dx_polyn
     return NULL;
 }
 
+/* (x + a) // c  =  (x + b) // c + k    if a fact on the second quotient leaves `k` one value. */
+static const dx_polynomial *follow_known_quotient(dx_workspace *workspace, const dx_polynomial *p,
+                                                  int64_t divisor)
+{
+    for (uint32_t i = 0; i < workspace->equalities.count && dx_can_afford(workspace); i++) {
+        dx_atom *known = dx_leading_term(workspace->equalities.items[i]).atom;
+        if (dx_constant_divisor(known) != divisor || known->operands[0]->constant == p->constant ||
+            dx_compare_terms(known->operands[0], p) != 1)
+            continue;
+        const dx_polynomial *quotient = dx_polynomial_of(workspace, known);
+        const dx_polynomial *rest = dx_polynomial_add(workspace, p, -divisor, quotient);
+        return rest ? dx_polynomial_add(workspace, quotient, 1,
+                                        fixed_quotient(workspace, rest, divisor))
+                    : NULL;
+    }
+    return NULL;
+}
+
 /* `p // divisor` where `p` has only residues, and they have no factor in common with it. */
 static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_polynomial *p,
                                             int64_t divisor)
@@ -146,9 +163,19 @@ static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_po
         result = split_digits(workspace, p, divisor);
     if (!result)
         result = merge_divisors(workspace, p, divisor);
+    if (!result)
+        result = follow_known_quotient(workspace, p, divisor);
     if (result)
         return result;
     const dx_polynomial *operands[] = {p, dx_polynomial_constant(workspace, divisor)};
+    /* Merging with a symbolic divisor would hide a range that decides the quotient. */
+    if (p->count == 1 && p->terms[0].atom->kind == DX_ATOM_QUOTIENT &&
+        !dx_constant_divisor(p->terms[0].atom)) {
+        result = fixed_quotient(workspace, p, divisor);
+        result = result ? result : dx_merge_quotients(workspace, p, operands[1]);
+        if (result)
+            return result;
+    }
     return dx_compound(workspace,
                        &(dx_atom){.kind = DX_ATOM_QUOTIENT, .operands = operands, .count = 2});
 }

@@ -152,6 +152,56 @@ const dx_polynomial *dx_maximum(dx_workspace *workspace, const dx_polynomial *a,
     return dx_polynomial_negate(workspace, dx_minimum(workspace, a, b));
 }
 
+/* min(c, d)  =  min(a, b) + c - a    if c - d == a - b. Returns that `c - a`, or NULL. */
+static const dx_polynomial *offset_between(dx_workspace *workspace, const dx_atom *from,
+                                           const dx_atom *to)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        const dx_polynomial *offset =
+            dx_polynomial_add(workspace, to->operands[i], -1, from->operands[0]);
+        if (dx_polynomial_equal(
+                offset, dx_polynomial_add(workspace, to->operands[1 - i], -1, from->operands[1])))
+            return offset;
+    }
+    return NULL;
+}
+
+static bool is_minimum_of_two(const dx_atom *atom)
+{
+    return atom->kind == DX_ATOM_MINIMUM && atom->count == 2;
+}
+
+const dx_polynomial *dx_pair_extrema(dx_workspace *workspace, const dx_polynomial *p)
+{
+    for (uint32_t i = 1; i < p->count && p->count <= DX_MOST_TERMS_TO_SPLIT; i++) {
+        dx_term term = p->terms[i];
+        for (uint32_t j = 0; j < i && is_minimum_of_two(term.atom); j++) {
+            dx_atom *other = p->terms[j].atom;
+            if (!is_minimum_of_two(other) || other->variables != term.atom->variables ||
+                !dx_can_afford(workspace))
+                continue;
+            const dx_polynomial *same = offset_between(workspace, other, term.atom);
+            if (!same)
+                continue;
+            same = dx_polynomial_add(workspace, same, 1, dx_polynomial_of(workspace, other));
+            same = dx_polynomial_add(workspace, dx_without_term(workspace, p, i), term.coefficient,
+                                     same);
+            return same ? same : p;
+        }
+    }
+    return p;
+}
+
+/* (a if c else b)  =  a    if `c` fails only where `zero` is 0, and that divides `a - b`. */
+static bool agree_at(dx_workspace *workspace, const dx_polynomial *zero, const dx_polynomial *a,
+                     const dx_polynomial *difference)
+{
+    for (uint32_t i = 0; i < a->count; i++)
+        if (a->terms[i].atom->is_partial)
+            return false;
+    return dx_divide_exactly(workspace, difference, zero) != NULL;
+}
+
 /* The `k` for which `difference == k * p`, or 0. */
 static int64_t ratio_to(dx_workspace *workspace, const dx_polynomial *difference,
                         const dx_polynomial *p)
@@ -174,12 +224,16 @@ static const dx_polynomial *choice_by_comparison(dx_workspace *workspace,
         return NULL;
     int64_t ratio = ratio_to(workspace, difference, p);
     if (condition->kind == DX_CONDITION_ZERO)
-        return ratio ? b : NULL;
+        return ratio || agree_at(workspace, p, b, difference) ? b : NULL;
     const dx_polynomial *above = dx_polynomial_offset(workspace, p, 1);
     if (ratio == 0)
         ratio = ratio_to(workspace, difference, above);
     if (ratio != 0)
         return ratio > 0 ? dx_maximum(workspace, a, b) : dx_minimum(workspace, a, b);
+    if (agree_at(workspace, above, a, difference) && dx_is_at_least(workspace, 1, p, -1))
+        return a;
+    if (agree_at(workspace, p, b, difference) && dx_is_at_least(workspace, -1, p, 0))
+        return b;
     /* Where `p` is -1 or 0, `p + 1` is the condition as a number. */
     if (difference->count == 0 && dx_is_at_least(workspace, 1, p, -1) &&
         dx_is_at_least(workspace, -1, p, 0))

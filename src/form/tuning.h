@@ -31,11 +31,13 @@ enum {
     DX_MOST_DIGITS = 8,            /* the same for a comparison */
     DX_MOST_COMPARED_OPERANDS = 4, /* of a minimum, to compare one by one */
     DX_MOST_TERMS_TO_NARROW = 8,   /* of a fact, to narrow each one's range */
-    DX_MOST_REWRITING_ROUNDS = 4,  /* through the equalities */
-    DX_DEEPEST_BRANCH = 4,         /* that is read again under its condition */
-    DX_LARGEST_BRANCH = 200,       /* the same, in operations */
-    DX_RANGE_FUEL = 48,            /* polynomials that one search for a bound may visit */
-    DX_FACTS_IN_A_ROW = 2,         /* that one such bound may combine */
+    DX_MOST_RELATED_POWERS = 8,   /* in one division, that are written as multiples of each other */
+    DX_MOST_REWRITING_ROUNDS = 4, /* through the equalities */
+    DX_DEEPEST_BRANCH = 4,        /* that is read again under its condition */
+    DX_LARGEST_BRANCH = 200,      /* the same, in operations */
+    DX_RANGE_FUEL = 48,           /* polynomials that one search for a bound may visit */
+    DX_LARGEST_RATIO = 1 << 16,   /* that is sought between a numerator and its divisor */
+    DX_FACTS_IN_A_ROW = 2,        /* that one such bound may combine */
 };
 
 /* From a form back to an expression. */
@@ -102,11 +104,12 @@ enum {
     DX_DEEPEST_PRODUCT_SPLIT = 14, /* since splitting on values need never end */
     DX_PRODUCT_SPLIT_STEPS = 500,  /* charged for each such split */
     DX_MOST_TERMS_TO_FACTOR = 24,
-    DX_NARROW_ENOUGH = 64,       /* values of a factor, to split on it first */
-    DX_LEMMA_ROUNDS = 6,         /* in one case */
-    DX_MULTIPLYING_STEPS = 6,    /* charged for each term of a lemma */
-    DX_MOST_LEMMA_TERMS = 24,    /* of a row that is multiplied by a bound */
-    DX_MOST_TERMS_OF_A_PAIR = 3, /* and of one that is multiplied by a row */
+    DX_LARGEST_SPLIT_MODULUS = 8, /* for a case of each residue of a factor */
+    DX_NARROW_ENOUGH = 64,        /* values of a factor, to split on it first */
+    DX_LEMMA_ROUNDS = 6,          /* in one case */
+    DX_MULTIPLYING_STEPS = 6,     /* charged for each term of a lemma */
+    DX_MOST_LEMMA_TERMS = 24,     /* of a row that is multiplied by a bound */
+    DX_MOST_TERMS_OF_A_PAIR = 3,  /* and of one that is multiplied by a row */
     DX_PROPAGATION_ROUNDS = 4,
     DX_MOST_NESTED_GAPS = 24,
     DX_MOST_CANDIDATES = 64, /* to eliminate next, so that a sparse system takes linear time */

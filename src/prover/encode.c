@@ -137,10 +137,11 @@ static const dx_condition *division_with_sign(dx_search *search, const dx_polyno
     return dx_plain_junction(search, DX_CONDITION_ALL, parts, DX_COUNT(parts));
 }
 
-static void define_quotient(dx_search *search, dx_atom *atom, dx_support support)
+/* That an atom is `dividend // divisor`. */
+static void define_division(dx_search *search, dx_atom *atom, const dx_polynomial *dividend,
+                            const dx_polynomial *divisor, dx_support support)
 {
     dx_workspace *workspace = search->workspace;
-    const dx_polynomial *dividend = atom->operands[0], *divisor = atom->operands[1];
     const dx_polynomial *self = dx_polynomial_of(workspace, atom);
 
     if (divisor->count == 0 && divisor->constant > 0) {
@@ -157,6 +158,38 @@ static void define_quotient(dx_search *search, dx_atom *atom, dx_support support
         definition = both_of(search, DX_CONDITION_ANY, definition,
                              division_with_sign(search, remainder, divisor, -1));
     dx_take_as_true(search, definition, support);
+}
+
+/* x // (a * b)  =  x // a // b    for b > 0: the steps that the normal form merges. */
+static void define_in_steps(dx_search *search, dx_atom *atom, const dx_polynomial *b)
+{
+    const dx_polynomial *inner = dx_inner_quotient(search->workspace, atom, b);
+
+    if (inner && inner != atom->operands[0])
+        define_division(search, atom, inner, b, search->states[atom->index].support);
+}
+
+static void define_quotient(dx_search *search, dx_atom *atom, dx_support support)
+{
+    dx_workspace *workspace = search->workspace;
+    const dx_polynomial *divisor = atom->operands[1];
+    uint32_t earlier = search->active.count - 1;
+
+    define_division(search, atom, atom->operands[0], divisor, support);
+    if (divisor->count > 0)
+        define_in_steps(search, atom,
+                        dx_polynomial_constant(workspace, (int64_t)dx_common_number(divisor)));
+    for (uint32_t i = 0; i < earlier; i++) {
+        dx_atom *other = search->active.items[i];
+        if (other->kind != DX_ATOM_QUOTIENT ||
+            (divisor->count == 0 && dx_constant_divisor(other)) ||
+            !(dx_polynomial_variables(other->operands[0]) &
+              dx_polynomial_variables(atom->operands[0])) ||
+            !dx_spend(&search->solver, 4))
+            continue;
+        define_in_steps(search, atom, dx_divide_exactly(workspace, divisor, other->operands[1]));
+        define_in_steps(search, other, dx_divide_exactly(workspace, other->operands[1], divisor));
+    }
 }
 
 /* That an atom equals one of its operands. */

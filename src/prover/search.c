@@ -10,7 +10,7 @@ typedef struct case_depth {
 } case_depth;
 
 typedef struct search_mark {
-    uint32_t rows, claims, active, cofactors;
+    uint32_t rows, claims, active, split_sums;
 } search_mark;
 
 static dx_verdict explore_case(dx_search *search, case_depth depth);
@@ -47,14 +47,14 @@ bool dx_assume_value(dx_search *search, dx_id lowered)
 static search_mark mark_search(const dx_search *search)
 {
     return (search_mark){search->rows.count, search->claims.count, search->active.count,
-                         search->cofactors.count};
+                         search->split_sums.count};
 }
 
 static void cut_back_search(dx_search *search, search_mark mark)
 {
     search->rows.count = search->sources.count = mark.rows;
     search->claims.count = mark.claims;
-    search->cofactors.count = mark.cofactors;
+    search->split_sums.count = mark.split_sums;
     while (search->active.count > mark.active)
         search->states[search->active.items[--search->active.count]->index].is_active = false;
 }
@@ -115,7 +115,11 @@ static dx_verdict split_product(dx_search *search, case_depth depth)
     if (++depth.product_splits > DX_DEEPEST_PRODUCT_SPLIT ||
         !dx_spend(&search->solver, DX_PRODUCT_SPLIT_STEPS))
         return DX_UNDECIDED;
-    dx_claim split = dx_choose_product_split(search, &atom);
+    dx_claim split = dx_choose_power_split(search);
+    if (!split.condition)
+        split = dx_choose_residue_split(search);
+    if (!split.condition)
+        split = dx_choose_product_split(search, &atom);
     if (!split.condition)
         return DX_UNDECIDED;
     if (atom)
@@ -198,6 +202,7 @@ static dx_verdict explore_case(dx_search *search, case_depth depth)
         if (round > 0 && probe_once(search))
             return DX_POSSIBLE;
         bool is_mended = dx_find_bounds(search);
+        is_mended |= dx_add_order_lemmas(search);
         if (round++ == DX_LEMMA_ROUNDS || !(dx_add_product_lemmas(search) || is_mended))
             return probe_once(search) ? DX_POSSIBLE : split_product(search, depth);
     }

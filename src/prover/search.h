@@ -60,7 +60,7 @@ typedef struct dx_search {
     DX_VECTOR(const dx_polynomial *) sources; /* of each row, or NULL if lemmas should skip it */
     DX_VECTOR(dx_claim) claims;
     DX_VECTOR(dx_atom *) active;
-    DX_VECTOR(const dx_polynomial *) cofactors; /* whose sign is split on */
+    DX_VECTOR(const dx_polynomial *) split_sums; /* whose sign or residue is split on */
 } dx_search;
 
 /* search.c. The search lives in the workspace's arena, and starts with its facts as premises. */
@@ -130,6 +130,14 @@ dx_row dx_bounds_of_sum(const dx_search *search, const dx_polynomial *p);
 
 bool dx_is_broken_product(dx_search *search, const dx_atom *atom);
 
+static inline bool dx_is_product_in_question(const dx_search *search, const dx_atom *atom)
+{
+    return atom->kind == DX_ATOM_PRODUCT && !search->states[atom->index].is_from_lemma;
+}
+
+/* Whether a polynomial is among the `split_sums`. */
+bool dx_was_split(const dx_search *search, const dx_polynomial *p);
+
 /* An atom divided by one of its factors. */
 const dx_polynomial *dx_cofactor(dx_workspace *workspace, const dx_atom *atom,
                                  const dx_atom *factor);
@@ -139,6 +147,11 @@ bool dx_add_product_lemmas(dx_search *search);
 
 /* Cases, of which one is true, in which there will be more such lemmas. NULL if there are none. */
 dx_claim dx_choose_product_split(dx_search *search, dx_atom **split_atom);
+
+/* orders.c and residues.c. These answer as the two above do. */
+bool dx_add_order_lemmas(dx_search *search);
+dx_claim dx_choose_power_split(dx_search *search);
+dx_claim dx_choose_residue_split(dx_search *search);
 
 /* inputs.c */
 

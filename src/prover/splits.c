@@ -1,13 +1,6 @@
 /* Where no lemma refutes the model, a split on a sign or a value gives lemmas more to work on. */
+#include "form/operations.h"
 #include "prover/search.h"
-
-static bool has_factor(const dx_atom *atom, const dx_atom *factor)
-{
-    for (uint32_t i = 0; atom->kind == DX_ATOM_PRODUCT && i < atom->count; i++)
-        if (atom->factors[i] == factor)
-            return true;
-    return atom == factor;
-}
 
 /* The terms of `p` that have a factor, divided by it; NULL unless there are several. */
 static const dx_polynomial *cofactor_in(dx_workspace *workspace, const dx_polynomial *p,
@@ -17,21 +10,26 @@ static const dx_polynomial *cofactor_in(dx_workspace *workspace, const dx_polyno
     uint32_t count = 0;
 
     for (uint32_t i = 0; i < p->count; i++)
-        count += has_factor(p->terms[i].atom, factor);
+        count += dx_has_factor(p->terms[i].atom, factor);
     for (uint32_t i = 0; i < p->count && count > 1; i++)
-        if (has_factor(p->terms[i].atom, factor))
+        if (dx_has_factor(p->terms[i].atom, factor))
             sum = dx_polynomial_add(workspace, sum, p->terms[i].coefficient,
                                     dx_cofactor(workspace, p->terms[i].atom, factor));
     return count > 1 ? sum : NULL;
 }
 
+bool dx_was_split(const dx_search *search, const dx_polynomial *p)
+{
+    for (uint32_t i = 0; i < search->split_sums.count; i++)
+        if (dx_polynomial_equal(search->split_sums.items[i], p))
+            return true;
+    return false;
+}
+
 static bool is_worth_splitting(dx_search *search, const dx_polynomial *cofactor)
 {
-    if (!cofactor || !dx_meet_atoms(search))
+    if (!cofactor || !dx_meet_atoms(search) || dx_was_split(search, cofactor))
         return false;
-    for (uint32_t i = 0; i < search->cofactors.count; i++)
-        if (dx_polynomial_equal(search->cofactors.items[i], cofactor))
-            return false;
     dx_interval range = dx_bounds_of_sum(search, cofactor).range;
     return range.low < 0 && range.high > 0;
 }
@@ -75,21 +73,16 @@ static const dx_polynomial *difference_to_split(dx_search *search, const dx_atom
     return !is_in_order && is_worth_splitting(search, difference) ? difference : NULL;
 }
 
-static bool is_product_in_question(const dx_search *search, const dx_atom *atom)
-{
-    return atom->kind == DX_ATOM_PRODUCT && !search->states[atom->index].is_from_lemma;
-}
-
 /* Looks among the products before `index` for one that shares a factor with that one. */
 static const dx_polynomial *pair_to_split(dx_search *search, uint32_t index, dx_support *support)
 {
     const dx_atom *atom = search->active.items[index];
 
-    for (uint32_t i = 0; i < index && is_product_in_question(search, atom); i++) {
+    for (uint32_t i = 0; i < index && dx_is_product_in_question(search, atom); i++) {
         const dx_atom *other = search->active.items[i];
-        for (uint32_t j = 0; j < atom->count && is_product_in_question(search, other); j++) {
+        for (uint32_t j = 0; j < atom->count && dx_is_product_in_question(search, other); j++) {
             const dx_polynomial *difference =
-                dx_spend(&search->solver, 1) && has_factor(other, atom->factors[j])
+                dx_spend(&search->solver, 1) && dx_has_factor(other, atom->factors[j])
                     ? difference_to_split(search, atom, other, atom->factors[j])
                     : NULL;
             *support = search->states[atom->index].support | search->states[other->index].support;
@@ -181,7 +174,7 @@ dx_claim dx_choose_product_split(dx_search *search, dx_atom **split_atom)
     }
     for (uint32_t i = 0; i < search->active.count && !cofactor && search->solver.steps >= 0; i++)
         cofactor = pair_to_split(search, i, &support);
-    if (cofactor && DX_PUSH(&search->workspace->arena, &search->cofactors, cofactor))
+    if (cofactor && DX_PUSH(&search->workspace->arena, &search->split_sums, cofactor))
         return (dx_claim){cases_of_sign(search, cofactor), support, false};
     *split_atom = atom_to_split(search);
     if (!*split_atom)

@@ -104,6 +104,30 @@ static bool is_same_form(const dx_node_form *a, const dx_node_form *b)
                         : dx_polynomial_equal(a->polynomial, b->polynomial);
 }
 
+/* The constant that a spelling adds to its first operand, or 0. */
+static int64_t offset_in(const dx_spelling *spelling)
+{
+    if ((spelling->kind != DX_KIND_ADD && spelling->kind != DX_KIND_SUB) ||
+        !dx_spells_constant(spelling->operands[1]))
+        return 0;
+    int64_t value = spelling->operands[1]->value;
+    return value == INT64_MIN ? 0 : spelling->kind == DX_KIND_ADD ? value : -value;
+}
+
+/* (x + a) + b  =  x + (a + b) */
+static dx_spelling *join_offsets(dx_workspace *workspace, dx_spelling *sum)
+{
+    int64_t outer = sum ? offset_in(sum) : 0, inner = outer ? offset_in(sum->operands[0]) : 0, both;
+
+    if (inner == 0 || !dx_checked_add(inner, outer, &both) || both == INT64_MIN)
+        return sum;
+    dx_spelling *x = sum->operands[0]->operands[0];
+    if (both == 0)
+        return x;
+    return dx_spell_binary(workspace, both < 0 ? DX_KIND_SUB : DX_KIND_ADD, x,
+                           dx_spell_constant(workspace, both < 0 ? -both : both));
+}
+
 /* The node's own operator over its simplified operands. */
 static dx_spelling *spell_operator(simplifier *state, uint32_t index)
 {
@@ -124,7 +148,7 @@ static dx_spelling *spell_operator(simplifier *state, uint32_t index)
         return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
     dx_spelling *plain = dx_spell(workspace, kind, operands, form->count);
     if (kind != DX_KIND_MUL)
-        return plain;
+        return join_offsets(workspace, plain);
     dx_spelling *power = dx_spell_factors(workspace, operands[0], operands[1]);
     if (!plain || !power || power->size == plain->size)
         return plain;

@@ -151,15 +151,44 @@ static dx_spelling *spell_digit(dx_workspace *workspace, const dx_polynomial *ti
         best, spell_one_remainder(workspace, times, rest, x, dx_polynomial_negate(workspace, y)));
 }
 
+/* The same for `x // (a * b)` read as `x // a // b`, where only `b` multiplies it. */
+static dx_spelling *spell_symbolic_digit(dx_workspace *workspace, const dx_polynomial *times,
+                                         const dx_polynomial *rest, const dx_atom *quotient)
+{
+    const dx_polynomial *b = dx_common_factor(workspace, times, quotient->operands[1]);
+    const dx_polynomial *inner = dx_inner_quotient(workspace, quotient, b);
+    dx_spelling *best = inner && inner != quotient->operands[0]
+                            ? spell_one_remainder(workspace, times, rest, inner, b)
+                            : NULL;
+
+    /* In `s * (x // s % m)`, the radix `m` is less than all that the two share. */
+    for (uint32_t i = 0; i < rest->count && dx_can_afford(workspace); i++) {
+        uint32_t count;
+        const dx_atom *lower = dx_factors(&rest->terms[i].atom, &count)[count - 1];
+        if (lower->kind != DX_ATOM_QUOTIENT ||
+            !dx_polynomial_equal(lower->operands[0], quotient->operands[0]))
+            continue;
+        const dx_polynomial *radix =
+            dx_divide_exactly(workspace, quotient->operands[1], lower->operands[1]);
+        inner =
+            dx_polynomial_equal(radix, b) ? NULL : dx_inner_quotient(workspace, quotient, radix);
+        if (inner)
+            best = dx_smaller(best, spell_one_remainder(workspace, times, rest, inner, radix));
+    }
+    return best;
+}
+
 static dx_spelling *spell_remainder(dx_workspace *workspace, const dx_polynomial *p,
                                     dx_atom *quotient)
 {
     const dx_polynomial *rest, *times = dx_collect(workspace, p, quotient, &rest);
     int64_t divisor = dx_constant_divisor(quotient);
 
-    if (times && divisor == 0)
-        return spell_one_remainder(workspace, times, rest, quotient->operands[0],
-                                   quotient->operands[1]);
+    if (times && divisor == 0) {
+        dx_spelling *whole = spell_one_remainder(workspace, times, rest, quotient->operands[0],
+                                                 quotient->operands[1]);
+        return dx_smaller(whole, spell_symbolic_digit(workspace, times, rest, quotient));
+    }
     if (!times || !(dx_polynomial_variables(rest) & quotient->variables))
         return NULL;
     int64_t modulus = (int64_t)dx_common_divisor((uint64_t)divisor, dx_common_number(times));

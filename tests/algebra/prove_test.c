@@ -257,7 +257,7 @@ END_TEST
 
 START_TEST(is_unknown_past_the_budget)
 {
-    dx_expr condition = expr_of("min(a, b) + max(a, b) + n // 2 + (n + 1) // 3 <= a + b + n");
+    dx_expr condition = expr_of("(a != b or b != c or a == c) and 3*a + 5*b != 7");
     dx_proof proof;
 
     dx_set_budget(scope, 5);

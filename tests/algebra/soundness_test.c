@@ -55,7 +55,7 @@ static int random_depth(random_scope *r)
 static bool simplifying_keeps_values(random_scope *r, const box *in_scope)
 {
     int depth = random_depth(r);
-    dx_expr e = r->seed % 2 ? generate_integer(&r->g, depth) : generate_condition(&r->g, depth);
+    dx_expr e = r->seed % 2 ? random_integer(r, depth) : random_condition(r, depth);
     dx_expr simple = dx_simplify(r->scope, e);
     int64_t before, after;
 
@@ -71,7 +71,7 @@ static bool simplifying_keeps_values(random_scope *r, const box *in_scope)
 
 static bool bounds_hold(random_scope *r, const box *in_scope)
 {
-    dx_expr e = generate_integer(&r->g, random_depth(r));
+    dx_expr e = random_integer(r, random_depth(r));
     dx_range range;
     int64_t value;
 
@@ -112,7 +112,7 @@ static void check_witness(random_scope *r, dx_expr e, const dx_proof *proof, boo
 
 static bool proofs_hold(random_scope *r, const box *in_scope)
 {
-    dx_expr e = generate_condition(&r->g, random_depth(r));
+    dx_expr e = random_condition(r, random_depth(r));
     dx_proof proof;
     bool is_proved;
     int64_t value;
@@ -132,7 +132,7 @@ static bool proofs_hold(random_scope *r, const box *in_scope)
 
 static bool requirements_are_kept_or_settled(random_scope *r, const box *in_scope)
 {
-    dx_expr e = generate_condition(&r->g, random_depth(r));
+    dx_expr e = random_condition(r, random_depth(r));
     size_t guard_count = dx_guard_count(r->scope);
     dx_require(r->scope, e, dx_string("origin"));
     dx_status status = dx_take_error(r->cx, NULL);
@@ -160,14 +160,16 @@ static const struct {
     {requirements_are_kept_or_settled, 25},
 };
 
-static void check_property(int index, unsigned options)
+typedef void scope_opener(random_scope *r, uint64_t seed, unsigned options, size_t most_facts);
+
+static void check_property(int index, scope_opener *open_scope, unsigned options)
 {
     uint64_t count = setting("DX_TEST_COUNT", 700), first = setting("DX_TEST_SEED", 0), claims = 0;
 
     for (uint64_t seed = first; seed < first + count; seed++) {
         random_scope r;
         box in_scope;
-        open_random_scope(&r, seed, options, MOST_FACTS);
+        open_scope(&r, seed, options, MOST_FACTS);
         dx_set_budget(r.scope, TEST_BUDGET);
         fill_box(&r, &in_scope);
         if (seed % 3 == 0 && !(options & GENERATE_EXTREMES))
@@ -180,18 +182,25 @@ static void check_property(int index, unsigned options)
 
 START_TEST(holds_near_zero)
 {
-    check_property(_i, GENERATE_ALL & ~(unsigned)GENERATE_EXTREMES);
+    check_property(_i, open_random_scope, GENERATE_ALL & ~(unsigned)GENERATE_EXTREMES);
 }
 END_TEST
 
 START_TEST(holds_near_the_ends_of_int64)
 {
-    check_property(_i, GENERATE_ALL);
+    check_property(_i, open_random_scope, GENERATE_ALL);
+}
+END_TEST
+
+START_TEST(holds_for_products)
+{
+    check_property(_i, open_product_scope, 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, holds_for_products, 0, COUNT(properties));
     tcase_add_loop_test(tests, holds_near_zero, 0, COUNT(properties));
     tcase_add_loop_test(tests, holds_near_the_ends_of_int64, 0, COUNT(properties));
 }

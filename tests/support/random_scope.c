@@ -12,6 +12,8 @@ static dx_expr generate_fact(random_scope *r)
     generator *g = &r->g;
     dx_expr symbol = r->symbols[random_bits(&g->state) % SYMBOL_COUNT];
 
+    if (r->products.g)
+        return generate_product_fact(&r->products);
     switch (random_bits(&g->state) % 5) {
     case 0:
         return dx_ge(r->cx, symbol, dx_constant(r->cx, random_between(&g->state, -2, 2)));
@@ -24,7 +26,8 @@ static dx_expr generate_fact(random_scope *r)
     }
 }
 
-void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t most_facts)
+static void declare_symbols(random_scope *r, uint64_t seed, unsigned options,
+                            uint64_t signed_once_in)
 {
     *r = (random_scope){.cx = dx_context_new(NULL), .seed = seed};
     r->scope = dx_scope_new(r->cx);
@@ -32,9 +35,13 @@ void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t 
     r->g.options = options & ((unsigned)random_bits(&r->g.state) | GENERATE_EXTREMES);
     r->g.variable_count = (size_t)random_between(&r->g.state, 1, SYMBOL_COUNT);
     for (size_t i = 0; i < SYMBOL_COUNT; i++) {
-        r->is_signed[i] = random_bits(&r->g.state) % 2;
+        r->is_signed[i] = random_bits(&r->g.state) % signed_once_in == 1;
         r->symbols[i] = dx_add_parameter(r->scope, (dx_text){&"abc"[i], 1}, r->is_signed[i]);
     }
+}
+
+static void assume_random_facts(random_scope *r, size_t most_facts)
+{
     for (uint64_t left = random_bits(&r->g.state) % (most_facts + 1); left > 0; left--) {
         dx_expr fact = generate_fact(r);
         if (dx_assume(r->scope, fact) == DX_OK) {
@@ -45,6 +52,41 @@ void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t 
             break;
         }
     }
+}
+
+void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t most_facts)
+{
+    declare_symbols(r, seed, options, 2);
+    assume_random_facts(r, most_facts);
+}
+
+void open_product_scope(random_scope *r, uint64_t seed, unsigned options, size_t most_facts)
+{
+    declare_symbols(r, seed, options, 5);
+    r->products = open_product_generator(&r->g);
+    assume_random_facts(r, most_facts);
+}
+
+dx_expr random_integer(random_scope *r, int depth)
+{
+    if (!r->products.g)
+        return generate_integer(&r->g, depth);
+    if (random_bits(&r->g.state) % 6 != 0)
+        return generate_product(&r->products, depth);
+    /* What a rule learns in one branch must not reach the other. */
+    dx_expr test = generate_product_fact(&r->products),
+            a = generate_product(&r->products, depth - 1);
+    return dx_select(r->cx, test, a, generate_product(&r->products, depth - 2));
+}
+
+dx_expr random_condition(random_scope *r, int depth)
+{
+    if (!r->products.g)
+        return generate_condition(&r->g, depth);
+    dx_expr comparison = generate_product_comparison(&r->products, depth);
+    return random_bits(&r->g.state) % 6 != 0
+               ? comparison
+               : dx_or(r->cx, dx_not(r->cx, generate_product_fact(&r->products)), comparison);
 }
 
 void close_random_scope(random_scope *r)

@@ -4,7 +4,7 @@
 
 #include <dimexpr/algebra.h>
 
-#include "support/generate.h"
+#include "support/products.h"
 #include "support/reference.h"
 
 enum { SYMBOL_COUNT = 3, MOST_FACTS = 3 };
@@ -14,6 +14,7 @@ typedef struct random_scope {
     dx_context *cx;
     dx_scope *scope;
     generator g;
+    product_generator products; /* in use if its `g` is set */
     uint64_t seed;
     dx_expr symbols[SYMBOL_COUNT];
     bool is_signed[SYMBOL_COUNT];
@@ -25,6 +26,13 @@ typedef struct random_scope {
 /* The seed also picks which of the generator's `options` are used. */
 void open_random_scope(random_scope *r, uint64_t seed, unsigned options, size_t most_facts);
 void close_random_scope(random_scope *r);
+
+/* The same, for a scope whose facts and questions are those of products.h. */
+void open_product_scope(random_scope *r, uint64_t seed, unsigned options, size_t most_facts);
+
+/* Something to ask about. */
+dx_expr random_integer(random_scope *r, int depth);
+dx_expr random_condition(random_scope *r, int depth);
 
 /* Whether a condition has a value and is true. */
 bool holds_at(random_scope *r, dx_expr condition, const int64_t *values);
