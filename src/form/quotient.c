@@ -149,6 +149,26 @@ static const dx_polynomial *follow_known_quotient(dx_workspace *workspace, const
     return NULL;
 }
 
+/* min(x // a, k) // c  =  min(x // a // c, k // c)    for c > 0, and so for `max`. It lets the
+ * divisors of a lone term merge. */
+static const dx_polynomial *divide_clamped(dx_workspace *workspace, const dx_polynomial *p,
+                                           int64_t divisor)
+{
+    const dx_atom *atom = p->terms[0].atom;
+
+    if (dx_magnitude(p->terms[0].coefficient) != 1 || atom->kind != DX_ATOM_MINIMUM ||
+        atom->count != 2 || atom->operands[0]->count != 0 || atom->operands[1]->count != 1 ||
+        !dx_constant_divisor(atom->operands[1]->terms[0].atom) ||
+        dx_magnitude(atom->operands[1]->terms[0].coefficient) != 1)
+        return NULL;
+    const dx_polynomial *limit =
+        dx_quotient_by_constant(workspace, dx_take_operand(workspace, p, 0, 0), divisor);
+    const dx_polynomial *quotient =
+        dx_quotient_by_constant(workspace, dx_take_operand(workspace, p, 0, 1), divisor);
+    return p->terms[0].coefficient > 0 ? dx_minimum(workspace, limit, quotient)
+                                       : dx_maximum(workspace, limit, quotient);
+}
+
 /* `p // divisor` where `p` has only residues, and they have no factor in common with it. */
 static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_polynomial *p,
                                             int64_t divisor)
@@ -220,6 +240,8 @@ const dx_polynomial *dx_quotient_by_constant(dx_workspace *workspace, const dx_p
     workspace->nesting++;
     /* A lone term has no residues to reduce or digits to drop first. */
     const dx_polynomial *merged = p->count == 1 ? merge_divisors(workspace, p, divisor) : NULL;
+    if (!merged && p->count == 1)
+        merged = divide_clamped(workspace, p, divisor);
     p = merged ? merged : divide_by_positive_constant(workspace, p, divisor);
     workspace->nesting--;
     return p;

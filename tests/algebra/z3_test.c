@@ -98,15 +98,26 @@ static Z3_ast ceiling_quotient(oracle *o, Z3_ast a, Z3_ast b)
     return negative(o, floor_quotient(o, negative(o, a), b));
 }
 
-static Z3_ast power(oracle *o, Z3_ast base, dx_expr exponent)
+/* An exponent that is not constant is unrolled, and confined to the box. */
+static Z3_ast power(oracle *o, Z3_ast base, dx_expr written_exponent, Z3_ast exponent)
 {
-    Z3_ast product = number(o, 1);
-    int64_t count = 0;
+    enum { HIGHEST_CONSTANT = 4, HIGHEST_UNROLLED = 10 };
+    Z3_ast product = number(o, 1), value = product;
+    int64_t count;
 
-    o->is_untranslatable |= !dx_get_constant(o->cx, exponent, &count) || count > 4;
-    for (int64_t i = 0; i < count && !o->is_untranslatable; i++)
+    if (dx_get_constant(o->cx, written_exponent, &count)) {
+        o->is_untranslatable |= count > HIGHEST_CONSTANT;
+        for (int64_t i = 0; i < count && !o->is_untranslatable; i++)
+            product = times(o, product, base);
+        return product;
+    }
+    count = Z3_is_numeral_ast(o->z3, base) ? HIGHEST_UNROLLED : HIGHEST_CONSTANT;
+    o->box = both(o, o->box, Z3_mk_le(o->z3, exponent, number(o, count)));
+    for (int64_t k = 1; k <= count; k++) {
         product = times(o, product, base);
-    return product;
+        value = Z3_mk_ite(o->z3, Z3_mk_eq(o->z3, exponent, number(o, k)), product, value);
+    }
+    return value;
 }
 
 /* Z3 knows no bits, roots or divisors of integers, so these are unrolled for small operands. */
@@ -195,7 +206,7 @@ static Z3_ast value_of_operation(oracle *o, dx_expr e, Z3_ast a, Z3_ast b)
     case DX_KIND_ALIGN:
         return times(o, b, ceiling_quotient(o, a, b));
     case DX_KIND_POW:
-        return power(o, a, dx_operand(o->cx, e, 1));
+        return power(o, a, dx_operand(o->cx, e, 1), b);
     case DX_KIND_MIN:
         return Z3_mk_ite(z3, Z3_mk_lt(z3, a, b), a, b);
     case DX_KIND_MAX:
@@ -302,7 +313,7 @@ static Z3_ast ask_for_proof(oracle *o, random_scope *r, dx_expr *e, int depth)
 {
     dx_proof proof;
 
-    *e = generate_condition(&r->g, depth);
+    *e = random_condition(r, depth);
     dx_prove(r->scope, *e, &proof);
     if (proof.truth != DX_TRUE && proof.truth != DX_FALSE)
         return NULL;
@@ -313,7 +324,7 @@ static Z3_ast ask_for_bounds(oracle *o, random_scope *r, dx_expr *e, int depth)
 {
     dx_range range;
 
-    *e = generate_integer(&r->g, depth);
+    *e = random_integer(r, depth);
     dx_bounds(r->scope, *e, &range);
     if (!range.has_low && !range.has_high)
         return NULL;
@@ -326,7 +337,7 @@ static Z3_ast ask_for_bounds(oracle *o, random_scope *r, dx_expr *e, int depth)
 
 static Z3_ast ask_for_simpler(oracle *o, random_scope *r, dx_expr *e, int depth)
 {
-    *e = r->seed % 2 ? generate_integer(&r->g, depth) : generate_condition(&r->g, depth);
+    *e = r->seed % 2 ? random_integer(r, depth) : random_condition(r, depth);
     dx_expr simple = dx_simplify(r->scope, *e);
     if (dx_is_same(simple, *e))
         return NULL;
@@ -359,10 +370,13 @@ static void check_seed(oracle *o, uint64_t seed, uint64_t *tally)
     random_scope r;
     dx_expr e;
 
-    open_random_scope(&r, seed,
-                      GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC |
-                          (seed % 5 < 2 ? GENERATE_INTEGERS : 0),
-                      2);
+    if (seed % 5 == 4)
+        open_product_scope(&r, seed, 0, 2);
+    else
+        open_random_scope(&r, seed,
+                          GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC |
+                              (seed % 5 < 2 ? GENERATE_INTEGERS : 0),
+                          2);
     dx_set_budget(r.scope, TEST_BUDGET);
     o->cx = r.cx;
     o->is_untranslatable = false;
