@@ -10,6 +10,8 @@
 
 static void add_waste(dx_scope *scope, int64_t steps)
 {
+    if (dx_is_thrifty(scope))
+        steps = dx_greater(steps, -DX_STEPS_REPAID_BY_A_SKIP);
     int64_t waste = dx_greater(scope->waste + steps, 0);
 
     if (waste != scope->waste)

@@ -235,6 +235,15 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
         descend_to(workspace, &edge, 0);
 }
 
+void dx_ignore_below(dx_workspace *workspace, dx_id root)
+{
+    if (dx_is_small_tree(workspace->cx, root, DX_LOWEST_SUMMARIZED))
+        return;
+    dx_ids edge = find_edge(workspace, root);
+    for (uint32_t i = 0; i < edge.count; i++)
+        use_summary(workspace, edge.items[i], (dx_summary){edge.items[i], 0, DX_ANY_INTEGER});
+}
+
 void dx_summarize_below(dx_workspace *workspace, dx_id root)
 {
     dx_scope *scope = workspace->scope;

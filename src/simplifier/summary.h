@@ -15,6 +15,9 @@
  * window of the workspace holds stay in it. */
 void dx_summarize_below(dx_workspace *workspace, dx_id root);
 
+/* The same, but each node below is only an unknown value, whatever the scope knows. */
+void dx_ignore_below(dx_workspace *workspace, dx_id root);
+
 /* Makes all of a node its window. */
 void dx_hold_whole(dx_workspace *workspace, dx_id root);
 

@@ -4,6 +4,7 @@
 #include "expr/print.h"
 #include "scope/lower.h"
 #include "simplifier/spell.h"
+#include "simplifier/summary.h"
 
 static dx_id key_of_scalar(dx_scope *scope, dx_id lowered)
 {
@@ -13,6 +14,7 @@ static dx_id key_of_scalar(dx_scope *scope, dx_id lowered)
     if (dx_node_count(scope->cx, lowered) == 0 || dx_is_variable(scope->cx, lowered))
         return lowered;
     dx_workspace_begin(&workspace, scope, DX_ASSUME_NOTHING);
+    dx_ignore_below(&workspace, lowered);
     if (dx_node_type(scope->cx, lowered) == DX_TYPE_CONDITION) {
         const dx_condition *form = dx_normal_condition(&workspace, lowered);
         spelling = form ? dx_spell_condition(&workspace, form) : NULL;

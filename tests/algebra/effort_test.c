@@ -1,0 +1,121 @@
+/* Work stays in proportion to the job. It is counted in the algebra's steps, and never timed. */
+#include <stdio.h>
+
+#include "form/tuning.h"
+#include "scope/scope.h"
+#include "support/fixture.h"
+#include "support/programs.h"
+
+static const dx_text origin = {"", 0};
+
+/* Buffers placed one after another, each with a guard that no other implies. */
+static dx_expr place_buffers(int count)
+{
+    dx_expr end = expr_of("0"), b = expr_of("b"), s = expr_of("s");
+
+    for (int i = 0; i < count; i++) {
+        dx_expr rows = dx_mul(cx, b, dx_ceildiv(cx, s, dx_constant(cx, i % 5 + 2)));
+        end = dx_align(cx, dx_add(cx, dx_add(cx, end, dx_mul(cx, b, s)), rows), expr_of("256"));
+        dx_require(scope, dx_ne(cx, end, dx_constant(cx, INT64_C(512) * 300)), origin);
+    }
+    return end;
+}
+
+START_TEST(stops_wasting_steps_and_still_checks_every_guard)
+{
+    dx_expr end = place_buffers(400), told = dx_ne(cx, end, expr_of("153600"));
+    dx_truth truth;
+
+    ck_assert_int_gt(scope->waste, DX_MOST_WASTE / 2);
+    ck_assert_uint_lt(scope->steps, UINT64_C(2) * DX_MOST_WASTE);
+    dx_prove_or_refute(scope, dx_eq(cx, expr_of("153600"), end), &truth);
+    ck_assert_int_eq(truth, DX_FALSE);
+    ck_assert_str_eq(printed(dx_simplify(scope, told)), "true");
+
+    dx_add_output(scope, dx_string("end"), end);
+    dx_program *program = dx_compile(scope);
+    ck_assert_str_eq(outputs_of(program, "1 1"), "102400");
+    /* Each buffer takes 512 bytes here, so just the 300th guard fails. */
+    ck_assert_ptr_nonnull(strstr(outputs_of(program, "200 1"), "does not hold"));
+    dx_program_free(program);
+}
+END_TEST
+
+static uint64_t steps_to_simplify(const char *text, const char *expected)
+{
+    dx_expr e = expr_of(text);
+    uint64_t start = scope->steps;
+
+    ck_assert_str_eq(printed(dx_simplify(scope, e)), expected);
+    return scope->steps - start;
+}
+
+START_TEST(simplifies_a_small_expression_at_little_cost_among_many_guards)
+{
+    uint64_t alone = steps_to_simplify("h * w + 0", "h * w");
+
+    dx_require(scope, expr_of("h % 32 == 0"), origin);
+    for (int k = 3; k < 100; k++) {
+        char text[100];
+        (void)snprintf(text, sizeof text, "(h // %d) * (w // %d) != %d * w + 1", k, k + 1, k);
+        dx_require(scope, expr_of(text), origin);
+    }
+    ck_assert_uint_gt(dx_guard_count(scope), 90);
+    ck_assert_uint_eq(steps_to_simplify("h * w + 0", "h * w"), alone);
+    ck_assert_uint_lt(steps_to_simplify("h // 16 * 16", "h"), 5000);
+}
+END_TEST
+
+START_TEST(looks_a_repeated_question_up)
+{
+    dx_expr e = expr_of("a * b given a + b <= 10");
+    dx_range range;
+
+    dx_bounds(scope, e, &range);
+    uint64_t steps = scope->steps;
+    dx_bounds(scope, e, &range);
+    ck_assert_int_eq(range.high, 25);
+    ck_assert_uint_eq(scope->steps, steps);
+    dx_push(scope);
+    dx_assume(scope, expr_of("a <= 1"));
+    dx_bounds(scope, e, &range);
+    ck_assert_int_eq(range.high, 9);
+    dx_pop(scope);
+    dx_bounds(scope, e, &range);
+    ck_assert_int_eq(range.high, 25);
+}
+END_TEST
+
+START_TEST(reads_only_the_top_of_a_long_chain)
+{
+    dx_expr chain = expr_of("n"), two = expr_of("2"), zero = expr_of("0");
+
+    for (int link = 0; link < 5000; link++)
+        chain = dx_max(cx, dx_sub(cx, chain, two), zero);
+    ck_assert_str_eq(printed(dx_simplify(scope, chain)), "max(n, 10000) - 10000");
+    ck_assert_uint_lt(scope->steps, 10000);
+}
+END_TEST
+
+START_TEST(bounds_the_same_sizes_once)
+{
+    int64_t bytes;
+
+    dx_most_bytes(scope, expr_of("[b, s, 8] given b * s <= 100"), 4, &bytes);
+    ck_assert_int_eq(bytes, 3200);
+    uint64_t steps = scope->steps;
+    dx_most_bytes(scope, expr_of("[s, 3, b, 2]"), 2, &bytes);
+    ck_assert_int_eq(bytes, 1200);
+    ck_assert_uint_eq(scope->steps, steps);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    use_fixture(tests);
+    tcase_add_test(tests, stops_wasting_steps_and_still_checks_every_guard);
+    tcase_add_test(tests, simplifies_a_small_expression_at_little_cost_among_many_guards);
+    tcase_add_test(tests, looks_a_repeated_question_up);
+    tcase_add_test(tests, reads_only_the_top_of_a_long_chain);
+    tcase_add_test(tests, bounds_the_same_sizes_once);
+}
