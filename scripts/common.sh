@@ -91,3 +91,14 @@ install_package() {
 run_python_tests() {
     (cd "$root" && HYPOTHESIS_STORAGE_DIRECTORY=$1/hypothesis "$1/bin/pytest" -q "${@:2}")
 }
+
+# install_pytorch ENVIRONMENT VERSION makes one with a CPU build of PyTorch, and the package.
+install_pytorch() {
+    if [[ ! -x $1/bin/pip ]]; then
+        echo "Installing PyTorch $2" >&2
+        quietly micromamba create -y -p "$1" --override-channels -c conda-forge \
+            python=3.11 pip "pytorch=$2=cpu*" "torchvision=*=cpu*"
+    fi
+    quietly "$1/bin/pip" install 'transformers~=5.27'
+    install_package "$1"
+}

@@ -10,7 +10,9 @@ n // 8
 
 from types import ModuleType
 
-from . import _core, _errors, _expr, dims, onnx
+from . import _core, _errors, _expr, dims
+from . import onnx as onnx
+from . import torch as torch
 from ._errors import (
     Code,
     DivisionError,
@@ -145,7 +147,6 @@ __all__ = [
     "min",
     "next_power_of_2",
     "offset",
-    "onnx",
     "pad",
     "parse",
     "permute",

@@ -1,0 +1,276 @@
+"""dimexpr.torch, against eager and stock PyTorch. DX_TEST_MODELS=all, or names, adds models."""
+
+import copy
+import io
+import math
+import os
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import dimexpr
+import pytest
+
+torch = pytest.importorskip("torch", reason="PyTorch is not installed: dimexpr.torch is not tested")
+
+from torch.export import Dim  # noqa: E402
+from torch.fx.experimental import symbolic_shapes  # noqa: E402
+from torch.fx.experimental.sym_node import SymNode  # noqa: E402
+from torch_models import CASES  # noqa: E402
+
+F = torch.nn.functional
+CHOSEN = os.environ.get("DX_TEST_MODELS", "resnet18 llama_cache")
+
+
+class Function(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+def export(function, shape, axes=None, *, ours=True, **options):
+    axes = axes or dict.fromkeys(range(len(shape)), Dim.AUTO)
+    with dimexpr.torch.enabled() if ours else nullcontext():
+        return torch.export.export(
+            Function(function), (torch.randn(shape),), dynamic_shapes=(axes,), **options
+        )
+
+
+def outcome(function, *inputs):
+    """What it returns, or None if it refuses the inputs."""
+    try:
+        with torch.no_grad():
+            return function(*inputs)
+    except (RuntimeError, AssertionError, ValueError, IndexError):
+        return None
+
+
+def compare(eager, ours, stock, all_inputs):
+    """Ours accepts all that the stock export does, and is right wherever it accepts."""
+    ours, stock, accepted = ours.module(), stock.module(), 0
+    for inputs in all_inputs:
+        result, expected = outcome(ours, *inputs), outcome(eager, *inputs)
+        shapes = [tuple(x.shape) for x in inputs]
+        if result is not None:
+            torch.testing.assert_close(result, expected, rtol=1e-3, atol=1e-4, msg=str(shapes))
+            accepted += 1
+        elif expected is not None:
+            assert outcome(stock, *inputs) is None, shapes
+    assert accepted > 1
+
+
+def reloaded(exported):
+    file = io.BytesIO()
+    torch.export.save(exported, file)
+    return torch.export.load(io.BytesIO(file.getvalue()))
+
+
+@pytest.mark.parametrize("name", CASES if CHOSEN == "all" else CHOSEN.split())
+def test_models(name):
+    case = CASES[name]
+    model = case.model()
+    with dimexpr.torch.enabled():
+        ours = case.export(model)
+    all_inputs = [case.inputs(*sizes) for sizes in case.grid]
+    compare(model, ours, case.export(model), all_inputs)
+
+    program, module = dimexpr.torch.scope_of(ours).compile(), ours.module()
+    first = ours.graph_signature.user_outputs[0]
+    for inputs in filter(lambda inputs: program.accepts(*inputs), all_inputs):
+        if (result := outcome(module, *inputs)) is not None:
+            assert program(*inputs)[first] == torch.utils._pytree.tree_leaves(result)[0].shape
+
+
+def windows(x):
+    x = F.pad(x, (0, -x.shape[1] % 4, 0, -x.shape[0] % 4))
+    rows, columns = x.shape
+    return x.view(rows // 4, 4, columns // 4, 4).transpose(1, 2).reshape(-1, 16).sum(1)
+
+
+def skip_connection(x):
+    return x + F.interpolate(F.avg_pool2d(x[None, None], 2), scale_factor=2)[0, 0]
+
+
+FUNCTIONS = {
+    "windows": windows,
+    "skip_connection": skip_connection,
+    "branch": lambda x: x[1:] if x.shape[0] * 2 > x.shape[1] + 3 else x[:, ::2],
+    "remainder": lambda x: x + 1 if (x.shape[0] - 15) % 3 == 0 else x - 1,
+    "negative_quotient": lambda x: x * ((5 - x.shape[0]) // 2 + x.shape[1] % -3),
+    "equal": lambda x: x + x.T if x.shape[0] + 2 == x.shape[1] + 4 else x[:-2] @ x[:-2].T,
+    "specialised": lambda x: x * len(range(x.shape[0] // 4)),
+    "nonzero": lambda x: torch.nonzero(x > 0).sum(0) + x.shape[0] // 2,
+    "mask": lambda x: x[x[:, 0] > 0].reshape(-1, x.shape[1]).sum(0),
+    "cond": lambda x: torch.cond(x.shape[0] // 2 > 4, torch.sin, torch.cos, (x[1:],)),
+    "interpolate": lambda x: F.interpolate(x[None, None], scale_factor=0.7).flatten(2),
+    "trunc": lambda x: x[: math.trunc(x.shape[0] / 1.5)],
+}
+SIDES = 2, 3, 4, 6, 8, 9, 10, 12, 13, 14, 20, 90
+GRID = [(torch.randn(rows, columns),) for rows in SIDES for columns in SIDES]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_functions(name):
+    function = FUNCTIONS[name]
+    ours, stock = (export(function, (12, 14), ours=ours) for ours in (True, False))
+    compare(function, ours, stock, GRID)
+    compare(function, reloaded(ours), reloaded(stock), GRID)
+
+    module, result = ours.module(), ours.graph_signature.user_outputs[0]
+    for exported in (ours, stock, reloaded(ours)):
+        program = dimexpr.torch.scope_of(exported).compile()
+        for (x,) in GRID:
+            if (value := outcome(module, x)) is not None and program.accepts(x):
+                assert program(x)[result] == value.shape
+            elif exported is not stock:
+                assert value is None and not program.accepts(x), x.shape
+
+
+def test_it_is_dimexpr_that_decides():
+    ours, stock = (export(windows, (12, 14), ours=ours) for ours in (True, False))
+    assert len(ours._guards_code) < len(stock._guards_code)
+
+
+@pytest.mark.parametrize("ours", [False, True], ids=["after the block", "in the block"])
+def test_decompositions(ours):
+    exported = export(windows, (12, 14))
+    with dimexpr.torch.enabled() if ours else nullcontext():
+        exported = exported.run_decompositions()
+    compare(windows, exported, export(windows, (12, 14), ours=False).run_decompositions(), GRID)
+
+
+def test_strict_export():
+    ours, stock = (export(windows, (12, 14), ours=ours, strict=True) for ours in (True, False))
+    compare(windows, ours, stock, GRID)
+
+
+@pytest.mark.parametrize(
+    ("function", "fix"),
+    [
+        (lambda x: x.view(-1, 4), "n = 4*_n"),
+        (lambda x: x + 1 if x.shape[0] <= 64 else x, "max=64"),
+        (lambda x: x + torch.ones(24), "n = 24"),
+    ],
+)
+def test_named_dims_get_their_suggested_fixes(function, fix):
+    with pytest.raises(torch._dynamo.exc.UserError, match="Suggested fixes") as caught:
+        export(function, (24,), {0: Dim("n", min=8)})
+    assert fix in str(caught.value)
+
+
+def test_named_and_derived_dims():
+    axes = {0: Dim("rows", max=20), 1: 2 * Dim("half", min=2, max=10)}
+
+    def function(x):
+        return x.view(x.shape[0], 2, -1).sum(1)
+
+    ours, stock = (export(function, (12, 14), axes, ours=ours) for ours in (True, False))
+    assert ours.range_constraints == stock.range_constraints
+    compare(function, ours, stock, GRID)
+    program = dimexpr.torch.scope_of(ours).compile()
+    assert [program.accepts(shape) for shape in ((3, 8), (3, 9), (21, 8), (3, 22))] == [1, 0, 0, 0]
+
+
+def test_scope_of_nested_inputs():
+    class Nested(torch.nn.Module):
+        def forward(self, pair, *rest, extra):
+            return torch.cat([pair["a"], rest[0]]).view(3, -1), extra.nonzero()
+
+    auto = {0: Dim.AUTO}
+    with dimexpr.torch.enabled():
+        exported = torch.export.export(
+            Nested(),
+            ({"a": torch.ones(4)}, torch.ones(8)),
+            {"extra": torch.ones(5)},
+            dynamic_shapes={"pair": {"a": auto}, "rest": (auto,), "extra": auto},
+        )
+    program = dimexpr.torch.scope_of(exported).compile()
+    results = program((7,), (8,), (2,))
+    assert (results["view"], results["nonzero"]) == ((3, 5), (None, 1))
+    assert not program.accepts((6,), (8,), (2,))
+
+
+def test_it_loads_without_dimexpr(tmp_path):
+    exported = export(windows, (12, 14))
+    torch.export.save(exported, tmp_path / "a.pt2")
+    code = """if True:
+        import sys, torch
+        sys.modules["dimexpr"] = None
+        print(*torch.export.load("a.pt2").module()(torch.ones(9, 9)).shape)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "9\n"
+    assert copy.deepcopy(exported).module()(torch.ones(9, 9)).shape == (9,)
+
+
+def test_a_failed_guard_recompiles():
+    graphs = []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    def function(x):
+        return x * 2 if (x.shape[0] + 1) // 2 % 4 == 0 else x * 3
+
+    torch.compiler.reset()
+    compiled = torch.compile(function, backend=backend, dynamic=True, fullgraph=True)
+    with dimexpr.torch.enabled():
+        for size, count in [(8, 1), (15, 1), (9, 2), (3, 2), (24, 2)]:
+            assert torch.equal(compiled(torch.ones(size)), function(torch.ones(size)))
+            assert len(graphs) == count
+
+
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+def test_a_backward_pass(backend, tmp_path, monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
+    torch.compiler.reset()
+    compiled = torch.compile(lambda x: windows(x * x), backend=backend, dynamic=True)
+    with dimexpr.torch.enabled():
+        for shape in [(10, 15), (13, 21)]:
+            x = torch.randn(shape, requires_grad=True)
+            compiled(x).sum().backward()
+            torch.testing.assert_close(x.grad, 2 * x)
+
+
+def test_guards_that_are_owed_are_never_lost():
+    from torch._dynamo.source import LocalSource
+
+    with dimexpr.torch.enabled():
+        env = symbolic_shapes.ShapeEnv()
+        n = env.create_symintnode(env.create_symbol(12, LocalSource("n")), hint=12)
+        assert type(n.node) is not SymNode and n % 3 == 0
+        with env.suppress_guards():
+            assert n > 10
+            assert [str(guard.expr) for guard in env.guards] == [f"Eq(Mod({n}, 3), 0)"]
+        assert n % 4 == 0
+    assert not all(guard.expr.subs(n.node.expr, 6) for guard in env.guards)
+    assert type((n + 1).node) is SymNode
+
+
+def state_of_pytorch():
+    cached = torch._subclasses._fake_tensor_utils._DeconstructedSymNode
+    return dict(vars(symbolic_shapes.ShapeEnv)), dict(vars(cached)), dict(vars(symbolic_shapes))
+
+
+def test_leaving_the_block_leaves_pytorch_as_it_was():
+    before = state_of_pytorch()
+    with pytest.raises(KeyError), dimexpr.torch.enabled():
+        with dimexpr.torch.enabled():
+            pass
+        assert state_of_pytorch() != before
+        raise KeyError
+    assert state_of_pytorch() == before
+
+
+def test_a_missing_hook_names_the_tested_versions(monkeypatch):
+    monkeypatch.delattr(symbolic_shapes, "_static_eval_sym_bool")
+    before = state_of_pytorch()
+    with (
+        pytest.raises(dimexpr.Error, match=r"_static_eval_sym_bool.*2\.13"),
+        dimexpr.torch.enabled(),
+    ):
+        pass
+    assert state_of_pytorch() == before
