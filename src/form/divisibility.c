@@ -122,21 +122,15 @@ void dx_expose_multiples(dx_workspace *workspace, dx_division *division)
         has_changed = round == 0 && division->y->count > 0;
         for (uint32_t i = 0; i < workspace->equalities.count && dx_can_afford(workspace); i++) {
             const dx_polynomial *equality = workspace->equalities.items[i];
+            const dx_atom *lead = dx_leading_term(equality).atom;
             bool may_chain = round > 0 && division->y->count > 0 &&
-                             dx_leading_term(equality).atom->kind == DX_ATOM_PRODUCT;
+                             (lead->kind == DX_ATOM_PRODUCT || lead->is_partial);
             if (may_chain || bears_on(equality, division))
                 has_changed |= expose_multiple(workspace, equality, division);
         }
     }
     if (workspace->has_powers)
         dx_expose_powers(workspace, division);
-}
-
-const dx_polynomial *dx_hide_multiples(dx_workspace *workspace, const dx_polynomial *p)
-{
-    if (workspace->has_powers)
-        p = dx_merge_powers(workspace, p);
-    return workspace->equalities.count > 0 ? dx_apply_equalities(workspace, p) : p;
 }
 
 /* An atom that some term of `p` has twice, or NULL; and its degree in `p`. */

@@ -76,6 +76,7 @@ static int64_t search_sibling(dx_range_search *search, dx_linear_view view, int 
         if (!is_new || !find_order(search, lesser, greater, &order))
             return DX_NO_BOUND;
     }
+    search->has_offset |= order.k > 0;
     if (search->mode == DX_BY_RATIO)
         order = as_ratio(order, dx_atom_range(workspace, greater).low);
 
@@ -101,7 +102,10 @@ int64_t dx_search_siblings(dx_range_search *search, dx_linear_view view, int sig
     dx_atom *sibling = find_sibling(search->workspace, view);
     if (!sibling || !is_first)
         return sibling ? search_sibling(search, view, sign, sibling, wanted) : DX_NO_BOUND;
+    search->has_offset = false;
     for (dx_sibling_mode mode = DX_BY_RATIO; mode <= DX_BY_LINE && bound < wanted; mode++) {
+        if (mode == DX_BY_LINE && !search->has_offset)
+            break;
         search->mode = mode;
         search->fuel = DX_RANGE_FUEL;
         bound = dx_greater(bound, search_sibling(search, view, sign, sibling, wanted));

@@ -204,9 +204,8 @@ typedef struct dx_division {
 const dx_polynomial *dx_common_factor(dx_workspace *workspace, const dx_polynomial *p,
                                       const dx_polynomial *q);
 
-/* Writes as products what the facts or the exponents show to be multiples; and writes them back. */
+/* Writes as products what the facts or the exponents show to be multiples. */
 void dx_expose_multiples(dx_workspace *workspace, dx_division *division);
-const dx_polynomial *dx_hide_multiples(dx_workspace *workspace, const dx_polynomial *p);
 
 /* Whether the terms of `p`, as `n*n + n` does for 2, add up to a multiple though each is none. */
 bool dx_has_fixed_remainder(dx_workspace *workspace, const dx_polynomial *p, int64_t modulus);
@@ -315,5 +314,14 @@ const dx_polynomial *dx_equality_in(dx_workspace *workspace, const dx_condition 
 
 /* `p` with the leading term of each assumed equality replaced by the rest of it. */
 const dx_polynomial *dx_apply_equalities(dx_workspace *workspace, const dx_polynomial *p);
+
+/* The reverse of dx_expose_multiples. */
+static inline const dx_polynomial *dx_hide_multiples(dx_workspace *workspace,
+                                                     const dx_polynomial *p)
+{
+    if (workspace->has_powers)
+        p = dx_merge_powers(workspace, p);
+    return workspace->equalities.count > 0 ? dx_apply_equalities(workspace, p) : p;
+}
 
 #endif

@@ -119,7 +119,7 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
         dx_is_partial_operator(kind) ? NULL : combine_branches(workspace, kind, a, b);
     if (!result)
         result = apply_operator(workspace, kind, a, b);
-    if (result && result->count > 1)
+    if (result && result->count > 1 && dx_leading_term(result).atom->depth > 0)
         result = dx_pair_extrema(workspace, dx_pair_halves(workspace, result));
     if (result)
         return dx_hide_multiples(workspace, result);

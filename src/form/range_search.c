@@ -289,7 +289,8 @@ static int64_t lower_bound_of(dx_workspace *workspace, int sign, const dx_polyno
                               int64_t wanted)
 {
     dx_range_search search = {workspace, DX_RANGE_FUEL,
-                              uses_facts(workspace) ? DX_FACTS_IN_A_ROW : 0, DX_NOT_YET_TRIED};
+                              uses_facts(workspace) ? DX_FACTS_IN_A_ROW : 0, DX_NOT_YET_TRIED,
+                              false};
     return dx_search_below(&search, dx_polynomial_scale(workspace, p, sign), wanted);
 }
 

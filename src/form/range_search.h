@@ -23,6 +23,7 @@ typedef struct dx_range_search {
     dx_workspace *workspace;
     int fuel, facts_left;
     dx_sibling_mode mode;
+    bool has_offset; /* some `k` was positive, so the two modes differ */
 } dx_range_search;
 
 /* A polynomial as `factor * atom + rest`. */

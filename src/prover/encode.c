@@ -226,6 +226,22 @@ static void define_choice(dx_search *search, dx_atom *atom, dx_support support)
     dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), support);
 }
 
+/* b**e is a multiple of b    unless e == 0. */
+static void define_power(dx_search *search, dx_atom *atom, dx_support support)
+{
+    dx_workspace *workspace = search->workspace;
+    const dx_polynomial *self = dx_polynomial_of(workspace, atom);
+    int64_t base = dx_constant_base(atom);
+    const dx_polynomial *rest =
+        dx_polynomial_add(workspace, self, -base, dx_quotient_by_constant(workspace, self, base));
+    const dx_condition *is_multiple = dx_plain_comparison(search, DX_CONDITION_ZERO, rest);
+
+    dx_put_off(search,
+               both_of(search, DX_CONDITION_ANY, is_multiple,
+                       dx_plain_bound(search, atom->operands[1], -1, 0)),
+               support);
+}
+
 static void define_operation(dx_search *search, dx_atom *atom, dx_support support)
 {
     dx_workspace *workspace = search->workspace;
@@ -274,6 +290,8 @@ static void activate_atom(dx_search *search, dx_atom *atom, dx_support support)
         define_quotient(search, atom, support);
     else if (atom->kind == DX_ATOM_MINIMUM)
         define_minimum(search, atom, support);
+    else if (dx_constant_base(atom))
+        define_power(search, atom, support);
     else if (atom->kind == DX_ATOM_OPERATION)
         define_operation(search, atom, support);
     for (uint32_t i = 0; i < atom->count; i++) {

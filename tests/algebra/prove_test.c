@@ -128,6 +128,10 @@ static const row bounds[] = {
     {"x * (x - 6) given signed(x)", "-9 inf"},
     {"(a * b % 4) ** 2", "0 9"}, /* needs the range that was noted before expansion */
     {"n // (n // 32)", "32 63"},
+    {"floor(h * min(64 / min(h, w), 160 / max(h, w))) given 1 <= h <= 1024, 1 <= w <= 1024",
+     "0 160"},
+    {"floor(w * min(800 / min(h, w), 1333 / max(h, w))) given h >= 1, w >= 1", "0 1333"},
+    {"(h // 4) * (w // 4) given h * w <= 1000000", "0 62500"},
     {"x % y if y > 0 else -1", "-1 inf"},
     {"x - 9223372036854775807 given x <= 7", "-9223372036854775807 -9223372036854775800"},
 };

@@ -8,6 +8,33 @@
 static const struct {
     const char *query, *expected;
 } simplifications[] = {
+    /* Digits in a symbolic radix, and divisibility by a symbol */
+    {"i // s % 8 + 8 * (i // (8 * s) % 2)", "i // s % 16"},
+    {"i % (s * t) // s", "i // s % t"},
+    {"i // s // t * t + i // s % t", "i // s"},
+    {"(i * s + j) // (s * t) given j < s", "i // t"},
+    {"(i * c + y) % d given c % d == 0", "y % d"},
+    {"x % c % d given c % d == 0", "x % d"},
+    {"b * s * c // (c // h) given c % h == 0", "b * h * s"},
+    {"n // (n // 7) given n % 7 == 0", "7"},
+    {"(w + 24) // 28 * 7 given w // 4 % 7 == 0", "w // 4"},
+    {"ceildiv(n, ceildiv(n, 3)) given n >= 5", "3"},
+
+    /* Powers, parity and monotony */
+    {"2**(k + 1) - 2**k", "2 ** k"},
+    {"2 * 2**(k - 1)", "2 ** k"},
+    {"2**(k + 3) % 8", "0"},
+    {"n * (n + 1) % 2", "0"},
+    {"max(b * (h // 4) * (w // 4), b * (h // 2) * (w // 2))", "b * (h // 2) * (w // 2)"},
+
+    /* Clamps and choices in sizes */
+    {"min(a, b) + max(a, b)", "a + b"},
+    {"max(max(n - 1, 0) - min(1, n), 0)", "max(n, 2) - 2"},
+    {"max(max(h // 2, 1) // 2, 1)", "max(h // 4, 1)"},
+    {"b * k if b >= 1 else 0", "b * k"},
+    {"b * (k // b) if b >= 1 else 0", "b * (k // b) if b >= 1 else 0"},
+    {"ceildiv(9 * (7 * h // 20) + 1, 2) - 1 - 1", "ceildiv(9 * (7 * h // 20) + 1, 2) - 2"},
+
     /* Polynomials */
     {"a + (b - a)", "b"},
     {"a*b + 10*a", "(b + 10) * a"},

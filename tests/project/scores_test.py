@@ -108,7 +108,8 @@ class Scores(unittest.TestCase):
                 self.assertEqual(re.sub("^error: .*", "error", answer), expected, query)
 
     def test_every_question_is_decided(self) -> None:
-        for query, expected, answer in answered("prove", "prove-models.tsv"):
+        rows = (*answered("prove", "prove-models.tsv"), *answered("prove", "prove-products.tsv"))
+        for query, expected, answer in rows:
             verdict, _, points = answer.partition(":")
             self.assertEqual(verdict, expected, query)
             expression, facts = split_query(query)
