@@ -94,6 +94,30 @@ typedef enum dx_kind {
     DX_KIND_FLOOR_LOG2 = 50,      /* floor(log2(a)) */
     DX_KIND_CEIL_LOG2 = 51,       /* ceil(log2(a)) */
     DX_KIND_NEXT_POWER_OF_2 = 52, /* next_power_of_2(a) */
+
+    /* Floating point, as it is written. Arithmetic on floats has the kinds above. */
+    DX_KIND_FLOAT = 53,     /* dx_get_float */
+    DX_KIND_TO_DOUBLE = 54, /* float(a) */
+    DX_KIND_TO_SINGLE = 55, /* float32(a) */
+    DX_KIND_SQRT = 56,      /* sqrt(a) */
+    DX_KIND_ROUND = 57,     /* round(a) */
+    DX_KIND_WHOLE = 58,     /* whole(a) */
+
+    /*
+     * Floating point that rounds, as dx_lower_extended leaves it: in doubles alone. Beside these
+     * are FLOAT, TO_DOUBLE of an integer, and SQRT, FLOOR, CEIL, TRUNC, ROUND, WHOLE, NEG, ABS,
+     * MIN, MAX, SELECT and the comparisons, of doubles.
+     */
+    DX_KIND_TRUE_DIV = 59,        /* the double nearest to the quotient of two integers */
+    DX_KIND_NARROW = 60,          /* the single nearest to a double, as a double */
+    DX_KIND_FLOAT_ADD = 61,       /* a + b */
+    DX_KIND_FLOAT_SUB = 62,       /* a - b */
+    DX_KIND_FLOAT_MUL = 63,       /* a * b */
+    DX_KIND_FLOAT_DIV = 64,       /* a / b */
+    DX_KIND_FLOAT_FLOORDIV = 65,  /* Python's a // b */
+    DX_KIND_SINGLE_FLOORDIV = 66, /* NumPy's a // b, of two singles */
+    DX_KIND_FLOAT_MOD = 67,       /* Python's a % b */
+    DX_KIND_FLOAT_POW = 68,       /* a ** b, where b is an integer */
 } dx_kind;
 
 /*
@@ -166,10 +190,35 @@ DX_API dx_expr dx_div(dx_context *cx, dx_expr a, dx_expr b);
 /** `exactdiv(a, b)`: the integer `a / b`. A remainder is an error wherever it stands. */
 DX_API dx_expr dx_exactdiv(dx_context *cx, dx_expr a, dx_expr b);
 
-/** A fraction rounded down, up, and toward zero. */
+/** A fraction or float rounded down, up, and toward zero. */
 DX_API dx_expr dx_floor(dx_context *cx, dx_expr a);
 DX_API dx_expr dx_ceil(dx_context *cx, dx_expr a);
 DX_API dx_expr dx_trunc(dx_context *cx, dx_expr a);
+
+/** To the nearest integer, and a half to the even one. */
+DX_API dx_expr dx_round(dx_context *cx, dx_expr a);
+
+/** The integer that a number must be: an error if it has a fraction. */
+DX_API dx_expr dx_whole(dx_context *cx, dx_expr a);
+
+/*
+ * Floating point. The builders above take floats too, and then compute as Python does, or as NumPy
+ * 2 does with a single. A float is a number of DX_TYPE_FRACTION, or of DX_TYPE_INTEGER if it is
+ * plainly whole, as `2.0 * n` is.
+ */
+
+/** A decimal, such as `0.7`. DX_ERROR_OVERFLOW if it is not finite. */
+DX_API dx_expr dx_float_constant(dx_context *cx, double value);
+
+/** `float(a)` and `float32(a)`: the nearest double, and the nearest single. */
+DX_API dx_expr dx_float(dx_context *cx, dx_expr a);
+DX_API dx_expr dx_float32(dx_context *cx, dx_expr a);
+
+/** Python's `a / b`, which is a float even of two integers. */
+DX_API dx_expr dx_true_div(dx_context *cx, dx_expr a, dx_expr b);
+
+/** A double. `a` must not be negative. */
+DX_API dx_expr dx_sqrt(dx_context *cx, dx_expr a);
 
 /*
  * Python's operators on whole numbers; a fraction must be whole. A shift
@@ -224,8 +273,20 @@ DX_API size_t dx_operand_count(dx_context *cx, dx_expr e);
 /** An operand, or a list's element. Past the last is DX_ERROR_ARGUMENT. */
 DX_API dx_expr dx_operand(dx_context *cx, dx_expr e, size_t index);
 
-/** Whether `e` is a constant or `true` or `false`, and then its value. Simplify `2 + 3` first. */
+/** Whether `e` is a constant, a whole decimal, `true` or `false`, and then its value. Simplify `2 +
+ * 3` first. */
 DX_API bool dx_get_constant(dx_context *cx, dx_expr e, int64_t *value);
+
+/** Whether `e` is a decimal, and then its value. */
+DX_API bool dx_get_float(dx_context *cx, dx_expr e, double *value);
+
+typedef enum dx_precision {
+    DX_PRECISION_EXACT = 0, /* or no number at all */
+    DX_PRECISION_DOUBLE = 1,
+    DX_PRECISION_SINGLE = 2
+} dx_precision;
+
+DX_API dx_precision dx_precision_of(dx_context *cx, dx_expr e);
 
 /** Whether `e` is a symbol, and then its name, which lasts until `cx` is reset or freed. */
 DX_API bool dx_get_name(dx_context *cx, dx_expr e, dx_text *name);

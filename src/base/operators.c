@@ -17,6 +17,9 @@ const dx_domain_rule dx_domains[] = {
     [DX_NEEDS_COUNT] = {0, false, DX_ERROR_DOMAIN, " has a negative shift count"},
     [DX_NEEDS_NATURAL] = {0, false, DX_ERROR_DOMAIN, " needs a number that is not negative"},
     [DX_NEEDS_POSITIVE] = {1, false, DX_ERROR_DOMAIN, " needs a positive number"},
+    [DX_NEEDS_WHOLE] = {INT64_MIN, false, DX_OK,
+                        " is not a whole number; floor or round makes one"},
+    [DX_NEEDS_POWER] = {INT64_MIN, false, DX_OK, ""},
     [DX_NEEDS_SIZE] = {0, false, DX_ERROR_SHAPE, ", but a size cannot be negative"},
 };
 

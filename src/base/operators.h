@@ -69,6 +69,8 @@ typedef enum dx_domain {
     DX_NEEDS_COUNT,
     DX_NEEDS_NATURAL,
     DX_NEEDS_POSITIVE,
+    DX_NEEDS_WHOLE, /* a double without a fraction */
+    DX_NEEDS_POWER, /* not negative, if the first is 0 */
     DX_NEEDS_SIZE
 } dx_domain;
 
@@ -95,7 +97,14 @@ enum {
     DX_COMMUTES = 1 << 9,
     DX_OVERFLOWS = 1 << 10,  /* for some operands in its domain */
     DX_MULTIPLIES = 1 << 11, /* so its overflow, times 0, is 0 */
-    DX_INCREASES = 1 << 12,  /* or stays, as its first operand grows */
+    DX_INCREASES =
+        1 << 12, /* or stays, as its first operand grows; see form/float_forms.h for doubles */
+    DX_READS_DOUBLES = 1 << 16, /* as a step: see base/floats.h */
+    DX_GIVES_DOUBLE = 1 << 17,
+    DX_KEEPS_FLOAT = 1 << 18, /* as it is written, it gives a float if it takes one */
+
+    DX_ON_DOUBLES = DX_IS_SUGAR | DX_READS_DOUBLES | DX_GIVES_DOUBLE | DX_OVERFLOWS,
+    DX_ROUNDS_DOUBLES = DX_IS_SUGAR | DX_READS_DOUBLES | DX_ROUNDS | DX_INCREASES | DX_OVERFLOWS,
 };
 
 typedef struct dx_operator {
@@ -141,8 +150,16 @@ static inline bool dx_domain_holds(const dx_operator *row, int64_t low, int64_t 
 /* Whether an operator has a value, overflow apart, for every such last operand. */
 static inline bool dx_is_total_on(const dx_operator *row, int64_t low, int64_t high)
 {
-    return row->domain == DX_NEEDS_ANY ||
-           (row->domain != DX_NEEDS_FACTOR && dx_domain_holds(row, low, high));
+    if (row->domain == DX_NEEDS_ANY || row->domain == DX_NEEDS_POWER)
+        return row->domain == DX_NEEDS_ANY || low >= 0;
+    return row->domain != DX_NEEDS_FACTOR && row->domain != DX_NEEDS_WHOLE &&
+           dx_domain_holds(row, low, high);
+}
+
+/* Whether this operand of a step is a double. An exponent never is. */
+static inline bool dx_reads_double(const dx_operator *row, uint32_t index)
+{
+    return (row->properties & DX_READS_DOUBLES) && (index == 0 || row->domain != DX_NEEDS_POWER);
 }
 
 #endif

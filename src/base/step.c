@@ -1,6 +1,7 @@
 #include "base/step.h"
 
 #include "base/arithmetic.h"
+#include "base/floats.h"
 
 static dx_status unless_overflowed(bool fits)
 {
@@ -82,7 +83,7 @@ dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
         return compute_##name(a, b, result);
 #include "base/integer_operators.def"
     default:
-        return DX_ERROR_ARGUMENT;
+        return dx_compute_on_floats(opcode, a, b, result);
     }
 }
 

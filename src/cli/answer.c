@@ -45,9 +45,21 @@ static bool has_only_facts(dx_scope *scope)
     return kind == DX_GUARD_FACT;
 }
 
+/* Nothing is built on a query's value, so a float that never rounds is shown as the exact number.
+ */
+static dx_expr exact_if_possible(dx_context *cx, dx_scope *scope, dx_expr e)
+{
+    if (dx_precision_of(cx, e) == DX_PRECISION_EXACT)
+        return e;
+    dx_expr lowered = dx_lower_extended(scope, e);
+    if (dx_kind_of(cx, lowered) == DX_KIND_EXACTDIV)
+        return dx_div(cx, dx_operand(cx, lowered, 0), dx_operand(cx, lowered, 1));
+    return dx_kind_of(cx, lowered) == DX_KIND_WHOLE ? e : lowered;
+}
+
 void ask_simplified(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
 {
-    dx_expr simplified = dx_simplify(scope, e);
+    dx_expr simplified = dx_simplify(scope, exact_if_possible(cx, scope, e));
     size_t count = has_only_facts(scope) ? 0 : dx_guard_count(scope);
     dx_expr *guards = allocate(count, sizeof *guards);
 

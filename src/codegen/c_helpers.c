@@ -37,7 +37,7 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    return $refuse(why, error < 0 ? -error : error,\n"
         "        error < 8    ? \"a step overflows 64 bits\"\n"
         "        : error == 8 ? \"division by zero\"\n"
-        "        : error == 9 ? \"a quotient is not whole, or an operand is too low\"\n"
+        "        : error == 9 ? \"a number is not whole, or an operand is too low\"\n"
         "                     : \"an output has a negative size\");\n"},
     [DX_C_NEGATIVE] = {"negative", "int $negative(const int64_t *sizes, size_t rank)",
         "    int64_t signs = 0;\n"
@@ -131,7 +131,7 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
 
 const char *dx_c_helper_name(uint32_t opcode)
 {
-    return c_helpers[opcode].name;
+    return c_helpers[opcode].name ? c_helpers[opcode].name : dx_c_float_step_name(opcode);
 }
 
 static bool calls_helper(const c_helper *caller, uint32_t callee)
@@ -146,8 +146,7 @@ static bool calls_helper(const c_helper *caller, uint32_t callee)
     return false;
 }
 
-/* Writes statements that come on one line, each on its own. */
-static void emit_statements(dx_emitter *e, const char *code)
+void dx_emit_statements(dx_emitter *e, const char *code)
 {
     int blocks = 1, brackets = 0;
 
@@ -157,6 +156,10 @@ static void emit_statements(dx_emitter *e, const char *code)
         blocks -= *code == '}';
         if (starts_line)
             dx_emit(e, "%*s", 4 * blocks, "");
+        if (strncmp(code, "dx_", 3) == 0) {
+            dx_emit_code(e, "$");
+            code += 3;
+        }
         blocks += *code == '{';
         brackets += (*code == '(') - (*code == ')');
         starts_line = brackets == 0 && strchr(";{}", *code);
@@ -180,7 +183,7 @@ static void emit_shared_helper(dx_emitter *e, uint32_t opcode)
         dx_emit(e, "    if (%c < %" PRId64 ")\n        return $none(9);\n", is_unary ? 'a' : 'b',
                 dx_domains[row->domain].least);
     dx_emit(e, "    int64_t value = 0;\n    int fits = 1;\n");
-    emit_statements(e, c_helpers[opcode].body);
+    dx_emit_statements(e, c_helpers[opcode].body);
     dx_emit(e, "    return fits ? $of(value) : $none(7);\n}\n\n");
 }
 
@@ -227,6 +230,13 @@ void dx_emit_helpers(dx_emitter *e)
            "    int error;\n"
            "} $number;\n\n");
     for (uint32_t i = 0; i < DX_C_HELPER_END; i++)
-        if (e->is_called[i])
+        if (e->is_called[i] && c_helpers[i].name)
             emit_helper(e, i, is_written);
+    for (uint32_t i = 0; i < DX_OPCODE_LIMIT; i++) {
+        if (e->is_called[i] && !c_helpers[i].name) {
+            emit_helper(e, DX_C_OF, is_written);
+            emit_helper(e, DX_C_FAULT, is_written);
+        }
+    }
+    dx_emit_float_steps(e);
 }

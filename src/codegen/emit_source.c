@@ -8,6 +8,7 @@
 #include "policy/explain.h"
 #include "policy/guards.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 
 enum { LONGEST_REPEATED_TEXT = 24 };
 
@@ -19,31 +20,10 @@ typedef struct source_printer {
     dx_lets lets;
     dx_checks checks;
     dx_map unbound;   /* from a node to itself with the bindings put in */
+    dx_map restored;  /* see dx_restore_floats */
     dx_id *outputs;   /* simplified */
     dx_ids late_axes; /* equalities that a signature cannot hold */
 } source_printer;
-
-/* `/` reads back as a fraction, which must be whole only as a result or an element. So under an
- * operator, an exact quotient becomes `as_strides([a / b]).d0`. */
-static dx_id keep_quotients_whole(source_printer *printer, dx_map *kept, dx_id root)
-{
-    dx_context *cx = printer->cx;
-    dx_walk walk = dx_walk_on(cx, &printer->arena, kept);
-    dx_id operands[DX_MAX_RANK];
-
-    walk.only = DX_HAS_PARTIAL;
-    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
-            dx_id operand = dx_replacement(kept, dx_node_operand(cx, id, i));
-            if (dx_node_kind(cx, operand) == DX_KIND_EXACTDIV && dx_is_operation(cx, id))
-                operand = dx_make_dim(cx, dx_make(cx, DX_KIND_STRIDES, &operand, 1), 0);
-            operands[i] = operand;
-        }
-        dx_map_set(&printer->arena, kept, id,
-                   dx_make(cx, dx_node_kind(cx, id), operands, dx_node_count(cx, id)));
-    }
-    return dx_replacement(kept, root);
-}
 
 /* The arguments of a check's `else` line, after any message: the message's values, or the guard as
  * the user wrote it. There are none if the check reads just so itself. */
@@ -62,11 +42,15 @@ static dx_id shown_value(source_printer *printer, dx_check check, uint32_t index
     return dx_replace(printer->cx, &printer->arena, &printer->unbound, value);
 }
 
+static dx_id with_written_floats(source_printer *printer, dx_id lowered)
+{
+    return dx_restore_floats(printer->cx, &printer->arena, &printer->restored, lowered);
+}
+
 /* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
 static bool prepare_source(source_printer *printer)
 {
     dx_scope *scope = printer->scope;
-    dx_map kept = {0};
 
     printer->outputs = DX_NEW(&printer->arena, dx_id, scope->outputs.count);
     if (!printer->outputs || !dx_prune_guards(scope, &printer->arena, &printer->checks))
@@ -81,12 +65,13 @@ static bool prepare_source(source_printer *printer)
                        scope->records.items[i].binding);
     for (uint32_t i = 0; i < printer->checks.count; i++) {
         dx_check check = printer->checks.items[i];
-        dx_count_uses(&printer->lets, check.condition);
+        printer->checks.items[i].condition = with_written_floats(printer, check.condition);
+        dx_count_uses(&printer->lets, printer->checks.items[i].condition);
         for (uint32_t j = 0; j < shown_count(printer, check); j++)
             dx_count_uses(&printer->lets, shown_value(printer, check, j));
     }
     for (uint32_t i = 0; i < scope->outputs.count; i++) {
-        printer->outputs[i] = keep_quotients_whole(printer, &kept, printer->outputs[i]);
+        printer->outputs[i] = with_written_floats(printer, printer->outputs[i]);
         dx_count_uses(&printer->lets, printer->outputs[i]);
         dx_reserve_name(&printer->lets,
                         dx_make_symbol_if_named(printer->cx, scope->outputs.items[i].name));
@@ -140,7 +125,6 @@ static void write_signature(source_printer *printer, dx_id input)
     dx_context *cx = printer->cx;
     dx_id list = dx_lower_node(printer->scope, input), sizes[DX_MAX_RANK];
     uint32_t rank = dx_node_count(cx, list);
-    dx_map kept = {0};
 
     for (uint32_t axis = 0; axis < rank; axis++) {
         dx_id own = dx_make_dim(cx, input, axis);
@@ -148,8 +132,7 @@ static void write_signature(source_printer *printer, dx_id input)
         if (sizes[axis] == own || put_off_axis(printer, input, own, sizes[axis]))
             sizes[axis] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
     }
-    list =
-        keep_quotients_whole(printer, &kept, dx_make(cx, DX_KIND_LIST, rank ? sizes : NULL, rank));
+    list = with_written_floats(printer, dx_make(cx, DX_KIND_LIST, rank ? sizes : NULL, rank));
     dx_write(&printer->writer, ": ");
     dx_write_node(cx, &printer->writer, list);
 }

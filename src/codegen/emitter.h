@@ -52,6 +52,17 @@ const char *dx_c_helper_name(uint32_t opcode);
  * warn. */
 void dx_emit_helpers(dx_emitter *e);
 
+/* Writes statements that come on one line, each on its own, with the helpers' prefix for "dx_". */
+void dx_emit_statements(dx_emitter *e, const char *code);
+
+/* c_floats.c */
+
+/* NULL for an opcode that is no step on doubles. */
+const char *dx_c_float_step_name(uint32_t opcode);
+
+/* Defines those that were called, after the other helpers. */
+void dx_emit_float_steps(dx_emitter *e);
+
 /* c_body.c */
 
 void dx_emit_body(dx_emitter *e);

@@ -24,6 +24,8 @@ static void start_empty(dx_context *cx)
     cx->arena = dx_arena_on(&cx->memory);
     cx->arena.next = (char *)block->arena;
     cx->arena.left = sizeof block->arena;
+    memset(&cx->traits, 0, sizeof cx->traits);
+    cx->traits_of = (dx_map){0};
     cx->error.code = DX_OK;
 }
 

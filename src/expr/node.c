@@ -1,6 +1,7 @@
 /* Making nodes. Each is looked up first, so one that exists is not checked again. */
 #include "expr/intern.h"
 #include "expr/name.h"
+#include "expr/precision.h"
 #include "expr/types.h"
 
 const dx_operator dx_operators[] = {
@@ -70,7 +71,10 @@ dx_id dx_make_leaf(dx_context *cx, dx_kind kind, int64_t value)
     node.type = dx_operators[kind].gives;
     node.flags = (kind == DX_KIND_HOLE ? DX_HAS_HOLE : 0) |
                  (dx_kind_has(kind, DX_IS_SUGAR) ? DX_HAS_SUGAR : 0) |
-                 (node.type == DX_TYPE_LIST ? DX_HAS_VARIABLE | DX_HAS_INPUT : 0);
+                 (node.type == DX_TYPE_LIST ? DX_HAS_VARIABLE | DX_HAS_INPUT : 0) |
+                 (kind == DX_KIND_FLOAT ? DX_HAS_FLOAT : 0);
+    if (kind == DX_KIND_FLOAT && !dx_describe_float(cx, &node))
+        return 0;
     return dx_add_node(cx, &node, slot);
 }
 
@@ -106,7 +110,7 @@ static bool is_partial(const dx_context *cx, const dx_operator *row, dx_id last)
     int64_t value = dx_node_value(cx, last);
 
     return row->domain != DX_NEEDS_ANY &&
-           !(dx_is_constant_node(cx, last) && dx_is_total_on(row, value, value));
+           !(dx_is_literal(cx, last) && dx_is_total_on(row, value, value));
 }
 
 /* Gives a new node its type and flags. Says whether its operands fit it. */
@@ -114,7 +118,8 @@ static inline bool describe_node(dx_context *cx, dx_node *node, const dx_id *ope
 {
     dx_kind kind = (dx_kind)node->kind;
     const dx_operator *row = &dx_operators[kind];
-    unsigned flags = row->properties & DX_IS_SUGAR ? DX_HAS_SUGAR : 0;
+    unsigned flags = (row->properties & DX_IS_SUGAR ? DX_HAS_SUGAR : 0) |
+                     (row->properties & DX_GIVES_DOUBLE ? DX_HAS_FLOAT : 0);
     bool all_integers = true;
 
     for (uint32_t i = 0; i < node->count; i++) {
@@ -128,7 +133,8 @@ static inline bool describe_node(dx_context *cx, dx_node *node, const dx_id *ope
     if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, row, operands[node->count - 1]))
         flags |= DX_HAS_PARTIAL;
     node->flags = (uint8_t)flags;
-    return node->type != DX_TYPE_INVALID;
+    return node->type != DX_TYPE_INVALID &&
+           (!(flags & DX_HAS_FLOAT) || dx_describe_float(cx, node));
 }
 
 static dx_id make_list(dx_context *cx, dx_kind kind, const dx_id *elements, size_t count)

@@ -32,7 +32,8 @@ enum {
     DX_HAS_PARTIAL = 4,  /* an operator that, overflow apart, may have no value: a division by
                             anything but a constant that is not 0, and the like */
     DX_HAS_HOLE = 8,
-    DX_HAS_INPUT = 16 /* an input or tensor */
+    DX_HAS_INPUT = 16, /* an input or tensor */
+    DX_HAS_FLOAT = 32  /* see expr/precision.h */
 };
 
 typedef struct dx_node {
@@ -52,10 +53,12 @@ struct dx_context {
     uint32_t node_count, node_capacity;
     dx_id *table; /* the intern table */
     uint32_t table_mask;
-    uint32_t references; /* the host's, and one for each scope */
-    uint64_t stamp;      /* the `owner` of its handles; a reset changes it */
-    dx_arena arena;      /* names and list elements, which never move */
-    dx_error error;      /* pending, unless its code is DX_OK */
+    uint32_t references;                      /* the host's, and one for each scope */
+    uint64_t stamp;                           /* the `owner` of its handles; a reset changes it */
+    dx_arena arena;                           /* names and list elements, which never move */
+    DX_VECTOR(struct dx_float_traits) traits; /* of the floats, and of what rounds */
+    dx_map traits_of;
+    dx_error error; /* pending, unless its code is DX_OK */
 };
 
 /* Drops one of `references`, and frees the context with the last. */
@@ -176,6 +179,12 @@ static inline dx_text dx_node_name(const dx_context *cx, dx_id id)
 static inline bool dx_is_constant_node(const dx_context *cx, dx_id id)
 {
     return dx_node_kind(cx, id) == DX_KIND_CONSTANT;
+}
+
+/* A constant, a decimal, `true` or `false`. */
+static inline bool dx_is_literal(const dx_context *cx, dx_id id)
+{
+    return dx_kind_has(dx_node_kind(cx, id), DX_IS_LITERAL);
 }
 
 static inline bool dx_is_number(const dx_context *cx, dx_id id, int64_t value)

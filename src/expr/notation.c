@@ -1,10 +1,11 @@
 #include "expr/notation.h"
 
+#include "base/floats.h"
 #include "expr/print.h"
 
 static dx_notation notation_of_node(const dx_context *cx, dx_id id)
 {
-    bool is_negative = dx_is_constant_node(cx, id) && dx_node_value(cx, id) < 0;
+    bool is_negative = dx_is_literal(cx, id) && dx_node_value(cx, id) < 0;
     return is_negative ? DX_AS_SIGN : (dx_notation)dx_operators[dx_node_kind(cx, id)].notation;
 }
 
@@ -48,6 +49,9 @@ static void write_own_text(const dx_context *cx, dx_writer *writer, dx_id id)
     switch (dx_node_kind(cx, id)) {
     case DX_KIND_CONSTANT:
         dx_write_integer(writer, value);
+        break;
+    case DX_KIND_FLOAT:
+        dx_write_ordinal(writer, value);
         break;
     case DX_KIND_BOOLEAN:
         dx_write(writer, value ? "true" : "false");

@@ -46,11 +46,17 @@ static dx_id unwrap_as(dx_context *cx, dx_expr e, dx_kind kind, dx_kind other)
 
 bool dx_get_constant(dx_context *cx, dx_expr e, int64_t *value)
 {
-    dx_id id = unwrap_as(cx, e, DX_KIND_CONSTANT, DX_KIND_BOOLEAN);
+    dx_id id = dx_unwrap(cx, e);
 
-    if (id && value)
-        *value = dx_node_value(cx, id);
-    return id != 0;
+    if (!id || !dx_is_literal(cx, id))
+        return false;
+    int64_t found = dx_node_value(cx, id);
+    if (dx_node_kind(cx, id) == DX_KIND_FLOAT &&
+        dx_apply(DX_KIND_WHOLE, found, found, &found) != DX_OK)
+        return false;
+    if (value)
+        *value = found;
+    return true;
 }
 
 bool dx_get_name(dx_context *cx, dx_expr e, dx_text *name)

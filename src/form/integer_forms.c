@@ -2,6 +2,8 @@
  * rewrites them, and what defines them. */
 #include "form/operations.h"
 
+#include "form/float_forms.h"
+
 enum { WIDEST_FITTING_SHIFT = 62 };
 
 static dx_interval magnitudes(dx_interval a)
@@ -47,6 +49,8 @@ dx_interval dx_whole_operation_range(dx_kind kind, dx_interval a, dx_interval b)
     const dx_operator *row = &dx_operators[kind];
     dx_interval range = row->properties & DX_IS_NATURAL ? DX_ANY_SIZE : DX_ANY_INTEGER;
 
+    if (dx_is_float_step(kind))
+        return dx_float_step_range(kind, a, b);
     switch (kind) {
     case DX_KIND_SHIFT_LEFT:
         return dx_interval_multiply(a, dx_interval_pow(dx_interval_of(2), b));
@@ -247,7 +251,7 @@ const dx_condition *dx_define_whole_operation(dx_workspace *workspace, dx_atom *
         first = relation_to_operand(workspace, atom->operation, self, x, y);
         return both(workspace, first, relation_to_operand(workspace, atom->operation, self, y, x));
     default:
-        return NULL;
+        return dx_define_float_step(workspace, atom);
     }
 }
 
@@ -256,8 +260,11 @@ const dx_condition *dx_order_operations(dx_workspace *workspace, dx_atom *a, dx_
 {
     const dx_operator *row = &dx_operators[a->operation];
 
-    if (a == b || a->operation != b->operation || !(row->properties & DX_INCREASES) ||
-        (row->arity == 2 && !dx_polynomial_equal(a->operands[1], b->operands[1])))
+    if (a == b || a->operation != b->operation || !(row->properties & DX_INCREASES))
+        return NULL;
+    if (dx_is_float_step(a->operation))
+        return dx_order_float_steps(workspace, a, b);
+    if (row->arity == 2 && !dx_polynomial_equal(a->operands[1], b->operands[1]))
         return NULL;
     const dx_condition *premise = at_most(workspace, a->operands[0], b->operands[0]);
     const dx_polynomial *lesser = dx_polynomial_of(workspace, a);

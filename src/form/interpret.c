@@ -246,7 +246,7 @@ void dx_interpret(dx_workspace *workspace, dx_node_form *form)
     if (form->is_alias) {
         become_operand(workspace, form, 0);
         form->size = operand_form(workspace, form, 0)->size;
-    } else if (kind == DX_KIND_CONSTANT) {
+    } else if (kind == DX_KIND_CONSTANT || kind == DX_KIND_FLOAT) {
         form->polynomial =
             dx_polynomial_constant(workspace, dx_node_value(workspace->cx, form->node));
     } else if (kind == DX_KIND_BOOLEAN) {

@@ -250,6 +250,24 @@ static dx_id round_fraction(dx_context *cx, dx_kind kind, dx_id fraction)
     return dx_make_select(cx, test, down, up);
 }
 
+/* With q = a // b and r = a % b, round(a / b) is q + 1 if |r| + q % 2 > |b - r|, and otherwise q.
+ */
+static dx_id round_to_nearest(dx_context *cx, dx_id fraction)
+{
+    if (dx_node_kind(cx, fraction) != DX_KIND_DIV)
+        return fraction;
+    dx_id top = dx_node_operand(cx, fraction, 0), bottom = dx_node_operand(cx, fraction, 1);
+    dx_id quotient = dx_make_binary(cx, DX_KIND_FLOORDIV, top, bottom);
+    dx_id below = dx_make_binary(cx, DX_KIND_MOD, top, bottom);
+    dx_id above = dx_make_unary(cx, DX_KIND_ABS, dx_make_binary(cx, DX_KIND_SUB, bottom, below));
+    dx_id parity = dx_make_binary(cx, DX_KIND_MOD, quotient, dx_make_constant(cx, 2));
+
+    below = dx_make_binary(cx, DX_KIND_ADD, dx_make_unary(cx, DX_KIND_ABS, below), parity);
+    dx_id step = dx_make_select(cx, dx_make_binary(cx, DX_KIND_GT, below, above),
+                                dx_make_constant(cx, 1), dx_make_constant(cx, 0));
+    return dx_make_binary(cx, DX_KIND_ADD, quotient, step);
+}
+
 dx_id dx_lower_on_fractions(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count)
 {
     dx_id last = operands[count - 1];
@@ -280,6 +298,10 @@ dx_id dx_lower_on_fractions(dx_context *cx, dx_kind kind, const dx_id *operands,
         return round_fraction(cx, DX_KIND_CEILDIV, last);
     case DX_KIND_TRUNC:
         return round_fraction(cx, kind, last);
+    case DX_KIND_ROUND:
+        return round_to_nearest(cx, last);
+    case DX_KIND_WHOLE:
+        return dx_make_whole(cx, last);
     default:
         return lower_over_one_denominator(cx, kind, over_one_denominator(cx, x, y));
     }

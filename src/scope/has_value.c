@@ -19,6 +19,13 @@ static dx_id own_condition(dx_context *cx, dx_id id)
 
     if (row->domain == DX_NEEDS_ANY)
         return dx_make_boolean(cx, true);
+    if (row->domain == DX_NEEDS_WHOLE)
+        return dx_make_binary(cx, DX_KIND_EQ, dx_make_unary(cx, DX_KIND_FLOOR, last),
+                              dx_make_unary(cx, DX_KIND_CEIL, last));
+    if (row->domain == DX_NEEDS_POWER) {
+        dx_id has_inverse = dx_fold_with(cx, DX_KIND_NE, dx_node_operand(cx, id, 0), 0);
+        return dx_fold_logic(cx, DX_KIND_OR, has_inverse, dx_fold_with(cx, DX_KIND_GE, last, 0));
+    }
     if (!dx_divides(row))
         return least == 1 ? dx_fold_with(cx, DX_KIND_GT, last, 0)
                           : dx_fold_with(cx, DX_KIND_GE, last, least);

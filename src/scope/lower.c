@@ -4,6 +4,7 @@
 #include "expr/print.h"
 #include "expr/walk.h"
 #include "scope/bitwise.h"
+#include "scope/float_lowering.h"
 #include "scope/fraction.h"
 
 enum { SHALLOW_LOWERING = 32 }; /* a walk this deep needs no allocation */
@@ -120,8 +121,12 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
         return dx_fail(cx, DX_ERROR_TYPE,
                        "a hole (?) has no value: it belongs in an input's dims or in the target "
                        "of reshape");
+    if (dx_traits_of(cx, id).rounds)
+        return dx_lower_rounding(cx, &scope->lowered, id);
+    if (kind == DX_KIND_TO_DOUBLE)
+        return lowered_form(scope, dx_node_operand(cx, id, 0));
     if (count == 0)
-        return id;
+        return kind == DX_KIND_FLOAT ? dx_lower_exact_decimal(cx, id) : id;
     for (uint32_t i = 0; i < count; i++) {
         operands[i] = lowered_form(scope, dx_node_operand(cx, id, i));
         if (dx_is_list_kind(kind) || dx_operators[kind].takes == DX_TAKES_INTEGERS)

@@ -22,7 +22,7 @@ dx_id dx_lower_node(dx_scope *scope, dx_id node);
 void dx_note_definition(dx_scope *scope, dx_id node);
 void dx_forget_lowered(dx_scope *scope);
 
-/* dx_lower_node, but a number need not be whole: it stays as scope/fraction.h holds it. */
+/* dx_lower_node, but a number need not be whole: it stays a fraction or a double. */
 dx_id dx_lower_number(dx_scope *scope, dx_id node);
 
 /* The condition under which a lowered node has a value, overflow apart. It always has one

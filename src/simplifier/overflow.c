@@ -175,7 +175,7 @@ static const dx_polynomial *form_of_spelling(dx_overflow_check *check, dx_spelli
 
     if (spelling->form || check->fuel-- <= 0)
         return spelling->form;
-    if (dx_spells_constant(spelling)) {
+    if (dx_kind_has(spelling->kind, DX_IS_LITERAL)) {
         spelling->form = dx_polynomial_constant(workspace, spelling->value);
     } else if (spelling->operands[0] && !spelling->operands[2]) {
         dx_spelling *last = spelling->operands[spelling->operands[1] != NULL];
@@ -199,7 +199,8 @@ static bool may_be_minus_one(dx_overflow_check *check, dx_spelling *spelling)
 /* Whether the operator can overflow on operands that fit. */
 static bool step_can_overflow(dx_overflow_check *check, const dx_spelling *step)
 {
-    return dx_kind_has(step->kind, DX_OVERFLOWS) &&
+    /* The text computes each step on doubles that its form has. */
+    return dx_kind_has(step->kind, DX_OVERFLOWS) && !dx_kind_has(step->kind, DX_READS_DOUBLES) &&
            (!dx_divides(&dx_operators[step->kind]) || may_be_minus_one(check, step->operands[1]));
 }
 

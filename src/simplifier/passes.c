@@ -2,8 +2,10 @@
  * result or build on it as on what it wrote. */
 #include "expr/walk.h"
 #include "form/tuning.h"
+#include "scope/float_lowering.h"
 #include "scope/fraction.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 #include "simplifier/question.h"
 #include "simplifier/simplify.h"
 
@@ -17,7 +19,7 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
     for (size_t i = 0; i < count && !dx_failed(scope->cx); i++) {
         if (origins)
             origins->roots[i] = nodes[i];
-        nodes[i] = dx_lower_node(scope, nodes[i]);
+        nodes[i] = (headroom.keeps_doubles ? dx_lower_number : dx_lower_node)(scope, nodes[i]);
     }
     if (dx_failed(scope->cx))
         return false;
@@ -29,7 +31,7 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
 }
 
 /* Without it `4 * (n - 1) + 1` could not become `4 * n - 3`, whose product is the larger. */
-static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56};
+static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56, true};
 
 static dx_id simplify_for_reading(dx_scope *scope, dx_id node)
 {
@@ -51,13 +53,34 @@ static dx_id simplify_fraction(dx_scope *scope, dx_id fraction)
     return dx_lower_on_fractions(cx, DX_KIND_DIV, parts, 2);
 }
 
-static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
+static dx_id simplify_lowered(dx_scope *scope, dx_id written)
 {
     dx_id lowered = dx_lower_number(scope, written);
 
     if (dx_node_kind(scope->cx, lowered) == DX_KIND_DIV)
         return simplify_fraction(scope, lowered);
     return simplify_for_reading(scope, written);
+}
+
+/* A float stays one, of its precision, since what is done with it next must round as it would have.
+ */
+static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
+{
+    dx_context *cx = scope->cx;
+    dx_precision precision = dx_node_precision(cx, written);
+
+    if (!dx_node_has(cx, written, DX_HAS_FLOAT))
+        return simplify_lowered(scope, written);
+    if (precision != DX_PRECISION_EXACT && dx_lower_number(scope, written))
+        written = dx_lower_as_double(cx, &scope->lowered, written);
+    dx_id simplified = simplify_lowered(scope, written);
+    if (precision != DX_PRECISION_EXACT && !dx_is_float(cx, simplified))
+        simplified = dx_nearest_double(cx, simplified);
+
+    dx_arena arena = dx_arena_on(&cx->memory);
+    simplified = dx_restore_floats(cx, &arena, &(dx_map){0}, simplified);
+    dx_arena_free(&arena);
+    return dx_with_precision(cx, simplified, precision);
 }
 
 /* The node as written, but with what the scope binds put in. */

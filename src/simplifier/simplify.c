@@ -7,10 +7,12 @@
  */
 #include "simplifier/simplify.h"
 
+#include "expr/precision.h"
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "scope/lower.h"
 #include "simplifier/demand.h"
+#include "simplifier/float_spelling.h"
 #include "simplifier/overflow.h"
 #include "simplifier/spell.h"
 
@@ -87,6 +89,8 @@ static dx_spelling *spell_outright(simplifier *state, uint32_t index)
 
     if (form->condition)
         return dx_is_truth(form->condition) ? dx_spell_condition(workspace, form->condition) : NULL;
+    if (dx_is_float(workspace->cx, form->node))
+        return p->count == 0 ? dx_spell_double(workspace, p) : NULL;
     if (p->count == 0)
         return dx_spell_constant(workspace, p->constant);
     if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
@@ -214,6 +218,8 @@ static dx_spelling *spell_form(simplifier *state, uint32_t index)
     dx_atom *opaque = dx_own_opaque_atom(form);
 
     dx_allow_for_node(workspace);
+    if (dx_is_float(workspace->cx, form->node))
+        return written;
     if (opaque && form->branch_depth == 0)
         opaque->spelling = written;
     if (opaque || !written || !dx_can_afford(workspace))

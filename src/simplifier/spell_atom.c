@@ -1,6 +1,10 @@
 /* Spelling atoms, and a polynomial as the plain sum of its terms. */
 #include "simplifier/spell.h"
 
+#include "expr/precision.h"
+#include "form/float_forms.h"
+#include "simplifier/float_spelling.h"
+
 static dx_spelling *spell_division(dx_workspace *workspace, dx_kind kind, const dx_polynomial *x,
                                    const dx_polynomial *y)
 {
@@ -65,7 +69,12 @@ static void spell_atom(dx_workspace *workspace, dx_atom *atom)
 {
     enum { UNKNOWN_SIZE = 1 << 30 };
 
-    if (atom->count == 0) {
+    /* An ordinal is no integer of the text's. */
+    if (dx_is_float(workspace->cx, atom->node) || dx_kind_has(atom->operation, DX_GIVES_DOUBLE))
+        return;
+    if (dx_is_float_step(atom->operation)) {
+        atom->spelling = dx_spell_float_step(workspace, atom);
+    } else if (atom->count == 0) {
         atom->spelling =
             dx_spell_node(workspace, atom->node, atom->kind == DX_ATOM_OPAQUE ? UNKNOWN_SIZE : 0);
     } else if (atom->kind == DX_ATOM_OPERATION && dx_operators[atom->operation].arity == 1) {

@@ -158,7 +158,8 @@ dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *con
     dx_condition *own = workspace->conditions.items[condition->index];
     own->is_spelled = true;
     if (dx_is_truth(condition))
-        own->spelling = dx_spell_boolean(workspace, condition->kind == DX_CONDITION_TRUE);
+        own->spelling =
+            dx_spell_literal(workspace, DX_KIND_BOOLEAN, condition->kind == DX_CONDITION_TRUE);
     else if (condition->polynomial)
         own->spelling = spell_comparison(workspace, condition);
     dx_kind kind = condition->kind == DX_CONDITION_ALL ? DX_KIND_AND : DX_KIND_OR;

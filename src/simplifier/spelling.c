@@ -22,9 +22,9 @@ dx_spelling *dx_spell_constant(dx_workspace *workspace, int64_t value)
     return new_spelling(workspace, (dx_spelling){.kind = DX_KIND_CONSTANT, .value = value});
 }
 
-dx_spelling *dx_spell_boolean(dx_workspace *workspace, bool value)
+dx_spelling *dx_spell_literal(dx_workspace *workspace, dx_kind kind, int64_t value)
 {
-    return new_spelling(workspace, (dx_spelling){.kind = DX_KIND_BOOLEAN, .value = value});
+    return new_spelling(workspace, (dx_spelling){.kind = kind, .value = value});
 }
 
 dx_spelling *dx_spell(dx_workspace *workspace, dx_kind kind, dx_spelling *const *operands,

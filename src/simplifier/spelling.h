@@ -12,7 +12,7 @@ typedef struct dx_spelling {
     dx_kind kind;  /* DX_KIND_INVALID for a node taken as it stands */
     dx_id node;    /* once it is built */
     uint64_t size; /* the operations in its tree; it saturates */
-    int64_t value; /* of a constant or boolean */
+    int64_t value; /* of a literal */
     struct dx_spelling *operands[3];
     const dx_polynomial *form; /* of a number, if that is known yet */
     uint32_t safe_for;         /* where it is known not to overflow: see overflow.h */
@@ -20,7 +20,7 @@ typedef struct dx_spelling {
 
 dx_spelling *dx_spell_node(dx_workspace *workspace, dx_id node, uint64_t size);
 dx_spelling *dx_spell_constant(dx_workspace *workspace, int64_t value);
-dx_spelling *dx_spell_boolean(dx_workspace *workspace, bool value);
+dx_spelling *dx_spell_literal(dx_workspace *workspace, dx_kind kind, int64_t value);
 
 /* An operator just as given. */
 dx_spelling *dx_spell(dx_workspace *workspace, dx_kind kind, dx_spelling *const *operands,

@@ -1,6 +1,7 @@
 /* From postfix steps to nodes. */
 #include "syntax/builder.h"
 
+#include "expr/precision.h"
 #include "expr/print.h"
 #include "expr/types.h"
 #include "policy/signature.h"
@@ -58,8 +59,7 @@ static dx_value build_operator(dx_builder *builder, const dx_syntax_step *step, 
     dx_id nodes[] = {operands[0].node, operands[step->count - 1].node};
 
     if (step->kind == DX_KIND_DIV && builder->syntax->is_python)
-        return dx_call_function(builder->scope, builder->arena, dx_string("FloatTrueDiv"),
-                                step->span, operands, 2);
+        return dx_expression_value(dx_make_true_division(builder->cx, nodes[0], nodes[1]));
     return dx_expression_value(
         dx_make_overloaded(builder->cx, (dx_kind)step->kind, nodes[0], nodes[1]));
 }
@@ -190,21 +190,11 @@ static bool needs_place(const dx_context *cx, const dx_syntax_step *step, dx_id 
            dx_node_type(cx, node) != DX_TYPE_CONDITION;
 }
 
-static bool are_exact(dx_context *cx, const dx_value *values, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (DX_UNLIKELY(values[i].is_inexact))
-            return dx_check_exact(cx, &values[i]);
-    return true;
-}
-
 /* The result takes the place of the first operand. */
 static bool run_syntax_step(dx_builder *builder, const dx_syntax_step *step, dx_value *operands)
 {
     dx_scope *scope = builder->scope;
 
-    if (step->action != DX_STEP_CALL && !are_exact(builder->cx, operands, step->count))
-        return false;
     *operands = build_step(builder, step, operands);
     operands->span = step->span;
     /* dx_note_place would copy the span twice, for nearly every step. */
@@ -227,7 +217,7 @@ const dx_value *dx_build_values(dx_builder *builder, const dx_statement *stateme
         if (!run_syntax_step(builder, step, &builder->stack[count++]))
             return NULL;
     }
-    return are_exact(builder->cx, builder->stack, count) ? builder->stack : NULL;
+    return builder->stack;
 }
 
 const dx_value *dx_build_admitted(dx_builder *builder, const dx_statement *statement)

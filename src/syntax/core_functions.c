@@ -1,7 +1,7 @@
 /* The functions that are operators, under our names and those that other tools print. */
+#include "expr/precision.h"
 #include "expr/print.h"
 #include "expr/types.h"
-#include "simplifier/simplify.h"
 #include "syntax/function.h"
 
 static dx_id call_unary(dx_call *call)
@@ -22,7 +22,6 @@ static dx_id call_binary(dx_call *call)
 
 static dx_id call_identity(dx_call *call)
 {
-    call->is_inexact = call->arguments[0].is_inexact;
     return call->arguments[0].node;
 }
 
@@ -60,32 +59,25 @@ static dx_id call_modular_indexing(dx_call *call)
     return dx_make_binary(call->cx, DX_KIND_MOD, quotient, arguments[2].node);
 }
 
-static bool is_whole_power_of_two(dx_scope *scope, dx_id node)
+static dx_id call_true_division(dx_call *call)
 {
-    const dx_context *cx = scope->cx;
-
-    if (dx_node_type(cx, node) != DX_TYPE_INTEGER || dx_node_has(cx, node, DX_HAS_VARIABLE))
-        return false;
-    if (!dx_is_constant_node(cx, node))
-        node = dx_simplify_node(scope, node);
-    if (!dx_is_constant_node(cx, node))
-        return false;
-    int64_t value = dx_node_value(cx, node);
-    return value > 0 && (value & (value - 1)) == 0;
+    return dx_make_true_division(call->cx, call->arguments[0].node, call->arguments[1].node);
 }
 
-/* Floating point divides exactly by a power of two, which may be a fraction such as 0.5. */
-static dx_id call_float_division(dx_call *call)
+/* PyTorch's powers are doubles, whatever they take. */
+static dx_id call_float_power(dx_call *call)
 {
-    dx_id divisor = call->arguments[1].node;
+    dx_id base = call->arguments[0].node;
 
-    if (dx_node_kind(call->cx, divisor) == DX_KIND_DIV)
-        call->is_inexact =
-            !is_whole_power_of_two(call->scope, dx_node_operand(call->cx, divisor, 0)) ||
-            !is_whole_power_of_two(call->scope, dx_node_operand(call->cx, divisor, 1));
-    else
-        call->is_inexact = !is_whole_power_of_two(call->scope, divisor);
-    return call_binary(call);
+    if (!dx_is_float(call->cx, base))
+        base = dx_make_unary(call->cx, DX_KIND_TO_DOUBLE, base);
+    return dx_make_binary(call->cx, DX_KIND_POW, base, call->arguments[1].node);
+}
+
+/* Rounded toward zero, but still a float. */
+static dx_id call_trunc_to_float(dx_call *call)
+{
+    return dx_make_unary(call->cx, DX_KIND_TO_DOUBLE, call_unary(call));
 }
 
 static dx_id call_as_strides(dx_call *call)
@@ -101,10 +93,15 @@ const dx_function dx_core_functions[] = {
     {"exactdiv", "a, b", "ee", call_binary, DX_KIND_EXACTDIV},
     {"align", "a, multiple", "ee", call_binary, DX_KIND_ALIGN},
     {"select", "condition, a, b", "eee", call_select, 0},
-    {"floor", "a", "r", call_unary, DX_KIND_FLOOR},
-    {"ceil", "a", "r", call_unary, DX_KIND_CEIL},
-    {"trunc", "a", "r", call_unary, DX_KIND_TRUNC},
-    {"int", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"floor", "a", "e", call_unary, DX_KIND_FLOOR},
+    {"ceil", "a", "e", call_unary, DX_KIND_CEIL},
+    {"trunc", "a", "e", call_unary, DX_KIND_TRUNC},
+    {"int", "a", "e", call_unary, DX_KIND_TRUNC},
+    {"round", "a", "e", call_unary, DX_KIND_ROUND},
+    {"whole", "a", "e", call_unary, DX_KIND_WHOLE},
+    {"float", "a", "e", call_unary, DX_KIND_TO_DOUBLE},
+    {"float32", "a", "e", call_unary, DX_KIND_TO_SINGLE},
+    {"sqrt", "a", "e", call_unary, DX_KIND_SQRT},
     {"as_strides", "list", "e", call_as_strides, 0},
     {"xor", "a, b", "ee", call_binary, DX_KIND_BIT_XOR},
     {"gcd", "a, b, ...", "eee*", call_binary, DX_KIND_GCD},
@@ -122,14 +119,19 @@ const dx_function dx_core_functions[] = {
     {"cdiv", "a, b", "ee", call_binary, DX_KIND_CEILDIV},
     {"pow", "a, exponent", "ee", call_binary, DX_KIND_POW},
     {"PowByNatural", "a, exponent", "ee", call_binary, DX_KIND_POW},
-    {"IntTrueDiv", "a, b", "ee", call_float_division, DX_KIND_DIV},
-    {"FloatTrueDiv", "a, b", "ee", call_float_division, DX_KIND_DIV},
-    {"ToFloat", "a", "r", call_identity, 0},
-    {"Identity", "a", "r", call_identity, 0},
-    {"FloorToInt", "a", "r", call_unary, DX_KIND_FLOOR},
-    {"ceiling", "a", "r", call_unary, DX_KIND_CEIL},
-    {"CeilToInt", "a", "r", call_unary, DX_KIND_CEIL},
-    {"TruncToInt", "a", "r", call_unary, DX_KIND_TRUNC},
+    {"IntTrueDiv", "a, b", "ee", call_true_division, 0},
+    {"FloatTrueDiv", "a, b", "ee", call_true_division, 0},
+    {"ToFloat", "a", "e", call_unary, DX_KIND_TO_DOUBLE},
+    {"FloatPow", "a, exponent", "ee", call_float_power, 0},
+    {"OpaqueUnaryFn_sqrt", "a", "e", call_unary, DX_KIND_SQRT},
+    {"RoundToInt", "a", "e", call_unary, DX_KIND_ROUND},
+    {"TruncToFloat", "a", "e", call_trunc_to_float, DX_KIND_TRUNC},
+    {"floordiv32", "a, b", "ee", call_binary, DX_KIND_SINGLE_FLOORDIV},
+    {"Identity", "a", "e", call_identity, 0},
+    {"FloorToInt", "a", "e", call_unary, DX_KIND_FLOOR},
+    {"ceiling", "a", "e", call_unary, DX_KIND_CEIL},
+    {"CeilToInt", "a", "e", call_unary, DX_KIND_CEIL},
+    {"TruncToInt", "a", "e", call_unary, DX_KIND_TRUNC},
     {"LShift", "a, b", "ee", call_binary, DX_KIND_SHIFT_LEFT},
     {"RShift", "a, b", "ee", call_binary, DX_KIND_SHIFT_RIGHT},
     {"BitwiseFn_bitwise_and", "a, b", "ee", call_binary, DX_KIND_BIT_AND},

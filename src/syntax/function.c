@@ -53,15 +53,6 @@ static const dx_function *find_function(dx_context *cx, dx_text name, dx_span sp
     return NULL;
 }
 
-bool dx_check_exact(dx_context *cx, const dx_value *value)
-{
-    if (value->is_inexact)
-        dx_fail_at(cx, value->span, DX_ERROR_DOMAIN,
-                   "this division is in floating point, whose rounding can change the result; "
-                   "round it at once, or write '/' for exact division");
-    return !value->is_inexact;
-}
-
 dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what)
 {
     dx_context *cx = scope->cx;
@@ -94,7 +85,7 @@ static const char *describe_written_form(int letter)
 static void check_call_argument(const dx_call *call, dx_value *argument, char letter)
 {
     const dx_function *function = call->function;
-    int form = strchr("clr", letter) ? DX_WRITTEN_EXPRESSION : letter;
+    int form = strchr("cl", letter) ? DX_WRITTEN_EXPRESSION : letter;
     int found = (int)argument->form;
 
     if (argument->keyword.length > 0 && (form != 'k' || found == DX_WRITTEN_EXPRESSION))
@@ -103,7 +94,7 @@ static void check_call_argument(const dx_call *call, dx_value *argument, char le
         dx_fail_at(call->cx, argument->span, DX_ERROR_TYPE, "expected %s here in %s(%s), found %s",
                    describe_written_form(form), function->name, function->parameters,
                    describe_written_form(found));
-    else if (letter != 'r' && dx_check_exact(call->cx, argument) && letter == 'c')
+    else if (letter == 'c')
         argument->node = dx_constant_of(call->scope, argument, "this argument");
 }
 
@@ -127,14 +118,12 @@ dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_spa
                           dx_value *arguments, uint32_t count)
 {
     const dx_function *function = find_function(scope->cx, name, name_span);
-    dx_call call = {scope, scope->cx, arena, function, arguments, count, false};
+    dx_call call = {scope, scope->cx, arena, function, arguments, count};
     dx_value result = {.form = DX_WRITTEN_EXPRESSION};
 
     if (function && function == row_in(dx_shape_functions, name))
         call.arguments = arguments = dx_place_arguments(&call);
-    if (function && !dx_failed(call.cx) && check_call_arguments(&call, arguments)) {
+    if (function && !dx_failed(call.cx) && check_call_arguments(&call, arguments))
         result.node = function->build(&call);
-        result.is_inexact = call.is_inexact;
-    }
     return result;
 }

@@ -19,7 +19,6 @@ typedef struct dx_value {
     dx_id node;      /* of an expression */
     bool is_default; /* the call left it out */
     bool is_shape;   /* a list that is written as one, as in `S.shape` */
-    bool is_inexact; /* a floating-point division, which only a rounding function may take */
     /* The rest of what it points to lasts as long as the parse. */
     uint32_t item_count;
     const struct dx_value *items;
@@ -40,7 +39,6 @@ typedef struct dx_call {
     const dx_function *function;
     const dx_value *arguments;
     uint32_t count;
-    bool is_inexact; /* for the builder to set, as in dx_value */
 } dx_call;
 
 struct dx_function {
@@ -48,7 +46,7 @@ struct dx_function {
     const char *parameters; /* for messages; a shape function's are as in parameters.h */
     /* A letter for each argument; a last `*` repeats the letter before it 0 or more times. Beside
      * dx_argument_form there is `c`, an expression that must simplify to an integer, whose `node`
-     * is then that constant, `r`, an expression that may be inexact, `k`, an expression
+     * is then that constant, `k`, an expression
      * with a keyword, `l`, an expression where a name is that of an input, and `?`, anything. */
     const char *forms;
     /* Returns 0 on failure. An error with no span gets the call's. */
@@ -70,9 +68,6 @@ bool dx_is_core_function(dx_text name);
 /* Finds the function, checks the arguments, which it may change, and builds the result. */
 dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_span name_span,
                           dx_value *arguments, uint32_t count);
-
-/* Refuses a value that is inexact, and says whether it is exact. */
-bool dx_check_exact(dx_context *cx, const dx_value *value);
 
 /* The constant that a value simplifies to, or 0 and an error that starts with `what`. */
 dx_id dx_constant_of(dx_scope *scope, const dx_value *value, const char *what);

@@ -9,7 +9,7 @@ bool dx_read_digits(dx_text digits, uint64_t most, uint64_t *value);
 
 dx_id dx_read_integer(dx_context *cx, dx_text digits, bool is_negative);
 
-/* A constant, or a quotient of two in lowest terms. Only for what a double holds exactly. */
+/* The nearest double. */
 dx_id dx_read_decimal(dx_context *cx, dx_text token);
 
 /* The symbol of a name, which may be in backquotes. */

@@ -157,7 +157,7 @@ static const text_row power[] = {
     {evaluated, "(-1) ** 9223372036854775807", "-1"},
     {evaluated, "2 ** 63", "error: overflow"},
     {evaluated, "2 ** -1", "error: exponent"},
-    {evaluated, "4 ** 0.5", "error: whole"},
+    {evaluated, "4 ** (1 / 2)", "error: whole"},
 };
 TABLE_TEST(power)
 
@@ -230,25 +230,6 @@ static const text_row rounding[] = {
 };
 TABLE_TEST(rounding)
 
-static const text_row floating_point_division[] = {
-    {parsed, "CeilToInt(IntTrueDiv(s, 3))", "ceil(/(s, 3))"},
-    {parsed, "floor((Identity(FloatTrueDiv(ToFloat(s), t))))", "floor(/(s, t))"},
-    {parsed, "IntTrueDiv(s, 4) * 3", "*(/(s, 4), 3)"},
-    {parsed, "FloatTrueDiv(s, 2.0) + 1", "+(/(s, 2), 1)"},
-    {parsed, "FloatTrueDiv(s, 0.5) + 1", "+(/(s, /(1, 2)), 1)"},
-    {parsed, "IntTrueDiv(s, 2 ** 3) + 1", "+(/(s, **(2, 3)), 1)"},
-    {parsed, "IntTrueDiv(s, 3)", "error: floating point"},
-    {parsed, "IntTrueDiv(s, 0) + 1", "error: floating point"},
-    {parsed, "IntTrueDiv(s, t) + 1 given t = 2", "error: floating point"},
-    {parsed, "floor(IntTrueDiv(s, 3) * 3)", "error: floating point"},
-    {parsed, "floor(-IntTrueDiv(s, 3))", "error: floating point"},
-    {parsed, "floor(FloatTrueDiv(IntTrueDiv(s, 3), 2))", "error: floating point"},
-    {parsed, "ToFloat(IntTrueDiv(s, 3)) < 1", "error: floating point"},
-    {parsed, "Piecewise((IntTrueDiv(s, 3), True))", "error: floating point"},
-    {parsed, "let q = IntTrueDiv(s, 3)\nfloor(q)", "error: floating point"},
-};
-TABLE_TEST(floating_point_division)
-
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, addition);
@@ -265,5 +246,4 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, absolute_value);
     ADD_TABLE(tests, exact_division);
     ADD_TABLE(tests, rounding);
-    ADD_TABLE(tests, floating_point_division);
 }
