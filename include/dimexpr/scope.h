@@ -29,7 +29,10 @@ DX_API void dx_scope_free(dx_scope *scope);
 /** Opens an extension, as for a branch. Extensions nest. */
 DX_API dx_status dx_push(dx_scope *scope);
 
-/** Drops all that was added since the matching dx_push. */
+/**
+ * Drops all that was added since the matching dx_push. A parameter that was declared since is
+ * undeclared again, and so a size if it is used; but see dx_add_data_size.
+ */
 DX_API dx_status dx_pop(dx_scope *scope);
 
 /**

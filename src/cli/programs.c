@@ -225,10 +225,11 @@ static bool print_scope_of(const program_file *file, scope_printer *write)
     dx_error error;
 
     /* Printing prunes and simplifies, so guess a size that seldom needs it done twice. */
-    size_t guess = file->contents.length + SPARE;
-    size_t length = write(scope, reserve(&text, guess), guess + 1);
-    if (length > guess)
-        length = write(scope, reserve(&text, length), length + 1);
+    size_t room = 0, length = file->contents.length + SPARE;
+    while (length > room) {
+        room = length;
+        length = write(scope, reserve(&text, room), room + 1);
+    }
     bool is_printed = close_scope(cx, scope, &error) || report_in_file(file, &error);
     if (is_printed)
         print((dx_text){text.data, length});

@@ -157,14 +157,6 @@ struct dx_workspace {
  * it. */
 void dx_workspace_begin(dx_workspace *workspace, dx_scope *scope, dx_assumed assumed);
 
-/* dx_open_question with its full reach. */
-void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count);
-
-static inline void dx_workspace_open_bare(dx_workspace *workspace, dx_scope *scope)
-{
-    dx_workspace_begin(workspace, scope, DX_ASSUME_NOTHING);
-}
-
 static inline void dx_workspace_close(dx_workspace *workspace)
 {
     /* A summary may be cached or not, so its work must not count. */

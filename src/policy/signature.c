@@ -57,7 +57,7 @@ static int64_t factor_of_symbol(dx_scope *scope, dx_id size, dx_id symbol, dx_id
     dx_workspace workspace;
     int64_t factor = 0;
 
-    dx_workspace_open_bare(&workspace, scope);
+    dx_workspace_begin(&workspace, scope, DX_ASSUME_NOTHING);
     const dx_polynomial *part =
         dx_normal_polynomial(&workspace, dx_make_binary(scope->cx, DX_KIND_SUB, size, known));
     if (part && part->constant == 0 && part->count == 1 && part->terms[0].atom->node == symbol)

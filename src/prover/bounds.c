@@ -2,6 +2,7 @@
 #include "prover/prove.h"
 #include "prover/search.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 
 /* Where the range has no end, one is looked for this far out. Lemmas on products overflow at the
  * first distance, so there is a second. */

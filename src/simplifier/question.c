@@ -31,22 +31,40 @@ static fingerprint fingerprint_of(const dx_scope *scope, dx_id node, uint32_t *a
     fingerprint b = fingerprint_of(scope, dx_node_operand(cx, node, 1), allowance);
     if (kind == DX_KIND_ADD)
         return (fingerprint){a.value + b.value, a.constant + b.constant};
-    if (kind == DX_KIND_SUB || dx_is_comparison_kind(kind))
+    if (kind == DX_KIND_SUB)
         return (fingerprint){a.value - b.value, a.constant - b.constant};
     if (kind == DX_KIND_MUL)
         return (fingerprint){a.value * b.value, a.constant * b.constant};
     return (fingerprint){dx_mix(dx_mix(kind, a.value), b.value), 0};
 }
 
-/* Keys in `scope->fact_of_key`, for a comparison of `a - b` with 0. The latest lower bound on the
- * same terms is the tightest, but each value that they equal or avoid is a fact of its own. */
+static bool compares_operands(const dx_context *cx, dx_id node)
+{
+    dx_kind kind = dx_node_kind(cx, node);
+
+    return dx_is_comparison_kind(kind) || kind == DX_KIND_MIN || kind == DX_KIND_MAX;
+}
+
+/* Keys in `scope->fact_of_key`, for comparing a number with 0, or a node's operands. The latest
+ * lower bound on the same terms is the tightest, but each value that they equal or avoid is a fact
+ * of its own. */
 typedef struct fact_keys {
     uint32_t lower_bound, upper_bound, value;
 } fact_keys;
 
-static fact_keys keys_of(const dx_scope *scope, dx_id comparison)
+static fact_keys keys_of(const dx_scope *scope, dx_id node)
 {
-    fingerprint difference = fingerprint_of(scope, comparison, &(uint32_t){DX_MOST_FINGERPRINTED});
+    const dx_context *cx = scope->cx;
+    bool has_sides = compares_operands(cx, node);
+    uint32_t allowance = DX_MOST_FINGERPRINTED;
+    fingerprint difference =
+        fingerprint_of(scope, has_sides ? dx_node_operand(cx, node, 0) : node, &allowance);
+
+    if (has_sides) {
+        fingerprint right = fingerprint_of(scope, dx_node_operand(cx, node, 1), &allowance);
+        difference =
+            (fingerprint){difference.value - right.value, difference.constant - right.constant};
+    }
     uint64_t terms = difference.value - difference.constant;
     uint64_t value = difference.value < -difference.value ? difference.value : -difference.value;
 
@@ -72,7 +90,8 @@ typedef struct fact_search {
     dx_workspace *workspace;
     dx_map seen, is_chosen;
     dx_ids pending, variables;
-    dx_ids conditions; /* that were met, those of the question first */
+    dx_ids subjects; /* of which a fact may speak: conditions, extrema, and a question that is a
+                        number */
     uint32_t chosen[DX_MOST_FACTS], count, most;
     uint32_t size_left; /* in operations of facts, or UINT32_MAX for any */
     bool is_polynomial; /* all that was met is +, - and * */
@@ -111,8 +130,9 @@ static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
         if (!dx_node_has(cx, node, DX_HAS_VARIABLE) || dx_map_get(&search->seen, node))
             continue;
         dx_map_set(arena, &search->seen, node, 1);
-        if (dx_node_type(cx, node) == DX_TYPE_CONDITION &&
-            DX_PUSH(arena, &search->conditions, node) && stops_at_told &&
+        if ((node == root || dx_node_type(cx, node) == DX_TYPE_CONDITION ||
+             compares_operands(cx, node)) &&
+            DX_PUSH(arena, &search->subjects, node) && stops_at_told &&
             dx_map_get(&scope->told, node))
             continue;
         search->is_polynomial &= is_polynomial_step(cx, node);
@@ -163,16 +183,14 @@ static void choose_fact(fact_search *search, uint32_t position)
     find_variables(search, workspace->scope->facts.items[position - 1], false);
 }
 
-/* The facts that speak of the question's own comparisons, with room left for the others. */
+/* The facts that speak of the question's own subjects, with room left for the others. */
 static void choose_matching_facts(fact_search *search)
 {
     const dx_scope *scope = search->workspace->scope;
 
-    for (uint32_t i = 0, count = search->conditions.count;
+    for (uint32_t i = 0, count = search->subjects.count;
          i < count && search->count < search->most / 2; i++) {
-        if (!dx_is_comparison_kind(dx_node_kind(scope->cx, search->conditions.items[i])))
-            continue;
-        fact_keys keys = keys_of(scope, search->conditions.items[i]);
+        fact_keys keys = keys_of(scope, search->subjects.items[i]);
         choose_fact(search, dx_map_get(&scope->fact_of_key, keys.value));
         choose_fact(search, dx_map_get(&scope->fact_of_key, keys.lower_bound));
         choose_fact(search, dx_map_get(&scope->fact_of_key, keys.upper_bound));
@@ -246,7 +264,8 @@ static void choose_facts(fact_search *search, dx_reach reach)
                                      : UINT32_MAX;
     if (is_rationed || scope->facts.count > reach.most_facts ||
         scope->facts.count > DX_MOST_FACTS_OF_A_VARIABLE) {
-        choose_matching_facts(search);
+        if (!wants_polynomials)
+            choose_matching_facts(search);
         choose_equalities(search, wants_polynomials);
     }
     if (!wants_polynomials)
@@ -278,15 +297,15 @@ static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t cou
 
     for (size_t i = 0; i < count; i++)
         find_variables(&search, nodes[i], !reach.reads_guards);
-    uint32_t own_conditions = reach.reads_guards ? 0 : search.conditions.count;
+    uint32_t own_subjects = reach.reads_guards ? 0 : search.subjects.count;
     choose_facts(&search, reach);
     assume_chosen_facts(&search);
 
     /* This comes last, or the facts would come to `true` too. */
-    for (uint32_t i = 0; i < own_conditions; i++) {
-        uint32_t truth = dx_map_get(&scope->told, search.conditions.items[i]);
+    for (uint32_t i = 0; i < own_subjects; i++) {
+        uint32_t truth = dx_map_get(&scope->told, search.subjects.items[i]);
         if (truth != DX_UNKNOWN)
-            dx_map_set(&workspace->arena, &workspace->summaries, search.conditions.items[i],
+            dx_map_set(&workspace->arena, &workspace->summaries, search.subjects.items[i],
                        dx_make_boolean(workspace->cx, truth == DX_TRUE));
     }
 }
@@ -302,10 +321,4 @@ void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nod
             dx_summarize_below(workspace, nodes[i]);
     if (scope->facts.count > 0 && reach.most_facts > 0)
         assume_facts(workspace, nodes, count, reach);
-}
-
-void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count)
-{
-    dx_open_question(workspace, scope, nodes, count,
-                     (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true});
 }

@@ -17,6 +17,14 @@ typedef struct dx_reach {
 void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count,
                       dx_reach reach);
 
+/* The same with the full reach, for the tightest answer. */
+static inline void dx_workspace_open(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes,
+                                     size_t count)
+{
+    dx_open_question(workspace, scope, nodes, count,
+                     (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true});
+}
+
 /* Adds a fact to the scope, from a workspace that is open for it. Questions will find it by its
  * variables, and by what it or `written` compares, however many facts come after it. */
 void dx_store_fact(dx_workspace *workspace, dx_id fact, dx_id written);

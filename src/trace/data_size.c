@@ -8,6 +8,7 @@
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/lower.h"
+#include "simplifier/question.h"
 
 static void declare_bounded_size(dx_scope *scope, dx_id symbol, dx_id low, dx_id high)
 {

@@ -105,7 +105,7 @@ static void ask_something(dx_context *in, dx_scope *of, dx_expr e, uint64_t choi
     int64_t value;
     bool outcome;
 
-    switch (choice % 9) {
+    switch (choice % 12) {
     case 0:
         dx_simplify(of, e);
         break;
@@ -133,6 +133,17 @@ static void ask_something(dx_context *in, dx_scope *of, dx_expr e, uint64_t choi
         dx_require(of, claim, dx_string("branch"));
         dx_simplify(of, e);
         dx_pop(of);
+        break;
+    case 8:
+        dx_prove(of, claim, &(dx_proof){0});
+        break;
+    case 9:
+        dx_key(of, e);
+        dx_upper_bound(of, e);
+        break;
+    case 10:
+        dx_print_size_rules(of, NULL, 0);
+        dx_evaluate(of, e);
         break;
     default:
         dx_require(of, dx_and(in, claim, dx_lt(in, e, e)), dx_string("impossible"));

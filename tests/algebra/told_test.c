@@ -34,22 +34,38 @@ static const struct {
     {"n + 1 > m", true},        {"n * m != m * 7", true},
 };
 
-START_TEST(knows_an_early_fact_in_a_crowd)
+static void tell_a_crowd(const char *first)
 {
     dx_expr n = expr_of("n"), m = expr_of("m");
-    bool outcome;
 
-    dx_assume(scope, expr_of("n > m"));
-    dx_assume(scope, expr_of("m * (n - 7) != 0"));
+    dx_assume(scope, expr_of(first));
     for (int k = 1; k < 200; k++) {
         dx_assume(scope, dx_ne(cx, n, multiple_of_64(k)));
         dx_assume(scope, dx_ne(cx, m, multiple_of_64(k)));
     }
+}
+
+START_TEST(knows_an_early_fact_in_a_crowd)
+{
+    bool outcome;
+
+    tell_a_crowd("n > m and m * (n - 7) != 0");
     size_t count = dx_guard_count(scope);
     ck_assert_int_eq(dx_decide(scope, expr_of(spellings[_i].text), origin, &outcome), DX_OK);
     ck_assert(outcome == spellings[_i].outcome);
     ck_assert_uint_eq(dx_guard_count(scope), count);
+}
+END_TEST
+
+START_TEST(simplifies_and_bounds_by_an_early_fact_in_a_crowd)
+{
+    dx_range range;
+
+    tell_a_crowd("n > m and n * m <= 100000");
     ck_assert_str_eq(printed(dx_simplify(scope, expr_of("m if n != 64 else 0"))), "m");
+    ck_assert_str_eq(printed(dx_simplify(scope, expr_of("min(n, m)"))), "m");
+    dx_bounds(scope, expr_of("m * n"), &range);
+    ck_assert_int_le(range.high, 100000);
 }
 END_TEST
 
@@ -176,6 +192,7 @@ void add_tests(TCase *tests)
     use_fixture(tests);
     tcase_add_test(tests, records_each_decision_of_a_cycle_once);
     tcase_add_loop_test(tests, knows_an_early_fact_in_a_crowd, 0, COUNT(spellings));
+    tcase_add_test(tests, simplifies_and_bounds_by_an_early_fact_in_a_crowd);
     tcase_add_test(tests, prunes_a_guard_that_is_another_spelling_of_a_far_one);
     tcase_add_test(tests, knows_each_of_many_random_facts);
     tcase_add_test(tests, writes_no_name_that_was_bound_after_a_fact_on_it);

@@ -125,6 +125,7 @@ static void call_something(int call)
         break;
     case 31:
         dx_print_scope(scope, NULL, 0);
+        dx_print_size_rules(scope, NULL, 0);
         break;
     case 32:
         dx_simplify_guards(scope, checks, COUNT(checks));

@@ -60,6 +60,7 @@ START_TEST(refuses_a_data_size_whose_bounds_were_popped)
     dx_push(scope);
     expect_range(scope, declare(scope, 3, 4), 3, 4);
     dx_pop(scope);
+    dx_map_inputs(scope, NULL, 0);
     dx_simplify(scope, item);
     refusal(DX_ERROR_NAME);
     expect_range(scope, dx_add_parameter(scope, dx_string("item"), false), 0, INT64_MAX);
