@@ -6,12 +6,15 @@ onnx_peers.py memory FILE DIMEXPR  writes a 1 GB model; prints the peak bytes of
 
 import logging
 import os
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+
+MOST_SECONDS = 3
 
 onnx = import_module("onnx")
 
@@ -30,18 +33,32 @@ def by_onnx_shape_inference(data: bytes) -> object:
     return import_module("onnx_shape_inference").infer_symbolic_shapes(model)
 
 
+class TooSlow(BaseException):
+    """No peer catches this."""
+
+
+def give_up(*_: object) -> None:
+    raise TooSlow
+
+
 def times_of(infer: Callable[[bytes], object], data: bytes) -> list[int]:
-    """At least five, after one that is not timed. None if the peer fails on the model."""
+    """None if the peer fails on the model. One that takes seconds counts as if it ended then."""
     times: list[int] = []
+    start = time.process_time_ns()
+    signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
-        infer(data)
+        while len(times) < 4 or sum(times) < 1e8:
+            start = time.process_time_ns()
+            infer(data)
+            times.append(time.process_time_ns() - start)
+    except TooSlow:
+        return times or [time.process_time_ns() - start]
     except Exception:
-        return times
-    while len(times) < 5 or sum(times) < 1e8:
-        start = time.process_time_ns()
-        infer(data)
-        times.append(time.process_time_ns() - start)
-    return times
+        return []
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return times[1:]  # the first warms its caches
 
 
 def write_heavy_model(path: str) -> None:
@@ -72,6 +89,8 @@ def peak_bytes_of(*command: str) -> int:
 def main(job: str, path: str, command: str = "") -> None:
     logging.disable()
     if job == "time":
+        for peer in ("onnxruntime.tools.symbolic_shape_infer", "onnx_shape_inference"):
+            import_module(peer)
         for infer in (by_onnx, by_onnx_runtime, by_onnx_shape_inference):
             print(*times_of(infer, Path(path).read_bytes()))
     elif job == "write":

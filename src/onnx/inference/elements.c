@@ -113,9 +113,13 @@ dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value)
     return extremes;
 }
 
-void dxo_keep_elements(dxo_value *result, const dxo_value *source)
+void dxo_keep_elements(dxo_call *call, dxo_value *result, const dxo_value *source)
 {
-    result->elements = source->elements;
+    size_t count, source_count;
+
+    if (source->elements && dxo_is_small(call, result, &count) &&
+        dxo_is_small(call, source, &source_count) && count == source_count)
+        result->elements = source->elements;
     result->stored = source->stored;
     result->extremes = source->extremes;
 }

@@ -37,7 +37,7 @@ const dx_expr *dxo_repeated(dxo_call *call, const dxo_value *result, const dxo_v
 dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value);
 
 /* The result has just the elements of `source`, in the same order or in another. */
-void dxo_keep_elements(dxo_value *result, const dxo_value *source);
+void dxo_keep_elements(dxo_call *call, dxo_value *result, const dxo_value *source);
 void dxo_keep_extremes(dxo_call *call, dxo_value *result, const dxo_value *source);
 
 /* An element of one type as one of another, as Cast gives it. */

@@ -77,12 +77,12 @@ bool dxo_proves(dxo_call *call, dx_expr condition)
     return is_proved;
 }
 
-void dxo_require(dxo_call *call, dx_expr condition, const char *reason)
+void dxo_require(dxo_call *call, dx_expr condition, const char *cause)
 {
     if (!dx_is_valid(condition) || dxo_is(call, condition, true))
         return;
     if (dxo_is(call, condition, false))
-        dxo_refuse(call, "%s", reason);
+        dxo_refuse(call, "%s", cause);
 
     dx_expr *proved = recall(call, DXO_PROVED, condition);
     if (!dx_is_valid(*proved)) {
@@ -90,7 +90,7 @@ void dxo_require(dxo_call *call, dx_expr condition, const char *reason)
 
         dx_status status = dx_take_error(call->cx, &call->arena->trap->error);
         if (status == DX_ERROR_REQUIREMENT)
-            dxo_refuse(call, "%s: %s", reason, dxo_cause(call));
+            dxo_refuse(call, "%s: %s", cause, dxo_cause(call));
         if (status != DX_OK)
             dxo_escape(call->arena->trap);
         *proved = condition;

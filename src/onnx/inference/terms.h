@@ -38,8 +38,8 @@ dx_expr dxo_product(dxo_call *call, dxo_list factors);
 dxo_unary dxo_simplify;
 bool dxo_proves(dxo_call *call, dx_expr condition);
 
-/* `reason` is for the error if the condition never holds. One that is not known is skipped. */
-void dxo_require(dxo_call *call, dx_expr condition, const char *reason);
+/* `cause` is for the error if the condition never holds. One that is not known is skipped. */
+void dxo_require(dxo_call *call, dx_expr condition, const char *cause);
 
 /* Requires two sizes to be equal, and returns dxo_plainer of them. */
 dxo_binary dxo_same;

@@ -182,7 +182,7 @@ static void give_converted(dxo_call *call)
     size_t count;
 
     if (y->type == x->type) {
-        dxo_keep_elements(y, x);
+        dxo_keep_elements(call, y, x);
         return;
     }
     if (dxo_is_small(call, y, &count) && dxo_elements(call, x).at) {

@@ -70,7 +70,7 @@ void dxo_reshape(dxo_call *call)
             dxo_recall(call, allows_zero ? DXO_RESHAPE_ALLOWING_ZERO : DXO_RESHAPE, x->shape, key);
     if (!dx_is_valid(*shape))
         *shape = reshaped(call, x, target, allows_zero);
-    dxo_keep_elements(dxo_give_shape(call, 0, *shape), x);
+    dxo_keep_elements(call, dxo_give_shape(call, 0, *shape), x);
 }
 
 void dxo_flatten(dxo_call *call)
@@ -87,7 +87,7 @@ void dxo_flatten(dxo_call *call)
     dx_expr rows = dxo_product(call, dxo_before(x, first));
     dx_expr columns = dxo_product(call, dxo_from(x, first));
 
-    dxo_keep_elements(dxo_give(call, 0, DXO_LIST(rows, columns)), call->inputs[0]);
+    dxo_keep_elements(call, dxo_give(call, 0, DXO_LIST(rows, columns)), call->inputs[0]);
 }
 
 void dxo_squeeze(dxo_call *call)
@@ -107,7 +107,7 @@ void dxo_squeeze(dxo_call *call)
     for (size_t i = 0; i < x.count; i++)
         if (named.rank > 0 ? !is_dropped[i] : !dxo_decide(call, dxo_equals(call, x.at[i], 1)))
             kept[rank++] = x.at[i];
-    dxo_keep_elements(dxo_give(call, 0, (dxo_list){kept, rank}), call->inputs[0]);
+    dxo_keep_elements(call, dxo_give(call, 0, (dxo_list){kept, rank}), call->inputs[0]);
 }
 
 void dxo_unsqueeze(dxo_call *call)
@@ -127,7 +127,7 @@ void dxo_unsqueeze(dxo_call *call)
     for (size_t i = 0; i < rank && taken < x.count; i++)
         if (!dx_is_valid(sizes[i]))
             sizes[i] = x.at[taken++];
-    dxo_keep_elements(dxo_give(call, 0, (dxo_list){sizes, rank}), call->inputs[0]);
+    dxo_keep_elements(call, dxo_give(call, 0, (dxo_list){sizes, rank}), call->inputs[0]);
 }
 
 void dxo_transpose(dxo_call *call)

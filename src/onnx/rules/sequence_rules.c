@@ -204,7 +204,7 @@ static void concatenate_items(dxo_call *call, const dxo_value *sequence, int64_t
             dxo_value *raised = dxo_tensor(
                 call, item->type, dxo_insert(call, item->sizes, added, dxo_number(call, 1)));
 
-            dxo_keep_elements(raised, item);
+            dxo_keep_elements(call, raised, item);
             items[i] = raised;
         }
     }

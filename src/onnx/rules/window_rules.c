@@ -7,10 +7,10 @@ typedef struct sliding {
     bool is_same; /* SAME_UPPER or SAME_LOWER */
 } sliding;
 
-static void require_each_at_least(dxo_call *call, dxo_list list, int64_t least, const char *reason)
+static void require_each_at_least(dxo_call *call, dxo_list list, int64_t least, const char *cause)
 {
     for (size_t i = 0; i < list.count; i++)
-        dxo_require(call, dxo_at_least(call, list.at[i], least), reason);
+        dxo_require(call, dxo_at_least(call, list.at[i], least), cause);
 }
 
 static sliding sliding_of(dxo_call *call, dxo_list kernel)
