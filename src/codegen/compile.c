@@ -2,6 +2,7 @@
 #include <dimexpr/compile.h>
 
 #include "codegen/generator.h"
+#include "expr/print.h"
 #include "policy/before_data.h"
 #include "runtime/program.h"
 
@@ -112,6 +113,28 @@ dx_program *dx_generate_program(dx_generator *g, const dx_output *outputs, uint3
     return dx_failed(g->cx) ? NULL : dx_make_program(&g->image, &g->arena);
 }
 
+bool dx_check_can_run(dx_generator *g)
+{
+    const dx_failed_operation *failure = &g->origins.failure;
+    dx_id failing = g->origins.failing, written = dx_map_get(&g->origins.written, failing);
+
+    if (!failing || dx_failed(g->cx))
+        return !failing;
+    written = written ? written : failing;
+    dx_span span = dx_span_of(g, written);
+    dx_writer writer = dx_begin_error(dx_error_slot(g->cx), failure->status);
+    if (failure->opcode != DX_OP_NONE)
+        dx_write_fault(&writer, failure);
+    else
+        dx_write_format(
+            &writer, "at every size, `%s`%s", dx_brief(g->cx, written).text,
+            failure->status == DX_ERROR_DIVISION_BY_ZERO
+                ? " is a division by zero"
+                : dx_domains[dx_operators[dx_node_kind(g->cx, failing)].domain].complaint);
+    g->cx->error.span = span;
+    return false;
+}
+
 dx_program *dx_compile(dx_scope *scope)
 {
     dx_generator g;
@@ -121,6 +144,10 @@ dx_program *dx_compile(dx_scope *scope)
     dx_open_generator(&g, scope);
     dx_generate_signature(&g);
     dx_program *program = dx_generate_program(&g, scope->outputs.items, scope->outputs.count);
+    if (!dx_check_can_run(&g)) {
+        dx_program_free(program);
+        program = NULL;
+    }
     dx_arena_free(&g.arena);
     return program;
 }

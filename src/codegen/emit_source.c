@@ -1,6 +1,7 @@
 /* A scope as `.dx` source. */
 #include <dimexpr/compile.h>
 
+#include "codegen/generator.h"
 #include "expr/lets.h"
 #include "expr/print.h"
 #include "expr/walk.h"
@@ -47,6 +48,16 @@ static dx_id with_written_floats(source_printer *printer, dx_id lowered)
     return dx_restore_floats(printer->cx, &printer->arena, &printer->restored, lowered);
 }
 
+static void simplify_outputs_that_can_run(dx_scope *scope, dx_id *outputs)
+{
+    dx_generator g;
+
+    dx_open_generator(&g, scope);
+    dx_simplify_outputs(scope, outputs, scope->outputs.count, &g.origins);
+    dx_check_can_run(&g);
+    dx_arena_free(&g.arena);
+}
+
 /* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
 static bool prepare_source(source_printer *printer)
 {
@@ -57,7 +68,7 @@ static bool prepare_source(source_printer *printer)
         return false;
     for (uint32_t i = 0; i < scope->outputs.count; i++)
         printer->outputs[i] = scope->outputs.items[i].value;
-    dx_simplify_outputs(scope, printer->outputs, scope->outputs.count, NULL);
+    simplify_outputs_that_can_run(scope, printer->outputs);
 
     for (uint32_t i = 0; i < scope->records.count; i++)
         if (scope->records.items[i].binding)

@@ -34,6 +34,9 @@ void dx_open_generator(dx_generator *g, dx_scope *scope);
 /* The program of the scope's guards and these outputs, which the caller frees. NULL on failure. */
 dx_program *dx_generate_program(dx_generator *g, const dx_output *outputs, uint32_t count);
 
+/* Fails if simplifying the outputs, with `g->origins`, found that one never has a value. */
+bool dx_check_can_run(dx_generator *g);
+
 /* steps.c: each returns a register, which is of no use after a failure. */
 
 uint32_t dx_add_step(dx_generator *g, dx_opcode opcode, uint32_t a, uint32_t b, uint32_t c);

@@ -4,6 +4,8 @@
 
 #include "form/normalize.h"
 
+#include "base/fault.h"
+
 typedef struct dx_demand {
     bool is_certain; /* it is computed wherever the roots are: no choice leaves it out */
     bool is_factor;  /* it is a product inside another, where a factor of 0 hides its overflow */
@@ -16,5 +18,9 @@ dx_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_
 
 /* How many of a form's operands, from the first, are computed wherever its node is. */
 uint32_t dx_demanded_operands(const dx_workspace *workspace, const dx_node_form *form);
+
+/* The first node that is certain to be computed and to fail, and how; or 0. */
+dx_id dx_find_certain_failure(dx_workspace *workspace, const dx_demand *demands, uint32_t count,
+                              dx_failed_operation *failure);
 
 #endif

@@ -374,8 +374,11 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
 
     state.workspace.is_simplifying = true;
     simplify_scalars(&state, nodes, count);
-    if (origins && !dx_failed(cx))
+    if (origins && !dx_failed(cx)) {
+        origins->failing = dx_find_certain_failure(&state.workspace, state.demands,
+                                                   state.workspace.forms.count, &origins->failure);
         record_origins(&state, origins->roots, count, origins);
+    }
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
         if (dx_is_list_kind(dx_node_kind(cx, nodes[i])))
             nodes[i] = rebuild_list(&state, nodes[i]);

@@ -4,9 +4,14 @@
 
 #include "form/form.h"
 
+#include "base/fault.h"
+
 /* Where simplified nodes came from, for error messages. */
 typedef struct dx_origins {
     dx_arena *arena;
+    dx_id failing; /* a lowered node that the roots need and that never has a value, or 0 */
+    dx_failed_operation
+        failure;    /* how it fails; the opcode is 0 unless the operands are constant */
     dx_id *roots;   /* as written, of the call under way */
     dx_map written; /* from a simplified node to the first written node that became it */
 } dx_origins;

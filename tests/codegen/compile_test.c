@@ -107,7 +107,7 @@ static const struct {
      "division by zero: n - 3 is zero, in 1 % 0"},
     {"n + 7 // n", "0", DX_ERROR_DIVISION_BY_ZERO, "-1 -1 -1 7 0", "7 // n",
      "division by zero: n is zero, in 7 // 0"},
-    {"n + 7 // 0", "0", DX_ERROR_DIVISION_BY_ZERO, "-1 -1 -1 7 0", "7 // 0",
+    {"n + 7 // 0 if n == 0 else 1", "0", DX_ERROR_DIVISION_BY_ZERO, "-1 -1 -1 7 0", "7 // 0",
      "division by zero: 7 // 0"},
     {"param n\noutput a = 6 // n if n > 0 else 0\noutput b = 6 // n", "0",
      DX_ERROR_DIVISION_BY_ZERO, "-1 -1 -1 6 0", "6 // n", "division by zero: n is zero, in 6 // 0"},

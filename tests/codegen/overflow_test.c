@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <dimexpr/compile.h>
+#include <dimexpr/parse.h>
 
 #include "support/programs.h"
 #include "support/random.h"
@@ -31,6 +32,32 @@ START_TEST(has_the_value_of_its_text)
 
     ck_assert_str_eq(outputs_of(program, cases[_i].arguments), cases[_i].expected);
     dx_program_free(program);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    dx_status status;
+} hopeless[] = {
+    {"n // (m - m)", DX_ERROR_DIVISION_BY_ZERO}, {"floor(n ** (1 / 2))", DX_ERROR_DOMAIN},
+    {"2 ** (-n - 1)", DX_ERROR_DOMAIN},          {"[n + 1 / 2]", DX_ERROR_DOMAIN},
+    {"floor(sqrt(-1 - n))", DX_ERROR_DOMAIN},    {"n + 2 ** 63", DX_ERROR_OVERFLOW},
+    {"n // 0 if n > 3 else 1", DX_OK},           {"4294967296 * 4294967296 * n", DX_OK},
+};
+
+START_TEST(what_can_never_run_is_refused)
+{
+    dx_context *cx = dx_context_new(NULL);
+    dx_scope *scope = dx_scope_new(cx);
+
+    ck_assert_int_eq(
+        dx_add_output(scope, dx_string("y"), dx_parse(scope, dx_string(hopeless[_i].text))), DX_OK);
+    dx_program_free(dx_compile(scope));
+    ck_assert_int_eq(dx_take_error(cx, NULL), hopeless[_i].status);
+    dx_print_scope(scope, NULL, 0);
+    ck_assert_int_eq(dx_take_error(cx, NULL), hopeless[_i].status);
+    dx_scope_free(scope);
+    dx_context_free(cx);
 }
 END_TEST
 
@@ -84,6 +111,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, has_the_value_of_its_text, 0, COUNT(cases));
+    tcase_add_loop_test(tests, what_can_never_run_is_refused, 0, COUNT(hopeless));
     tcase_add_loop_test(tests, random_programs_have_the_values_of_their_texts, 0,
                         COUNT(populations));
 }

@@ -123,6 +123,7 @@ START_TEST(random_scopes_parse_back_to_the_same_behaviour)
             dx_take_error(cx, NULL);
         }
         dx_add_output(scope, dx_string(NULL), generate_integer(&g, 4));
+        dx_program_free(dx_compile(scope)); /* which refuses what can never run */
         if (dx_take_error(cx, NULL) == DX_OK)
             check_same_behaviour(scope);
         dx_pop(scope);
