@@ -96,10 +96,23 @@ dx_id dx_ask_simplest(dx_scope *scope, dx_id node)
     return (dx_id)ask(scope, SIMPLEST, node).low;
 }
 
+/* A fraction or float need not be whole, so its bounds are those of the integers around it. */
+static dx_interval bounds_of_number(dx_scope *scope, dx_id number)
+{
+    if (dx_node_type(scope->cx, number) == DX_TYPE_INTEGER)
+        return dx_ask_bounds(scope, number);
+    dx_id below = dx_make_unary(scope->cx, DX_KIND_FLOOR, number);
+    dx_id above = dx_make_unary(scope->cx, DX_KIND_CEIL, number);
+    if (!below || !above)
+        return DX_ANY_INTEGER;
+    int64_t low = dx_ask_bounds(scope, below).low;
+    return (dx_interval){low, dx_ask_bounds(scope, above).high};
+}
+
 dx_status dx_bounds(dx_scope *scope, dx_expr e, dx_range *range)
 {
     dx_id node = dx_scope_argument(scope, e, DX_TYPE_FRACTION, __func__);
-    dx_interval found = node ? dx_ask_bounds(scope, node) : DX_ANY_INTEGER;
+    dx_interval found = node ? bounds_of_number(scope, node) : DX_ANY_INTEGER;
 
     if (dx_scope_status(scope) != DX_OK)
         found = DX_ANY_INTEGER;

@@ -3,6 +3,7 @@
 #include <dimexpr/trace.h>
 
 #include "base/template.h"
+#include "expr/precision.h"
 #include "expr/print.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
@@ -67,7 +68,9 @@ static dx_id axis_of_argument(dx_transfer *transfer, dx_id input, uint32_t axis)
     dx_id list = dx_is_list_node(cx, shape) ? shape : dx_lower_node(transfer->target, shape);
     dx_id size = dx_is_list_node(cx, list) ? dx_node_operand(cx, list, axis) : 0;
 
-    return dx_node_type(cx, size) == DX_TYPE_INTEGER ? size : dx_make_dim(cx, shape, axis);
+    return dx_node_type(cx, size) == DX_TYPE_INTEGER && !dx_is_float(cx, size)
+               ? size
+               : dx_make_dim(cx, shape, axis);
 }
 
 /* So that a guard on `in0.d1` comes out on `b`, not on `[a, b].d1`. */
@@ -279,8 +282,8 @@ static dx_id take_output(dx_transfer *transfer, uint32_t index)
     dx_context *cx = transfer->target->cx;
     dx_id value = dx_transfer_node(transfer, transfer->source->outputs.items[index].value);
 
-    if (dx_node_type(cx, value) == DX_TYPE_FRACTION)
-        value = dx_make_binary(cx, DX_KIND_EXACTDIV, value, dx_make_constant(cx, 1));
+    if (dx_node_type(cx, value) == DX_TYPE_FRACTION || dx_is_float(cx, value))
+        value = dx_make_unary(cx, DX_KIND_WHOLE, value);
     if (dx_admit(transfer->target, value) && dx_node_kind(cx, value) == DX_KIND_LIST)
         dx_admit_shape(transfer->target, value);
     return value;
