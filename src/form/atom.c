@@ -168,6 +168,23 @@ static int compare_names(const dx_context *cx, dx_id a, dx_id b)
     return order ? order : memcmp(first.data, second.data, first.length);
 }
 
+/* Orders quotients so that `x // (a * b)` comes after `x // a`, and so leads an equality of both.
+ */
+static int compare_divisors(const dx_polynomial *a, const dx_polynomial *b)
+{
+    if (a->count == 0 || b->count == 0)
+        return compare_words(a->count ? 0 : (uint64_t)a->constant,
+                             b->count ? 0 : (uint64_t)b->constant);
+    dx_term first = dx_leading_term(a), second = dx_leading_term(b);
+    uint32_t first_degree, second_degree;
+
+    dx_factors(&first.atom, &first_degree);
+    dx_factors(&second.atom, &second_degree);
+    int order = compare_words(first_degree, second_degree);
+    return order ? order
+                 : compare_words(dx_magnitude(first.coefficient), dx_magnitude(second.coefficient));
+}
+
 static int compare_factors(const dx_workspace *workspace, const dx_atom *a, const dx_atom *b)
 {
     if (a == b || a->order != b->order)
@@ -176,8 +193,8 @@ static int compare_factors(const dx_workspace *workspace, const dx_atom *a, cons
     int order = compare_words(a->kind, b->kind);
     if (order == 0 && a->kind == DX_ATOM_VARIABLE)
         order = compare_names(workspace->cx, a->node, b->node);
-    if (order == 0)
-        order = compare_words((uint64_t)dx_constant_divisor(a), (uint64_t)dx_constant_divisor(b));
+    if (order == 0 && a->kind == DX_ATOM_QUOTIENT)
+        order = compare_divisors(a->operands[1], b->operands[1]);
     if (order == 0)
         order = compare_words(a->hash, b->hash);
     return order ? order : compare_words(a->index, b->index);
