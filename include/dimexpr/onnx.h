@@ -50,10 +50,13 @@ DX_API void dx_onnx_free(dx_onnx_model *model);
 DX_API dx_status dx_onnx_infer(dx_onnx_model *model, dx_context *cx, dx_scope *scope,
                                unsigned flags, dx_error *error);
 
-/** A tensor, as inferred. The model owns the name, which is as in the file. */
+/**
+ * A tensor, as inferred. The model owns the name, which is as in the file. The shape is a
+ * DX_KIND_LIST, unless its rank is an input's that has none declared, or depends on a branch.
+ */
 typedef struct dx_onnx_tensor {
     dx_text name;
-    dx_expr shape;        /* a list; invalid for an unknown rank, a sequence or an absent input */
+    dx_expr shape;        /* invalid for an unknown rank, a sequence or an absent input */
     int32_t element_type; /* ONNX's TensorProto.DataType, such as 1 for FLOAT; 0 if not known */
     bool is_sequence;
     uint8_t reserved[19];

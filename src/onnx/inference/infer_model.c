@@ -5,7 +5,7 @@
 /* A shape as the core has it; not known for a sequence or an unknown rank. */
 static dx_expr shape_of(const dxo_value *value)
 {
-    return value && value->kind == DXO_TENSOR ? value->shape : DXO_NOT_KNOWN;
+    return value ? value->shape : DXO_NOT_KNOWN;
 }
 
 dx_onnx_tensor dxo_public_tensor(dx_text name, const dxo_value *value)

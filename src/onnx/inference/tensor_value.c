@@ -172,6 +172,7 @@ static dxo_value *new_choice(dxo_call *call, dx_expr condition, int32_t type, co
     cases[1] = b;
     choice->kind = DXO_CHOICE;
     choice->condition = condition;
+    choice->shape = dx_select(call->cx, condition, a->shape, b->shape);
     choice->parts = cases;
     choice->part_count = 2;
     choice->choice_depth = depth;

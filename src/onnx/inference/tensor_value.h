@@ -27,7 +27,7 @@ struct dxo_value {
     int32_t type; /* of the elements; 0 if it is not known */
     bool has_rank;
     dxo_list sizes;   /* of a sequence: those that all its items share */
-    dx_expr shape;    /* the sizes as a list; without a rank, an input's shape or not known */
+    dx_expr shape;    /* the sizes as a list; without a rank, an input, a choice or not known */
     dx_expr presence; /* of an optional: the condition that it has an element */
 
     /* A tensor. */
