@@ -88,6 +88,7 @@ dx_lexeme dx_scan(dx_text text, size_t cursor)
         "["                    { DX_FOUND(LBRACKET); }
         "]"                    { DX_FOUND(RBRACKET); }
         ","                    { DX_FOUND(COMMA); }
+        "..."                  { DX_FOUND(ELLIPSIS); }
         "."                    { DX_FOUND(DOT); }
         ":"                    { DX_FOUND(COLON); }
         "="                    { DX_FOUND(ASSIGN); }

@@ -177,6 +177,12 @@ atom(A) ::= LPAREN(L) expr RPAREN(R).   { A = dx_join_spans(L, R); }
 atom(A) ::= atom(L) DOT NAME(N).        { A = dx_on_member(parser, L, N); }
 atom(A) ::= atom(L) LBRACKET expr RBRACKET(R).
     { A = dx_on_step(parser, DX_STEP_INDEX, 2, L, R); }
+atom(A) ::= atom(L) LBRACKET slice_end COLON slice_end slice_step RBRACKET(R).
+    { A = dx_on_step(parser, DX_STEP_SLICE, 4, L, R); }
+slice_end ::= .                         { dx_on_omission(parser); }
+slice_end ::= expr.                     { dx_on_argument(parser); }
+slice_step ::= .                        { dx_on_omission(parser); }
+slice_step ::= COLON slice_end.
 
 /* `x.size(0)` is `x.size()[0]`. */
 method(A) ::= atom(L) DOT NAME(N) LPAREN.
@@ -200,6 +206,9 @@ elements(N) ::= element.                { N = 1; }
 elements(N) ::= elements(N) COMMA element.
     { N++; }
 element ::= expr.
+element ::= unpacking.
+element ::= ELLIPSIS(E).                { dx_on_step(parser, DX_STEP_ELLIPSIS, 0, E, E); }
+unpacking ::= STAR(L) term(R).          { dx_on_step(parser, DX_STEP_UNPACK, 1, L, R); }
 element ::= QUESTION(Q).                { dx_on_leaf(parser, DX_KIND_HOLE, 0, Q); }
 
 %type arguments {uint32_t}
@@ -212,6 +221,7 @@ arguments(N) ::= argument.              { N = 1; }
 arguments(N) ::= arguments(N) COMMA argument.
     { N++; }
 argument ::= argument_value.
+argument ::= unpacking.
 argument ::= NAME(L) ASSIGN argument_value(R).
     { dx_on_step(parser, DX_STEP_KEYWORD, 1, L, R); }
 argument_value(A) ::= expr(A).          { dx_on_argument(parser); }

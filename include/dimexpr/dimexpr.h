@@ -6,6 +6,7 @@
 #include <dimexpr/compile.h>
 #include <dimexpr/context.h>
 #include <dimexpr/expr.h>
+#include <dimexpr/list.h>
 #include <dimexpr/parse.h>
 #include <dimexpr/runtime.h>
 #include <dimexpr/scope.h>

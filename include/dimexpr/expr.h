@@ -118,6 +118,15 @@ typedef enum dx_kind {
     DX_KIND_SINGLE_FLOORDIV = 66, /* NumPy's a // b, of two singles */
     DX_KIND_FLOAT_MOD = 67,       /* Python's a % b */
     DX_KIND_FLOAT_POW = 68,       /* a ** b, where b is an integer */
+
+    /* Of list.h. dx_lower removes them where ranks are known, and otherwise refuses them. */
+    DX_KIND_JOIN = 70,    /* a + b, of lists */
+    DX_KIND_SLICE = 71,   /* a list, and the strides [start, stop, step] of constants */
+    DX_KIND_SAME = 72,    /* a == b, of lists */
+    DX_KIND_PRODUCT = 73, /* a list, and so on down to DX_KIND_SMALLEST */
+    DX_KIND_SUM = 74,
+    DX_KIND_LARGEST = 75, /* 0 if it is empty */
+    DX_KIND_SMALLEST = 76 /* likewise */
 } dx_kind;
 
 /*
@@ -258,7 +267,7 @@ DX_API dx_expr dx_and(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_or(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_not(dx_context *cx, dx_expr a);
 
-/** `a if condition else b`, of two numbers or two conditions. Only the one taken can fail. */
+/** `a if condition else b`, of two numbers, conditions or lists. Only the one taken can fail. */
 DX_API dx_expr dx_select(dx_context *cx, dx_expr condition, dx_expr a, dx_expr b);
 
 /*

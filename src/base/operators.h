@@ -43,7 +43,8 @@ typedef enum dx_operand_types {
     DX_TAKES_NUMBERS,
     DX_TAKES_INTEGERS, /* numbers, which must then be whole */
     DX_TAKES_CONDITIONS,
-    DX_TAKES_BRANCHES, /* a condition, then two numbers or two conditions */
+    DX_TAKES_BRANCHES, /* a condition, then two numbers, conditions or lists */
+    DX_TAKES_LISTS,    /* a step has the indices of runs */
     DX_TAKES_SHAPE,    /* then numbers; a step has an input's index, then constants */
     DX_TAKES_ELEMENTS  /* any count of numbers and holes */
 } dx_operand_types;

@@ -98,6 +98,10 @@ static void append_output(buffer *text, const dx_program *program, const int64_t
                     dx_output_is_known(program, work, index, 0));
         return;
     }
+    if (!list.dims) {
+        append(text, "?");
+        return;
+    }
     append(text, "[");
     for (size_t axis = 0; axis < list.rank; axis++) {
         append(text, axis > 0 ? ", " : "");

@@ -135,7 +135,17 @@ static void emit_arguments(dx_emitter *e)
 /* Whether a register is a parameter, a constant, or an input's axis or rank, so never fails. */
 static bool is_given(const dx_image_step *step)
 {
-    return !step || (dx_step_arity(step) == 0 && !dx_opcode_has(step->opcode, DX_OVERFLOWS));
+    return !step || (dx_step_arity(step) == 0 && dx_steps[step->opcode].takes != DX_TAKES_LISTS &&
+                     !dx_opcode_has(step->opcode, DX_OVERFLOWS));
+}
+
+static void emit_run(dx_emitter *e, uint32_t index)
+{
+    const dx_image_run *run = &e->image->runs.items[index];
+
+    emit_call(e, DX_C_SLICE);
+    dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "], %" PRId32 ", %" PRId32 ", %" PRId32 ")",
+            run->input, run->input, run->start, run->stop, run->step);
 }
 
 static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
@@ -150,6 +160,11 @@ static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
         dx_emit(e, "(int64_t)ranks[%" PRIu32 "]", input);
     else if (step->opcode == DX_OP_NUMEL)
         dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "]", input, input);
+    for (uint32_t i = 0;
+         dx_steps[step->opcode].takes == DX_TAKES_LISTS && i < dx_steps[step->opcode].arity; i++) {
+        dx_write(&e->writer, i > 0 ? ", " : "");
+        emit_run(e, step->operands[i]);
+    }
     for (uint32_t i = 0; i < dx_step_arity(step); i++) {
         dx_write(&e->writer, i > 0 ? ", " : "");
         emit_register(e, step->operands[i]);
@@ -252,6 +267,29 @@ static void emit_outputs(dx_emitter *e)
     }
 }
 
+static void emit_pieces(dx_emitter *e)
+{
+    for (uint32_t i = 0; i < e->image->pieces.count; i++) {
+        const dx_image_piece *piece = &e->image->pieces.items[i];
+        uint32_t at = dx_pieced_list_offset(e->image, piece->list);
+
+        if (i == 0 || piece[-1].list != piece->list)
+            dx_emit(e, "    out[%" PRIu32 "] = 0;\n", at);
+        dx_emit(e, "    if (");
+        if (piece->condition >= 0)
+            dx_emit(e, "out[%" PRId32 "] && ", piece->condition);
+        dx_emit(e, "!");
+        emit_call(e, DX_C_APPEND);
+        dx_emit(e, "out + %" PRIu32 ", ", at);
+        if (piece->is_run)
+            emit_run(e, piece->source);
+        else
+            dx_emit(e, "($run){out, %" PRIu32 ", 1, 1}", piece->source);
+        dx_emit(e, "))\n");
+        emit_refusal(e, DX_ERROR_LIMIT, "an output would have more than 64 axes");
+    }
+}
+
 void dx_emit_body(dx_emitter *e)
 {
     e->readers = dx_count_readers(e->image, &e->arena);
@@ -263,5 +301,6 @@ void dx_emit_body(dx_emitter *e)
     emit_arguments(e);
     emit_checks(e);
     emit_outputs(e);
+    emit_pieces(e);
     dx_emit(e, "    return 0;\n}\n");
 }

@@ -23,6 +23,14 @@ typedef struct c_helper {
     }
 
 /* clang-format off */
+#define FOR_EACH_SIZE "    for (int64_t i = 0; i < a.count; i++)\n"
+#define SIZE_IN(run) run ".dims[" run ".first + i * " run ".step]"
+#define REDUCTION(name, start, operation) {name, "$number $" name "($run a)", \
+    "    $number result = $of(" start ");\n"                                  \
+    FOR_EACH_SIZE                                                             \
+    "        result = " operation "(result, $of(" SIZE_IN("a") "));\n"        \
+    "    return result;\n"}
+
 static const c_helper c_helpers[DX_C_HELPER_END] = {
     [DX_C_OF] = {"of", "$number $of(int64_t value)", "    return ($number){value, 0};\n"},
     [DX_C_NONE] = {"none", "$number $none(int error)", "    return ($number){0, error};\n"},
@@ -44,6 +52,29 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "    for (size_t i = 0; i < rank; i++)\n"
         "        signs |= sizes[i];\n"
         "    return signs < 0;\n"},
+    [DX_C_END] = {"end", "int64_t $end(int64_t end, int64_t rank, int64_t least)",
+        "    end += end < 0 ? rank : 0;\n"
+        "    return end < least ? least : end > rank + least ? rank + least : end;\n"},
+    [DX_C_SLICE] = {"slice", "$run $slice(const int64_t *dims, size_t rank, int start, int stop, int step)",
+        "    const int64_t back = step < 0 ? -1 : 0, first = $end(start, (int64_t)rank, back);\n"
+        "    const int64_t count = ($end(stop, (int64_t)rank, back) - first + step - 1 - 2 * back) / step;\n"
+        "    return ($run){dims, first, count < 0 ? 0 : count, step};\n"},
+    [DX_C_APPEND] = {"append", "int $append(int64_t *list, $run a)",
+        "    if (list[0] + a.count > 64)\n"
+        "        return 0;\n"
+        FOR_EACH_SIZE
+        "        list[++list[0]] = " SIZE_IN("a") ";\n"
+        "    return 1;\n"},
+
+    [DX_OP_SAME] = {"same", "$number $same($run a, $run b)",
+        "    int same = a.count == b.count;\n"
+        FOR_EACH_SIZE
+        "        same = same && " SIZE_IN("a") " == " SIZE_IN("b") ";\n"
+        "    return $of(same);\n"},
+    [DX_OP_PRODUCT] = REDUCTION("product", "1", "$mul"),
+    [DX_OP_SUM] = REDUCTION("sum", "0", "$add"),
+    [DX_OP_LARGEST] = REDUCTION("largest", "0", "$max"),
+    [DX_OP_SMALLEST] = REDUCTION("smallest", "a.count > 0 ? INT64_MAX : 0", "$min"),
 
     [DX_OP_SIZE] = {"size", "$number $size(" ON_ONE ")",
         "    return a.error ? $fault(a, a) : a.value < 0 ? $none(12) : a;\n"},
@@ -229,6 +260,12 @@ void dx_emit_helpers(dx_emitter *e)
            "    int64_t value;\n"
            "    int error;\n"
            "} $number;\n\n");
+    if (e->is_called[DX_C_SLICE] || e->is_called[DX_C_APPEND])
+        dx_emit_code(e, "/* Some of the axes of an input. */\n"
+                        "typedef struct {\n"
+                        "    const int64_t *dims;\n"
+                        "    int64_t first, count, step;\n"
+                        "} $run;\n\n");
     for (uint32_t i = 0; i < DX_C_HELPER_END; i++)
         if (e->is_called[i] && c_helpers[i].name)
             emit_helper(e, i, is_written);

@@ -28,6 +28,20 @@ static void generate_guards(dx_generator *g)
     }
 }
 
+static bool is_pieced(const dx_context *cx, dx_id value)
+{
+    return dx_node_type(cx, value) == DX_TYPE_LIST && !dx_is_list_node(cx, value) &&
+           !dx_is_input_or_tensor(cx, value);
+}
+
+/* An input is copied whole, which is quicker than putting its signature together. */
+static dx_id input_or_value(dx_generator *g, dx_id written, dx_id value)
+{
+    dx_id input = dx_mapped_shape(g->scope, written);
+
+    return is_pieced(g->cx, value) && dx_is_readable_input(g, input) ? input : value;
+}
+
 /* Gives a simplified value its results, or an input its copy, and returns the index of the first.
  * Equal values have the same. */
 static uint32_t place_output(dx_generator *g, dx_map *placed, dx_id value)
@@ -41,6 +55,8 @@ static uint32_t place_output(dx_generator *g, dx_map *placed, dx_id value)
         return known - 1;
     if (dx_is_readable_input(g, value)) {
         (void)DX_PUSH(&g->arena, &g->image.copies, (uint32_t)dx_node_value(cx, value));
+    } else if (is_pieced(cx, value)) {
+        first = dx_add_pieced_list(g, value);
     } else if (!dx_is_list_kind(kind)) {
         uint32_t reg = dx_register_of(g, value);
         (void)DX_PUSH(&g->arena, &g->image.results, reg);
@@ -70,18 +86,21 @@ static void generate_outputs(dx_generator *g, const dx_output *outputs, uint32_t
     dx_simplify_outputs(g->scope, values, count, &g->origins);
 
     for (uint32_t i = 0; i < count && !dx_failed(cx); i++) {
+        values[i] = input_or_value(g, outputs[i].value, values[i]);
         dx_kind kind = dx_node_kind(cx, values[i]);
         int32_t rank = dx_is_list_kind(kind) ? (int32_t)dx_node_count(cx, values[i]) : 0;
         g->span = outputs[i].span;
         dx_image_output *output = &image->outputs.items[image->outputs.count++];
         output->name = dx_store_name(g, outputs[i].name);
         output->type = dx_node_type(cx, values[i]);
-        output->rank = kind == DX_KIND_INPUT ? DX_DYNAMIC : rank;
+        output->rank = kind == DX_KIND_INPUT || is_pieced(cx, values[i]) ? DX_DYNAMIC : rank;
         output->offset = place_output(g, &placed, values[i]);
     }
     for (uint32_t i = 0; i < image->outputs.count; i++) {
         dx_image_output *output = &image->outputs.items[i];
-        if (output->rank == DX_DYNAMIC)
+        if (is_pieced(cx, values[i]))
+            output->offset = dx_pieced_list_offset(image, output->offset);
+        else if (output->rank == DX_DYNAMIC)
             output->offset = image->results.count + output->offset * DX_COPY_WORDS;
     }
 }

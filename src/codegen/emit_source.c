@@ -9,6 +9,7 @@
 #include "policy/explain.h"
 #include "policy/guards.h"
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
 #include "simplifier/float_spelling.h"
 
 enum { LONGEST_REPEATED_TEXT = 24 };
@@ -89,6 +90,7 @@ static bool prepare_source(source_printer *printer)
     }
     for (uint32_t i = 0; i < scope->records.count; i++) {
         const dx_record *record = &scope->records.items[i];
+        dx_reserve_name(&printer->lets, record->run_name);
         dx_reserve_name(&printer->lets, dx_node_kind(printer->cx, record->node) == DX_KIND_SYMBOL
                                             ? record->node
                                             : dx_make_symbol_if_named(printer->cx, record->name));
@@ -148,6 +150,46 @@ static void write_signature(source_printer *printer, dx_id input)
     dx_write_node(cx, &printer->writer, list);
 }
 
+/* The name of an input's own run, if the text has no other use for it. */
+static dx_id name_of_run(source_printer *printer, const dx_record *input)
+{
+    return input->run_name && !dx_find_record(printer->scope, input->run_name) ? input->run_name
+                                                                               : 0;
+}
+
+static void write_signature_with_run(source_printer *printer, const dx_record *input)
+{
+    dx_context *cx = printer->cx;
+    dx_id run_name = name_of_run(printer, input);
+    dx_items items;
+
+    if (!dx_read_items(cx, input->signature ? input->signature : input->node, &items))
+        return;
+    for (uint32_t i = 0; i < items.count; i++) {
+        dx_id own = dx_make_dim(cx, input->node, dx_axis_of_item(cx, &items, i));
+        dx_id size = dx_lower_node(printer->scope, items.at[i]);
+
+        dx_write(&printer->writer, i == 0 ? ": [" : ", ");
+        if (dx_sliced_list(cx, items.at[i]) == input->node) {
+            dx_write(&printer->writer, run_name ? "*" : "...");
+            dx_write_node(cx, &printer->writer, run_name);
+        } else if (dx_has_list_type(cx, size)) {
+            bool is_choice = dx_node_kind(cx, size) == DX_KIND_SELECT;
+
+            dx_write(&printer->writer, is_choice ? "*(" : "*");
+            dx_write_use(&printer->lets, &printer->writer, size);
+            dx_write(&printer->writer, is_choice ? ")" : "");
+        } else if (size == own || put_off_axis(printer, input->node, own, size)) {
+            dx_write(&printer->writer, "?");
+        } else {
+            dx_write_use(&printer->lets, &printer->writer, size);
+        }
+    }
+    dx_write(&printer->writer, "]");
+    if (run_name && input->signature)
+        dx_map_set(&printer->arena, &printer->lets.names, dx_run_of_signature(cx, input), run_name);
+}
+
 /* An input whose name is also a symbol's goes without it, since the text has one set of names. */
 static void write_input(source_printer *printer, dx_id input)
 {
@@ -162,10 +204,14 @@ static void write_input(source_printer *printer, dx_id input)
     dx_write_node(cx, &printer->writer, name);
     if (record.shape)
         write_signature(printer, input);
+    else if (record.signature || record.run_name)
+        write_signature_with_run(printer, &record);
     dx_write(&printer->writer, "\n");
     dx_map_set(&printer->arena, &printer->lets.names, input, name);
 
-    if (!record.shape && record.least_rank > 0) {
+    dx_items items;
+    bool has_signature = dx_read_items(cx, record.signature, &items);
+    if (!record.shape && record.least_rank > (has_signature ? items.count - 1 : 0)) {
         dx_id unused = dx_fresh_name(&printer->lets, "t", &printer->lets.next_number);
         dx_write_format(&printer->writer, "let %s = ", dx_brief(cx, unused).text);
         dx_write_node(cx, &printer->writer, name);

@@ -13,6 +13,9 @@ enum {
     DX_C_REFUSE,
     DX_C_FAIL,
     DX_C_NEGATIVE,
+    DX_C_END,
+    DX_C_SLICE,
+    DX_C_APPEND,
     DX_C_HELPER_END
 };
 

@@ -15,6 +15,7 @@ typedef struct dx_generator {
 
     dx_map registers;      /* from a lowered node to one more than its register */
     dx_map sizes;          /* the same for its DX_OP_SIZE */
+    dx_map runs;           /* and for the index of a run */
     uint32_t *first_axes;  /* the register of axis 0 of each input */
     DX_VECTOR(bool) signs; /* whether each register is known not to be negative */
     dx_ids pending;        /* the stack of dx_register_of */
@@ -62,6 +63,13 @@ static inline bool dx_is_readable_input(const dx_generator *g, dx_id node)
 
 /* Fails for a symbol, input or tensor, or what reads one, that a program has no value for. */
 DX_COLD void dx_refuse_unbound(dx_generator *g, dx_id node);
+
+/* list_outputs.c: each returns an index, which is of no use after a failure. */
+
+uint32_t dx_index_of_run(dx_generator *g, dx_id run);
+
+/* Adds the pieces of a lowered list whose length is not known, and the results that they read. */
+uint32_t dx_add_pieced_list(dx_generator *g, dx_id lowered);
 
 /* ports.c */
 

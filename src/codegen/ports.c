@@ -2,6 +2,7 @@
 #include "codegen/generator.h"
 #include "policy/explain.h"
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
 
 static void add_parameter_port(dx_generator *g, const dx_record *record)
 {
@@ -53,9 +54,13 @@ static void add_ports(dx_generator *g)
     image->first_step = g->signs.count;
 }
 
-static uint32_t axis_register_of(const dx_generator *g, const dx_solution *solution)
+static uint32_t axis_register_of(dx_generator *g, uint32_t input, int32_t axis)
 {
-    return g->first_axes[solution->input] + solution->axis;
+    if (axis >= 0)
+        return g->first_axes[input] + (uint32_t)axis;
+    if (g->image.inputs.items[input].rule == DX_INPUT_EXACT_RANK)
+        return g->first_axes[input] + g->image.inputs.items[input].rank - (uint32_t)-axis;
+    return dx_register_of(g, dx_make_dim(g->cx, dx_make_leaf(g->cx, DX_KIND_INPUT, input), axis));
 }
 
 /* Gives a symbol the only value that can make its axis right. If that is not whole, or is a
@@ -63,7 +68,7 @@ static uint32_t axis_register_of(const dx_generator *g, const dx_solution *solut
 static void solve_symbol(dx_generator *g, const dx_solution *solution)
 {
     dx_id known = dx_lower_node(g->scope, solution->known);
-    uint32_t reg = axis_register_of(g, solution);
+    uint32_t reg = axis_register_of(g, solution->input, solution->axis);
 
     /* `known` is the axis's size with 0 for the symbol, such as `2 * 0`. */
     if (!dx_node_has(g->cx, known, DX_HAS_VARIABLE))
@@ -94,10 +99,9 @@ static void write_expected_size(dx_generator *g, dx_writer *writer, dx_id size, 
     }
 }
 
-static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_id size,
-                            dx_id solved)
+static void check_axis_size(dx_generator *g, uint32_t input, int32_t axis, dx_id size, dx_id solved)
 {
-    uint32_t actual = g->first_axes[input] + axis;
+    uint32_t actual = axis_register_of(g, input, axis);
     uint32_t expected = dx_register_of(g, dx_lower_node(g->scope, size));
     char text[DX_MAX_MESSAGE];
     dx_writer writer = dx_writer_on(text, sizeof text);
@@ -105,7 +109,7 @@ static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_i
     if (actual == expected || dx_failed(g->cx))
         return;
     dx_image_check check = {dx_add_step(g, DX_OP_EQ, actual, expected, 0), DX_ERROR_SHAPE, -1,
-                            (int32_t)input, (int32_t)axis};
+                            (int32_t)input, axis};
     if (!dx_is_constant_node(g->cx, size))
         write_expected_size(g, &writer, size, solved);
     dx_span span = dx_span_of(g, dx_make_leaf(g->cx, DX_KIND_INPUT, input));
@@ -114,6 +118,49 @@ static void check_axis_size(dx_generator *g, uint32_t input, uint32_t axis, dx_i
     dx_add_reason(g, (dx_image_reason){g->image.checks.count, check.condition, {actual, expected}},
                   dx_string(text));
     (void)DX_PUSH(&g->arena, &g->image.checks, check);
+}
+
+/* A run of axes that an input shares with earlier ones. */
+static void check_shared_run(dx_generator *g, uint32_t index, dx_id input, dx_id run)
+{
+    dx_id condition = dx_run_matches_signature(g->scope, input);
+    char text[DX_MAX_MESSAGE];
+    dx_writer writer = dx_writer_on(text, sizeof text);
+
+    if (!condition || dx_is_boolean(g->cx, condition, true))
+        return;
+    dx_id other = dx_sliced_list(g->cx, run);
+    dx_write(&writer, "input `");
+    dx_write_escaped_node(g, &writer, input);
+    dx_write_format(&writer, "` is {i%" PRIu32 "}, but must have the axes ", index);
+    dx_write_escaped_node(g, &writer, run);
+    if (dx_is_readable_input(g, other)) {
+        dx_write(&writer, ", where `");
+        dx_write_escaped_node(g, &writer, other);
+        dx_write_format(&writer, "` is {i%" PRId64 "}", dx_node_value(g->cx, other));
+    }
+    dx_add_note(g, DX_NOTE_CHECK, g->image.checks.count, dx_span_of(g, input), dx_string(text));
+    dx_image_check check = {dx_register_of(g, condition), DX_ERROR_SHAPE, -1, -1, -1};
+    (void)DX_PUSH(&g->arena, &g->image.checks, check);
+}
+
+static void check_signature(dx_generator *g, uint32_t index, const dx_map *solved_by)
+{
+    dx_id input = dx_make_leaf(g->cx, DX_KIND_INPUT, index);
+    const dx_record *record = dx_find_record(g->scope, input);
+    dx_items items;
+
+    if (!record || !dx_read_items(g->cx, dx_declared_sizes(record), &items))
+        return;
+    for (uint32_t i = 0; i < items.count; i++) {
+        int32_t axis = dx_axis_of_item(g->cx, &items, i);
+
+        if (dx_has_list_type(g->cx, items.at[i]))
+            check_shared_run(g, index, input, items.at[i]);
+        else
+            check_axis_size(g, index, axis, items.at[i],
+                            dx_map_get(solved_by, axis_register_of(g, index, axis) + 1));
+    }
 }
 
 void dx_generate_signature(dx_generator *g)
@@ -126,14 +173,9 @@ void dx_generate_signature(dx_generator *g)
     for (uint32_t i = 0; i < scope->solutions.count && !dx_failed(g->cx); i++) {
         const dx_solution *solution = &scope->solutions.items[i];
         solve_symbol(g, solution);
-        dx_map_set(&g->arena, &solved_by, axis_register_of(g, solution) + 1, solution->symbol);
+        dx_map_set(&g->arena, &solved_by, axis_register_of(g, solution->input, solution->axis) + 1,
+                   solution->symbol);
     }
-    for (uint32_t i = 0; i < g->image.inputs.count && !dx_failed(g->cx); i++) {
-        if (g->image.inputs.items[i].rule != DX_INPUT_EXACT_RANK)
-            continue;
-        dx_id shape = dx_find_record(scope, dx_make_leaf(g->cx, DX_KIND_INPUT, i))->shape;
-        for (uint32_t axis = 0; axis < dx_node_count(g->cx, shape); axis++)
-            check_axis_size(g, i, axis, dx_node_operand(g->cx, shape, axis),
-                            dx_map_get(&solved_by, g->first_axes[i] + axis + 1));
-    }
+    for (uint32_t i = 0; i < g->image.inputs.count && !dx_failed(g->cx); i++)
+        check_signature(g, i, &solved_by);
 }

@@ -1,5 +1,6 @@
 /* From lowered nodes to steps, each node once. */
 #include "codegen/generator.h"
+#include "expr/lists.h"
 #include "expr/print.h"
 #include "expr/walk.h"
 
@@ -41,9 +42,10 @@ void dx_refuse_unbound(dx_generator *g, dx_id node)
 {
     dx_context *cx = g->cx;
     bool reads_shape = dx_node_count(cx, node) > 0;
-    dx_id subject = reads_shape ? dx_node_operand(cx, node, 0) : node;
+    dx_id subject = reads_shape ? dx_sliced_list(cx, dx_node_operand(cx, node, 0)) : node;
     const dx_record *record = dx_find_record(g->scope, subject);
-    dx_brief_text name = dx_brief(cx, subject);
+    dx_brief_text name = dx_brief(
+        cx, record && record->name.length > 0 ? dx_make_symbol(cx, record->name) : subject);
     dx_span span = dx_span_of(g, node);
 
     if (dx_failed(cx))
@@ -100,6 +102,24 @@ static uint32_t add_shape_reader(dx_generator *g, dx_id node)
                      : dx_add_step(g, DX_OP_LAST_AXIS, index, (uint32_t)-axis, 0);
 }
 
+static uint32_t add_run_reader(dx_generator *g, dx_id node)
+{
+    dx_context *cx = g->cx;
+    uint32_t runs[2] = {0};
+
+    for (uint32_t i = 0; i < dx_node_count(cx, node); i++) {
+        dx_id run = dx_node_operand(cx, node, i);
+
+        if (!dx_is_readable_input(g, dx_sliced_list(cx, run)))
+            return add_unbound(g, dx_sliced_list(cx, run));
+        runs[i] = dx_index_of_run(g, run);
+    }
+    uint32_t reg = dx_add_step(g, dx_operators[dx_node_kind(cx, node)].opcode, runs[0], runs[1], 0);
+    if (dx_kind_has(dx_node_kind(cx, node), DX_OVERFLOWS))
+        dx_note_step(g, reg, node);
+    return reg;
+}
+
 static uint32_t add_leaf(dx_generator *g, dx_id node)
 {
     dx_kind kind = dx_node_kind(g->cx, node);
@@ -108,6 +128,8 @@ static uint32_t add_leaf(dx_generator *g, dx_id node)
         uint64_t bits = (uint64_t)dx_node_value(g->cx, node);
         return dx_add_step(g, DX_OP_CONSTANT, (uint32_t)bits, (uint32_t)(bits >> 32), 0);
     }
+    if (dx_operators[kind].takes == DX_TAKES_LISTS)
+        return add_run_reader(g, node);
     return dx_node_count(g->cx, node) > 0 ? add_shape_reader(g, node) : add_unbound(g, node);
 }
 

@@ -1,6 +1,7 @@
 #include "expr/notation.h"
 
 #include "base/floats.h"
+#include "expr/lists.h"
 #include "expr/print.h"
 
 static dx_notation notation_of_node(const dx_context *cx, dx_id id)
@@ -41,6 +42,23 @@ static dx_setting setting_of_operand(const dx_context *cx, dx_kind user, dx_id i
     return would_merge || notation_of_node(cx, id) < least ? DX_SET_BRACKETED : DX_SET_PLAIN;
 }
 
+static void write_slicing(dx_writer *writer, dx_slicing slicing)
+{
+    bool is_backward = slicing.step < 0;
+
+    dx_write(writer, "[");
+    if (slicing.start != (is_backward ? -1 : 0))
+        dx_write_integer(writer, slicing.start);
+    dx_write(writer, ":");
+    if (slicing.stop != (is_backward ? INT64_MIN : INT64_MAX))
+        dx_write_integer(writer, slicing.stop);
+    if (slicing.step != 1) {
+        dx_write(writer, ":");
+        dx_write_integer(writer, slicing.step);
+    }
+    dx_write(writer, "]");
+}
+
 /* All of a leaf, or what follows the shape that a node reads. */
 static void write_own_text(const dx_context *cx, dx_writer *writer, dx_id id)
 {
@@ -68,6 +86,9 @@ static void write_own_text(const dx_context *cx, dx_writer *writer, dx_id id)
         break;
     case DX_KIND_HOLE:
         dx_write(writer, "?");
+        break;
+    case DX_KIND_SLICE:
+        write_slicing(writer, dx_slicing_of(cx, id));
         break;
     case DX_KIND_DIM:
         value = dx_node_value(cx, dx_node_operand(cx, id, 1));
@@ -110,12 +131,23 @@ static void write_closing(const dx_context *cx, dx_writer *writer, dx_id id)
 {
     const dx_operator *row = &dx_operators[dx_node_kind(cx, id)];
 
-    if (row->notation == DX_AS_CALL || row->notation == DX_AS_CALLS)
+    if (row->opcode == DX_OP_LARGEST || row->opcode == DX_OP_SMALLEST)
+        dx_write(writer, ", default=0)");
+    else if (row->notation == DX_AS_CALL || row->notation == DX_AS_CALLS)
         dx_write(writer, row->notation == DX_AS_CALL ? ")" : "))");
     else if (row->notation == DX_AS_LIST)
         dx_write(writer, row->name[0] ? "])" : "]");
     else if (row->notation == DX_AS_LEAF || row->notation == DX_AS_MEMBER)
         write_own_text(cx, writer, id);
+}
+
+/* Writes the `*` of a list that is unpacked, if it needs one, and says how to set the rest. */
+static dx_setting unpack(dx_writer *writer, dx_kind kind)
+{
+    if (kind == DX_KIND_LIST || kind == DX_KIND_JOIN)
+        return DX_SET_SPLICED;
+    dx_write(writer, "*");
+    return kind == DX_KIND_SELECT ? DX_SET_BRACKETED : DX_SET_PLAIN;
 }
 
 dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phrase)
@@ -124,8 +156,10 @@ dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phr
         phrase->setting == DX_SET_AS_FRACTION ? DX_KIND_DIV : dx_node_kind(cx, phrase->id);
     const dx_operator *row = &dx_operators[kind];
     uint32_t index = phrase->pieces++;
-    uint32_t count = kind == DX_KIND_DIM ? 1 : dx_node_count(cx, phrase->id);
+    uint32_t count = row->notation == DX_AS_MEMBER ? 1 : dx_node_count(cx, phrase->id);
 
+    if (phrase->setting == DX_SET_UNPACKED)
+        phrase->setting = (uint8_t)unpack(writer, kind);
     if (index == 0 && phrase->setting == DX_SET_BRACKETED)
         dx_write(writer, "(");
     if (index == 0 && phrase->setting != DX_SET_SPLICED)
@@ -146,6 +180,8 @@ dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phr
     if (index == 0 && (kind == DX_KIND_MIN || kind == DX_KIND_MAX) &&
         dx_node_kind(cx, operand) == kind)
         return (dx_phrase){operand, DX_SET_SPLICED, 0};
+    if (kind == DX_KIND_JOIN)
+        return (dx_phrase){operand, DX_SET_UNPACKED, 0};
     unsigned least = loosest_operand(row, index);
     return (dx_phrase){operand, (uint8_t)setting_of_operand(cx, kind, operand, least), 0};
 }

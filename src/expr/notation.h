@@ -7,6 +7,7 @@
 typedef enum dx_setting {
     DX_SET_PLAIN,
     DX_SET_BRACKETED,
+    DX_SET_UNPACKED,    /* a list inside another: its items, or else a `*` before it */
     DX_SET_AS_FRACTION, /* an exact division as `a / b`, since an element must be whole anyway */
     DX_SET_SPLICED      /* only its arguments: the first two of `min(a, b, c)` */
 } dx_setting;

@@ -45,8 +45,9 @@ static bool check_unfolded_length(dx_context *cx, dx_arena *arena, dx_id root)
 static dx_phrase name_or_phrase(dx_phrase operand, const dx_map *names)
 {
     dx_id name = names ? dx_map_get(names, operand.id) : 0;
+    uint8_t setting = operand.setting == DX_SET_UNPACKED ? DX_SET_UNPACKED : DX_SET_PLAIN;
 
-    return name ? (dx_phrase){name, DX_SET_PLAIN, 0} : operand;
+    return name ? (dx_phrase){name, setting, 0} : operand;
 }
 
 void dx_write_with_names(dx_context *cx, dx_writer *writer, dx_id id, const dx_map *names)
@@ -88,7 +89,7 @@ dx_brief_text dx_brief_with_names(const dx_context *cx, dx_id id, const dx_map *
     dx_phrase stack[SHALLOW_PHRASES];
     size_t depth = id != 0;
 
-    stack[0] = (dx_phrase){id, DX_SET_PLAIN, 0};
+    stack[0] = name_or_phrase((dx_phrase){id, DX_SET_PLAIN, 0}, names);
     while (depth > 0 && writer.length < writer.capacity) {
         dx_phrase operand = name_or_phrase(dx_write_piece(cx, &writer, &stack[depth - 1]), names);
         if (!operand.id)

@@ -1,5 +1,6 @@
 #include "expr/types.h"
 
+#include "expr/lists.h"
 #include "expr/print.h"
 
 const char *dx_describe_type(dx_type type)
@@ -30,6 +31,8 @@ static dx_kind kind_on_condition(const dx_context *cx, dx_kind written, dx_id la
 
 dx_id dx_make_overloaded(dx_context *cx, dx_kind written, dx_id first, dx_id last)
 {
+    if (dx_has_list_type(cx, first) && dx_operators[written].arity == 2)
+        return dx_make_on_lists(cx, written, first, last);
     dx_kind kind = dx_node_type(cx, first) == DX_TYPE_CONDITION
                        ? kind_on_condition(cx, written, last)
                        : written;
@@ -43,9 +46,13 @@ static dx_type wanted_type(const dx_context *cx, dx_kind kind, const dx_id *oper
     switch (dx_operators[kind].takes) {
     case DX_TAKES_CONDITIONS:
         return DX_TYPE_CONDITION;
+    case DX_TAKES_LISTS:
+        return DX_TYPE_LIST;
     case DX_TAKES_SHAPE:
         return index == 0 ? DX_TYPE_LIST : DX_TYPE_FRACTION;
     case DX_TAKES_BRANCHES:
+        if (index > 0 && dx_node_type(cx, operands[1]) == DX_TYPE_LIST)
+            return DX_TYPE_LIST;
         return index == 0 || dx_node_type(cx, operands[1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION
                                                                                 : DX_TYPE_FRACTION;
     default:
@@ -61,7 +68,7 @@ static void write_place(dx_writer *writer, dx_kind kind, size_t index, size_t co
         dx_write_format(writer, "element %zu of a list", index);
     else if (kind == DX_KIND_SELECT)
         dx_write(writer, index == 0 ? "the condition of a choice" : "a branch of this choice");
-    else if (count == 1 || kind == DX_KIND_DIM)
+    else if (count == 1 || dx_operators[kind].notation == DX_AS_MEMBER)
         dx_write_format(writer, "the operand of '%s'", symbol);
     else
         dx_write_format(writer, "the %s operand of '%s'", index == 0 ? "first" : "second", symbol);
@@ -120,6 +127,8 @@ dx_type dx_result_type(dx_context *cx, dx_kind kind, const dx_id *operands, size
     case DX_GIVES_FIRST:
         return dx_node_type(cx, operands[0]);
     case DX_GIVES_WIDEST:
+        if (dx_node_type(cx, operands[count - 1]) == DX_TYPE_LIST)
+            return DX_TYPE_LIST;
         return dx_node_type(cx, operands[count - 1]) == DX_TYPE_CONDITION ? DX_TYPE_CONDITION
                                                                           : widest;
     default:

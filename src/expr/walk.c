@@ -1,5 +1,7 @@
 #include "expr/walk.h"
 
+#include "expr/lists.h"
+
 static bool is_skipped(const dx_walk *walk, dx_id id)
 {
     return (walk->only && !dx_node_has(walk->source, id, walk->only)) || dx_map_get(walk->done, id);
@@ -58,6 +60,9 @@ static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,
     if (count == 0)
         return dx_is_list_kind(kind) ? dx_make(cx, kind, NULL, 0)
                                      : dx_make_leaf(cx, kind, dx_node_value(source, id));
+    if (kind == DX_KIND_SLICE)
+        return dx_make_slice(cx, dx_map_get(replaced, dx_sliced_list(source, id)),
+                             dx_slicing_of(source, id));
     for (uint32_t i = 0; i < count; i++) {
         dx_id operand = dx_node_operand(source, id, i);
         operands[i] = kind == DX_KIND_DIM && i == 1
@@ -65,7 +70,10 @@ static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,
                           : dx_map_get(replaced, operand);
         is_same &= operands[i] == operand;
     }
-    return is_same ? id : dx_make(cx, kind, operands, count);
+    if (is_same)
+        return id;
+    return kind == DX_KIND_JOIN ? dx_make_joined(cx, operands, count)
+                                : dx_make(cx, kind, operands, count);
 }
 
 dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced)

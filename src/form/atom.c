@@ -1,4 +1,5 @@
 /* Interning atoms, their order, and monomials. */
+#include "expr/lists.h"
 #include "form/operations.h"
 
 enum { DEPTH_SHIFT = 56 };
@@ -18,7 +19,9 @@ static uint64_t order_of_variable(const dx_context *cx, dx_id node)
     }
     if (dx_node_kind(cx, node) == DX_KIND_DIM)
         order = (uint8_t)dx_node_value(cx, dx_node_operand(cx, node, 1));
-    return (uint64_t)(uint32_t)dx_node_value(cx, dx_node_operand(cx, node, 0)) << 8 | order;
+    return (uint64_t)(uint32_t)dx_node_value(cx, dx_sliced_list(cx, dx_node_operand(cx, node, 0)))
+               << 8 |
+           order;
 }
 
 static dx_interval range_of_variable(const dx_workspace *workspace, dx_id node)

@@ -1,12 +1,14 @@
 /* The symbols, ranks and signs that an expression brings into a scope. */
 #include "policy/signature.h"
 
+#include "expr/fold.h"
 #include "expr/print.h"
 #include "expr/walk.h"
 #include "policy/effort.h"
 #include "policy/guards.h"
 #include "scope/example.h"
 #include "scope/lower.h"
+#include "scope/runs.h"
 
 /* Values in `scope->admitted`. */
 enum { ADMITTED = 1, ADMITTED_AS_SHAPE = 2 };
@@ -31,7 +33,8 @@ static bool is_plainly_a_size(const dx_scope *scope, dx_id node)
     case DX_KIND_SYMBOL:
         return !dx_find_record(scope, node)->is_signed;
     case DX_KIND_DIM:
-        return dx_node_kind(cx, dx_node_operand(cx, node, 0)) != DX_KIND_STRIDES;
+        return dx_node_kind(cx, dx_node_operand(cx, node, 0)) == DX_KIND_LIST ||
+               dx_is_input_or_tensor(cx, dx_node_operand(cx, node, 0));
     default:
         return false;
     }
@@ -91,19 +94,63 @@ static void require_sizes(dx_scope *scope, dx_id list)
     dx_scope_set(scope, &scope->admitted, list, ADMITTED_AS_SHAPE);
 }
 
-/* The input that a tensor is mapped to, or the node itself. */
-static dx_id mapped_shape(const dx_scope *scope, dx_id shape)
+/* Each element of a lowered list whose length is not known, in the case that has it. */
+static void require_sizes_in_cases(dx_scope *scope, dx_id written, dx_id lowered)
 {
-    const dx_record *record = dx_find_record(scope, shape);
-    return record && record->binding ? record->binding : shape;
+    dx_context *cx = scope->cx;
+    dx_cases cases;
+    dx_items items;
+
+    dx_read_cases(cx, lowered, &cases);
+    for (uint32_t i = 0; i < cases.count && dx_read_items(cx, cases.at[i].value, &items); i++) {
+        for (uint32_t j = 0; j < items.count && !dx_failed(cx); j++) {
+            dx_id values[] = {written, items.at[j]};
+
+            if (dx_has_list_type(cx, items.at[j]) || is_plainly_a_size(scope, items.at[j]))
+                continue;
+            dx_new_version(scope);
+            dx_id size = dx_fold_select(cx, dx_case_counts(cx, &cases, i), items.at[j],
+                                        dx_make_constant(cx, 0));
+            dx_add_guard(scope,
+                         (dx_guard){.condition = sign_condition(scope, size),
+                                    .kind = DX_GUARD_REQUIREMENT,
+                                    .code = DX_ERROR_SHAPE,
+                                    .message = dx_string("{} is not a shape: it has the size {}"),
+                                    .values = values,
+                                    .value_count = DX_COUNT(values),
+                                    .axis = -1});
+        }
+    }
+}
+
+/* Whether a list is joined, sliced or chosen. */
+static bool is_derived_list(const dx_context *cx, dx_id list)
+{
+    return !dx_is_list_node(cx, list) && !dx_is_input_or_tensor(cx, list);
+}
+
+/* Requires that a derived list has no negative element, and returns it lowered. */
+static dx_id require_derived_sizes(dx_scope *scope, dx_id list)
+{
+    dx_id lowered = dx_lower_node(scope, list);
+
+    if (dx_is_list_node(scope->cx, lowered))
+        require_sizes(scope, lowered);
+    else if (lowered)
+        require_sizes_in_cases(scope, list, lowered);
+    return lowered;
 }
 
 /* The list of a shape's sizes, or 0 if its rank is not known. */
-static dx_id known_sizes(const dx_scope *scope, dx_id shape)
+static dx_id known_sizes(dx_scope *scope, dx_id shape)
 {
     if (dx_is_list_node(scope->cx, shape))
         return shape;
-    const dx_record *record = dx_find_record(scope, mapped_shape(scope, shape));
+    if (is_derived_list(scope->cx, shape)) {
+        dx_id lowered = dx_lower_node(scope, shape);
+        return dx_is_list_node(scope->cx, lowered) ? lowered : 0;
+    }
+    const dx_record *record = dx_find_record(scope, dx_mapped_shape(scope, shape));
     return record ? record->shape : 0;
 }
 
@@ -121,6 +168,30 @@ static void refuse_axis(dx_scope *scope, dx_id dim, int64_t axis, dx_id sizes)
         cx->error.input = (int32_t)dx_node_value(cx, shape);
 }
 
+/* As for an input's own axis, what a run needs becomes the least rank of its input. */
+static void require_length(dx_scope *scope, dx_id dim, int64_t needed)
+{
+    dx_context *cx = scope->cx;
+    dx_id list = dx_node_operand(cx, dim, 0), length = dx_make_unary(cx, DX_KIND_RANK, list);
+    dx_id values[] = {list, dx_node_operand(cx, dim, 1), length};
+    dx_items items;
+    dx_id input =
+        dx_read_items(cx, dx_lower_node(scope, list), &items) ? dx_sole_input(cx, &items) : 0;
+    uint32_t rank = 0;
+
+    while (input && rank < DX_MAX_RANK && dx_length_at_rank(cx, &items, rank) < needed)
+        rank++;
+    if (input)
+        dx_require_rank(scope, input, rank);
+    dx_add_guard(scope, (dx_guard){.condition = dx_fold_with(cx, DX_KIND_GE, length, needed),
+                                   .kind = DX_GUARD_REQUIREMENT,
+                                   .code = DX_ERROR_RANK,
+                                   .message = dx_string("{} has no axis {}: it has rank {}"),
+                                   .values = values,
+                                   .value_count = DX_COUNT(values),
+                                   .axis = -1});
+}
+
 static void admit_axis(dx_scope *scope, dx_id dim)
 {
     dx_context *cx = scope->cx;
@@ -128,16 +199,12 @@ static void admit_axis(dx_scope *scope, dx_id dim)
     int64_t axis = dx_node_value(cx, dx_node_operand(cx, dim, 1));
     uint64_t needed = axis < 0 ? dx_magnitude(axis) : (uint64_t)axis + 1;
 
-    if (sizes && needed > dx_node_count(cx, sizes)) {
+    if (sizes && needed > dx_node_count(cx, sizes))
         refuse_axis(scope, dim, axis, sizes);
-    } else if (!sizes) {
-        const dx_record *known = dx_find_record(scope, mapped_shape(scope, shape));
-        dx_record *record = known && known->least_rank >= needed
-                                ? NULL
-                                : dx_change_record(scope, mapped_shape(scope, shape));
-        if (record)
-            record->least_rank = (uint32_t)needed;
-    }
+    else if (!sizes && is_derived_list(cx, shape))
+        require_length(scope, dim, (int64_t)needed);
+    else if (!sizes)
+        dx_require_rank(scope, dx_mapped_shape(scope, shape), (uint32_t)needed);
 }
 
 static void admit_node(dx_scope *scope, dx_id node)
@@ -162,6 +229,8 @@ static void admit_node(dx_scope *scope, dx_id node)
             admit_axis(scope, node);
         if (source == DX_KIND_LIST || (source == DX_KIND_STRIDES && kind == DX_KIND_NUMEL))
             require_sizes(scope, shape);
+        else if (kind == DX_KIND_NUMEL && is_derived_list(cx, shape))
+            require_derived_sizes(scope, shape);
         if (dx_failed(cx))
             blame_node(scope, node);
     }
@@ -192,7 +261,9 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape)
 
     if (!dx_admit(scope, shape))
         return 0;
-    if (dx_is_input_or_tensor(cx, shape)) {
+    if (is_derived_list(cx, shape))
+        shape = require_derived_sizes(scope, shape);
+    if (!dx_is_list_node(cx, shape)) {
         dx_id sizes = known_sizes(scope, shape);
         return sizes ? sizes : shape;
     }

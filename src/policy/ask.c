@@ -202,51 +202,15 @@ dx_status dx_prove_true(dx_scope *scope, dx_expr condition, bool *proved)
                       proved);
 }
 
-/* The list of a shape's sizes, if its rank is known. */
-static dx_id sizes_if_known(dx_scope *scope, dx_id shape)
-{
-    dx_id lowered = dx_lower_node(scope, shape);
-
-    return dx_is_list_node(scope->cx, lowered) ? lowered : 0;
-}
-
-/* That two admitted shapes are equal. Where neither's rank is known, only if they are the same. */
-static dx_id equality_of_shapes(dx_scope *scope, dx_id a, dx_id b)
-{
-    dx_context *cx = scope->cx;
-    dx_id of_a = sizes_if_known(scope, a), of_b = sizes_if_known(scope, b);
-    dx_id list = of_a ? of_a : of_b, other = !of_a ? a : of_b ? of_b : b;
-    uint32_t rank = dx_node_count(cx, list);
-
-    if (!list)
-        return dx_make_boolean(cx, dx_lower_node(scope, a) == dx_lower_node(scope, b));
-    if (of_a && of_b && dx_node_count(cx, other) != rank)
-        return dx_make_boolean(cx, false);
-
-    dx_id all = dx_make_binary(cx, DX_KIND_EQ, dx_make_unary(cx, DX_KIND_RANK, other),
-                               dx_make_constant(cx, rank));
-    for (uint32_t axis = 0; axis < rank; axis++) {
-        dx_id size = dx_make_dim(cx, other, axis);
-        dx_id equal = dx_make_binary(cx, DX_KIND_EQ, dx_node_operand(cx, list, axis), size);
-        all = dx_make_binary(cx, DX_KIND_AND, all, equal);
-    }
-    return all;
-}
-
 dx_status dx_prove_equal(dx_scope *scope, dx_expr a, dx_expr b, bool *proved)
 {
     bool are_shapes = dx_scope_is_usable(scope) && dx_type_of(scope->cx, a) == DX_TYPE_LIST;
     dx_type type = are_shapes ? DX_TYPE_LIST : DX_TYPE_FRACTION;
     dx_id left = dx_scope_argument(scope, a, type, __func__);
     dx_id right = dx_scope_argument(scope, b, type, __func__);
-    dx_mark mark;
+    dx_kind equality = are_shapes ? DX_KIND_SAME : DX_KIND_EQ;
 
-    if (!right || !are_shapes)
-        return prove_node(scope, right ? dx_make_binary(scope->cx, DX_KIND_EQ, left, right) : 0,
-                          proved);
-    *proved = dx_begin_question(scope, left, &mark) && dx_admit(scope, right) &&
-              dx_is_proved(scope, equality_of_shapes(scope, left, right));
-    return dx_end_question(scope, mark);
+    return prove_node(scope, right ? dx_make_binary(scope->cx, equality, left, right) : 0, proved);
 }
 
 dx_status dx_prove_divisible(dx_scope *scope, dx_expr a, dx_expr divisor, bool *proved)

@@ -3,6 +3,7 @@
 #include "policy/signature.h"
 #include "prover/facts.h"
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
 
 /* Carries what the facts say of a variable over to the value that lowering now puts for it. They
  * still name the variable, so a constant replaces it there too, and no answer can. */
@@ -60,6 +61,57 @@ dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value)
     return dx_scope_end(scope, mark);
 }
 
+/* Other shapes and solved names may rest on the input's own, so that stays and facts narrow it. */
+static void assume_sizes(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        dx_id size = dx_make_dim(cx, input, axis), known = dx_lower_node(scope, size);
+        if (size == sizes[axis] || known == sizes[axis])
+            continue;
+        if (dx_is_constant_node(cx, known))
+            dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s",
+                    dx_brief(cx, size).text, dx_brief(cx, known).text,
+                    dx_brief(cx, sizes[axis]).text);
+        else
+            dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, size, sizes[axis])));
+    }
+}
+
+/* Gives the run of a signature as many axes as make up the rank. The sizes then become facts. */
+static void fix_rank_of_signature(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
+{
+    dx_context *cx = scope->cx;
+    dx_record *record = dx_change_record(scope, input);
+    dx_id declared[DX_MAX_RANK];
+    dx_items items;
+
+    if (!record || !dx_read_items(cx, record->signature, &items))
+        return;
+    bool is_own = dx_has_own_run(cx, record);
+    uint32_t head = dx_count_leading_elements(cx, &items), tail = items.count - head - 1;
+    record->signature = record->run_name = 0;
+    dx_forget_lowered(scope);
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        if (axis < head)
+            declared[axis] = items.at[axis];
+        else if (rank - axis <= tail)
+            declared[axis] = items.at[items.count - (rank - axis)];
+        else
+            declared[axis] = sizes[axis];
+        if (declared[axis] == dx_make_dim(cx, input, (int64_t)axis - rank))
+            declared[axis] = sizes[axis];
+    }
+    dx_set_shape(scope, input, declared, rank);
+    if (!is_own && !dx_failed(cx))
+        dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_SAME,
+                                                    dx_make_middle(cx, input, head, tail),
+                                                    items.at[head])));
+    if (!dx_failed(cx))
+        assume_sizes(scope, input, sizes, rank);
+}
+
 void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
 {
     dx_context *cx = scope->cx;
@@ -69,6 +121,10 @@ void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t ran
     if (!shape || !dx_admit(scope, input))
         return;
     dx_record known = *dx_find_record(scope, input);
+    if (known.signature && known.least_rank <= rank) {
+        fix_rank_of_signature(scope, input, sizes, rank);
+        return;
+    }
     if (known.shape && known.shape != shape)
         dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s", dx_brief(cx, input).text,
                 dx_brief(cx, known.shape).text, dx_brief(cx, shape).text);
@@ -89,23 +145,12 @@ void dx_set_shape(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t ran
     }
     equate(scope, dx_make_unary(cx, DX_KIND_RANK, input));
     equate(scope, dx_make_unary(cx, DX_KIND_NUMEL, input));
-}
+    for (uint32_t i = 0, count = scope->has_runs ? scope->records.count : 0; i < count; i++) {
+        dx_id variable = scope->records.items[i].node;
 
-/* Other shapes and solved names may rest on the input's own, so that stays and facts narrow it. */
-static void assume_sizes(dx_scope *scope, dx_id input, const dx_id *sizes, uint32_t rank)
-{
-    dx_context *cx = scope->cx;
-
-    for (uint32_t axis = 0; axis < rank; axis++) {
-        dx_id size = dx_make_dim(cx, input, axis), known = dx_lower_node(scope, size);
-        if (size == sizes[axis] || known == sizes[axis])
-            continue;
-        if (dx_is_constant_node(cx, known))
-            dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be both %s and %s",
-                    dx_brief(cx, size).text, dx_brief(cx, known).text,
-                    dx_brief(cx, sizes[axis]).text);
-        else
-            dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_EQ, size, sizes[axis])));
+        if (dx_operators[dx_node_kind(cx, variable)].takes == DX_TAKES_LISTS &&
+            dx_node_type(cx, variable) == DX_TYPE_INTEGER)
+            equate(scope, variable);
     }
 }
 

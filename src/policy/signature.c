@@ -6,6 +6,8 @@
 #include "form/form.h"
 #include "prover/facts.h"
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
+#include "scope/runs.h"
 
 dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed)
 {
@@ -90,7 +92,7 @@ static void solve_axis(dx_scope *scope, dx_arena *arena, dx_solution solution, d
 }
 
 /* The lowered size of one axis of a signature. */
-static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, uint32_t axis,
+static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, int32_t axis,
                           dx_id written)
 {
     dx_context *cx = scope->cx;
@@ -105,24 +107,85 @@ static dx_id declare_axis(dx_scope *scope, dx_arena *arena, dx_id input, uint32_
     if (size && solution.symbol)
         solve_axis(scope, arena, solution, size);
     if (!dx_failed(cx) && !dx_learn_size(scope, size))
-        dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRIu32 " cannot have the size `%s`: it is negative",
+        dx_fail(cx, DX_ERROR_SHAPE, "axis %" PRId32 " cannot have the size `%s`: it is negative",
                 axis, dx_brief(cx, written).text);
     return size;
+}
+
+/* The items of a signature, with each list whose length is known spread out. The input's own run
+ * is the input itself. */
+static bool read_signature(dx_scope *scope, dx_id input, dx_id signature, dx_items *items)
+{
+    dx_context *cx = scope->cx;
+    dx_items written;
+    bool is_read = dx_read_items(cx, signature, &written);
+
+    items->count = 0;
+    for (uint32_t i = 0; is_read && i < written.count; i++) {
+        dx_id item = written.at[i];
+
+        if (dx_has_list_type(cx, item) && item != input)
+            item = dx_lower_node(scope, dx_admit_shape(scope, item));
+        if (dx_has_list_type(cx, item) && written.at[i] != input &&
+            dx_highest_input(cx, dx_wrap(cx, item)) >= dx_node_value(cx, input) &&
+            !dx_is_list_node(cx, item))
+            return dx_fail(cx, DX_ERROR_RANK,
+                           "`%s` cannot be a signature: its rank is not known, and it reads an "
+                           "input that is not declared before it",
+                           dx_brief(cx, written.at[i]).text);
+        is_read = dx_add_items(cx, items, item);
+    }
+    items->are_strides = false;
+    return is_read;
+}
+
+/* The sizes are lowered, and one of the items is a run. */
+static void set_signature(dx_scope *scope, dx_id input, const dx_items *items)
+{
+    dx_context *cx = scope->cx;
+    dx_id signature = dx_make_from_items(cx, items);
+
+    if (!dx_admit(scope, input) || signature == input)
+        return;
+    if (dx_find_record(scope, input)->shape)
+        dx_fail(cx, DX_ERROR_CONTRADICTION, "%s cannot be declared with any rank: it is bound",
+                dx_brief(cx, input).text);
+    dx_require_rank(scope, input, items->count - 1);
+    dx_record *record = dx_failed(cx) ? NULL : dx_change_record(scope, input);
+    if (record) {
+        record->signature = signature;
+        dx_note_definition(scope, input);
+    }
 }
 
 static void declare_axes(dx_scope *scope, dx_id input, dx_id signature)
 {
     dx_context *cx = scope->cx;
-    dx_arena arena = dx_arena_on(&cx->memory);
-    dx_id sizes[DX_MAX_RANK];
-    uint32_t rank = dx_node_count(cx, signature);
+    dx_items items;
 
-    for (uint32_t axis = 0; axis < rank && !dx_failed(cx); axis++)
-        sizes[axis] =
-            declare_axis(scope, &arena, input, axis, dx_node_operand(cx, signature, axis));
-    if (!dx_failed(cx))
-        dx_set_shape(scope, input, sizes, rank);
+    if (!read_signature(scope, input, signature, &items))
+        return;
+    uint32_t head = dx_count_leading_elements(cx, &items);
+    uint32_t tail = dx_count_trailing_elements(cx, &items);
+    if (head < items.count && head + 1 + tail < items.count) {
+        dx_fail(cx, DX_ERROR_RANK,
+                "a signature may hold one run of unknown axes, but `%s` has more",
+                dx_brief(cx, signature).text);
+        return;
+    }
+    dx_arena arena = dx_arena_on(&cx->memory);
+    for (uint32_t i = 0; i < items.count && !dx_failed(cx); i++) {
+        if (i != head)
+            items.at[i] =
+                declare_axis(scope, &arena, input, dx_axis_of_item(cx, &items, i), items.at[i]);
+        else if (items.at[i] == input)
+            items.at[i] = dx_make_middle(cx, input, head, tail);
+    }
     dx_arena_free(&arena);
+    if (!dx_failed(cx) && head == items.count)
+        dx_set_shape(scope, input, items.at, items.count);
+    else if (!dx_failed(cx))
+        set_signature(scope, input, &items);
 }
 
 /* Claims a name among those of the inputs or of the outputs, and returns a lasting copy. */
@@ -151,6 +214,35 @@ void dx_name_input(dx_scope *scope, dx_id input, dx_text name)
     record->name = claim_name(scope, &scope->input_of, name, "input");
 }
 
+dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol)
+{
+    dx_record *record = dx_failed(scope->cx) ? NULL : dx_change_record(scope, input);
+
+    if (!record)
+        return 0;
+    record->run_name = symbol;
+    dx_id run = dx_run_of_signature(scope->cx, record);
+    dx_scope_set(scope, &scope->input_of, symbol, 1);
+    return run;
+}
+
+/* dx_parse takes the `lead` of `[*lead, 4]` for the name of the next input. In that input's
+ * signature it is the name of the run. */
+static dx_id take_name_of_run(dx_scope *scope, dx_id input, dx_id signature)
+{
+    const dx_record *known = dx_find_record(scope, input);
+    dx_items items;
+
+    if (!known || known->name.length == 0 || signature == input ||
+        !dx_read_items(scope->cx, signature, &items) || dx_sole_input(scope->cx, &items) != input)
+        return 0;
+    dx_id symbol = dx_make_symbol(scope->cx, known->name);
+    dx_record *record = dx_change_record(scope, input);
+    if (record)
+        record->name = dx_string("");
+    return symbol;
+}
+
 dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
 {
     dx_id sizes = dx_scope_argument(scope, signature, DX_TYPE_LIST, "dx_add_input");
@@ -160,14 +252,11 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
     dx_context *cx = scope->cx;
     dx_mark mark = dx_scope_begin(scope);
     dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
-    if (sizes != input && !dx_failed(cx)) {
-        dx_id list = dx_is_list_node(cx, sizes) ? sizes : dx_admit_shape(scope, sizes);
-        if (dx_is_list_node(cx, list))
-            declare_axes(scope, input, list);
-        else
-            dx_fail(cx, DX_ERROR_RANK, "`%s` cannot be a signature: its rank is not known",
-                    dx_brief(cx, sizes).text);
-    }
+    dx_id run_name = take_name_of_run(scope, input, sizes);
+    if (sizes != input && !dx_failed(cx))
+        declare_axes(scope, input, sizes);
+    if (run_name)
+        dx_name_run(scope, input, run_name);
     dx_name_input(scope, input, name);
     return dx_scope_end_with(scope, mark, input);
 }

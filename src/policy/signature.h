@@ -14,8 +14,8 @@
  */
 bool dx_admit(dx_scope *scope, dx_id node);
 
-/* Admits a list, input or tensor, and requires that no element is negative. Returns a list of
- * its sizes where the rank is known, and otherwise the input or tensor. */
+/* Admits any list, and requires that no element is negative. Returns a list of
+ * its sizes where the rank is known, and otherwise the input or tensor, or the list lowered. */
 dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
 
 /* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
@@ -25,6 +25,9 @@ dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
 
 /* Admits an input, and gives it a name without declaring it, as a query does. */
 void dx_name_input(dx_scope *scope, dx_id input, dx_text name);
+
+/* Gives a name to the own run of an input's signature, and returns that run. */
+dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol);
 
 /* binding.c */
 

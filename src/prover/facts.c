@@ -1,5 +1,6 @@
 #include "prover/facts.h"
 
+#include "expr/lists.h"
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "scope/lower.h"
@@ -284,9 +285,13 @@ void dx_learn_signature(dx_scope *scope)
     dx_context *cx = scope->cx;
 
     for (uint32_t i = 0, count = scope->records.count; i < count && !dx_failed(cx); i++) {
-        dx_id sizes = dx_lower_node(scope, scope->records.items[i].shape);
-        for (uint32_t axis = 0; axis < dx_node_count(cx, sizes); axis++)
-            dx_learn_size(scope, dx_node_operand(cx, sizes, axis));
+        dx_items sizes;
+
+        if (!dx_read_items(cx, dx_declared_sizes(&scope->records.items[i]), &sizes))
+            continue;
+        for (uint32_t j = 0; j < sizes.count; j++)
+            if (!dx_has_list_type(cx, sizes.at[j]))
+                dx_learn_size(scope, dx_lower_node(scope, sizes.at[j]));
     }
 }
 
@@ -299,7 +304,7 @@ static void copy_declaration(dx_scope *copy, const dx_record *original)
     *record = *original;
     record->replacement = record->last_link = record->link_count = 0;
     record->range = record->is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
-    if (record->binding || record->shape)
+    if (record->binding || dx_declared_sizes(record))
         dx_note_definition(copy, original->node);
 }
 

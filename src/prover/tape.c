@@ -10,7 +10,7 @@ static void add_tape_step(dx_tape *tape, dx_id node)
 
     if (dx_is_variable(cx, node)) {
         (void)DX_PUSH(tape->arena, &tape->variables, tape->steps.count);
-    } else if (count == 0) {
+    } else if (count == 0 || dx_node_type(cx, node) == DX_TYPE_LIST) {
         step.outcome.value = dx_node_value(cx, node);
     } else {
         step.opcode = dx_operators[dx_node_kind(cx, node)].opcode;

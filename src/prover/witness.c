@@ -1,6 +1,7 @@
 #include "prover/witness.h"
 
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
 
 /* Where the values of a point come from: a search, or else a probe. */
 typedef struct point_source {
@@ -16,12 +17,32 @@ static void add_witness_check(dx_witness *witness, dx_id lowered)
         (void)DX_PUSH(witness->tape.arena, &witness->checks, step);
 }
 
+/* The input's own axes are checked against its signature, so it is drawn whole. */
+static void add_signature_to_witness(dx_witness *witness, dx_record input)
+{
+    dx_context *cx = witness->scope->cx;
+    dx_items items;
+
+    dx_read_items(cx, input.signature, &items);
+    dx_add_to_tape(&witness->tape, dx_make_unary(cx, DX_KIND_RANK, input.node));
+    add_witness_check(witness, dx_run_matches_signature(witness->scope, input.node));
+    for (uint32_t i = 0; i < items.count; i++) {
+        if (dx_has_list_type(cx, items.at[i]))
+            continue;
+        dx_id axis = dx_make_dim(cx, input.node, dx_axis_of_item(cx, &items, i));
+        add_witness_check(witness, dx_make_binary(cx, DX_KIND_EQ, axis,
+                                                  dx_lower_node(witness->scope, items.at[i])));
+    }
+}
+
 static void add_record_to_witness(dx_witness *witness, dx_record record)
 {
     dx_context *cx = witness->scope->cx;
 
     if (dx_node_kind(cx, record.node) == DX_KIND_SYMBOL && !record.binding)
         dx_add_to_tape(&witness->tape, record.node);
+    if (record.signature && !record.shape)
+        add_signature_to_witness(witness, record);
     for (uint32_t axis = 0; record.shape && axis < dx_node_count(cx, record.shape); axis++) {
         dx_id size = dx_lower_node(witness->scope, dx_node_operand(cx, record.shape, axis));
         add_witness_check(witness, dx_make_binary(cx, DX_KIND_GE, size, dx_make_constant(cx, 0)));
@@ -33,29 +54,45 @@ static dx_tape_step *variable_step(const dx_witness *witness, uint32_t index)
     return &witness->tape.steps.items[witness->tape.variables.items[index]];
 }
 
-/* The whole input that a variable reads, or NULL. */
-static dx_whole_input *whole_input_of(const dx_witness *witness, dx_id variable)
+/* The whole input that a run is of, or NULL. */
+static dx_whole_input *whole_input_of_run(const dx_witness *witness, dx_id run)
 {
-    const dx_context *cx = witness->scope->cx;
-    uint32_t position = dx_node_kind(cx, variable) == DX_KIND_SYMBOL
-                            ? 0
-                            : dx_map_get(&witness->input_of, dx_node_operand(cx, variable, 0));
+    uint32_t position = dx_map_get(&witness->input_of, dx_sliced_list(witness->scope->cx, run));
 
     return position ? &witness->inputs.items[position - 1] : NULL;
 }
 
-static void find_whole_inputs(dx_witness *witness)
+/* The same for what a variable reads. */
+static dx_whole_input *whole_input_of(const dx_witness *witness, dx_id variable)
+{
+    const dx_context *cx = witness->scope->cx;
+
+    return dx_node_kind(cx, variable) == DX_KIND_SYMBOL
+               ? NULL
+               : whole_input_of_run(witness, dx_node_operand(cx, variable, 0));
+}
+
+static void add_whole_input(dx_witness *witness, dx_id input)
 {
     dx_arena *arena = witness->tape.arena;
 
+    if (!input || dx_map_get(&witness->input_of, input))
+        return;
+    dx_whole_input whole = {.input = input, .dims = DX_NEW(arena, int64_t, DX_MAX_RANK)};
+    if (DX_PUSH(arena, &witness->inputs, whole))
+        dx_map_set(arena, &witness->input_of, input, witness->inputs.count);
+}
+
+static void find_whole_inputs(dx_witness *witness)
+{
+    const dx_context *cx = witness->scope->cx;
+
     for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
         dx_id variable = variable_step(witness, i)->node;
-        dx_whole_input whole = {.input = dx_input_whose_rank_matters(witness->scope->cx, variable)};
-        if (!whole.input || dx_map_get(&witness->input_of, whole.input))
-            continue;
-        whole.dims = DX_NEW(arena, int64_t, DX_MAX_RANK);
-        if (DX_PUSH(arena, &witness->inputs, whole))
-            dx_map_set(arena, &witness->input_of, whole.input, witness->inputs.count);
+
+        add_whole_input(witness, dx_input_whose_rank_matters(cx, variable));
+        if (dx_node_kind(cx, variable) == DX_KIND_SAME)
+            add_whole_input(witness, dx_sliced_list(cx, dx_node_operand(cx, variable, 1)));
     }
 }
 
@@ -106,11 +143,48 @@ static void match_element_count(dx_witness *witness, point_source *source, dx_wh
         *free_size = wanted / others;
 }
 
+static dx_run_sizes sizes_of_run(const dx_witness *witness, dx_id run)
+{
+    const dx_whole_input *whole = whole_input_of_run(witness, run);
+
+    return dx_sizes_of_run((dx_dims){whole->dims, whole->rank},
+                           dx_slicing_of(witness->scope->cx, run));
+}
+
+/* The same for each variable that reads a run of the input. `is_free` has a bit for each axis. */
+static void match_runs(dx_witness *witness, point_source *source, dx_whole_input *whole,
+                       uint64_t is_free)
+{
+    const dx_context *cx = witness->scope->cx;
+
+    for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
+        dx_id variable = variable_step(witness, i)->node;
+        const dx_operator *row = &dx_operators[dx_node_kind(cx, variable)];
+        int64_t wanted, now, axis = -1;
+
+        if (row->takes != DX_TAKES_LISTS || row->arity > 1 ||
+            whole_input_of(witness, variable) != whole)
+            continue;
+        dx_run_sizes run = sizes_of_run(witness, dx_node_operand(cx, variable, 0));
+        for (int64_t j = 0, at = run.indices.first; j < run.indices.count;
+             j++, at += run.indices.step)
+            axis = is_free >> at & 1 ? at : axis;
+        if (axis < 0 || !draw_value(witness, source, variable, &wanted) ||
+            dx_compute_on_runs(row->opcode, &run, &run, &now) != DX_OK || now == 0)
+            continue;
+        is_free &= ~(UINT64_C(1) << axis);
+        if (row->opcode == DX_OP_SUM)
+            wanted = dx_greater(wanted - (now - 1), 0);
+        whole->dims[axis] = row->opcode == DX_OP_PRODUCT ? wanted / now : wanted;
+    }
+}
+
 static bool draw_input(dx_witness *witness, point_source *source, dx_whole_input *whole)
 {
     dx_context *cx = witness->scope->cx;
     const dx_record *record = dx_find_record(witness->scope, whole->input);
     int64_t least = record ? record->least_rank : 0, rank, *free_size = NULL;
+    uint64_t is_free = 0;
 
     if (!draw_value(witness, source, dx_make_unary(cx, DX_KIND_RANK, whole->input), &rank))
         return false;
@@ -122,20 +196,29 @@ static bool draw_input(dx_witness *witness, point_source *source, dx_whole_input
         if (!is_on_tape(witness, read) && rank - axis <= least)
             read = dx_make_dim(cx, whole->input, axis - rank);
         *size = 1;
+        is_free |= (uint64_t)!is_on_tape(witness, read) << axis;
         if (!is_on_tape(witness, read))
             free_size = size;
         else if (!draw_value(witness, source, read, size))
             return false;
     }
-    if (free_size)
+    match_runs(witness, source, whole, is_free);
+    if (free_size && *free_size == 1)
         match_element_count(witness, source, whole, free_size);
     return true;
 }
 
-static bool read_input(const dx_context *cx, const dx_whole_input *whole, dx_tape_step *step)
+static bool read_input(const dx_witness *witness, const dx_whole_input *whole, dx_tape_step *step)
 {
+    const dx_context *cx = witness->scope->cx;
+    const dx_operator *row = &dx_operators[dx_node_kind(cx, step->node)];
     int64_t rank = (int64_t)whole->rank;
 
+    if (row->takes == DX_TAKES_LISTS) {
+        dx_run_sizes a = sizes_of_run(witness, dx_node_operand(cx, step->node, 0));
+        dx_run_sizes b = sizes_of_run(witness, dx_node_operand(cx, step->node, row->arity - 1U));
+        return dx_compute_on_runs(row->opcode, &a, &b, &step->outcome.value) == DX_OK;
+    }
     if (dx_node_kind(cx, step->node) == DX_KIND_NUMEL)
         return dx_checked_product(whole->dims, whole->rank, &step->outcome.value) == DX_OK;
     step->outcome.value = rank;
@@ -156,8 +239,70 @@ static bool draw_point(dx_witness *witness, point_source *source)
     for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
         dx_tape_step *step = variable_step(witness, i);
         const dx_whole_input *whole = whole_input_of(witness, step->node);
-        if (whole ? !read_input(witness->scope->cx, whole, step)
+        if (whole ? !read_input(witness, whole, step)
                   : !draw_value(witness, source, step->node, &step->outcome.value))
+            return false;
+    }
+    return true;
+}
+
+/* The sizes that a signature's item has at the point. Says whether they are there, and fit. */
+static bool append_item(const dx_witness *witness, dx_id item, int64_t *dims, size_t *rank)
+{
+    const dx_context *cx = witness->scope->cx;
+    dx_run_sizes run = {NULL, {0, 1, 1}};
+
+    if (!dx_has_list_type(cx, item))
+        run.dims =
+            &witness->tape.steps.items[dx_map_get(&witness->tape.step_of, item) - 1].outcome.value;
+    else if (whole_input_of_run(witness, item))
+        run = sizes_of_run(witness, item);
+    if (!run.dims || *rank + (size_t)run.indices.count > DX_MAX_RANK)
+        return false;
+    for (int64_t i = 0; i < run.indices.count; i++)
+        if ((dims[(*rank)++] = dx_size_in_run(&run, i)) < 0)
+            return false;
+    return true;
+}
+
+/* Gives an input the sizes that its signature has at the point, which its own would rarely be. */
+static bool follow_signature(dx_witness *witness, dx_whole_input *whole, dx_id signature)
+{
+    int64_t dims[DX_MAX_RANK];
+    size_t rank = 0;
+    dx_items items;
+
+    dx_run_tape(&witness->tape);
+    dx_read_items(witness->scope->cx, signature, &items);
+    for (uint32_t i = 0; i < items.count; i++) {
+        dx_id item = items.at[i];
+
+        if (!dx_has_list_type(witness->scope->cx, item))
+            item = dx_lower_node(witness->scope, item);
+        if (!item || !append_item(witness, item, dims, &rank))
+            return true; /* the checks will tell */
+    }
+    memcpy(whole->dims, dims, rank * sizeof *dims);
+    whole->rank = rank;
+    for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
+        dx_tape_step *step = variable_step(witness, i);
+        const dx_whole_input *read = whole_input_of(witness, step->node);
+
+        if (read && !read_input(witness, read, step))
+            return false;
+    }
+    return true;
+}
+
+static bool follow_signatures(dx_witness *witness)
+{
+    for (uint32_t i = 0; i < witness->inputs.count; i++) {
+        dx_whole_input *whole = &witness->inputs.items[i];
+        const dx_record *record = dx_find_record(witness->scope, whole->input);
+        uint32_t least_rank = record ? record->least_rank : 0;
+
+        if (record && record->signature && !record->shape &&
+            (!follow_signature(witness, whole, record->signature) || whole->rank < least_rank))
             return false;
     }
     return true;
@@ -193,7 +338,7 @@ static void try_point(dx_witness *witness, point_source source)
 {
     const dx_tape_step *steps = witness->tape.steps.items, *question = &steps[witness->question];
 
-    if (!draw_point(witness, &source))
+    if (!draw_point(witness, &source) || !follow_signatures(witness))
         return;
     dx_run_tape(&witness->tape);
     for (uint32_t i = 0; i < witness->checks.count; i++)

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "runtime/pieces.h"
 #include "runtime/program.h"
 
 _Static_assert(sizeof(dx_fault) == sizeof(int64_t), "a register holds a fault");
@@ -81,6 +82,8 @@ static dx_status apply_leaf(const dx_careful_run *run, const dx_image_step *step
         *result = dx_step_constant(step);
         return DX_OK;
     }
+    if (dx_steps[step->opcode].takes == DX_TAKES_LISTS)
+        return dx_run_on_runs(run->image, run->inputs, step, result);
     dx_dims input = run->inputs[step->operands[0]];
     if (step->opcode == DX_OP_NUMEL)
         return dx_checked_product(input.dims, input.rank, result);
@@ -107,6 +110,7 @@ static dx_outcome run_step(const dx_careful_run *run, uint32_t reg)
 static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error *error)
 {
     const dx_image *image = run->image;
+    int64_t *outputs = work;
 
     for (uint32_t i = 0; i < image->results.count; i++) {
         uint32_t reg = image->results.items[i], code = dx_fault_of(run, reg).code;
@@ -120,7 +124,7 @@ static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error
         for (size_t axis = 0; axis < input.rank; axis++)
             work[1 + axis] = input.dims[axis];
     }
-    return DX_OK;
+    return dx_assemble_lists(image, run->inputs, outputs, error);
 }
 
 static dx_status run_steps(const dx_program *program, const dx_dims *inputs, given_parameters given,

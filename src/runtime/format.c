@@ -3,24 +3,50 @@
 #include "runtime/program.h"
 
 /* Where the parts of the header start. */
-enum {
-    VERSION_AT = 8,
-    CHECKSUM_AT = 12,
-    FLAGS_AT = 16,
-    COUNTS_AT = 20,
-    HEADER_SIZE = COUNTS_AT + 4 * DX_TABLE_COUNT
-};
+enum { VERSION_AT = 8, CHECKSUM_AT = 12, FLAGS_AT = 16, COUNTS_AT = 20 };
 
 /* No UTF-8 text starts with the first byte, and a change of line endings breaks the last four. */
 static const unsigned char program_magic[VERSION_AT] = {0x89, 'D', 'X', 'P', '\r', '\n', 26, '\n'};
 
-uint64_t dx_stored_size(const dx_image *image)
+/* The earliest that holds the image, so that the runtimes already deployed load what they can. */
+static uint32_t version_of(const dx_image *image)
 {
-    uint64_t size = HEADER_SIZE;
+    uint32_t version = image->runs.count > 0 || image->pieces.count > 0 ? 2 : 1;
+
+    for (uint32_t i = 0; i < image->checks.count && version == 1; i++)
+        if (image->checks.items[i].axis < -1)
+            version = 2;
+    for (uint32_t i = 0; i < image->parameters.count; i++)
+        if (dx_parameter_is(image, i, DX_PARAMETER_DATA))
+            version = 2;
+    for (uint32_t i = 0; i < image->steps.count; i++)
+        if (dx_steps[image->steps.items[i].opcode].version > version)
+            version = dx_steps[image->steps.items[i].opcode].version;
+    return version;
+}
+
+static size_t table_count_of(uint32_t version)
+{
+    return version == 1 ? DX_TABLES_OF_VERSION_1 : DX_TABLE_COUNT;
+}
+
+static size_t header_size_of(uint32_t version)
+{
+    return COUNTS_AT + 4 * table_count_of(version);
+}
+
+static uint64_t size_in_version(const dx_image *image, uint32_t version)
+{
+    uint64_t size = header_size_of(version);
 
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         size += (uint64_t)image->tables[i].count * dx_record_size(i);
     return size;
+}
+
+uint64_t dx_stored_size(const dx_image *image)
+{
+    return size_in_version(image, version_of(image));
 }
 
 static uint32_t read_word(const unsigned char *bytes)
@@ -73,20 +99,6 @@ void dx_seal(void *bytes, size_t size)
         write_word((unsigned char *)bytes + CHECKSUM_AT, checksum_of(bytes, size));
 }
 
-/* The earliest that holds the image, so that the runtimes already deployed load what they can. */
-static uint32_t version_of(const dx_image *image)
-{
-    uint32_t version = 1;
-
-    for (uint32_t i = 0; i < image->parameters.count; i++)
-        if (dx_parameter_is(image, i, DX_PARAMETER_DATA))
-            version = 2;
-    for (uint32_t i = 0; i < image->steps.count; i++)
-        if (dx_steps[image->steps.items[i].opcode].version > version)
-            version = dx_steps[image->steps.items[i].opcode].version;
-    return version;
-}
-
 size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, size_t capacity)
 {
     unsigned char *bytes = buffer;
@@ -96,14 +108,15 @@ size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, 
     dx_image image = program->image;
     if (flags & DX_SAVE_STRIPPED)
         image.notes.count = image.texts.count = 0;
-    size_t size = (size_t)dx_stored_size(&image);
+    uint32_t version = version_of(&image);
+    size_t size = (size_t)size_in_version(&image, version);
     if (size > capacity)
         return size;
 
     memcpy(bytes, program_magic, sizeof program_magic);
-    write_word(bytes + VERSION_AT, version_of(&image));
+    write_word(bytes + VERSION_AT, version);
     write_word(bytes + FLAGS_AT, image.takes_more_inputs);
-    for (size_t i = 0, at = HEADER_SIZE; i < DX_TABLE_COUNT; i++) {
+    for (size_t i = 0, at = header_size_of(version); i < table_count_of(version); i++) {
         write_word(bytes + COUNTS_AT + 4 * i, image.tables[i].count);
         at += copy_table(bytes + at, image.tables[i].items, i, image.tables[i].count);
     }
@@ -130,7 +143,7 @@ static dx_status check_identity(const unsigned char *bytes, size_t size, dx_erro
     if (!dx_is_program(bytes, size))
         return dx_set_error(error, DX_ERROR_FORMAT, "this is not a compiled dimexpr program");
     if (size < CHECKSUM_AT)
-        return refuse_truncated(size, HEADER_SIZE, error);
+        return refuse_truncated(size, header_size_of(1), error);
 
     uint32_t version = read_word(bytes + VERSION_AT);
     if (memcmp(bytes, program_magic, sizeof program_magic) != 0 || version == 0)
@@ -150,8 +163,9 @@ static dx_status read_header(const unsigned char *bytes, size_t size, dx_image *
 {
     if (check_identity(bytes, size, error) != DX_OK)
         return error->code;
-    if (size < HEADER_SIZE)
-        return refuse_truncated(size, HEADER_SIZE, error);
+    uint32_t version = read_word(bytes + VERSION_AT);
+    if (size < header_size_of(version))
+        return refuse_truncated(size, header_size_of(version), error);
     if (size > DX_MAX_TEXT)
         return dx_set_error(error, DX_ERROR_LIMIT,
                             "the compiled program has %zu bytes, over the limit of %d "
@@ -159,9 +173,9 @@ static dx_status read_header(const unsigned char *bytes, size_t size, dx_image *
                             size, DX_MAX_TEXT);
 
     image->takes_more_inputs = read_word(bytes + FLAGS_AT);
-    for (size_t i = 0; i < DX_TABLE_COUNT; i++)
+    for (size_t i = 0; i < table_count_of(version); i++)
         image->tables[i].count = read_word(bytes + COUNTS_AT + 4 * i);
-    uint64_t expected = dx_stored_size(image);
+    uint64_t expected = size_in_version(image, version);
     if (size < expected)
         return refuse_truncated(size, expected, error);
     if (size > expected)
@@ -177,7 +191,8 @@ static dx_status read_header(const unsigned char *bytes, size_t size, dx_image *
 
 static bool read_tables(const unsigned char *bytes, dx_image *image, dx_arena *arena)
 {
-    for (size_t i = 0, at = HEADER_SIZE; i < DX_TABLE_COUNT; i++) {
+    for (size_t i = 0, at = header_size_of(read_word(bytes + VERSION_AT)); i < DX_TABLE_COUNT;
+         i++) {
         image->tables[i].items = dx_allocate(arena, image->tables[i].count * dx_record_size(i));
         if (!image->tables[i].items)
             return false;

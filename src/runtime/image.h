@@ -12,7 +12,7 @@
 #include <dimexpr/program.h>
 
 #include "base/containers.h"
-#include "base/operators.h"
+#include "base/slicing.h"
 
 /* The latest. A program is stored in the earliest version that can hold it. */
 enum { DX_FORMAT_VERSION = 2 };
@@ -48,7 +48,7 @@ typedef struct dx_image_parameter {
 typedef struct dx_image_output {
     dx_image_string name;
     uint32_t type;   /* dx_type */
-    int32_t rank;    /* of a list, or DX_DYNAMIC for a copy; 0 otherwise */
+    int32_t rank;    /* of a list, or DX_DYNAMIC for one of any length; 0 otherwise */
     uint32_t offset; /* in working memory */
 } dx_image_output;
 
@@ -78,10 +78,24 @@ typedef struct dx_image_note {
     dx_image_string text;
 } dx_image_note;
 
-/* A copy of an input of any rank takes this many words: the rank, then the sizes. */
+/* `input[start:stop:step]`, as in Python. */
+typedef struct dx_image_run {
+    uint32_t input;
+    int32_t start, stop, step;
+} dx_image_run;
+
+/* What a list of any length gets next, if the result `condition` is true or that is -1: the sizes
+ * of the run `source`, or else the result `source`. The pieces of list 0 come first, and so on. */
+typedef struct dx_image_piece {
+    uint32_t list;
+    int32_t condition;
+    uint32_t is_run, source;
+} dx_image_piece;
+
+/* A copy of an input, or a list of any length, takes this many words: the rank, then the sizes. */
 enum { DX_COPY_WORDS = 1 + DX_MAX_RANK };
 
-enum { DX_TABLE_OF_NAMES = 9, DX_TABLE_OF_TEXTS, DX_TABLE_COUNT };
+enum { DX_TABLE_OF_NAMES = 9, DX_TABLE_OF_TEXTS, DX_TABLES_OF_VERSION_1, DX_TABLE_COUNT = 13 };
 
 typedef struct dx_image {
     uint32_t takes_more_inputs;
@@ -97,6 +111,8 @@ typedef struct dx_image {
             DX_VECTOR(uint32_t) copies;  /* the inputs that are copied after those */
             DX_VECTOR(dx_image_note) notes;
             DX_VECTOR(char) names, texts;
+            DX_VECTOR(dx_image_run) runs;
+            DX_VECTOR(dx_image_piece) pieces; /* of the lists that follow the copies */
         };
         DX_VECTOR(void) tables[DX_TABLE_COUNT];
     };
@@ -117,6 +133,8 @@ static inline size_t dx_record_size(size_t table)
         sizeof(dx_image_note),
         sizeof(char),
         sizeof(char),
+        sizeof(dx_image_run),
+        sizeof(dx_image_piece),
     };
     return sizes[table];
 }
@@ -158,10 +176,20 @@ static inline uint32_t dx_register_count(const dx_image *image)
     return image->first_step + image->steps.count;
 }
 
+static inline uint32_t dx_pieced_list_count(const dx_image *image)
+{
+    return image->pieces.count > 0 ? image->pieces.items[image->pieces.count - 1].list + 1 : 0;
+}
+
+static inline uint32_t dx_pieced_list_offset(const dx_image *image, uint32_t list)
+{
+    return image->results.count + (image->copies.count + list) * DX_COPY_WORDS;
+}
+
 /* The words at the start of working memory that hold the outputs. */
 static inline uint32_t dx_output_words(const dx_image *image)
 {
-    return image->results.count + image->copies.count * DX_COPY_WORDS;
+    return dx_pieced_list_offset(image, dx_pieced_list_count(image));
 }
 
 /* The step that writes a register, or NULL for a parameter or an axis. */
@@ -174,7 +202,7 @@ static inline const dx_image_step *dx_step_of(const dx_image *image, uint32_t re
 static inline uint32_t dx_step_arity(const dx_image_step *step)
 {
     const dx_operator *row = &dx_steps[step->opcode];
-    return row->takes == DX_TAKES_SHAPE ? 0 : row->arity;
+    return row->takes == DX_TAKES_SHAPE || row->takes == DX_TAKES_LISTS ? 0 : row->arity;
 }
 
 static inline int64_t dx_step_constant(const dx_image_step *step)

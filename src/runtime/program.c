@@ -180,6 +180,6 @@ dx_dims dx_output_dims(const dx_program *program, const int64_t *work, size_t in
     const dx_image_output *output = &program->image.outputs.items[index];
     const int64_t *words = work + output->offset;
     if (DX_UNLIKELY(output->rank == DX_DYNAMIC))
-        return (dx_dims){words + 1, (size_t)words[0]};
+        return words[0] == DX_DYNAMIC ? (dx_dims){NULL, 0} : (dx_dims){words + 1, (size_t)words[0]};
     return (dx_dims){words, (size_t)output->rank};
 }

@@ -56,10 +56,12 @@ enum { DX_SMALL_BITS = 31 };
     X(ALIGN)                                                                                   \
     X(MIN)                                                                                     \
     X(MAX)                                                                                     \
-    X(COMPUTE) /* any other step: the opcode `first`, on a and b */                            \
-    X(SELECT)  /* a if the word `first` else b */                                              \
-    X(COPY)    /* the rank and sizes of input a */                                             \
-    X(GATHER)  /* fills in the `a` results from the program's `sources`, and ends the run */
+    X(COMPUTE)  /* any other step: the opcode `first`, on a and b */                           \
+    X(SELECT)   /* a if the word `first` else b */                                             \
+    X(COPY)     /* the rank and sizes of input a */                                            \
+    X(ON_RUNS)  /* step a of the image, which takes runs */                                    \
+    X(ASSEMBLE) /* GATHER, and then the lists of any length */                                 \
+    X(GATHER)   /* fills in the `a` results from the program's `sources`, and ends the run */
 
 /* The fused instructions, by source, whether it is scaled, and ending. Every source has KEEP and a
  * word has every ending, so two of them make any other. The rest are those common in models. */

@@ -3,6 +3,7 @@
 #include "base/fault.h"
 #include "base/template.h"
 #include "runtime/careful.h"
+#include "runtime/pieces.h"
 #include "runtime/program.h"
 
 typedef struct run_report {
@@ -42,6 +43,8 @@ static void write_input_name(run_report *report, uint32_t input)
 /* The size is to follow. */
 static void write_input_axis(run_report *report, uint32_t input, int32_t axis)
 {
+    if (axis < 0 && report->run && axis + (int32_t)report->run->inputs[input].rank >= 0)
+        axis += (int32_t)report->run->inputs[input].rank;
     report->error->input = (int32_t)input;
     report->error->axis = axis;
     dx_write_format(&report->writer, "axis %" PRId32 " of ", axis);
@@ -122,6 +125,23 @@ dx_status dx_report_parameter(const dx_careful_run *run, uint32_t parameter, dx_
     return end_report(&report);
 }
 
+static void write_run(run_report *report, uint32_t run)
+{
+    dx_run_sizes sizes = dx_read_run(report->image, report->run->inputs, run);
+
+    for (int64_t i = 0; i < sizes.indices.count; i++)
+        dx_write_format(&report->writer, "%s%" PRId64, i > 0 ? ", " : "",
+                        dx_size_in_run(&sizes, i));
+}
+
+static void write_overflow_of_run(run_report *report, const dx_image_step *step)
+{
+    report->error->input = (int32_t)report->image->runs.items[step->operands[0]].input;
+    dx_write_format(&report->writer, "%s([", dx_steps[step->opcode].name);
+    write_run(report, step->operands[0]);
+    dx_write(&report->writer, "]) overflows 64 bits");
+}
+
 /* Writes a step that failed with the values of its operands, and gives those to the error. */
 static void write_fault(run_report *report, dx_fault fault)
 {
@@ -144,7 +164,10 @@ static void write_fault(run_report *report, dx_fault fault)
         report->error->input = (int32_t)step->operands[0];
         failed.counted = report->run->inputs[step->operands[0]];
     }
-    dx_write_fault(&report->writer, &failed);
+    if (dx_steps[step->opcode].takes == DX_TAKES_LISTS)
+        write_overflow_of_run(report, step);
+    else
+        dx_write_fault(&report->writer, &failed);
 }
 
 static void write_register(run_report *report, uint32_t reg)
@@ -207,6 +230,9 @@ static void write_check_message(run_report *report, const dx_check_message *mess
         write_reason_value(report, message->reason, 0);
     } else if (has_opening) {
         write_filled_in(report, message->opening);
+    } else if (check->guard < 0) {
+        dx_write(&report->writer, "the inputs differ in axes that they must share");
+        return;
     } else {
         dx_write_format(&report->writer, "guard %" PRId32 " does not hold", check->guard);
     }
@@ -291,6 +317,7 @@ static void write_output_axis(run_report *report, uint32_t result)
         dx_write(&report->writer, " has size ");
         return;
     }
+    dx_write(&report->writer, "an axis of an output has size ");
 }
 
 dx_status dx_report_result(const dx_careful_run *run, uint32_t result, dx_error *error)

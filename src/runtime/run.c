@@ -2,6 +2,7 @@
  * save. */
 #include "base/arithmetic.h"
 #include "base/step.h"
+#include "runtime/pieces.h"
 #include "runtime/program.h"
 
 /* A helper that returns false makes the run give up, and what it wrote is never read. */
@@ -266,9 +267,15 @@ on_MIN:
     STORE_AND_GO_ON(dx_lesser(work[at->a], work[at->b]));
 on_MAX:
     STORE_AND_GO_ON(dx_greater(work[at->a], work[at->b]));
+on_ON_RUNS:
+    paused = (run_state){at, inputs, work};
+    x = dx_run_on_runs(&kept_program->image, inputs, &kept_program->image.steps.items[at->a],
+                       &work[at->to]);
+    goto resume;
 on_COMPUTE:
     paused = (run_state){at, inputs, work};
     x = dx_compute((uint32_t)at->first, work[at->a], work[at->b], &work[at->to]);
+resume:
     at = paused.at;
     inputs = paused.inputs;
     work = paused.work;
@@ -278,6 +285,9 @@ on_SELECT:
 on_COPY:
     work[at->to] = (int64_t)inputs[at->a].rank;
     GO_ON_IF(copy_sizes(work + at->to + 1, inputs[at->a].dims, inputs[at->a].rank));
+on_ASSEMBLE:
+    gather_results(kept_program->sources, at->a, work);
+    return dx_assemble_lists(&kept_program->image, inputs, work, error);
 on_GATHER:
     gather_results(kept_program->sources, at->a, work);
 on_DONE:

@@ -296,6 +296,8 @@ static void translate_simple_step(translator *t, const dx_image_step *step, uint
     if (step->opcode == DX_OP_SELECT)
         add_instruction(t, DX_DO_SELECT, to, words.operands[1], words.operands[2])->first =
             words.operands[0];
+    else if (dx_steps[step->opcode].takes == DX_TAKES_LISTS)
+        add_instruction(t, DX_DO_ON_RUNS, to, (uint32_t)(step - t->image->steps.items), 0);
     else if (handlers[step->opcode])
         add_instruction(t, (dx_handler)handlers[step->opcode], to, words.operands[0],
                         words.operands[1]);
@@ -370,7 +372,8 @@ static void translate_outputs(translator *t)
         t->out->sources[i] = word_of(t, image->results.items[i]);
         is_in_place = is_in_place && t->out->sources[i] == i;
     }
-    add_instruction(t, is_in_place ? DX_DO_DONE : DX_DO_GATHER, 0, image->results.count, 0);
+    dx_handler last = is_in_place ? DX_DO_DONE : DX_DO_GATHER;
+    add_instruction(t, image->pieces.count > 0 ? DX_DO_ASSEMBLE : last, 0, image->results.count, 0);
 }
 
 /* A step that is a result is computed straight into that result's word. */

@@ -108,6 +108,9 @@ static bool verify_operands(const verifier *v, const dx_image_step *step)
     for (uint32_t i = used; i < DX_COUNT(step->operands); i++)
         if (!verify_below(v, "unused operand", step->operands[i], 1))
             return false;
+    for (uint32_t i = 0; row->takes == DX_TAKES_LISTS && i < row->arity; i++)
+        if (!verify_below(v, "run", step->operands[i], v->image->runs.count))
+            return false;
     return row->takes != DX_TAKES_SHAPE || verify_readable(v, step->operands[0]);
 }
 
@@ -138,12 +141,13 @@ static bool verify_step(verifier *v)
 static bool verify_check(verifier *v)
 {
     const dx_image_check *check = &v->image->checks.items[v->index];
+    bool counts_from_end = v->version >= 2 && check->input >= 0 && check->axis >= -DX_MAX_RANK;
 
     return verify_condition(v, check->condition) &&
            verify_that(v, check->code >= DX_MISS && check->code <= DX_ERROR_DYNAMIC, "code",
                        check->code) &&
            verify_that(v, check->guard >= -1, "guard", (uint32_t)check->guard) &&
-           verify_that(v, check->axis >= -1, "axis", (uint32_t)check->axis) &&
+           verify_that(v, check->axis >= -1 || counts_from_end, "axis", (uint32_t)check->axis) &&
            (check->input == -1 || verify_readable(v, (uint32_t)check->input));
 }
 
@@ -166,6 +170,29 @@ static bool verify_copy(verifier *v)
 {
     return verify_below(v, "index", v->index, v->image->inputs.count) &&
            verify_readable(v, v->image->copies.items[v->index]);
+}
+
+static bool verify_run(verifier *v)
+{
+    const dx_image_run *run = &v->image->runs.items[v->index];
+
+    return verify_readable(v, run->input) && verify_that(v, run->step != 0, "step", 0);
+}
+
+static bool verify_piece(verifier *v)
+{
+    const dx_image *image = v->image;
+    const dx_image_piece *piece = &image->pieces.items[v->index];
+    uint32_t previous = v->index > 0 ? piece[-1].list : 0, condition = (uint32_t)piece->condition;
+
+    /* A list takes much memory, so there are no more of them than outputs. */
+    return verify_that(v, piece->list - previous <= (v->index > 0), "list", piece->list) &&
+           verify_below(v, "list", piece->list, image->outputs.count) &&
+           (piece->condition == -1 || (verify_below(v, "result", condition, image->results.count) &&
+                                       verify_condition(v, image->results.items[condition]))) &&
+           verify_below(v, "flag", piece->is_run, 2) &&
+           verify_below(v, "source", piece->source,
+                        piece->is_run ? image->runs.count : image->results.count);
 }
 
 static bool verify_output(verifier *v)
@@ -226,6 +253,8 @@ bool dx_verify(dx_image *image, uint32_t version, dx_arena *arena, dx_error *err
            verify_table(&v, "reason", image->reasons.count, verify_reason) &&
            verify_table(&v, "result", image->results.count, verify_result) &&
            verify_table(&v, "copy", image->copies.count, verify_copy) &&
+           verify_table(&v, "run", image->runs.count, verify_run) &&
+           verify_table(&v, "piece", image->pieces.count, verify_piece) &&
            verify_table(&v, "output", image->outputs.count, verify_output) &&
            verify_table(&v, "note", image->notes.count, verify_note);
 }

@@ -112,8 +112,9 @@ static dx_id expand_shift(dx_context *cx, dx_kind kind, dx_id x, dx_id count)
 static dx_id expand_node(dx_context *cx, dx_id node)
 {
     dx_kind kind = dx_node_kind(cx, node);
+    bool chooses_list = kind == DX_KIND_SELECT && dx_node_type(cx, node) == DX_TYPE_LIST;
 
-    if (!node || dx_kind_has(kind, DX_IS_CORE))
+    if (!node || (dx_kind_has(kind, DX_IS_CORE) && !chooses_list))
         return node;
     dx_id operands[] = {cx->nodes[node].words[0], cx->nodes[node].words[1]};
     dx_id expanded = is_shift(kind) ? expand_shift(cx, kind, operands[0], operands[1])

@@ -48,9 +48,13 @@ static dx_id outcome_of(dx_scope *scope, dx_id node)
 {
     if (dx_is_variable(scope->cx, node)) {
         const dx_record *record = dx_find_record(scope, node);
-        return record && record->has_example ? dx_make_constant(scope->cx, record->example) : node;
+        return record && record->has_example
+                   ? dx_make_literal(scope->cx, dx_node_type(scope->cx, node), record->example)
+                   : node;
     }
-    return dx_node_count(scope->cx, node) == 0 ? node : outcome_of_operation(scope, node);
+    bool is_leaf =
+        dx_node_count(scope->cx, node) == 0 || dx_node_type(scope->cx, node) == DX_TYPE_LIST;
+    return is_leaf ? node : outcome_of_operation(scope, node);
 }
 
 dx_id dx_example_outcome(dx_scope *scope, dx_id lowered)

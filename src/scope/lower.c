@@ -1,11 +1,11 @@
 /* Bindings, shapes and lists, and the walk that lowers a graph. Fractions are in fraction.c. */
 #include "scope/lower.h"
 
-#include "expr/print.h"
 #include "expr/walk.h"
 #include "scope/bitwise.h"
 #include "scope/float_lowering.h"
 #include "scope/fraction.h"
+#include "scope/lower_lists.h"
 
 enum { SHALLOW_LOWERING = 32 }; /* a walk this deep needs no allocation */
 
@@ -45,61 +45,6 @@ void dx_note_definition(dx_scope *scope, dx_id node)
     scope->defined_flags |= flag;
 }
 
-/* `value + 0 * element` for each other element that may fail. */
-static dx_id keep_element_errors(dx_context *cx, dx_id value, dx_id list)
-{
-    dx_id result = value;
-
-    for (uint32_t i = 0; i < dx_node_count(cx, list); i++) {
-        dx_id other = dx_node_operand(cx, list, i);
-        if (other != value && dx_node_has(cx, other, DX_HAS_PARTIAL)) {
-            dx_id nothing = dx_make_binary(cx, DX_KIND_MUL, dx_make_constant(cx, 0), other);
-            result = dx_make_binary(cx, DX_KIND_ADD, result, nothing);
-        }
-    }
-    return result;
-}
-
-static dx_id lower_dim(dx_context *cx, dx_id dim, dx_id list)
-{
-    int64_t axis = dx_node_value(cx, dx_node_operand(cx, dim, 1)), rank = dx_node_count(cx, list);
-
-    if (axis >= -rank && axis < rank)
-        return dx_node_operand(cx, list, (uint32_t)(axis < 0 ? axis + rank : axis));
-    return dx_fail(cx, DX_ERROR_AXIS, "`%s` has no axis %" PRId64 ": it has rank %" PRId64,
-                   dx_brief(cx, dx_node_operand(cx, dim, 0)).text, axis, rank);
-}
-
-/* A constant 0 goes first, so that no part of the product overflows, however it is evaluated. */
-static dx_id lower_numel(dx_context *cx, dx_id list)
-{
-    uint32_t rank = dx_node_count(cx, list);
-    const dx_id *sizes = dx_node_elements(cx, list);
-    dx_id zero = 0;
-
-    for (uint32_t i = 0; i < rank; i++)
-        if (dx_is_number(cx, sizes[i], 0))
-            zero = sizes[i];
-    dx_id product = zero;
-    for (uint32_t i = 0; i < rank; i++)
-        if (!dx_is_number(cx, sizes[i], 1) && (!zero || dx_node_has(cx, sizes[i], DX_HAS_PARTIAL)))
-            product = product ? dx_make_binary(cx, DX_KIND_MUL, product, sizes[i]) : sizes[i];
-    return product ? product : dx_make_constant(cx, 1);
-}
-
-static dx_id lower_list_reader(dx_context *cx, dx_id reader, dx_id list)
-{
-    dx_kind kind = dx_node_kind(cx, reader);
-
-    if (kind == DX_KIND_NUMEL)
-        return lower_numel(cx, list);
-    dx_id value = kind == DX_KIND_DIM ? lower_dim(cx, reader, list)
-                                      : dx_make_constant(cx, dx_node_count(cx, list));
-    /* An input's sizes have values, since its signature is checked. */
-    bool is_written = dx_is_list_node(cx, dx_node_operand(cx, reader, 0));
-    return is_written ? keep_element_errors(cx, value, list) : value;
-}
-
 /* (a == b)  =  b if a else not b,    for conditions. */
 static dx_id compare_truths(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
 {
@@ -133,8 +78,8 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
             operands[i] = dx_make_whole(cx, operands[i]);
         has_fraction |= dx_node_type(cx, operands[i]) == DX_TYPE_FRACTION;
     }
-    if (dx_is_list_node(cx, operands[0]))
-        return lower_list_reader(cx, id, operands[0]);
+    if (dx_has_list_type(cx, operands[0]) || (kind == DX_KIND_SELECT && dx_has_list_type(cx, id)))
+        return dx_lower_on_lists(scope, id, operands);
     if (dx_operators[kind].takes == DX_TAKES_INTEGERS)
         return dx_lower_on_integers(scope, kind, operands, count);
     if (kind == DX_KIND_SAME_TRUTH || kind == DX_KIND_DIFFERENT_TRUTH)
@@ -152,7 +97,7 @@ static dx_id definition_of(const dx_scope *scope, dx_id id)
 
     if (!record)
         return 0;
-    return record->binding ? record->binding : record->shape;
+    return record->binding ? record->binding : dx_declared_sizes(record);
 }
 
 static void lower_graph(dx_scope *scope, dx_id root)

@@ -7,6 +7,7 @@
 /*
  * The same value in core kinds, or a list of such. Bindings are substituted.
  * Fractions become integer arithmetic, with EXACTDIV where one must be whole.
+ * A list of unknown length takes a form of cases.h, and may be read as runs.
  * What reads a list, or an input or tensor of known rank, becomes its elements.
  * No arithmetic error is lost. It records no check (see dx_admit), but fails
  * on an axis past a known rank, and on a hole.

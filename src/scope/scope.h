@@ -25,6 +25,8 @@ typedef struct dx_record {
     dx_id binding;     /* lowering puts this in its place: a constant, or a tensor's input */
     dx_id replacement; /* an equality solved for this variable; only the algebra uses it */
     dx_id shape;       /* of an input or tensor whose rank is known: a list of its sizes */
+    dx_id signature;   /* of an input that is declared with a run of axes: see cases.h */
+    dx_id run_name;    /* the symbol that calls that run, if it is the input's own */
     dx_text name;      /* of a declared input */
     dx_interval range; /* of a variable, by its sign and the facts on it alone */
     int64_t example;
@@ -41,7 +43,8 @@ typedef struct dx_record {
  * is lowered and uses only parameters and what earlier axes gave. */
 typedef struct dx_solution {
     dx_id symbol, known;
-    uint32_t input, axis;
+    uint32_t input;
+    int32_t axis; /* from the end, if it comes after a run */
     int64_t factor;
 } dx_solution;
 
@@ -163,6 +166,8 @@ struct dx_scope {
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */
     uint32_t indexed_places;
 
+    bool has_runs; /* a lowered node may rest on an input's least rank */
+
     dx_arena answer; /* holds what the last call returned, such as a proof's points */
 };
 
@@ -200,6 +205,19 @@ static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
     return position ? &scope->records.items[position - 1] : NULL;
 }
 
+/* The list that stands for an input or tensor, or 0. */
+static inline dx_id dx_declared_sizes(const dx_record *record)
+{
+    return record->shape ? record->shape : record->signature;
+}
+
+/* The input that a tensor is mapped to, or the node itself. */
+static inline dx_id dx_mapped_shape(const dx_scope *scope, dx_id shape)
+{
+    const dx_record *record = dx_find_record(scope, shape);
+    return record && record->binding ? record->binding : shape;
+}
+
 static inline bool dx_is_parameter(const dx_scope *scope, const dx_record *record)
 {
     return dx_node_kind(scope->cx, record->node) == DX_KIND_SYMBOL && !record->binding &&
@@ -227,6 +245,9 @@ static inline void dx_new_version(dx_scope *scope)
 {
     scope->version = ++scope->latest_version;
 }
+
+/* Raises the least rank of an input or tensor. */
+void dx_require_rank(dx_scope *scope, dx_id input, uint32_t least_rank);
 
 /* Sets a key in one of the scope's maps. */
 bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value);

@@ -86,7 +86,9 @@ static bool is_same_to_summaries(const dx_record *a, const dx_record *b)
 /* Overwrites a record, and empties the caches that rest on what changes. */
 static void revise_record(dx_scope *scope, dx_record *record, const dx_record *revised)
 {
-    if (record->binding != revised->binding || record->shape != revised->shape)
+    if (record->binding != revised->binding || record->shape != revised->shape ||
+        record->signature != revised->signature ||
+        (scope->has_runs && record->least_rank != revised->least_rank))
         dx_forget_lowered(scope);
     if (record->has_example != revised->has_example && dx_map_get(&scope->examples, record->node))
         dx_map_clear(&scope->examples);
@@ -190,6 +192,16 @@ void dx_set_range(dx_scope *scope, dx_id variable, dx_interval range)
     if (record.range.low == range.low && record.range.high == range.high)
         return;
     record.range = range;
+    commit_record(scope, &record);
+}
+
+void dx_require_rank(dx_scope *scope, dx_id input, uint32_t least_rank)
+{
+    dx_record record = record_or_blank(scope, input);
+
+    if (record.least_rank >= least_rank)
+        return;
+    record.least_rank = least_rank;
     commit_record(scope, &record);
 }
 

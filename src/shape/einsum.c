@@ -19,8 +19,7 @@ typedef struct einsum_state {
     dx_operation *op;
     dx_pattern pattern;
     einsum_label labels['z' + 1];
-    dx_sizes ellipsis; /* what the operands' ellipses broadcast to */
-    dx_id ellipsis_operand;
+    dx_id ellipsis; /* what the operands' ellipses broadcast to, or 0 if they have no axes */
 } einsum_state;
 
 static bool read_einsum_term(einsum_state *state, einsum_term *term)
@@ -59,6 +58,7 @@ static void match_einsum_labels(einsum_state *state, const einsum_term *term, dx
 
     for (uint32_t i = 0; i < term->count; i++) {
         uint32_t axis = i < term->before_ellipsis ? i : sizes->rank - term->count + i;
+        int32_t named = dx_axis_at(op->cx, sizes, axis);
         char letter = term->labels[i];
         einsum_label *label = &state->labels[(int)letter];
         dx_id size = sizes->at[axis], own = own_sizes[(int)letter];
@@ -67,12 +67,12 @@ static void match_einsum_labels(einsum_state *state, const einsum_term *term, dx
         own_sizes[(int)letter] = size;
         blame_einsum_operands(state, own ? 0 : label->operand, operand);
         if (own) {
-            dx_demand(op, dx_fold_equal_sizes(op->cx, own, size), DX_ERROR_SHAPE, (int32_t)axis,
-                      own, size, "label %c has sizes {} and {}", letter);
+            dx_demand(op, dx_fold_equal_sizes(op->cx, own, size), DX_ERROR_SHAPE, named, own, size,
+                      "label %c has sizes {} and {}", letter);
             continue;
         }
         if (label->size)
-            size = dx_broadcast_size(op, label->size, size, (int32_t)axis, letter);
+            size = dx_broadcast_size(op, label->size, size, named, letter);
         if (size != label->size) {
             label->size = size;
             label->operand = operand;
@@ -82,16 +82,18 @@ static void match_einsum_labels(einsum_state *state, const einsum_term *term, dx
 
 static bool match_einsum_operand(einsum_state *state, const einsum_term *term, dx_id operand)
 {
+    dx_ends ends = {term->before_ellipsis, term->count - term->before_ellipsis};
     dx_sizes sizes;
 
-    if (!dx_get_pattern_sizes(state->op, operand, term->count, term->has_ellipsis, &sizes))
+    if (!dx_get_pattern_sizes(state->op, operand, ends, term->has_ellipsis, &sizes))
         return false;
     match_einsum_labels(state, term, operand, &sizes);
     if (sizes.rank > term->count) {
-        blame_einsum_operands(state, state->ellipsis_operand, operand);
-        dx_broadcast_sizes(state->op, &state->ellipsis, sizes.at + term->before_ellipsis,
-                           sizes.rank - term->count);
-        state->ellipsis_operand = dx_make_shape(state->op, &state->ellipsis);
+        dx_id own = dx_make_joined(state->op->cx, sizes.at + ends.head, sizes.rank - term->count);
+
+        blame_einsum_operands(state, state->ellipsis, operand);
+        state->ellipsis =
+            state->ellipsis ? dx_broadcast_pair(state->op, state->ellipsis, own) : own;
     }
     return !dx_failed(state->op->cx);
 }
@@ -110,11 +112,11 @@ static dx_id einsum_output_shape(einsum_state *state, const einsum_term *term)
     dx_operation *op = state->op;
     dx_sizes result = {0};
 
-    if (!term->has_ellipsis && state->ellipsis.rank > 0)
+    if (!term->has_ellipsis && state->ellipsis)
         return DX_REFUSE(op, DX_ERROR_RANK, "the output needs a '...' for the unlabelled axes");
     for (uint32_t i = 0; i <= term->count; i++) {
-        for (uint32_t j = 0; i == term->before_ellipsis && j < state->ellipsis.rank; j++)
-            dx_append_size(op, &result, state->ellipsis.at[j]);
+        if (i == term->before_ellipsis && state->ellipsis)
+            dx_append_size(op, &result, state->ellipsis);
         if (i == term->count)
             break;
 

@@ -1,10 +1,20 @@
 /* Operations that make axes longer: tile, pad and expand. */
+#include "shape/any_rank.h"
 #include "shape/reshape.h"
 
 /* The size that is `place` from the end, counting from 1. Axes before the first have size 1. */
 static dx_id size_from_end(dx_context *cx, const dx_sizes *sizes, uint32_t place)
 {
     return place <= sizes->rank ? sizes->at[sizes->rank - place] : dx_make_constant(cx, 1);
+}
+
+/* All but the last `count` axes as one middle item, and then those, padded with sizes of 1. */
+static bool get_padded_end(dx_operation *op, dx_id shape, uint32_t count, dx_sizes *sizes)
+{
+    *sizes = (dx_sizes){1, {dx_part_of(op, shape, 0, count > 0 ? -(int64_t)count : INT64_MAX)}};
+    for (uint32_t place = count; place > 0; place--)
+        dx_append_size(op, sizes, dx_size_from_end(op, shape, place));
+    return !dx_failed(op->cx);
 }
 
 static dx_id tiled_shape(dx_operation *op, dx_expr shape, dx_expr repeats)
@@ -14,18 +24,24 @@ static dx_id tiled_shape(dx_operation *op, dx_expr shape, dx_expr repeats)
     dx_sizes sizes, counts, result;
 
     dx_set_subject(op, "cannot tile {} by {}", shape_node, repeats_node);
-    if (!dx_get_sizes(op, shape_node, DX_ANY_RANK, &sizes) ||
-        !dx_get_sizes(op, repeats_node, DX_ANY_RANK, &counts))
+    bool has_middle = dx_known_rank(op, shape_node) == DX_ANY_RANK;
+    if (!dx_get_sizes(op, repeats_node, DX_ANY_RANK, &counts) ||
+        !(has_middle ? get_padded_end(op, shape_node, counts.rank, &sizes)
+                     : dx_get_sizes(op, shape_node, DX_ANY_RANK, &sizes)))
         return 0;
+    result.at[0] = has_middle ? sizes.at[0] : 0;
     result.rank = sizes.rank > counts.rank ? sizes.rank : counts.rank;
-    for (uint32_t i = 0; i < result.rank; i++) {
+    for (uint32_t i = has_middle; i < result.rank; i++) {
         dx_id count = size_from_end(cx, &counts, result.rank - i);
+        int32_t named = dx_axis_at(cx, &result, i);
 
-        dx_demand(op, dx_reaches(op, count, 0), DX_ERROR_SHAPE, (int32_t)i, count, 0,
-                  "axis %" PRIu32 " is repeated {} times", i);
+        dx_demand(op, dx_reaches(op, count, 0), DX_ERROR_SHAPE, named, count, 0,
+                  "axis %" PRId32 " is repeated {} times", named);
         result.at[i] = dx_fold(cx, DX_KIND_MUL, size_from_end(cx, &sizes, result.rank - i), count);
     }
-    return dx_finish_values(op, result.at, result.rank) ? dx_make_shape(op, &result) : 0;
+    return dx_finish_values(op, result.at + has_middle, result.rank - has_middle)
+               ? dx_make_shape(op, &result)
+               : 0;
 }
 
 dx_expr dx_tile(dx_scope *scope, dx_expr shape, dx_expr repeats, dx_text origin)

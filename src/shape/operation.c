@@ -28,6 +28,8 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result)
         return (dx_expr){0, 0};
     if (dx_node_kind(op->cx, result) == DX_KIND_LIST)
         result = dx_admit_known_shape(op->scope, result);
+    else if (dx_node_kind(op->cx, result) == DX_KIND_JOIN)
+        result = dx_admit(op->scope, result) ? dx_lower_node(op->scope, result) : 0;
     op->scope->origin = dx_string(NULL);
     return dx_scope_end_with(op->scope, op->mark, result);
 }
@@ -102,7 +104,7 @@ bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, 
                       .kind = DX_GUARD_REQUIREMENT,
                       .code = code,
                       .message = dx_string(message),
-                      .axis = axis};
+                      .axis = axis < 0 ? DX_NO_AXIS : axis};
     return add_operation_guard(op, guard, a, b);
 }
 
@@ -175,7 +177,10 @@ dx_id dx_list_argument(dx_operation *op, dx_expr e)
     if (!node || !dx_admit(op->scope, node))
         return 0;
     if (!dx_is_list_node(op->cx, node))
-        node = dx_admit_shape(op->scope, node);
+        node = dx_lower_node(op->scope, node);
+    /* The facts may settle a choice. */
+    if (dx_node_kind(op->cx, node) == DX_KIND_SELECT)
+        node = dx_simplify_node(op->scope, node);
     return dx_is_list_node(op->cx, node) ? evaluate_elements(op, node) : node;
 }
 
@@ -213,6 +218,8 @@ static bool refuse_unknown_rank(dx_operation *op, dx_id shape)
 
     bool is_tensor = dx_node_kind(op->cx, shape) == DX_KIND_TENSOR;
 
+    if (!dx_is_input_or_tensor(op->cx, shape))
+        return DX_REFUSE(op, DX_ERROR_RANK, "the rank of %s is not known", name.text);
     if (op->scope->span.line == 0)
         return DX_REFUSE(op, DX_ERROR_RANK, "the rank of %s is not known; give it with %s",
                          name.text, is_tensor ? "dx_trace_tensor" : "dx_bind_input");
@@ -245,7 +252,11 @@ bool dx_get_sizes(dx_operation *op, dx_id shape, int64_t rank, dx_sizes *sizes)
     for (uint32_t i = 0; i < rank; i++)
         sizes->at[sizes->rank++] =
             is_list ? dx_node_operand(cx, shape, i) : dx_make_dim(cx, shape, i);
-    return is_list || dx_admit(op->scope, dx_make_shape(op, sizes));
+    if (is_list || !dx_admit(op->scope, dx_make_shape(op, sizes)))
+        return is_list;
+    for (uint32_t i = 0; i < rank; i++)
+        sizes->at[i] = dx_lower_node(op->scope, sizes->at[i]);
+    return !dx_failed(cx);
 }
 
 bool dx_pick_axis(dx_operation *op, int64_t axis, uint32_t count, uint32_t *picked)

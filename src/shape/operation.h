@@ -8,6 +8,7 @@
 
 #include <dimexpr/shape.h>
 
+#include "expr/lists.h"
 #include "scope/scope.h"
 #include "shape/size_algebra.h"
 
@@ -41,7 +42,7 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result);
 
 dx_id dx_integer_argument(dx_operation *op, dx_expr e);
 
-/* Each gives a list, or an input or tensor whose rank is not known. */
+/* Each gives a lowered list, whose length may not be known: see any_rank.h. */
 dx_id dx_shape_argument(dx_operation *op, dx_expr e);
 dx_id dx_list_argument(dx_operation *op, dx_expr e);
 
@@ -102,7 +103,7 @@ bool dx_append_size(dx_operation *op, dx_sizes *sizes, dx_id size);
 
 static inline dx_id dx_make_shape(dx_operation *op, const dx_sizes *sizes)
 {
-    return dx_make(op->cx, DX_KIND_LIST, sizes->at, sizes->rank);
+    return dx_make_joined(op->cx, sizes->at, sizes->rank);
 }
 
 #endif

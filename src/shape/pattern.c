@@ -89,10 +89,13 @@ bool dx_expected_in_pattern(dx_pattern *pattern, const char *expected)
                      column);
 }
 
-bool dx_get_pattern_sizes(dx_operation *op, dx_id shape, uint32_t axes, bool has_ellipsis,
+bool dx_get_pattern_sizes(dx_operation *op, dx_id shape, dx_ends ends, bool has_ellipsis,
                           dx_sizes *sizes)
 {
-    if (!dx_get_sizes(op, shape, has_ellipsis ? DX_ANY_RANK : (int64_t)axes, sizes))
+    uint32_t axes = (uint32_t)(ends.head + ends.tail);
+
+    if (!(has_ellipsis ? dx_get_ends(op, shape, ends, sizes)
+                       : dx_get_sizes(op, shape, axes, sizes)))
         return false;
     return sizes->rank >= axes ||
            DX_REFUSE(op, DX_ERROR_RANK, "the rank is %" PRIu32 ", and must be at least %" PRIu32,

@@ -2,7 +2,7 @@
 #ifndef DX_SHAPE_PATTERN_H
 #define DX_SHAPE_PATTERN_H
 
-#include "shape/operation.h"
+#include "shape/any_rank.h"
 
 typedef struct dx_pattern {
     dx_operation *op;
@@ -26,8 +26,9 @@ dx_text dx_take_word(dx_pattern *pattern);
 /* Fails, saying what should have come next, and returns false. */
 bool dx_expected_in_pattern(dx_pattern *pattern, const char *expected);
 
-/* The sizes of a shape for which a pattern has `axes` axes, and perhaps an ellipsis too. */
-bool dx_get_pattern_sizes(dx_operation *op, dx_id shape, uint32_t axes, bool has_ellipsis,
+/* The sizes of a shape for which a pattern has the axes of `ends`, and perhaps an ellipsis between
+ * them. */
+bool dx_get_pattern_sizes(dx_operation *op, dx_id shape, dx_ends ends, bool has_ellipsis,
                           dx_sizes *sizes);
 
 #endif

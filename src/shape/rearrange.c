@@ -196,17 +196,19 @@ static bool split_rearrange_source(dx_operation *op, rearrange_side *left, dx_id
 {
     bool has_ellipsis = left->bare_ellipsis != REARRANGE_NO_GROUP;
     uint32_t named_axes = left->group_count - has_ellipsis, axis = 0;
+    int64_t head = has_ellipsis ? left->bare_ellipsis : named_axes;
     dx_sizes sizes;
 
     ellipsis->rank = 0;
-    if (!dx_get_pattern_sizes(op, shape, named_axes, has_ellipsis, &sizes))
+    if (!dx_get_pattern_sizes(op, shape, (dx_ends){head, named_axes - head}, has_ellipsis, &sizes))
         return false;
     for (uint32_t group = 0; group < left->group_count; group++) {
         if (group == left->bare_ellipsis) {
             while (ellipsis->rank < sizes.rank - named_axes)
                 ellipsis->at[ellipsis->rank++] = sizes.at[axis++];
         } else {
-            if (!split_axis_into_names(op, left, group, (int32_t)axis, sizes.at[axis]))
+            if (!split_axis_into_names(op, left, group, dx_axis_at(op->cx, &sizes, axis),
+                                       sizes.at[axis]))
                 return false;
             axis++;
         }
@@ -227,8 +229,8 @@ static dx_id merge_names_into_axis(dx_operation *op, rearrange_side *left,
         if (name->group != group)
             continue;
         if (dx_is_same_text(name->text, rearrange_ellipsis)) {
-            memcpy(factors + count, ellipsis->at, ellipsis->rank * sizeof *factors);
-            count += ellipsis->rank;
+            for (uint32_t j = 0; j < ellipsis->rank; j++)
+                factors[count++] = dx_count_of_item(op, ellipsis->at[j]);
         } else {
             const rearrange_name *source = find_rearrange_name(left, name->text);
 

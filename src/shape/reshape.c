@@ -1,33 +1,72 @@
 #include "shape/reshape.h"
 
+#include "shape/any_rank.h"
+
+/* The items of a list, where one that is a choice stays one item. */
+static void get_items(dx_operation *op, dx_id list, dx_sizes *sizes)
+{
+    dx_items items;
+
+    sizes->rank = 0;
+    for (uint32_t i = 0; (i > 0 || dx_read_items(op->cx, list, &items)) && i < items.count; i++)
+        dx_append_size(op, sizes, items.at[i]);
+}
+
 dx_target dx_target_argument(dx_operation *op, dx_expr target)
 {
     dx_context *cx = op->cx;
     dx_id node = dx_scope_argument(op->scope, target, DX_TYPE_LIST, op->name);
+    dx_sizes written, sizes = {0}, part;
     int32_t hole = DX_NO_AXIS;
 
-    if (dx_node_has(cx, node, DX_HAS_HOLE)) {
-        dx_sizes sizes = {.rank = dx_node_count(cx, node)};
+    if (!dx_node_has(cx, node, DX_HAS_HOLE))
+        return (dx_target){node ? dx_list_argument(op, target) : 0, hole};
+    get_items(op, node, &written);
+    for (uint32_t i = 0; i < written.rank && !dx_failed(cx); i++) {
+        dx_id item = written.at[i];
 
-        for (uint32_t i = 0; i < sizes.rank; i++) {
-            sizes.at[i] = dx_node_operand(cx, node, i);
-            if (dx_node_kind(cx, sizes.at[i]) == DX_KIND_HOLE) {
-                sizes.at[i] = dx_make_constant(cx, -1);
-                hole = (int32_t)i;
-            }
+        if (dx_node_kind(cx, item) == DX_KIND_HOLE) {
+            item = dx_make_constant(cx, -1);
+            hole = (int32_t)sizes.rank;
         }
-        node = dx_make_shape(op, &sizes);
+        get_items(op, dx_integer_or_list_argument(op, dx_wrap(cx, item)), &part);
+        for (uint32_t j = 0; j < part.rank; j++)
+            dx_append_size(op, &sizes, part.at[j]);
     }
-    return (dx_target){node ? dx_list_argument(op, dx_wrap(cx, node)) : 0, hole};
+    return (dx_target){dx_failed(cx) ? 0 : dx_make_shape(op, &sizes), hole};
 }
 
-/* Sizes whose product is the element count. They need no rank. */
-static void get_count_factors(dx_operation *op, dx_id shape, dx_sizes *factors)
+/* The sizes of a shape, and each run that it has in their place. */
+static void get_sizes_or_items(dx_operation *op, dx_id shape, dx_sizes *sizes)
 {
-    if (dx_known_rank(op, shape) == DX_ANY_RANK)
-        *factors = (dx_sizes){1, {dx_make_unary(op->cx, DX_KIND_NUMEL, shape)}};
+    if (dx_is_input_or_tensor(op->cx, shape) && dx_known_rank(op, shape) != DX_ANY_RANK)
+        dx_get_sizes(op, shape, DX_ANY_RANK, sizes);
     else
-        dx_get_sizes(op, shape, DX_ANY_RANK, factors);
+        get_items(op, shape, sizes);
+}
+
+/* An input as the run of it that the target holds, and the rest, so that the run cancels. */
+static void split_around_run(dx_operation *op, dx_sizes *source, const dx_sizes *target)
+{
+    dx_id input = source->at[0];
+
+    for (uint32_t i = 0; i < target->rank && source->rank == 1; i++) {
+        dx_slicing run = dx_slicing_of(op->cx, target->at[i]);
+
+        if (dx_sliced_list(op->cx, target->at[i]) != input || target->at[i] == input ||
+            run.step != 1 || (run.start != 0 && run.stop != INT64_MAX))
+            continue;
+        source->at[0] = target->at[i];
+        source->at[source->rank++] = run.start == 0 ? dx_part_of(op, input, run.stop, INT64_MAX)
+                                                    : dx_part_of(op, input, 0, run.start);
+    }
+}
+
+/* Makes the items factors of the element count. */
+static void count_items(dx_operation *op, dx_sizes *sizes)
+{
+    for (uint32_t i = 0; i < sizes->rank; i++)
+        sizes->at[i] = dx_count_of_item(op, sizes->at[i]);
 }
 
 /* The product of the factors. It must fit if they are constants; otherwise it stays as written. */
@@ -58,12 +97,19 @@ static void demand_target_signs(dx_operation *op, const dx_sizes *sizes, int32_t
         dx_id size = sizes->at[i];
         const char *advice = has_hole ? ", and sizes beside a -1 must be positive" : "";
 
+        if (dx_has_list_type(op->cx, size)) {
+            size = dx_count_of_item(op, dx_shape_argument(op, dx_wrap(op->cx, size)));
+            dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, DX_NO_AXIS, sizes->at[i],
+                      0, "the target has the axes {}%s", advice);
+            continue;
+        }
+        int32_t axis = dx_axis_at(op->cx, sizes, (uint32_t)i);
         if (dx_is_number(op->cx, size, -1))
             advice = op->scope->span.line > 0 ? ", and only one literal -1 is solved for"
                                               : ", and only one dx_hole is solved for";
         if (i != hole)
-            dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, i, size, 0,
-                      "axis %" PRId32 " of the target has size {}%s", i, advice);
+            dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, axis, size, 0,
+                      "axis %" PRId32 " of the target has size {}%s", axis, advice);
     }
 }
 
@@ -105,20 +151,24 @@ dx_id dx_fill_target(dx_operation *op, dx_id shape, dx_target target)
 {
     dx_sizes source, result;
 
-    get_count_factors(op, shape, &source);
-    get_count_factors(op, target.node, &result);
-    if (dx_is_list_node(op->cx, target.node))
-        demand_target_signs(op, &result, target.hole);
+    get_sizes_or_items(op, shape, &source);
+    get_sizes_or_items(op, target.node, &result);
+    demand_target_signs(op, &result, target.hole);
     if (dx_failed(op->cx))
         return 0;
-    if (target.hole == DX_NO_AXIS) {
-        demand_equal_counts(op, &source, &result);
-        return target.node;
-    }
 
     dx_sizes others = result;
+    if (source.rank == 1)
+        split_around_run(op, &source, &others);
+    count_items(op, &source);
+    count_items(op, &others);
+    if (target.hole == DX_NO_AXIS) {
+        demand_equal_counts(op, &source, &others);
+        return target.node;
+    }
     others.at[target.hole] = dx_make_constant(op->cx, 1);
-    result.at[target.hole] = solve_hole(op, &source, &others, target.hole);
+    result.at[target.hole] =
+        solve_hole(op, &source, &others, dx_axis_at(op->cx, &result, (uint32_t)target.hole));
     return dx_make_shape(op, &result);
 }
 

@@ -1,5 +1,5 @@
 /* Parts of an axis: slices, and the pieces of a split. */
-#include "shape/operation.h"
+#include "shape/any_rank.h"
 
 /* Python's clamping of an end of a forward slice, to the range from 0 to `size`. */
 static dx_id clamp_forward_end(dx_context *cx, dx_id end, dx_id size)
@@ -72,11 +72,12 @@ dx_expr dx_slice(dx_scope *scope, dx_expr shape, int64_t axis, dx_expr start, dx
     dx_id by = dx_integer_argument(&op, step);
 
     dx_set_subject(&op, "cannot slice {}", node, 0);
-    if (!dx_get_sizes(&op, node, DX_ANY_RANK, &sizes) ||
+    if (!dx_get_ends(&op, node, dx_ends_of_axes((dx_dims){&axis, 1}), &sizes) ||
         !dx_pick_axis(&op, axis, sizes.rank, &sliced))
         return dx_end_operation(&op, 0);
-    dx_demand(&op, dx_fold_with(op.cx, DX_KIND_NE, by, 0), DX_ERROR_DOMAIN, (int32_t)sliced, 0, 0,
-              "the step along axis %" PRIu32 " is 0", sliced);
+    int32_t named = dx_axis_at(op.cx, &sizes, sliced);
+    dx_demand(&op, dx_fold_with(op.cx, DX_KIND_NE, by, 0), DX_ERROR_DOMAIN, named, 0, 0,
+              "the step along axis %" PRId32 " is 0", named);
     sizes.at[sliced] = dx_finish_value(&op, slice_length(op.cx, sizes.at[sliced], from, to, by));
     return dx_end_operation(&op, dx_make_shape(&op, &sizes));
 }
@@ -122,7 +123,8 @@ static dx_id shape_of_part(dx_operation *op, dx_expr shape, int64_t written_axis
     dx_sizes sizes, cuts;
     uint32_t axis;
 
-    if (!dx_read_sole_shape(op, "cannot split {}", shape, &sizes) ||
+    if (!dx_read_ends(op, "cannot split {}", shape, dx_ends_of_axes((dx_dims){&written_axis, 1}),
+                      &sizes) ||
         !dx_pick_axis(op, written_axis, sizes.rank, &axis))
         return 0;
     if (dx_node_type(cx, parts) != DX_TYPE_LIST) {

@@ -92,8 +92,8 @@ static dx_id substitute_bindings(dx_scope *scope, dx_id root)
     dx_walk walk = dx_walk_on(cx, &arena, &replaced);
 
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        dx_kind kind = dx_node_kind(cx, id);
-        bool is_bound = dx_is_variable(cx, id) || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR;
+        bool is_bound = dx_is_variable(cx, id) ||
+                        (dx_node_type(cx, id) == DX_TYPE_LIST && !dx_is_list_node(cx, id));
         dx_map_set(&arena, &replaced, id,
                    is_bound ? dx_lower_node(scope, id) : dx_rebuild(cx, id, &replaced));
     }

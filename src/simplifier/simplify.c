@@ -10,6 +10,7 @@
 #include "expr/precision.h"
 #include "expr/walk.h"
 #include "form/normalize.h"
+#include "scope/cases.h"
 #include "scope/lower.h"
 #include "simplifier/demand.h"
 #include "simplifier/float_spelling.h"
@@ -307,21 +308,42 @@ static dx_id built_node(simplifier *state, dx_id lowered)
 }
 
 /* Strides that cannot be negative are a plain list, which reads better. */
-static dx_id rebuild_list(simplifier *state, dx_id list)
+static dx_id rebuild_plain_list(simplifier *state, dx_id list)
 {
     dx_workspace *workspace = &state->workspace;
     dx_context *cx = workspace->cx;
-    dx_id elements[DX_MAX_RANK];
-    dx_kind kind = DX_KIND_LIST;
+    dx_items items;
+    bool may_be_negative = false;
 
-    for (uint32_t i = 0; i < dx_node_count(cx, list); i++) {
-        dx_id element = dx_node_operand(cx, list, i);
-        elements[i] = built_node(state, element);
-        if (dx_node_kind(cx, list) == DX_KIND_STRIDES &&
-            !dx_is_at_least(workspace, 1, dx_normal_polynomial(workspace, element), 0))
-            kind = DX_KIND_STRIDES;
+    if (!dx_read_items(cx, list, &items))
+        return 0;
+    for (uint32_t i = 0; i < items.count; i++) {
+        dx_id item = items.at[i];
+
+        if (dx_has_list_type(cx, item))
+            continue;
+        items.at[i] = built_node(state, item);
+        may_be_negative |= items.are_strides &&
+                           !dx_is_at_least(workspace, 1, dx_normal_polynomial(workspace, item), 0);
     }
-    return dx_make(cx, kind, elements, dx_node_count(cx, list));
+    items.are_strides = may_be_negative;
+    return dx_make_from_items(cx, &items);
+}
+
+static dx_id rebuild_list(simplifier *state, dx_id list)
+{
+    dx_context *cx = state->workspace.cx;
+    dx_cases cases, rebuilt;
+
+    dx_read_cases(cx, list, &cases);
+    rebuilt.count = 0;
+    for (uint32_t i = 0; i < cases.count; i++) {
+        dx_id condition = cases.at[i].condition;
+
+        dx_add_cases(cx, &rebuilt, i + 1 < cases.count ? built_node(state, condition) : condition,
+                     rebuild_plain_list(state, cases.at[i].value));
+    }
+    return dx_make_from_cases(cx, &rebuilt);
 }
 
 static void record_origins(simplifier *state, const dx_id *written, size_t count,
@@ -344,21 +366,42 @@ static void record_origins(simplifier *state, const dx_id *written, size_t count
     }
 }
 
+/* Notes the position of a number or condition's form. */
+static void read_scalar(dx_workspace *workspace, dx_ids *positions, dx_id scalar)
+{
+    uint32_t position = dx_map_get(&workspace->form_of_node, scalar);
+
+    (void)DX_PUSH(&workspace->arena, positions, position ? position : read_root(workspace, scalar));
+}
+
+static void read_scalars_of_list(dx_workspace *workspace, dx_ids *positions, dx_id list)
+{
+    dx_context *cx = workspace->cx;
+    dx_cases cases;
+    dx_items items;
+
+    dx_read_cases(cx, list, &cases);
+    for (uint32_t i = 0; i < cases.count && dx_read_items(cx, cases.at[i].value, &items); i++) {
+        if (i + 1 < cases.count)
+            read_scalar(workspace, positions, cases.at[i].condition);
+        for (uint32_t j = 0; j < items.count; j++)
+            if (!dx_has_list_type(cx, items.at[j]))
+                read_scalar(workspace, positions, items.at[j]);
+    }
+}
+
 /* Simplifies the numbers and conditions in lowered nodes. */
 static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count)
 {
     dx_workspace *workspace = &state->workspace;
     dx_context *cx = workspace->cx;
-    DX_VECTOR(uint32_t) positions = {0};
+    dx_ids positions = {0};
 
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
-        bool is_scalar = dx_node_type(cx, nodes[i]) != DX_TYPE_LIST;
-        for (uint32_t j = 0; j < (is_scalar ? 1 : dx_node_count(cx, nodes[i])); j++) {
-            dx_id scalar = is_scalar ? nodes[i] : dx_node_operand(cx, nodes[i], j);
-            uint32_t position = dx_map_get(&workspace->form_of_node, scalar);
-            (void)DX_PUSH(&workspace->arena, &positions,
-                          position ? position : read_root(workspace, scalar));
-        }
+        if (dx_has_list_type(cx, nodes[i]))
+            read_scalars_of_list(workspace, &positions, nodes[i]);
+        else
+            read_scalar(workspace, &positions, nodes[i]);
     }
     if (dx_failed(cx) || !spell_forms(state, positions.items, positions.count))
         return;
@@ -380,9 +423,9 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
         record_origins(&state, origins->roots, count, origins);
     }
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
-        if (dx_is_list_kind(dx_node_kind(cx, nodes[i])))
+        if (dx_has_list_type(cx, nodes[i]))
             nodes[i] = rebuild_list(&state, nodes[i]);
-        else if (dx_node_type(cx, nodes[i]) != DX_TYPE_LIST)
+        else
             nodes[i] = built_node(&state, nodes[i]);
     }
     *workspace = state.workspace;

@@ -146,6 +146,13 @@ static dx_syntax_step *last_step(const dx_parser *parser)
     return &parser->syntax->steps.items[parser->syntax->steps.count - 1];
 }
 
+void dx_on_omission(dx_parser *parser)
+{
+    dx_span place = parser->lexer.current.span;
+
+    dx_on_step(parser, DX_STEP_OMISSION, 0, place, place);
+}
+
 void dx_on_argument(dx_parser *parser)
 {
     if (!dx_failed(parser->cx))

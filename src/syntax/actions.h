@@ -41,6 +41,7 @@ dx_span dx_on_member(dx_parser *parser, dx_span shape, dx_span member);
 dx_span dx_on_method(dx_parser *parser, dx_span shape, dx_span method);
 dx_span dx_on_method_end(dx_parser *parser, dx_span method, dx_span last);
 void dx_on_argument(dx_parser *parser);
+void dx_on_omission(dx_parser *parser);
 
 void dx_on_leaf(dx_parser *parser, dx_kind kind, int64_t value, dx_span token);
 void dx_on_decimal(dx_parser *parser, dx_span token);

@@ -58,6 +58,9 @@ static dx_value build_operator(dx_builder *builder, const dx_syntax_step *step, 
 {
     dx_id nodes[] = {operands[0].node, operands[step->count - 1].node};
 
+    if (step->count == 2 &&
+        (dx_has_list_type(builder->cx, nodes[0]) || dx_has_list_type(builder->cx, nodes[1])))
+        return dx_build_on_lists(builder, (dx_kind)step->kind, operands);
     if (step->kind == DX_KIND_DIV && builder->syntax->is_python)
         return dx_expression_value(dx_make_true_division(builder->cx, nodes[0], nodes[1]));
     return dx_expression_value(
@@ -77,6 +80,10 @@ static dx_id build_plus(dx_context *cx, dx_id operand)
 static dx_id build_link(dx_context *cx, dx_kind kind, dx_id chain, dx_id right)
 {
     dx_id last = dx_node_kind(cx, chain) == DX_KIND_AND ? dx_node_operand(cx, chain, 1) : chain;
+
+    /* Lists that differ are not the same. */
+    if (dx_node_kind(cx, last) == DX_KIND_NOT)
+        last = dx_node_operand(cx, last, 0);
     dx_id link = dx_make_overloaded(cx, kind, dx_node_operand(cx, last, 1), right);
 
     return dx_make_binary(cx, DX_KIND_AND, chain, link);
@@ -114,18 +121,19 @@ static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_v
     dx_scope *scope = builder->scope;
     dx_span name = first_token_of(step), statement = scope->span;
     dx_text function = function_of(builder, step);
+    uint32_t count = step->count;
 
     /* A logarithm has taken on the rounding around it. */
     if (step->count == 1 && step[-1].action == DX_STEP_CALL &&
         dx_is_logarithm(function_of(builder, step - 1)))
         return arguments[0];
-    for (uint32_t i = 0; i < step->count; i++)
+    arguments = dx_spread_arguments(builder, arguments, &count);
+    for (uint32_t i = 0; i < count; i++)
         if (arguments[i].form == DX_WRITTEN_NONE && builder->takes_new_names &&
             dx_is_core_function(function))
             arguments[i].form = DX_WRITTEN_EXPRESSION;
     scope->span = step->span;
-    dx_value value =
-        dx_call_function(scope, builder->arena, function, name, arguments, step->count);
+    dx_value value = dx_call_function(scope, builder->arena, function, name, arguments, count);
     scope->span = statement;
     if (value.node && dx_is_logarithm(function))
         value.node = dx_make_logarithm(builder->cx, rounding_around(builder, step), value.node);
@@ -158,6 +166,14 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
         return dx_build_list(builder, step, operands);
     case DX_STEP_SHAPE:
         return dx_build_shape(cx, operands[0]);
+    case DX_STEP_SLICE:
+        return dx_expression_value(dx_build_slice(builder, operands));
+    case DX_STEP_OMISSION:
+        return (dx_value){.form = DX_WRITTEN_NONE};
+    case DX_STEP_UNPACK:
+        return dx_build_unpacking(builder, step, operands[0]);
+    case DX_STEP_ELLIPSIS:
+        return dx_build_ellipsis(builder);
     case DX_STEP_INDEX:
         return dx_expression_value(dx_build_index(builder, &operands[0], &operands[1]));
     case DX_STEP_AXIS:
@@ -186,7 +202,8 @@ static dx_value build_step(dx_builder *builder, const dx_syntax_step *step, dx_v
 static bool needs_place(const dx_context *cx, const dx_syntax_step *step, dx_id node)
 {
     return step->action != DX_STEP_NAME && step->action != DX_STEP_INTEGER &&
-           step->action != DX_STEP_SHAPE && node != 0 &&
+           step->action != DX_STEP_SHAPE && step->action != DX_STEP_UNPACK &&
+           step->action != DX_STEP_ELLIPSIS && node != 0 &&
            dx_node_type(cx, node) != DX_TYPE_CONDITION;
 }
 

@@ -22,6 +22,8 @@ typedef struct dx_builder {
     bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */
     bool takes_new_names;   /* a name that is not declared is a symbol */
     bool is_in_signature;   /* and there it is being declared, whatever else it could mean */
+    bool is_lone_list;      /* the text may be meant as a signature: see dx_parse */
+    dx_id run_name;         /* the `lead` of a signature `[*lead, 4]` */
 } dx_builder;
 
 /* builder.c */

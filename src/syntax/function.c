@@ -39,6 +39,11 @@ bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword)
     return row && strchr(row->forms, 'l') && dx_form_of_argument(row, position, keyword) == 'l';
 }
 
+bool dx_takes_one_list(dx_text function_name)
+{
+    return dx_is_spelling_of(function_name, "min") || dx_is_spelling_of(function_name, "max");
+}
+
 static const dx_function *find_function(dx_context *cx, dx_text name, dx_span span)
 {
     dx_suggestion suggestion = {.written = name};
@@ -118,6 +123,9 @@ dx_value dx_call_function(dx_scope *scope, dx_arena *arena, dx_text name, dx_spa
                           dx_value *arguments, uint32_t count)
 {
     const dx_function *function = find_function(scope->cx, name, name_span);
+
+    if ((count == 1 || (count == 2 && arguments[1].keyword.length > 0)) && dx_takes_one_list(name))
+        function = row_in(dx_list_functions, name);
     dx_call call = {scope, scope->cx, arena, function, arguments, count};
     dx_value result = {.form = DX_WRITTEN_EXPRESSION};
 

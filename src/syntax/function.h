@@ -16,15 +16,16 @@ typedef enum dx_argument_form {
 /* An expression or argument that has been built. */
 typedef struct dx_value {
     dx_argument_form form;
-    dx_id node;      /* of an expression */
-    bool is_default; /* the call left it out */
-    bool is_shape;   /* a list that is written as one, as in `S.shape` */
+    dx_id node;       /* of an expression */
+    bool is_default;  /* the call left it out */
+    bool is_unpacked; /* a list after `*` */
+    bool is_shape;    /* a list that is written as one, as in `S.shape` */
     /* The rest of what it points to lasts as long as the parse. */
     uint32_t item_count;
     const struct dx_value *items;
     dx_text text;    /* a string, decoded */
     dx_text keyword; /* the `h` of `h=4`, or empty */
-    /* Bit i is set if element i of a list in brackets is the literal -1. Bit 0, for a number. */
+    /* Bit i is set if item i of a list is the literal -1. Bit 0, for a number. */
     uint64_t minus_ones;
     dx_span span;
 } dx_value;
@@ -61,6 +62,9 @@ extern const dx_function dx_shape_functions[];
 
 /* Whether an argument of a function is a shape, so that a name there is that of an input. */
 bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword);
+
+/* Whether it is `min` or `max`, which given just one argument take it to be a list. */
+bool dx_takes_one_list(dx_text function_name);
 
 /* Whether a function is an operator. These took a symbol called None before there was the value. */
 bool dx_is_core_function(dx_text name);

@@ -53,6 +53,9 @@ static bool sketch_call(input_finder *finder, const dx_syntax_step *step,
         function = dx_unqualified_name(
             builder->cx, function,
             (dx_span){step->span.offset, step->token_length, step->span.line, step->span.column});
+    if (dx_takes_one_list(function) &&
+        (step->count == 1 || (step->count == 2 && arguments[1].keyword.length > 0)))
+        use_as_shape(finder, arguments[0]);
     for (uint32_t i = 0; i < step->count; i++)
         if (arguments[i].name && dx_takes_shape(function, i, arguments[i].keyword))
             use_as_shape(finder, arguments[i]);
@@ -101,6 +104,8 @@ static operand_sketch sketch_step(input_finder *finder, const dx_syntax_step *st
     case DX_STEP_LIST:
         return (operand_sketch){.is_list = true};
     case DX_STEP_SHAPE:
+    case DX_STEP_SLICE:
+    case DX_STEP_UNPACK:
         use_as_shape(finder, operands[0]);
         return (operand_sketch){.is_list = true};
     case DX_STEP_AXIS:

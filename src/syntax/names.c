@@ -1,4 +1,5 @@
 /* What names mean: the text's definitions, the scope's inputs and outputs, and symbols. */
+#include "scope/lower_lists.h"
 #include "syntax/builder.h"
 #include "syntax/python_source.h"
 #include "syntax/suggestion.h"
@@ -31,6 +32,9 @@ static void define_earlier_names(dx_builder *builder)
 
         if (record)
             define_earlier_name(builder, record->name, input);
+        if (record && record->run_name)
+            define_earlier_name(builder, dx_node_name(builder->cx, record->run_name),
+                                dx_run_of_signature(builder->cx, record));
     }
     for (uint32_t i = 0; i < scope->outputs.count; i++)
         define_earlier_name(builder, scope->outputs.items[i].name, scope->outputs.items[i].value);

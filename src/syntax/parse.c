@@ -26,6 +26,7 @@ static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
     }
     dx_name_inputs(builder);
     if (wanted == DX_TEXT_QUERY && is_lone_list(syntax)) {
+        builder->is_lone_list = true;
         const dx_value *list = dx_build_values(builder, &syntax->statements.items[0]);
         return list ? list->node : 0;
     }

@@ -1,6 +1,8 @@
 #include "syntax/shape_arguments.h"
 
+#include "policy/signature.h"
 #include "shape/operation.h"
+#include "simplifier/simplify.h"
 
 dx_expr dx_expected_argument(const dx_call *call, const dx_value *value, const char *wanted)
 {
@@ -27,15 +29,14 @@ dx_expr dx_target_from(const dx_call *call, const dx_value *value)
 {
     dx_context *cx = call->cx;
     dx_id list = dx_unwrap(cx, dx_list_from(call, value));
-    uint32_t count = dx_node_count(cx, list);
-    dx_id elements[DX_MAX_RANK];
+    dx_items items;
 
-    if (!dx_is_list_node(cx, list))
+    if (!dx_has_list_type(cx, list) || value->minus_ones == 0 || !dx_read_items(cx, list, &items))
         return dx_wrap(cx, list);
-    for (uint32_t i = 0; i < count; i++)
-        elements[i] = value->minus_ones >> i & 1 ? dx_make_leaf(cx, DX_KIND_HOLE, 0)
-                                                 : dx_node_operand(cx, list, i);
-    return dx_wrap(cx, dx_make(cx, DX_KIND_LIST, elements, count));
+    for (uint32_t i = 0; i < items.count && i < DX_MAX_RANK; i++)
+        if (value->minus_ones >> i & 1)
+            items.at[i] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
+    return dx_wrap(cx, dx_make_from_items(cx, &items));
 }
 
 int64_t dx_axis_from(const dx_call *call, const dx_value *value)
@@ -81,6 +82,8 @@ dx_dims dx_axes_from(const dx_call *call, const dx_value *value, dx_expr shape,
         return (dx_dims){axes, count};
     }
     dx_id list = dx_unwrap(cx, dx_list_from(call, value));
+    if (!dx_is_list_node(cx, list) && dx_admit(call->scope, list))
+        list = dx_simplify_node(call->scope, list);
     if (!dx_is_list_node(cx, list))
         dx_expected_argument(call, value, "an axis or a list of them");
     for (dx_value axis = *value; count < dx_node_count(cx, list) && !dx_failed(cx); count++) {

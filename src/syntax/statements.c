@@ -1,6 +1,7 @@
 /* The statements of a `.dx` program. */
 #include <dimexpr/trace.h>
 
+#include "policy/signature.h"
 #include "syntax/builder.h"
 #include "syntax/lexer.h"
 #include "syntax/literal.h"
@@ -36,8 +37,9 @@ static void find_new_names(dx_builder *builder, const dx_statement *statement, d
 {
     for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
         const dx_syntax_step *step = &builder->syntax->steps.items[i];
+        bool names_run = i + 1 < statement->end_step && step[1].action == DX_STEP_UNPACK;
 
-        if (step->action == DX_STEP_NAME && !dx_is_declared(builder, step->node))
+        if (step->action == DX_STEP_NAME && !names_run && !dx_is_declared(builder, step->node))
             (void)DX_PUSH(builder->arena, steps, i);
     }
 }
@@ -74,6 +76,18 @@ static dx_id build_signature(dx_builder *builder, const dx_statement *statement)
     return value ? value->node : 0;
 }
 
+static void name_run(dx_builder *builder, dx_id input, dx_id input_symbol)
+{
+    dx_id symbol = builder->run_name;
+
+    builder->run_name = 0;
+    if (symbol == 0 || input == 0)
+        return;
+    if (symbol == input_symbol || dx_is_declared(builder, symbol))
+        dx_refuse_redeclaration(builder, symbol, builder->scope->span);
+    dx_define(builder, (dx_definition){symbol, dx_name_run(builder->scope, input, symbol), 0});
+}
+
 static void run_input(dx_builder *builder, const dx_statement *statement)
 {
     dx_context *cx = builder->cx;
@@ -87,6 +101,7 @@ static void run_input(dx_builder *builder, const dx_statement *statement)
     dx_text name = symbol ? dx_node_name(cx, symbol) : dx_string("");
     dx_id shape = dx_unwrap(cx, dx_add_input(builder->scope, name, dx_wrap(cx, signature)));
     check_new_names(builder, &new_names, symbol);
+    name_run(builder, shape, symbol);
     if (shape != 0)
         (void)DX_PUSH(&builder->scope->arena, &builder->scope->places,
                       (dx_place){shape, statement->span});

@@ -16,6 +16,10 @@ typedef enum dx_step_action {
     DX_STEP_LIST,     /* [a, b] or (a, b) */
     DX_STEP_SHAPE,    /* a.shape */
     DX_STEP_INDEX,    /* a[b] */
+    DX_STEP_SLICE,    /* a[b:c:d] */
+    DX_STEP_OMISSION, /* a part that a slice leaves out */
+    DX_STEP_UNPACK,   /* *a */
+    DX_STEP_ELLIPSIS, /* ... */
     DX_STEP_AXIS,     /* a.dK, where `node` is the constant K */
     DX_STEP_PLUS,     /* +a */
     DX_STEP_CHOICE,   /* a if b else c */

@@ -8,6 +8,7 @@
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "scope/lower.h"
+#include "scope/lower_lists.h"
 #include "trace/transfer.h"
 
 static void require_of_argument(dx_scope *scope, dx_id condition, dx_status code,
@@ -61,12 +62,14 @@ static dx_id pass_shape(dx_scope *scope, const dx_scope *callee, const dx_record
 }
 
 /* A fraction is read through its list, which requires it to be whole. */
-static dx_id axis_of_argument(dx_transfer *transfer, dx_id input, uint32_t axis)
+static dx_id axis_of_argument(dx_transfer *transfer, dx_id input, int64_t axis)
 {
     dx_context *cx = transfer->target->cx;
     dx_id shape = dx_transfer_node(transfer, input);
     dx_id list = dx_is_list_node(cx, shape) ? shape : dx_lower_node(transfer->target, shape);
-    dx_id size = dx_is_list_node(cx, list) ? dx_node_operand(cx, list, axis) : 0;
+    int64_t index = axis < 0 ? axis + dx_node_count(cx, list) : axis;
+    bool is_there = dx_is_list_node(cx, list) && index >= 0 && index < dx_node_count(cx, list);
+    dx_id size = is_there ? dx_node_operand(cx, list, (uint32_t)index) : 0;
 
     return dx_node_type(cx, size) == DX_TYPE_INTEGER && !dx_is_float(cx, size)
                ? size
@@ -214,16 +217,43 @@ static void solve_argument(dx_transfer *transfer, dx_id input, const dx_solution
     pass_symbol(transfer, dx_find_record(transfer->source, solution->symbol), value);
 }
 
-static void check_argument(dx_transfer *transfer, const dx_record *input)
+/* A run that the signature shares with another input. */
+static void check_run_of_argument(dx_transfer *transfer, const dx_record *input,
+                                  const dx_items *items)
 {
     dx_context *cx = transfer->target->cx;
     const dx_context *source = transfer->source->cx;
+    uint32_t head = dx_count_leading_elements(source, items);
+    dx_id values[] = {dx_make_constant(cx, dx_node_value(source, input->node)), 0, 0};
 
-    for (uint32_t axis = 0; axis < dx_node_count(source, input->shape); axis++) {
-        dx_id size = dx_node_operand(source, input->shape, axis), values[4];
+    values[1] = dx_transfer_node(transfer, items->at[head]);
+    values[2] =
+        dx_make_middle(cx, dx_transfer_node(transfer, input->node), head, items->count - head - 1);
+    if (values[1] != values[2])
+        require_of_argument(transfer->target,
+                            dx_make_binary(cx, DX_KIND_SAME, values[2], values[1]), DX_ERROR_SHAPE,
+                            "input {} of the inlined graph must have the axes {}, but has {}",
+                            values, DX_COUNT(values));
+}
+
+static void check_argument(dx_transfer *transfer, const dx_record *input)
+{
+    dx_context *cx = transfer->target->cx, *source = transfer->source->cx;
+    dx_items items;
+
+    if (!dx_read_items(source, dx_declared_sizes(input), &items))
+        return;
+    for (uint32_t i = 0; i < items.count; i++) {
+        int32_t axis = dx_axis_of_item(source, &items, i);
+        dx_id values[4];
+
+        if (dx_has_list_type(source, items.at[i])) {
+            check_run_of_argument(transfer, input, &items);
+            continue;
+        }
         values[0] = dx_make_constant(cx, axis);
         values[1] = dx_make_constant(cx, dx_node_value(source, input->node));
-        values[2] = dx_transfer_node(transfer, size);
+        values[2] = dx_transfer_node(transfer, items.at[i]);
         values[3] = axis_of_argument(transfer, input->node, axis);
         if (values[2] != values[3])
             require_of_argument(
@@ -284,7 +314,8 @@ static dx_id take_output(dx_transfer *transfer, uint32_t index)
 
     if (dx_node_type(cx, value) == DX_TYPE_FRACTION || dx_is_float(cx, value))
         value = dx_make_unary(cx, DX_KIND_WHOLE, value);
-    if (dx_admit(transfer->target, value) && dx_node_kind(cx, value) == DX_KIND_LIST)
+    if (dx_admit(transfer->target, value) && dx_has_list_type(cx, value) &&
+        dx_node_kind(cx, dx_lower_node(transfer->target, value)) != DX_KIND_STRIDES)
         dx_admit_shape(transfer->target, value);
     return value;
 }

@@ -40,7 +40,7 @@ void dx_check_mapped(dx_context *cx, const dx_scope *scope)
     walk.only = DX_HAS_INPUT;
     for (uint32_t i = 0; i < scope->records.count; i++)
         if (dx_node_kind(scope->cx, scope->records.items[i].node) == DX_KIND_INPUT)
-            check_tensors_in(scope, &walk, &seen, scope->records.items[i].shape);
+            check_tensors_in(scope, &walk, &seen, dx_declared_sizes(&scope->records.items[i]));
     for (uint32_t i = 0; i < scope->guards.count; i++)
         check_tensors_in(scope, &walk, &seen, scope->guards.items[i].condition);
     for (uint32_t i = 0; i < scope->outputs.count; i++)

@@ -63,8 +63,11 @@ static void transfer_record(dx_transfer *transfer, const dx_record *from)
     dx_id node = dx_transfer_node(transfer, from->node);
     dx_id shape = dx_transfer_node(transfer, from->shape);
     dx_id binding = dx_transfer_node(transfer, from->binding);
+    dx_id signature = dx_transfer_node(transfer, from->signature);
+    dx_id run_name = dx_transfer_node(transfer, from->run_name);
     dx_id data_bound = dx_transfer_node(transfer, from->data_bound);
     dx_text name = transfer_name(target, &target->input_of, from->name);
+    dx_scope_set(target, &target->input_of, run_name, 1);
     dx_record *record = dx_failed(target->cx) ? NULL : dx_change_record(target, node);
 
     if (!record)
@@ -72,12 +75,14 @@ static void transfer_record(dx_transfer *transfer, const dx_record *from)
     merge_ranks(target->cx, record, shape, from->least_rank);
     record->name = record->name.data ? record->name : name;
     record->binding = binding == node ? 0 : binding;
+    record->signature = record->signature ? record->signature : signature;
+    record->run_name = record->run_name ? record->run_name : run_name;
     record->data_bound = data_bound;
     record->is_data_size = from->is_data_size;
     record->is_solved = from->is_solved;
     record->is_signed = from->is_signed;
     record->range = from->is_signed ? DX_ANY_INTEGER : DX_ANY_SIZE;
-    if (shape || binding)
+    if (shape || signature || binding)
         dx_note_definition(target, node);
 }
 

@@ -124,8 +124,8 @@ static const struct {
 } mistakes[] = {
     {"reshape(3, [1])", "reshape needs a shape, but `3` is an integer"},
     {"window([1], 1, 1, 0, 1)", "window needs a number"},
-    {"flatten(in0, 0, 1)", "the rank of in0 is not known"},
-    {"matmul(tensor(7), [2])", "the rank of tensor(7) is not known"},
+    {"strides(in0)", "the rank of in0 is not known"},
+    {"strides(tensor(7))", "the rank of tensor(7) is not known"},
     {"tensor(7).d0", "tensor(7) has no shape"},
     {"reshape([4], [-1, -1])", "only one literal -1"},
     {"param n\nelse error('x')", "expected a require or guard line before 'else'"},

@@ -33,7 +33,7 @@ static const struct {
 } misfits[] = {
     {dx_add, "a < 2", "1", "the first operand of '+' must be a number, but `a < 2` is a condition"},
     {dx_min, "1", "[1]", "the second operand of 'min' must be a number, but `[1]` is a shape"},
-    {dx_eq, "in0", "in1", "the first operand of '==' must be a number, but `in0` is a shape"},
+    {dx_lt, "in0", "in1", "the first operand of '<' must be a number, but `in0` is a shape"},
     {dx_or, "true", "1 / 2",
      "the second operand of 'or' must be a condition, but `1 / 2` is a fraction"},
 };

@@ -68,7 +68,7 @@ START_TEST(the_file_has_every_table_and_opcode)
     dx_program *program = load_fixture(TEST_DATA "/format-1/steps.dxp");
     uint32_t opcodes = 0;
 
-    for (int i = 0; i < DX_TABLE_COUNT; i++)
+    for (int i = 0; i < DX_TABLES_OF_VERSION_1; i++)
         ck_assert_uint_gt(program->image.tables[i].count, 0);
     for (uint32_t i = 0; i < program->image.steps.count; i++)
         opcodes |= UINT32_C(1) << program->image.steps.items[i].opcode;

@@ -20,8 +20,8 @@ static const text_row broadcasts[] = {
     {simplified, "broadcast(in0, in0, [])", "in0"},
     {simplified, "broadcast([n + 2], [n + 3])",
      "error: cannot broadcast [n + 2] with [n + 3]: axis 0 has sizes n + 2 and n + 3"},
-    {simplified, "broadcast(in0, [3])",
-     "error: cannot broadcast in0 with [3]: the rank of in0 is not known; give it as "
+    {simplified, "pad(in0, 1)",
+     "error: cannot pad in0: the rank of in0 is not known; give it as "
      "`given in0 = [?, ?]`, with --in, or on an `input` line"},
     {simplified, "broadcast([n - 1], [1])", "[n - 1] given n >= 1"},
     {simplified, "broadcast([2, -3], [1])", "error: [2, -3] is not a shape: axis 1 has size -3"},
@@ -83,8 +83,8 @@ static const text_row axes[] = {
     {simplified, "transpose([a, b], k, 0) given k = 1", "[b, a]"},
     {simplified, "transpose([a, b], 0, 2)",
      "error: cannot transpose [a, b]: axis 2 is out of the range -2 to 1"},
-    {simplified, "transpose(tensor(7), 0, 1)",
-     "error: cannot transpose tensor(7): the rank of tensor(7) is not known; give it as "
+    {simplified, "squeeze(tensor(7))",
+     "error: cannot squeeze tensor(7): the rank of tensor(7) is not known; give it as "
      "`given tensor(7) = [?, ?]`"},
     {simplified, "squeeze([a, n, b], 1)", "[a, b] given n == 1"},
     {simplified, "squeeze([n + 2], 0)",

@@ -8,9 +8,7 @@ static const text_row einsums[] = {
     {simplified, "einsum(\"ii->i\", [n, 3])", "[3] given n == 3"},
     {simplified, "einsum(\" i j -> j i \", in0)", "[in0.d1, in0.d0] given in0.rank == 2"},
     {simplified, "einsum(\"...b,A...\", [n, 1, x], [y, m])", "[n, m, y, x]"},
-    {simplified, "einsum(\"...i\", in0)",
-     "error: cannot einsum in0 by \"...i\": the rank of in0 is not known; give it as `given "
-     "in0 = [?, ?]`, with --in, or on an `input` line"},
+    {simplified, "einsum(\"...i\", in0)", "[*in0[:-1], in0.shape[-1]]"},
     {simplified, "einsum(\"i...j\", [n])",
      "error: cannot einsum [n] by \"i...j\": the rank is 1, and must be at least 2"},
     {simplified, "einsum(\"ij\", [n])",

@@ -96,6 +96,29 @@ static uint32_t random_truth(random_image *r, int depth)
     return add_image_step(&r->builder, opcode, a, b, 0);
 }
 
+/* Of input 0. */
+static uint32_t random_run(random_image *r)
+{
+    dx_image_run run = {0, 0, 0, 0};
+
+    run.start = (int32_t)random_between(r->state, -5, 5);
+    run.stop =
+        below(r, 3) ? (int32_t)random_between(r->state, -5, 5) : 65 - 130 * (int32_t)below(r, 2);
+    run.step = (int32_t)(1 + below(r, 4) / 3);
+    run.step *= below(r, 3) ? 1 : -1;
+    ADD_RECORD(&r->builder, runs, run);
+    return r->builder.image.runs.count - 1;
+}
+
+static uint32_t random_run_reader(random_image *r)
+{
+    static const uint8_t opcodes[] = {DX_OP_SAME, DX_OP_PRODUCT, DX_OP_SUM, DX_OP_LARGEST,
+                                      DX_OP_SMALLEST};
+    uint32_t opcode = opcodes[below(r, DX_COUNT(opcodes))], run = random_run(r);
+
+    return add_image_step(&r->builder, opcode, run, opcode == DX_OP_SAME ? random_run(r) : 0, 0);
+}
+
 /* Input 0 is always read, and has at least one axis. */
 static uint32_t random_leaf(random_image *r)
 {
@@ -109,6 +132,8 @@ static uint32_t random_leaf(random_image *r)
                               1 + below(r, image->inputs.items[0].rank), 0);
     if (luck == 9)
         return add_image_step(&r->builder, DX_OP_RANK + below(r, 2), 0, 0, 0);
+    if (luck == 10)
+        return random_run_reader(r);
     return below(r, luck < 13 ? dx_register_count(image) : image->first_step);
 }
 
@@ -166,6 +191,28 @@ static void add_random_check(random_image *r, int32_t guard)
     ADD_RECORD(builder, checks, check);
 }
 
+static void add_random_pieces(random_image *r)
+{
+    image_builder *builder = &r->builder;
+    dx_image *image = &builder->image;
+
+    do {
+        dx_image_piece piece = {0, -1, below(r, 2), 0};
+
+        piece.source = piece.is_run ? random_run(r) : below(r, image->results.count);
+        if (below(r, 2)) {
+            uint32_t condition = random_truth(r, 1);
+
+            piece.condition = (int32_t)image->results.count;
+            ADD_RECORD(builder, results, condition);
+        }
+        ADD_RECORD(builder, pieces, piece);
+    } while (below(r, 3) > 0);
+    ADD_RECORD(
+        builder, outputs,
+        (dx_image_output){{0, 0}, DX_TYPE_LIST, DX_DYNAMIC, dx_pieced_list_offset(image, 0)});
+}
+
 dx_program *random_program(uint64_t *state)
 {
     random_image r = {.state = state};
@@ -184,6 +231,8 @@ dx_program *random_program(uint64_t *state)
         ADD_RECORD(builder, copies, 0);
         ADD_RECORD(builder, outputs,
                    (dx_image_output){{0, 0}, DX_TYPE_LIST, DX_DYNAMIC, image->results.count});
+    } else if (below(&r, 6) == 0) {
+        add_random_pieces(&r);
     }
     return finish_image(builder);
 }

@@ -169,7 +169,7 @@ static const text_row minimum[] = {
     {evaluated, "min(4, 2, 3)", "2"},
     {evaluated, "min(0, -1)", "-1"},
     {evaluated, "min(9223372036854775807, -9223372036854775808)", "-9223372036854775808"},
-    {evaluated, "min(4)", "error: takes at least 2 arguments, but has 1"},
+    {evaluated, "min(4)", "error: min needs a list, but 4 is an integer"},
 };
 TABLE_TEST(minimum)
 

@@ -104,7 +104,7 @@ TABLE_TEST(characters)
 
 static const text_row places[] = {
     {place, "1 + frobnicate(2)", "1:5+10"},
-    {place, "1 + min(2)", "1:5+6"},
+    {place, "1 + mod(2)", "1:5+6"},
     {place, "2 * ((1 < 2) + 1)", "1:6+11"},
     {place, "1 + 1e999", "1:5+5"},
     {place, "1 + -9223372036854775809", "1:5+20"},

@@ -67,7 +67,7 @@ static const text_row function_names[] = {
     {parsed, "CeilDvi(a, b)", "error: did you mean 'ceildiv'?"},
     {parsed, "max(a, \"b\")",
      "error: expected an expression here in max(a, b, ...), found a string"},
-    {parsed, "max(a, b=1)", "error: found name=value"},
+    {parsed, "mod(a, b=1)", "error: found name=value"},
 };
 TABLE_TEST(function_names)
 

@@ -43,7 +43,7 @@ static const text_row paths[] = {
      "x.stride(1) + x.storage_offset() given x.stride() = [4, 1], x.storage_offset() = 8", "9"},
     {reprinted, "L['n'] + L + G", "`L['n']` + L + G"},
     {evaluated, "in0.stride(0)", "error: only the name of a tensor has .stride()"},
-    {evaluated, "x['a']", "error: expected an expression"},
+    {evaluated, "x['a']", "error: found ''a''"},
 };
 TABLE_TEST(paths)
 
