@@ -37,7 +37,7 @@ static dx_expr network_condition(generator *g, dx_expr size)
 }
 
 /* A condition on the first `count` variables. */
-static dx_expr random_condition(generator *g, size_t count)
+static dx_expr random_periodic_condition(generator *g, size_t count)
 {
     g->variable_count = count;
     g->recent = (dx_expr){0};
@@ -90,7 +90,8 @@ START_TEST(one_size_is_simplified_and_padded_rightly)
         dx_push(scope);
         dx_assume(scope, fact);
         dx_take_error(cx, NULL);
-        dx_expr condition = random_condition(&g, 1), simplified = dx_simplify(scope, condition);
+        dx_expr condition = random_periodic_condition(&g, 1),
+                simplified = dx_simplify(scope, condition);
         dx_pop(scope);
         dx_expr opposite = dx_not(cx, condition);
         for (int64_t a = low; a < WIDTH; a++)
@@ -157,7 +158,8 @@ START_TEST(rules_accept_what_the_program_does)
     for (uint64_t i = 0; i < count; i++) {
         dx_push(scope);
         for (int j = 0; j < 3; j++) {
-            dx_expr condition = random_condition(&g, (size_t)random_between(&g.state, 1, 2));
+            dx_expr condition =
+                random_periodic_condition(&g, (size_t)random_between(&g.state, 1, 2));
             (j == 1 ? dx_add_decision : dx_require)(scope, condition, dx_string(NULL));
             dx_take_error(cx, NULL);
         }
