@@ -94,6 +94,13 @@ static void require_sizes(dx_scope *scope, dx_id list)
     dx_scope_set(scope, &scope->admitted, list, ADMITTED_AS_SHAPE);
 }
 
+/* A guard that admitting makes, whose condition may have new parts of its own. */
+static void add_derived_guard(dx_scope *scope, dx_guard guard)
+{
+    if (dx_admit(scope, guard.condition))
+        dx_add_admitted_guard(scope, guard);
+}
+
 /* Each element of a lowered list whose length is not known, in the case that has it. */
 static void require_sizes_in_cases(dx_scope *scope, dx_id written, dx_id lowered)
 {
@@ -111,14 +118,14 @@ static void require_sizes_in_cases(dx_scope *scope, dx_id written, dx_id lowered
             dx_new_version(scope);
             dx_id size = dx_fold_select(cx, dx_case_counts(cx, &cases, i), items.at[j],
                                         dx_make_constant(cx, 0));
-            dx_add_guard(scope,
-                         (dx_guard){.condition = sign_condition(scope, size),
-                                    .kind = DX_GUARD_REQUIREMENT,
-                                    .code = DX_ERROR_SHAPE,
-                                    .message = dx_string("{} is not a shape: it has the size {}"),
-                                    .values = values,
-                                    .value_count = DX_COUNT(values),
-                                    .axis = -1});
+            add_derived_guard(
+                scope, (dx_guard){.condition = sign_condition(scope, size),
+                                  .kind = DX_GUARD_REQUIREMENT,
+                                  .code = DX_ERROR_SHAPE,
+                                  .message = dx_string("{} is not a shape: it has the size {}"),
+                                  .values = values,
+                                  .value_count = DX_COUNT(values),
+                                  .axis = -1});
         }
     }
 }
@@ -183,13 +190,13 @@ static void require_length(dx_scope *scope, dx_id dim, int64_t needed)
         rank++;
     if (input)
         dx_require_rank(scope, input, rank);
-    dx_add_guard(scope, (dx_guard){.condition = dx_fold_with(cx, DX_KIND_GE, length, needed),
-                                   .kind = DX_GUARD_REQUIREMENT,
-                                   .code = DX_ERROR_RANK,
-                                   .message = dx_string("{} has no axis {}: it has rank {}"),
-                                   .values = values,
-                                   .value_count = DX_COUNT(values),
-                                   .axis = -1});
+    add_derived_guard(scope, (dx_guard){.condition = dx_fold_with(cx, DX_KIND_GE, length, needed),
+                                        .kind = DX_GUARD_REQUIREMENT,
+                                        .code = DX_ERROR_RANK,
+                                        .message = dx_string("{} has no axis {}: it has rank {}"),
+                                        .values = values,
+                                        .value_count = DX_COUNT(values),
+                                        .axis = -1});
 }
 
 static void admit_axis(dx_scope *scope, dx_id dim)

@@ -61,7 +61,7 @@ START_TEST(the_scope_is_left_as_it_was)
 {
     dx_expr seven = dx_constant(cx, 7);
 
-    dx_parse_statements(scope, dx_string("input x: [n]\noutput never = n // 0"));
+    dx_parse_statements(scope, dx_string("input x: [n]\noutput seldom = 1 // (n // 9)"));
     ck_assert(dx_is_same(dx_evaluate(scope, seven), seven));
     ck_assert(!dx_is_valid(dx_evaluate(scope, dx_symbol(cx, dx_string("n")))));
     ck_assert_int_eq(dx_take_error(cx, NULL), DX_ERROR_NAME);

@@ -53,14 +53,14 @@ static answers ask_about(dx_context *cx, dx_scope *scope, dx_expr e, dx_text sou
     return said;
 }
 
-/* The reference evaluator unfolds, and knows neither lists nor the `=` of a binding or a `let`. */
+/* The reference evaluator unfolds, and does not know the `=` of a binding or a `let`. */
 static bool is_plain(dx_text source)
 {
     for (size_t i = 0; i < source.length; i++) {
         bool follows_sign = i > 0 && strchr("<>=!", source.data[i - 1]);
         bool is_doubled = i + 1 < source.length && source.data[i + 1] == '=';
 
-        if (source.data[i] == '[' || (source.data[i] == '=' && !follows_sign && !is_doubled))
+        if (source.data[i] == '=' && !follows_sign && !is_doubled)
             return false;
     }
     return true;
@@ -88,6 +88,12 @@ static bool agrees(dx_context *cx, dx_expr form, reference_point point, int64_t 
     return outcome == REFERENCE_OVERFLOW || (outcome == REFERENCE_VALUE && value == expected);
 }
 
+static void expect_possible(const answers *said, int64_t value)
+{
+    EXPECT(said->range.low <= value && value <= said->range.high);
+    EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
+}
+
 static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answers *said,
                          const dx_program *program)
 {
@@ -105,14 +111,14 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
             names[i] = dx_symbol(cx, port.name);
             values[i] = random_between(&random, port.is_signed ? -most : 0, most);
         }
+        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
+        if (status == DX_OK)
+            expect_possible(said, dx_output_value(program, work, 0));
         if (!satisfies_guards(cx, scope, point) ||
             reference_evaluate(cx, e, point, &value) != REFERENCE_VALUE)
             continue;
+        expect_possible(said, value);
         EXPECT(agrees(cx, said->simple, point, value) && agrees(cx, said->lowered, point, value));
-        EXPECT(said->range.low <= value && value <= said->range.high);
-        EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
-
-        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
         EXPECT(status == DX_OK ? dx_output_value(program, work, 0) == value
                                : status == DX_ERROR_OVERFLOW);
     }
@@ -133,7 +139,7 @@ static void try_expression(dx_context *cx, dx_scope *scope, dx_expr e, dx_text s
         return;
     exercise(program);
     dx_set_memory_limit(cx, DX_DEFAULT_MEMORY_LIMIT);
-    if (dx_input_count(program) == 0 && is_plain(source) &&
+    if (dx_input_count(program) == 0 && dx_type_of(cx, e) != DX_TYPE_LIST && is_plain(source) &&
         dx_print(cx, e, NULL, 0) < LONGEST_PRINTED)
         expect_sound(cx, scope, e, &said, program);
     dx_program_free(program);

@@ -11,9 +11,10 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD"])
 
 # Nothing here prints, exits, or depends on state such as the locale's letters or a clock.
+# strtod is never given a decimal point, which is the locale's.
 LIBC = re.compile(
     r"(__)?(malloc|realloc|free|qsort|bsearch|v?snprintf|bcmp|mem(chr|cmp|cpy|move|set)"
-    r"|str(chr|cmp|cspn|len|ncmp|rchr|spn|str))(_chk)?"
+    r"|str(chr|cmp|cspn|len|ncmp|rchr|spn|str|tod))(_chk)?"
 )
 TOOLCHAIN = re.compile(r"_GLOBAL_OFFSET_TABLE_|__stack_chk_\w+|__\w+[sdt]i[234]")
 

@@ -257,8 +257,10 @@ static number read_list(const evaluation *run, dx_expr e)
     int64_t rank = (int64_t)dx_operand_count(run->cx, list);
     number sizes[DX_MAX_RANK], product = integer(1);
 
-    if (!dx_is_list_kind(dx_kind_of(run->cx, list)))
+    if (dx_kind_of(run->cx, list) == DX_KIND_INPUT)
         ck_abort_msg("the point has no value for an axis, rank or count of an input");
+    if (!dx_is_list_kind(dx_kind_of(run->cx, list)))
+        return overflow;
     for (int64_t i = 0; i < rank; i++) {
         sizes[i] = whole(operand(run, list, (size_t)i));
         if (failed(sizes[i]))
@@ -285,7 +287,9 @@ static number evaluate(const evaluation *run, dx_expr e)
             return integer(run->point.values[i]);
     if (dx_get_constant(run->cx, e, &value))
         return integer(value);
-    if (count == 0 || dx_type_of(run->cx, e) == DX_TYPE_LIST)
+    if (dx_precision_of(run->cx, e) != DX_PRECISION_EXACT || dx_type_of(run->cx, e) == DX_TYPE_LIST)
+        return overflow;
+    if (count == 0)
         ck_abort_msg("the point has no value for a node of kind %d", kind);
     if (kind == DX_KIND_DIM || kind == DX_KIND_RANK || kind == DX_KIND_NUMEL)
         return read_list(run, e);

@@ -10,7 +10,7 @@
 typedef enum reference_outcome {
     REFERENCE_VALUE,
     REFERENCE_NO_VALUE, /* an error that unbounded integers would have too */
-    REFERENCE_OVERFLOW  /* a step did not fit, so with unbounded integers it may be either */
+    REFERENCE_OVERFLOW  /* it may be either: a step did not fit, or is on floats or joined lists */
 } reference_outcome;
 
 /* Each name is a node that takes the value: a symbol, or such as `in0.d1` or `in0.numel`. */
