@@ -83,7 +83,7 @@ def peak_bytes_of(*command: str) -> int:
     _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, command[0], list(command)), 0)
     if status != 0:
         sys.exit(f"{command[0]} failed")
-    return usage.ru_maxrss * 1024
+    return int(usage.ru_maxrss) * 1024
 
 
 def main(job: str, path: str, command: str = "") -> None:

@@ -48,11 +48,11 @@ static uint32_t place_output(dx_generator *g, dx_map *placed, dx_id value)
 {
     dx_context *cx = g->cx;
     dx_kind kind = dx_node_kind(cx, value);
-    uint32_t known = dx_map_get(placed, value);
+    uint32_t known = dx_map_get_index(placed, value);
     uint32_t first = kind == DX_KIND_INPUT ? g->image.copies.count : g->image.results.count;
 
-    if (known)
-        return known - 1;
+    if (known != DX_NO_INDEX)
+        return known;
     if (dx_is_readable_input(g, value)) {
         (void)DX_PUSH(&g->arena, &g->image.copies, (uint32_t)dx_node_value(cx, value));
     } else if (is_pieced(cx, value)) {
@@ -67,7 +67,7 @@ static uint32_t place_output(dx_generator *g, dx_map *placed, dx_id value)
             kind == DX_KIND_LIST ? dx_size_register_of(g, element) : dx_register_of(g, element);
         (void)DX_PUSH(&g->arena, &g->image.results, reg);
     }
-    dx_map_set(&g->arena, placed, value, first + 1);
+    dx_map_set_index(&g->arena, placed, value, first);
     return first;
 }
 

@@ -75,10 +75,10 @@ static bool claim_c_name(dx_emitter *e, dx_map *owners, uint32_t output)
     for (size_t i = 0; i < name.length; i++)
         hash = dx_mix(hash, (unsigned char)name.data[i]);
     for (uint32_t key = (uint32_t)hash | 1;; key += 2) {
-        uint32_t owner = dx_map_get(owners, key);
-        if (!owner)
-            return dx_map_set(&e->arena, owners, key, output + 1);
-        if (dx_is_same_text(name, dx_image_name(e->image, outputs[owner - 1].name)))
+        uint32_t owner = dx_map_get_index(owners, key);
+        if (owner == DX_NO_INDEX)
+            return dx_map_set_index(&e->arena, owners, key, output);
+        if (dx_is_same_text(name, dx_image_name(e->image, outputs[owner].name)))
             return false;
     }
 }

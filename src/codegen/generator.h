@@ -13,7 +13,7 @@ typedef struct dx_generator {
     dx_arena arena;
     dx_image image;
 
-    dx_map registers;      /* from a lowered node to one more than its register */
+    dx_map registers;      /* from a lowered node to its register */
     dx_map sizes;          /* the same for its DX_OP_SIZE */
     dx_map runs;           /* and for the index of a run */
     uint32_t *first_axes;  /* the register of axis 0 of each input */
@@ -23,7 +23,7 @@ typedef struct dx_generator {
 
     dx_origins origins;
     dx_map input_names; /* from an input to the symbol that messages call it by */
-    dx_map places;      /* from a written node to one more than its index in `scope->places` */
+    dx_map places;      /* from a written node to its index in `scope->places` */
     dx_span span;       /* of the statement that is being compiled */
 } dx_generator;
 

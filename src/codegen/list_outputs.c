@@ -22,8 +22,8 @@ uint32_t dx_index_of_run(dx_generator *g, dx_id run)
                      (dx_image_run){
                          (uint32_t)dx_node_value(g->cx, input), stored_slice_part(slicing.start),
                          stored_slice_part(slicing.stop), stored_slice_part(slicing.step)}))
-        dx_map_set(&g->arena, &g->runs, run, g->image.runs.count);
-    return dx_map_get(&g->runs, run) - 1;
+        dx_map_set_index(&g->arena, &g->runs, run, g->image.runs.count - 1);
+    return dx_map_get_index(&g->runs, run);
 }
 
 static uint32_t add_result(dx_generator *g, uint32_t reg)

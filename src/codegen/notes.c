@@ -45,9 +45,9 @@ dx_span dx_span_of(dx_generator *g, dx_id written)
 
     if (!g->places.slots)
         for (uint32_t i = g->scope->places.count; i > 0; i--)
-            dx_map_set(&g->arena, &g->places, places[i - 1].node, i);
-    uint32_t position = dx_map_get(&g->places, written);
-    return position ? places[position - 1].span : g->span;
+            dx_map_set_index(&g->arena, &g->places, places[i - 1].node, i - 1);
+    uint32_t index = dx_map_get_index(&g->places, written);
+    return index != DX_NO_INDEX ? places[index].span : g->span;
 }
 
 static dx_id written_form_of(const dx_generator *g, dx_id node)

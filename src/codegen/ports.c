@@ -13,7 +13,7 @@ static void add_parameter_port(dx_generator *g, const dx_record *record)
 
     if (DX_PUSH(&g->arena, &g->image.parameters, parameter) &&
         DX_PUSH(&g->arena, &g->signs, !record->is_signed))
-        dx_map_set(&g->arena, &g->registers, record->node, g->image.parameters.count);
+        dx_map_set_index(&g->arena, &g->registers, record->node, g->image.parameters.count - 1);
 }
 
 static void describe_input_port(dx_generator *g, const dx_record *record)
@@ -81,7 +81,7 @@ static void solve_symbol(dx_generator *g, const dx_solution *solution)
         return;
     if (!g->signs.items[reg] && !dx_find_record(g->scope, solution->symbol)->is_signed)
         reg = dx_add_step(g, DX_OP_MAX, reg, dx_constant_register(g, 0), 0);
-    dx_map_set(&g->arena, &g->registers, solution->symbol, reg + 1);
+    dx_map_set_index(&g->arena, &g->registers, solution->symbol, reg);
 }
 
 /* The end of the message for an axis that is not `size`, which is no constant. */
@@ -158,22 +158,24 @@ static void check_signature(dx_generator *g, uint32_t index, const dx_map *solve
         if (dx_has_list_type(g->cx, items.at[i]))
             check_shared_run(g, index, input, items.at[i]);
         else
-            check_axis_size(g, index, axis, items.at[i],
-                            dx_map_get(solved_by, axis_register_of(g, index, axis) + 1));
+            check_axis_size(
+                g, index, axis, items.at[i],
+                dx_map_get(solved_by, dx_key_of_index(axis_register_of(g, index, axis))));
     }
 }
 
 void dx_generate_signature(dx_generator *g)
 {
     dx_scope *scope = g->scope;
-    dx_map solved_by = {0}; /* from one more than the register of an axis to its symbol */
+    dx_map solved_by = {0}; /* from the register of an axis to its symbol */
 
     add_ports(g);
     dx_find_input_names(scope, &g->arena, &g->input_names);
     for (uint32_t i = 0; i < scope->solutions.count && !dx_failed(g->cx); i++) {
         const dx_solution *solution = &scope->solutions.items[i];
         solve_symbol(g, solution);
-        dx_map_set(&g->arena, &solved_by, axis_register_of(g, solution->input, solution->axis) + 1,
+        dx_map_set(&g->arena, &solved_by,
+                   dx_key_of_index(axis_register_of(g, solution->input, solution->axis)),
                    solution->symbol);
     }
     for (uint32_t i = 0; i < g->image.inputs.count && !dx_failed(g->cx); i++)

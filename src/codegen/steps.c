@@ -157,15 +157,15 @@ static dx_id add_node_or_wait(dx_generator *g, dx_id node)
         dx_opcode opcode = (dx_opcode)dx_operators[kind].opcode;
         for (uint32_t i = 0; i < dx_node_count(g->cx, node); i++) {
             dx_id operand = dx_node_operand(g->cx, node, i);
-            operands[i] = dx_map_get(&g->registers, operand);
-            if (operands[i]-- == 0)
+            operands[i] = dx_map_get_index(&g->registers, operand);
+            if (operands[i] == DX_NO_INDEX)
                 return operand;
         }
         reg = dx_add_step(g, opcode, operands[0], operands[1], operands[2]);
         if (is_worth_noting(g, node))
             dx_note_step(g, reg, node);
     }
-    dx_map_set(&g->arena, &g->registers, node, reg + 1);
+    dx_map_set_index(&g->arena, &g->registers, node, reg);
     return 0;
 }
 
@@ -180,19 +180,19 @@ uint32_t dx_register_of(dx_generator *g, dx_id node)
         else
             next = g->pending.count > 0 ? g->pending.items[--g->pending.count] : 0;
     }
-    return dx_failed(g->cx) ? 0 : dx_map_get(&g->registers, node) - 1;
+    return dx_failed(g->cx) ? 0 : dx_map_get_index(&g->registers, node);
 }
 
 uint32_t dx_size_register_of(dx_generator *g, dx_id node)
 {
-    uint32_t reg = dx_register_of(g, node), known = dx_map_get(&g->sizes, node);
+    uint32_t reg = dx_register_of(g, node), known = dx_map_get_index(&g->sizes, node);
 
     if (dx_failed(g->cx) || g->signs.items[reg])
         return reg;
-    if (known)
-        return known - 1;
+    if (known != DX_NO_INDEX)
+        return known;
     reg = dx_add_step(g, DX_OP_SIZE, reg, 0, 0);
     dx_note_step(g, reg, node);
-    dx_map_set(&g->arena, &g->sizes, node, reg + 1);
+    dx_map_set_index(&g->arena, &g->sizes, node, reg);
     return reg;
 }

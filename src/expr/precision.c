@@ -247,9 +247,9 @@ bool dx_describe_float(dx_context *cx, dx_node *node)
     else if (kind == DX_KIND_FLOAT)
         node->type = traits.exponent < 0 ? DX_TYPE_FRACTION : DX_TYPE_INTEGER;
     if (traits.precision == DX_PRECISION_EXACT && !traits.rounds)
-        return dx_map_set(&cx->arena, &cx->traits_of, cx->node_count, 0);
+        return dx_map_set_index(&cx->arena, &cx->traits_of, cx->node_count, DX_NO_INDEX);
     return DX_PUSH(&cx->arena, &cx->traits, traits) &&
-           dx_map_set(&cx->arena, &cx->traits_of, cx->node_count, cx->traits.count);
+           dx_map_set_index(&cx->arena, &cx->traits_of, cx->node_count, cx->traits.count - 1);
 }
 
 dx_id dx_make_true_division(dx_context *cx, dx_id a, dx_id b)

@@ -27,9 +27,10 @@ bool dx_describe_float(dx_context *cx, dx_node *node);
 
 static inline dx_float_traits dx_traits_of(const dx_context *cx, dx_id id)
 {
-    uint32_t position = dx_node_has(cx, id, DX_HAS_FLOAT) ? dx_map_get(&cx->traits_of, id) : 0;
+    uint32_t index =
+        dx_node_has(cx, id, DX_HAS_FLOAT) ? dx_map_get_index(&cx->traits_of, id) : DX_NO_INDEX;
 
-    return position ? cx->traits.items[position - 1] : (dx_float_traits){0};
+    return index != DX_NO_INDEX ? cx->traits.items[index] : (dx_float_traits){0};
 }
 
 static inline dx_precision dx_node_precision(const dx_context *cx, dx_id id)

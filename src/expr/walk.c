@@ -38,7 +38,7 @@ dx_id dx_walk_next(dx_walk *walk)
     }
 }
 
-void dx_walk_detour(dx_walk *walk, dx_id id, dx_id first)
+void dx_walk_defer(dx_walk *walk, dx_id id, dx_id first)
 {
     if (DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){id, dx_node_count(walk->source, id)}) &&
         !is_skipped(walk, first))

@@ -37,7 +37,7 @@ dx_id dx_walk_from(dx_walk *walk, dx_id root);
 dx_id dx_walk_next(dx_walk *walk);
 
 /* Makes the walk visit `first`, and then `id`, which it has just given, once more. */
-void dx_walk_detour(dx_walk *walk, dx_id id, dx_id first);
+void dx_walk_defer(dx_walk *walk, dx_id id, dx_id first);
 
 /* A node's value in `replaced`, or the node if it has none, as where a walk skipped it. */
 static inline dx_id dx_replacement(const dx_map *replaced, dx_id id)

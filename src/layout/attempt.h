@@ -37,7 +37,7 @@ static inline dx_status dx_refuse(const dx_attempt *attempt, dx_status code, con
 DX_COLD dx_writer dx_begin_refusal(const dx_attempt *attempt, dx_status code);
 
 /* Leaves the function with the status of a step that fails. No layout call has anything to free. */
-#define DX_STEP(call)                   \
+#define DX_TRY(call)                    \
     do {                                \
         dx_status step_status = (call); \
         if (step_status != DX_OK)       \

@@ -12,7 +12,7 @@ dx_status dx_check_rank_limit(const dx_attempt *attempt, size_t rank)
 
 dx_status dx_check_array(const dx_attempt *attempt, dx_dims array)
 {
-    DX_STEP(dx_check_rank_limit(attempt, array.rank));
+    DX_TRY(dx_check_rank_limit(attempt, array.rank));
     if (!array.dims && array.rank > 0)
         return dx_refuse(attempt, DX_ERROR_ARGUMENT, "an array of {0} values is NULL",
                          DX_WHOLE_SHAPE, (int64_t)array.rank, 0);
@@ -21,7 +21,7 @@ dx_status dx_check_array(const dx_attempt *attempt, dx_dims array)
 
 dx_status dx_check_partial_sizes(const dx_attempt *attempt, dx_dims shape)
 {
-    DX_STEP(dx_check_array(attempt, shape));
+    DX_TRY(dx_check_array(attempt, shape));
     for (size_t axis = 0; axis < shape.rank; axis++)
         if (shape.dims[axis] < DX_DYNAMIC)
             return dx_refuse(attempt, DX_ERROR_SHAPE, "axis {a} has the negative size {0}", axis,
@@ -39,7 +39,7 @@ static size_t find_size(dx_dims shape, size_t start, int64_t size)
 
 dx_status dx_check_sizes(const dx_attempt *attempt, dx_dims shape)
 {
-    DX_STEP(dx_check_partial_sizes(attempt, shape));
+    DX_TRY(dx_check_partial_sizes(attempt, shape));
 
     size_t axis = find_size(shape, 0, DX_DYNAMIC);
     if (axis < shape.rank)
@@ -85,7 +85,7 @@ dx_status dx_dims_count(dx_dims shape, int64_t *count, dx_error *error)
 {
     dx_attempt attempt = DX_ATTEMPT(error, "count the elements of {s}", &shape);
 
-    DX_STEP(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_check_sizes(&attempt, shape));
     return dx_count_elements(&attempt, shape, count);
 }
 
@@ -97,8 +97,8 @@ dx_status dx_dims_bytes(dx_dims shape, int64_t element_size, int64_t *bytes, dx_
     if (element_size < 0)
         return dx_refuse(&attempt, DX_ERROR_ARGUMENT, "the element size {0} is negative",
                          DX_WHOLE_SHAPE, element_size, 0);
-    DX_STEP(dx_check_sizes(&attempt, shape));
-    DX_STEP(dx_count_elements(&attempt, shape, &count));
+    DX_TRY(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_count_elements(&attempt, shape, &count));
     if (!dx_checked_mul(count, element_size, &product))
         return dx_refuse(&attempt, DX_ERROR_OVERFLOW, "{0} elements of {1} bytes overflow int64_t",
                          DX_WHOLE_SHAPE, count, element_size);
@@ -110,7 +110,7 @@ dx_status dx_dims_read(dx_dims shape, int64_t *sizes, size_t rank, dx_error *err
 {
     dx_attempt attempt = DX_ATTEMPT(error, "read the sizes of {s}", &shape);
 
-    DX_STEP(dx_check_partial_sizes(&attempt, shape));
+    DX_TRY(dx_check_partial_sizes(&attempt, shape));
     if (shape.rank != rank)
         return dx_refuse(&attempt, DX_ERROR_RANK, "expected rank {0}, found rank {1}",
                          DX_WHOLE_SHAPE, (int64_t)rank, (int64_t)shape.rank);
@@ -124,9 +124,9 @@ dx_status dx_dims_append(dx_dims shape, dx_dims more, dx_dims_buffer *result, dx
     dx_attempt attempt = DX_ATTEMPT(error, "append {s} to {s}", &more, &shape);
     dx_dims_buffer joined;
 
-    DX_STEP(dx_check_partial_sizes(&attempt, shape));
-    DX_STEP(dx_check_partial_sizes(&attempt, more));
-    DX_STEP(dx_check_rank_limit(&attempt, shape.rank + more.rank));
+    DX_TRY(dx_check_partial_sizes(&attempt, shape));
+    DX_TRY(dx_check_partial_sizes(&attempt, more));
+    DX_TRY(dx_check_rank_limit(&attempt, shape.rank + more.rank));
     dx_store_dims(shape, &joined);
     for (size_t i = 0; i < more.rank; i++)
         joined.dims[joined.rank++] = more.dims[i];
@@ -169,8 +169,8 @@ dx_status dx_dims_broadcast(dx_dims a, dx_dims b, dx_dims_buffer *result, dx_err
     size_t rank = a.rank > b.rank ? a.rank : b.rank;
     int64_t sizes[DX_MAX_RANK];
 
-    DX_STEP(dx_check_sizes(&attempt, a));
-    DX_STEP(dx_check_sizes(&attempt, b));
+    DX_TRY(dx_check_sizes(&attempt, a));
+    DX_TRY(dx_check_sizes(&attempt, b));
     for (size_t axis = 0; axis < rank; axis++) {
         int64_t left = padded_size(a, rank, axis), right = padded_size(b, rank, axis);
 
@@ -189,7 +189,7 @@ dx_status dx_solve_reshape(const dx_attempt *attempt, dx_dims shape, dx_dims tar
     dx_dims_buffer solved;
     int64_t count = 0, rest = 0;
 
-    DX_STEP(dx_check_partial_sizes(attempt, target));
+    DX_TRY(dx_check_partial_sizes(attempt, target));
     dx_store_dims(target, &solved);
 
     size_t hole = find_size(target, 0, -1), second_hole = find_size(target, hole + 1, -1);
@@ -197,8 +197,8 @@ dx_status dx_solve_reshape(const dx_attempt *attempt, dx_dims shape, dx_dims tar
         return dx_refuse(attempt, DX_ERROR_SHAPE, "only one size may be -1", second_hole, 0, 0);
     if (hole < target.rank)
         solved.dims[hole] = 1;
-    DX_STEP(dx_count_elements(attempt, shape, &count));
-    DX_STEP(dx_count_elements(attempt, dx_dims_borrow(&solved), &rest));
+    DX_TRY(dx_count_elements(attempt, shape, &count));
+    DX_TRY(dx_count_elements(attempt, dx_dims_borrow(&solved), &rest));
 
     if (hole == target.rank) {
         if (count != rest)
@@ -219,7 +219,7 @@ dx_status dx_dims_reshape(dx_dims shape, dx_dims target, dx_dims_buffer *result,
 {
     dx_attempt attempt = DX_ATTEMPT(error, "reshape {s} to {n}", &shape, &target);
 
-    DX_STEP(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_check_sizes(&attempt, shape));
     return dx_solve_reshape(&attempt, shape, target, result);
 }
 
@@ -245,8 +245,8 @@ static dx_status store_dense_strides(dx_dims shape, bool is_row_major, dx_dims_b
     dx_attempt attempt = DX_ATTEMPT(error, "compute the strides of {s}", &shape);
     int64_t strides[DX_MAX_RANK];
 
-    DX_STEP(dx_check_sizes(&attempt, shape));
-    DX_STEP(dx_dense_strides(&attempt, shape, is_row_major, strides));
+    DX_TRY(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_dense_strides(&attempt, shape, is_row_major, strides));
     dx_store_dims((dx_dims){strides, shape.rank}, result);
     return DX_OK;
 }

@@ -25,11 +25,11 @@ dx_status dx_resolve_axes(const dx_attempt *attempt, size_t rank, dx_dims axes, 
     size_t found[DX_MAX_RANK];
     uint64_t seen = 0;
 
-    DX_STEP(dx_check_array(attempt, axes));
+    DX_TRY(dx_check_array(attempt, axes));
     for (size_t i = 0; i < axes.rank; i++) {
         size_t axis = 0;
 
-        DX_STEP(dx_resolve_axis(attempt, rank, axes.dims[i], &axis));
+        DX_TRY(dx_resolve_axis(attempt, rank, axes.dims[i], &axis));
         if (seen & dx_axis_bit(axis))
             return dx_refuse(attempt, DX_ERROR_AXIS, "axis {a} is repeated", axis, 0, 0);
         seen |= dx_axis_bit(axis);
@@ -44,7 +44,7 @@ dx_status dx_dims_resolve_axis(dx_dims shape, int64_t axis, size_t *resolved, dx
 {
     dx_attempt attempt = DX_ATTEMPT(error, "resolve an axis of {s}", &shape);
 
-    DX_STEP(dx_check_partial_sizes(&attempt, shape));
+    DX_TRY(dx_check_partial_sizes(&attempt, shape));
     return dx_resolve_axis(&attempt, shape.rank, axis, resolved);
 }
 
@@ -52,7 +52,7 @@ dx_status dx_dims_resolve_insertion(dx_dims shape, int64_t axis, size_t *resolve
 {
     dx_attempt attempt = DX_ATTEMPT(error, "insert an axis in {s}", &shape);
 
-    DX_STEP(dx_check_partial_sizes(&attempt, shape));
+    DX_TRY(dx_check_partial_sizes(&attempt, shape));
     return resolve_place(&attempt, shape.rank, shape.rank + 1, axis, resolved);
 }
 
@@ -60,7 +60,7 @@ dx_status dx_dims_resolve_axes(dx_dims shape, dx_dims axes, size_t *resolved, dx
 {
     dx_attempt attempt = DX_ATTEMPT(error, "resolve the axes {n} of {s}", &axes, &shape);
 
-    DX_STEP(dx_check_partial_sizes(&attempt, shape));
+    DX_TRY(dx_check_partial_sizes(&attempt, shape));
     return dx_resolve_axes(&attempt, shape.rank, axes, resolved);
 }
 
@@ -75,12 +75,12 @@ dx_status dx_check_coordinate(const dx_attempt *attempt, size_t axis, int64_t co
 
 dx_status dx_check_coordinates(const dx_attempt *attempt, dx_dims shape, dx_dims coordinates)
 {
-    DX_STEP(dx_check_array(attempt, coordinates));
+    DX_TRY(dx_check_array(attempt, coordinates));
     if (coordinates.rank != shape.rank)
         return dx_refuse(attempt, DX_ERROR_RANK, "expected {0} coordinates, found {1}",
                          DX_WHOLE_SHAPE, (int64_t)shape.rank, (int64_t)coordinates.rank);
     for (size_t axis = 0; axis < shape.rank; axis++)
-        DX_STEP(dx_check_coordinate(attempt, axis, coordinates.dims[axis], shape.dims[axis]));
+        DX_TRY(dx_check_coordinate(attempt, axis, coordinates.dims[axis], shape.dims[axis]));
     return DX_OK;
 }
 
@@ -89,7 +89,7 @@ dx_status dx_join_index(const dx_attempt *attempt, dx_dims shape, dx_dims coordi
 {
     int64_t sum = 0;
 
-    DX_STEP(dx_check_coordinates(attempt, shape, coordinates));
+    DX_TRY(dx_check_coordinates(attempt, shape, coordinates));
     for (size_t axis = 0; axis < shape.rank; axis++)
         if (!dx_checked_mul(sum, shape.dims[axis], &sum) ||
             !dx_checked_add(sum, coordinates.dims[axis], &sum))
@@ -124,7 +124,7 @@ dx_status dx_dims_index(dx_dims shape, dx_dims coordinates, int64_t *index, dx_e
 {
     dx_attempt attempt = DX_ATTEMPT(error, "find the index of {n} in {s}", &coordinates, &shape);
 
-    DX_STEP(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_check_sizes(&attempt, shape));
     return dx_join_index(&attempt, shape, coordinates, index);
 }
 
@@ -133,6 +133,6 @@ dx_status dx_dims_coordinates(dx_dims shape, int64_t index, dx_dims_buffer *coor
 {
     dx_attempt attempt = DX_ATTEMPT(error, "find coordinates in {s}", &shape);
 
-    DX_STEP(dx_check_sizes(&attempt, shape));
+    DX_TRY(dx_check_sizes(&attempt, shape));
     return dx_split_index(&attempt, shape, index, coordinates);
 }

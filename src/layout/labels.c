@@ -23,9 +23,9 @@ static dx_status check_labels_given(const dx_attempt *attempt, const dx_text *la
 
 static dx_status check_labelled_sizes(dx_attempt *attempt, const dx_text *labels, dx_dims sizes)
 {
-    DX_STEP(check_labels_given(attempt, labels, sizes.rank));
+    DX_TRY(check_labels_given(attempt, labels, sizes.rank));
     attempt->labels = labels;
-    DX_STEP(dx_check_sizes(attempt, sizes));
+    DX_TRY(dx_check_sizes(attempt, sizes));
     for (size_t axis = 1; axis < sizes.rank; axis++)
         if (search_labels(labels, axis, labels[axis]) < axis)
             return dx_refuse(attempt, DX_ERROR_NAME, REPEATED_LABEL, axis, 0, 0);
@@ -39,7 +39,7 @@ static dx_status check_extent(dx_attempt *attempt, const dx_extent *extent)
 
 static dx_status load_region(dx_attempt *attempt, const dx_region *region, dx_layout_buffer *loaded)
 {
-    DX_STEP(check_extent(attempt, &region->extent));
+    DX_TRY(check_extent(attempt, &region->extent));
     return dx_load_positions(attempt, dx_region_layout(region), loaded);
 }
 
@@ -78,8 +78,8 @@ dx_status dx_label_layout(dx_attempt *attempt, const dx_text *labels, dx_layout 
 {
     dx_layout_buffer loaded;
 
-    DX_STEP(check_labelled_sizes(attempt, labels, layout.sizes));
-    DX_STEP(dx_load_positions(attempt, layout, &loaded));
+    DX_TRY(check_labelled_sizes(attempt, labels, layout.sizes));
+    DX_TRY(dx_load_positions(attempt, layout, &loaded));
     store_extent(labels, dx_layout_borrow(&loaded).sizes, &result->extent);
     memcpy(result->strides, loaded.strides, loaded.rank * sizeof *loaded.strides);
     result->offset = loaded.offset;
@@ -95,7 +95,7 @@ static void store_point(const dx_extent *extent, int64_t index, dx_point *result
 dx_status dx_label_sizes(dx_attempt *attempt, const dx_text *labels, dx_dims sizes,
                          dx_extent *result)
 {
-    DX_STEP(check_labelled_sizes(attempt, labels, sizes));
+    DX_TRY(check_labelled_sizes(attempt, labels, sizes));
     store_extent(labels, sizes, result);
     return DX_OK;
 }
@@ -109,7 +109,7 @@ dx_status dx_extent_axis(const dx_extent *extent, dx_text label, size_t *axis, d
 {
     dx_attempt attempt = DX_ATTEMPT(error, "find an axis of {e}", extent);
 
-    DX_STEP(check_extent(&attempt, extent));
+    DX_TRY(check_extent(&attempt, extent));
     return find_label(&attempt, extent, label, axis);
 }
 
@@ -117,7 +117,7 @@ dx_status dx_extent_size(const dx_extent *extent, dx_text label, int64_t *size, 
 {
     size_t axis = 0;
 
-    DX_STEP(dx_extent_axis(extent, label, &axis, error));
+    DX_TRY(dx_extent_axis(extent, label, &axis, error));
     *size = extent->sizes[axis];
     return DX_OK;
 }
@@ -136,8 +136,8 @@ dx_status dx_point_from_index(const dx_extent *extent, int64_t index, dx_point *
     dx_attempt attempt = DX_ATTEMPT(error, "make a point of {e}", extent);
     dx_dims_buffer coordinates;
 
-    DX_STEP(check_extent(&attempt, extent));
-    DX_STEP(dx_split_index(&attempt, dx_extent_dims(extent), index, &coordinates));
+    DX_TRY(check_extent(&attempt, extent));
+    DX_TRY(dx_split_index(&attempt, dx_extent_dims(extent), index, &coordinates));
     store_point(extent, index, result);
     return DX_OK;
 }
@@ -147,8 +147,8 @@ dx_status dx_join_point(dx_attempt *attempt, const dx_extent *extent, dx_dims co
 {
     int64_t index;
 
-    DX_STEP(check_extent(attempt, extent));
-    DX_STEP(dx_join_index(attempt, dx_extent_dims(extent), coordinates, &index));
+    DX_TRY(check_extent(attempt, extent));
+    DX_TRY(dx_join_index(attempt, dx_extent_dims(extent), coordinates, &index));
     store_point(extent, index, result);
     return DX_OK;
 }
@@ -165,7 +165,7 @@ dx_status dx_point_coordinates(const dx_point *point, dx_dims_buffer *coordinate
 {
     dx_attempt attempt = DX_ATTEMPT(error, "find coordinates in {e}", &point->extent);
 
-    DX_STEP(check_extent(&attempt, &point->extent));
+    DX_TRY(check_extent(&attempt, &point->extent));
     return dx_split_index(&attempt, dx_extent_dims(&point->extent), point->index, coordinates);
 }
 
@@ -175,8 +175,8 @@ dx_status dx_point_coordinate(const dx_point *point, dx_text label, int64_t *coo
     dx_dims_buffer coordinates;
     size_t axis = 0;
 
-    DX_STEP(dx_extent_axis(&point->extent, label, &axis, error));
-    DX_STEP(dx_point_coordinates(point, &coordinates, error));
+    DX_TRY(dx_extent_axis(&point->extent, label, &axis, error));
+    DX_TRY(dx_point_coordinates(point, &coordinates, error));
     *coordinate = coordinates.dims[axis];
     return DX_OK;
 }
@@ -201,15 +201,15 @@ dx_status dx_region_at_each(const dx_region *region, const dx_text *labels, dx_d
     dx_text kept[DX_MAX_RANK];
     uint64_t fixed = 0;
 
-    DX_STEP(load_region(&attempt, region, &loaded));
-    DX_STEP(dx_check_array(&attempt, coordinates));
-    DX_STEP(check_labels_given(&attempt, labels, coordinates.rank));
+    DX_TRY(load_region(&attempt, region, &loaded));
+    DX_TRY(dx_check_array(&attempt, coordinates));
+    DX_TRY(check_labels_given(&attempt, labels, coordinates.rank));
     for (size_t i = 0, axis = 0; i < coordinates.rank; i++) {
-        DX_STEP(find_label(&attempt, &region->extent, labels[i], &axis));
+        DX_TRY(find_label(&attempt, &region->extent, labels[i], &axis));
         if (fixed & dx_axis_bit(axis))
             return dx_refuse(&attempt, DX_ERROR_NAME, REPEATED_LABEL, axis, 0, 0);
         fixed |= dx_axis_bit(axis);
-        DX_STEP(dx_fix_axis(&attempt, &loaded, axis, coordinates.dims[i]));
+        DX_TRY(dx_fix_axis(&attempt, &loaded, axis, coordinates.dims[i]));
     }
     for (size_t axis = 0, count = 0; axis < loaded.rank; axis++)
         if (!(fixed & dx_axis_bit(axis)))
@@ -225,9 +225,9 @@ dx_status dx_region_select(const dx_region *region, dx_text label, int64_t start
     dx_layout_buffer loaded;
     size_t axis = 0;
 
-    DX_STEP(load_region(&attempt, region, &loaded));
-    DX_STEP(find_label(&attempt, &region->extent, label, &axis));
-    DX_STEP(dx_slice_axis(&attempt, &loaded, axis, (dx_axis_slice){start, stop, step}));
+    DX_TRY(load_region(&attempt, region, &loaded));
+    DX_TRY(find_label(&attempt, &region->extent, label, &axis));
+    DX_TRY(dx_slice_axis(&attempt, &loaded, axis, (dx_axis_slice){start, stop, step}));
     return dx_label_layout(&attempt, region->extent.labels, dx_layout_borrow(&loaded), result);
 }
 
@@ -238,8 +238,8 @@ dx_status dx_region_locate(const dx_region *region, int64_t position, dx_point *
     dx_layout_buffer loaded;
     dx_dims_buffer coordinates;
 
-    DX_STEP(load_region(&attempt, region, &loaded));
-    DX_STEP(dx_locate_position(&attempt, &loaded, position, &coordinates));
+    DX_TRY(load_region(&attempt, region, &loaded));
+    DX_TRY(dx_locate_position(&attempt, &loaded, position, &coordinates));
     return dx_join_point(&attempt, &region->extent, dx_dims_borrow(&coordinates), result);
 }
 

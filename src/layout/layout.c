@@ -8,7 +8,7 @@ dx_status dx_load_layout(const dx_attempt *attempt, dx_layout layout, dx_layout_
 
     loaded->rank = 0;
     loaded->offset = layout.offset;
-    DX_STEP(dx_check_sizes(attempt, layout.sizes));
+    DX_TRY(dx_check_sizes(attempt, layout.sizes));
     if (layout.strides.dims && layout.strides.rank != rank)
         return dx_refuse(attempt, DX_ERROR_RANK, "the sizes have rank {0} and the strides rank {1}",
                          DX_WHOLE_SHAPE, (int64_t)rank, (int64_t)layout.strides.rank);
@@ -34,7 +34,7 @@ dx_status dx_layout_copy(dx_layout layout, dx_layout_buffer *result, dx_error *e
 {
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "use {l} as a layout", &layout), layout, &loaded));
+    DX_TRY(dx_load_layout(&DX_ATTEMPT(error, "use {l} as a layout", &layout), layout, &loaded));
     dx_store_layout(&loaded, result);
     return DX_OK;
 }
@@ -100,7 +100,7 @@ static dx_status check_contiguous(const dx_attempt *attempt, const dx_layout_buf
 
         if (layout->sizes[axis] == 1)
             continue;
-        DX_STEP(expect_stride(attempt, layout, axis, inner_stride, inner_size));
+        DX_TRY(expect_stride(attempt, layout, axis, inner_stride, inner_size));
         inner_stride = layout->strides[axis];
         inner_size = layout->sizes[axis];
     }
@@ -112,7 +112,7 @@ static dx_status check_nesting(const dx_attempt *attempt, const dx_layout_buffer
                                size_t end)
 {
     for (size_t next = end; next > 0; next--)
-        DX_STEP(
+        DX_TRY(
             expect_stride(attempt, layout, next - 1, layout->strides[next], layout->sizes[next]));
     return DX_OK;
 }
@@ -147,7 +147,7 @@ static dx_status check_layout_rule(const dx_attempt *attempt, const dx_layout_bu
 
     size_t last = layout->rank - 1;
     if (rule != DX_LAYOUT_MERGEABLE)
-        DX_STEP(expect_stride(attempt, layout, last, 1, 1));
+        DX_TRY(expect_stride(attempt, layout, last, 1, 1));
     return rule == DX_LAYOUT_PITCHED ? check_pitch(attempt, layout)
                                      : check_nesting(attempt, layout, last);
 }
@@ -168,6 +168,6 @@ dx_status dx_layout_check(dx_layout layout, dx_layout_rule rule, dx_error *error
                          "there is no rule {0}", DX_WHOLE_SHAPE, rule, 0);
 
     dx_attempt attempt = DX_ATTEMPT(error, actions[rule], &layout);
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
     return check_layout_rule(&attempt, &loaded, rule);
 }

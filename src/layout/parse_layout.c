@@ -173,12 +173,12 @@ static dx_status read_quoted_label(form_reader *reader)
         if (length == 0)
             return refuse_token(reader, "more of the label or its closing quote");
         if (skip_bytes(reader, "\\")) {
-            DX_STEP(read_label_escape(reader, &byte));
-            DX_STEP(keep_label_byte(reader, byte));
+            DX_TRY(read_label_escape(reader, &byte));
+            DX_TRY(keep_label_byte(reader, byte));
             continue;
         }
         while (length-- > 0)
-            DX_STEP(keep_label_byte(reader, byte_at(reader, reader->at++)));
+            DX_TRY(keep_label_byte(reader, byte_at(reader, reader->at++)));
     }
     return DX_OK;
 }
@@ -189,15 +189,15 @@ static dx_status read_axis_label(form_reader *reader, size_t axis, char sign)
     const char *start = reader->label_room;
 
     if (accept_token(reader, '"'))
-        DX_STEP(read_quoted_label(reader));
+        DX_TRY(read_quoted_label(reader));
     else if (!dx_is_word_byte(peek_token(reader)))
         return refuse_token(reader, "a label");
     else
         while (dx_is_word_byte(byte_at(reader, reader->at)))
-            DX_STEP(keep_label_byte(reader, byte_at(reader, reader->at++)));
+            DX_TRY(keep_label_byte(reader, byte_at(reader, reader->at++)));
     if (!accept_token(reader, '='))
-        DX_STEP(expect_token(reader, sign));
-    DX_STEP(keep_label_byte(reader, '\0'));
+        DX_TRY(expect_token(reader, sign));
+    DX_TRY(keep_label_byte(reader, '\0'));
     reader->read.extent.labels[axis] = (dx_text){start, (size_t)(reader->label_room - start) - 1};
     return DX_OK;
 }
@@ -217,23 +217,23 @@ static dx_status read_shape_axis(form_reader *reader, size_t axis)
 
 static dx_status read_extent_axis(form_reader *reader, size_t axis)
 {
-    DX_STEP(read_axis_label(reader, axis, ':'));
+    DX_TRY(read_axis_label(reader, axis, ':'));
     return read_axis_size(reader, axis);
 }
 
 static dx_status read_point_axis(form_reader *reader, size_t axis)
 {
-    DX_STEP(read_axis_label(reader, axis, '='));
-    DX_STEP(read_number(reader, "a coordinate", false, &reader->numbers[axis]));
-    DX_STEP(expect_token(reader, '/'));
+    DX_TRY(read_axis_label(reader, axis, '='));
+    DX_TRY(read_number(reader, "a coordinate", false, &reader->numbers[axis]));
+    DX_TRY(expect_token(reader, '/'));
     return read_axis_size(reader, axis);
 }
 
 static dx_status read_region_axis(form_reader *reader, size_t axis)
 {
-    DX_STEP(read_axis_label(reader, axis, '='));
-    DX_STEP(read_axis_size(reader, axis));
-    DX_STEP(expect_token(reader, '/'));
+    DX_TRY(read_axis_label(reader, axis, '='));
+    DX_TRY(read_axis_size(reader, axis));
+    DX_TRY(expect_token(reader, '/'));
     return read_number(reader, "a stride", true, &reader->read.strides[axis]);
 }
 
@@ -244,7 +244,7 @@ static dx_status read_form_axes(form_reader *reader, dx_status (*read_axis)(form
     size_t *rank = &reader->read.extent.rank;
 
     while (!accept_token(reader, closer)) {
-        DX_STEP(read_axis(reader, *rank));
+        DX_TRY(read_axis(reader, *rank));
         ++*rank;
         if (!accept_token(reader, ',') && peek_token(reader) != closer)
             return refuse_token(reader, closer == ']'   ? "\",\" or \"]\""
@@ -268,7 +268,7 @@ static dx_status read_region_offset(form_reader *reader)
     reader->at = start;
     if (!has_offset)
         return DX_OK;
-    DX_STEP(read_number(reader, "an offset", true, &reader->read.offset));
+    DX_TRY(read_number(reader, "an offset", true, &reader->read.offset));
     return expect_token(reader, '+');
 }
 
@@ -295,9 +295,9 @@ dx_status dx_dims_parse(dx_text text, dx_dims_buffer *result, dx_error *error)
 {
     form_reader reader;
 
-    DX_STEP(begin_form(&reader, "parse {t} as a shape", text, NULL, 0, error));
-    DX_STEP(expect_token(&reader, '['));
-    DX_STEP(read_form_axes(&reader, read_shape_axis, ']'));
+    DX_TRY(begin_form(&reader, "parse {t} as a shape", text, NULL, 0, error));
+    DX_TRY(expect_token(&reader, '['));
+    DX_TRY(read_form_axes(&reader, read_shape_axis, ']'));
     dx_store_dims(dx_extent_dims(&reader.read.extent), result);
     return DX_OK;
 }
@@ -308,9 +308,9 @@ dx_status dx_extent_parse(dx_text text, char *labels, size_t capacity, dx_extent
     form_reader reader;
     const dx_extent *extent = &reader.read.extent;
 
-    DX_STEP(begin_form(&reader, "parse {t} as an extent", text, labels, capacity, error));
-    DX_STEP(expect_token(&reader, '{'));
-    DX_STEP(read_form_axes(&reader, read_extent_axis, '}'));
+    DX_TRY(begin_form(&reader, "parse {t} as an extent", text, labels, capacity, error));
+    DX_TRY(expect_token(&reader, '{'));
+    DX_TRY(read_form_axes(&reader, read_extent_axis, '}'));
     return dx_label_sizes(&reader.attempt, extent->labels, dx_extent_dims(extent), result);
 }
 
@@ -320,8 +320,8 @@ dx_status dx_point_parse(dx_text text, char *labels, size_t capacity, dx_point *
     form_reader reader;
     const dx_extent *extent = &reader.read.extent;
 
-    DX_STEP(begin_form(&reader, "parse {t} as a point", text, labels, capacity, error));
-    DX_STEP(read_form_axes(&reader, read_point_axis, END_OF_FORM));
+    DX_TRY(begin_form(&reader, "parse {t} as a point", text, labels, capacity, error));
+    DX_TRY(read_form_axes(&reader, read_point_axis, END_OF_FORM));
     return dx_join_point(&reader.attempt, extent, (dx_dims){reader.numbers, extent->rank}, result);
 }
 
@@ -331,9 +331,9 @@ dx_status dx_region_parse(dx_text text, char *labels, size_t capacity, dx_region
     form_reader reader;
     const dx_region *region = &reader.read;
 
-    DX_STEP(begin_form(&reader, "parse {t} as a region", text, labels, capacity, error));
-    DX_STEP(read_region_offset(&reader));
-    DX_STEP(read_form_axes(&reader, read_region_axis, END_OF_FORM));
+    DX_TRY(begin_form(&reader, "parse {t} as a region", text, labels, capacity, error));
+    DX_TRY(read_region_offset(&reader));
+    DX_TRY(read_form_axes(&reader, read_region_axis, END_OF_FORM));
     return dx_label_layout(&reader.attempt, region->extent.labels, dx_region_layout(region),
                            result);
 }

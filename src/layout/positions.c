@@ -31,7 +31,7 @@ dx_status dx_load_positions(const dx_attempt *attempt, dx_layout layout, dx_layo
 {
     position_bounds bounds;
 
-    DX_STEP(dx_load_layout(attempt, layout, loaded));
+    DX_TRY(dx_load_layout(attempt, layout, loaded));
     return bound_positions(attempt, loaded, &bounds);
 }
 
@@ -41,8 +41,8 @@ dx_status dx_layout_bounds(dx_layout layout, int64_t *lowest, int64_t *highest, 
     dx_layout_buffer loaded;
     position_bounds bounds;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(bound_positions(&attempt, &loaded, &bounds));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(bound_positions(&attempt, &loaded, &bounds));
     *lowest = bounds.lowest;
     *highest = bounds.highest;
     return DX_OK;
@@ -55,8 +55,8 @@ dx_status dx_layout_position(dx_layout layout, dx_dims coordinates, int64_t *pos
         DX_ATTEMPT(error, "find the position of {n} in {l}", &coordinates, &layout);
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_positions(&attempt, layout, &loaded));
-    DX_STEP(dx_check_coordinates(&attempt, layout.sizes, coordinates));
+    DX_TRY(dx_load_positions(&attempt, layout, &loaded));
+    DX_TRY(dx_check_coordinates(&attempt, layout.sizes, coordinates));
     for (size_t axis = 0; axis < loaded.rank; axis++)
         loaded.offset += coordinates.dims[axis] * loaded.strides[axis];
     *position = loaded.offset;
@@ -105,10 +105,10 @@ dx_status dx_locate_position(const dx_attempt *attempt, const dx_layout_buffer *
     int64_t found[DX_MAX_RANK] = {0};
     position_bounds bounds;
 
-    DX_STEP(bound_positions(attempt, layout, &bounds));
+    DX_TRY(bound_positions(attempt, layout, &bounds));
     if (bounds.highest < bounds.lowest)
         return dx_refuse(attempt, DX_ERROR_RANGE, "it has no elements", DX_WHOLE_SHAPE, 0, 0);
-    DX_STEP(check_separate_axes(attempt, layout, axes, count));
+    DX_TRY(check_separate_axes(attempt, layout, axes, count));
     if (position < bounds.lowest || position > bounds.highest)
         return dx_refuse(attempt, DX_ERROR_RANGE, "its positions run from {0} to {1}",
                          DX_WHOLE_SHAPE, bounds.lowest, bounds.highest);
@@ -138,7 +138,7 @@ dx_status dx_layout_locate(dx_layout layout, int64_t position, dx_dims_buffer *c
     dx_attempt attempt = DX_ATTEMPT(error, "locate position {i} in {l}", &position, &layout);
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
     return dx_locate_position(&attempt, &loaded, position, coordinates);
 }
 
@@ -147,7 +147,7 @@ dx_status dx_layout_begin(dx_layout layout, dx_layout_cursor *cursor, dx_error *
     dx_layout_buffer loaded;
 
     cursor->has_ended = true;
-    DX_STEP(dx_load_positions(&DX_ATTEMPT(error, "walk {l}", &layout), layout, &loaded));
+    DX_TRY(dx_load_positions(&DX_ATTEMPT(error, "walk {l}", &layout), layout, &loaded));
     cursor->has_started = false;
     cursor->has_ended = dx_dims_is_empty(layout.sizes);
     cursor->position = loaded.offset;

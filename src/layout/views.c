@@ -21,7 +21,7 @@ dx_status dx_layout_transpose(dx_layout layout, dx_layout_buffer *result, dx_err
 {
     dx_layout_buffer loaded;
 
-    DX_STEP(dx_load_layout(&DX_ATTEMPT(error, "transpose {l}", &layout), layout, &loaded));
+    DX_TRY(dx_load_layout(&DX_ATTEMPT(error, "transpose {l}", &layout), layout, &loaded));
     if (loaded.rank < 2)
         dx_store_layout(&loaded, result);
     else
@@ -36,9 +36,9 @@ dx_status dx_layout_swap_axes(dx_layout layout, int64_t a, int64_t b, dx_layout_
     dx_layout_buffer loaded;
     size_t first, second;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(dx_resolve_axis(&attempt, loaded.rank, a, &first));
-    DX_STEP(dx_resolve_axis(&attempt, loaded.rank, b, &second));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_resolve_axis(&attempt, loaded.rank, a, &first));
+    DX_TRY(dx_resolve_axis(&attempt, loaded.rank, b, &second));
     store_swapped(&loaded, first, second, result);
     return DX_OK;
 }
@@ -50,11 +50,11 @@ dx_status dx_layout_permute(dx_layout layout, dx_dims axes, dx_layout_buffer *re
     dx_layout_buffer loaded;
     size_t order[DX_MAX_RANK];
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
     if (axes.rank != loaded.rank)
         return dx_refuse(&attempt, DX_ERROR_RANK, "expected {0} axes, found {1}", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)axes.rank);
-    DX_STEP(dx_resolve_axes(&attempt, loaded.rank, axes, order));
+    DX_TRY(dx_resolve_axes(&attempt, loaded.rank, axes, order));
     dx_store_layout(&loaded, result);
     for (size_t place = 0; place < loaded.rank; place++)
         move_axis(&loaded, order[place], result, place);
@@ -78,8 +78,8 @@ dx_status dx_layout_broadcast(dx_layout layout, dx_dims target, dx_layout_buffer
     dx_attempt attempt = DX_ATTEMPT(error, "broadcast {l} to {s}", &layout, &target);
     dx_layout_buffer loaded, view;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(dx_check_sizes(&attempt, target));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_check_sizes(&attempt, target));
     if (target.rank < loaded.rank)
         return dx_refuse(&attempt, DX_ERROR_RANK, "rank {0} cannot shrink to {1}", DX_WHOLE_SHAPE,
                          (int64_t)loaded.rank, (int64_t)target.rank);
@@ -150,22 +150,22 @@ dx_status dx_layout_view(dx_layout layout, dx_dims target, dx_layout_buffer *res
     dx_layout_buffer loaded, view;
     dx_dims_buffer solved;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(dx_solve_reshape(&attempt, layout.sizes, target, &solved));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_solve_reshape(&attempt, layout.sizes, target, &solved));
     begin_view(dx_dims_borrow(&solved), loaded.offset, &view);
     if (loaded.rank > 0 && !dx_dims_is_empty(layout.sizes))
-        DX_STEP(deal_strides(&attempt, &loaded, &view));
+        DX_TRY(deal_strides(&attempt, &loaded, &view));
     else if (dx_dims_equal(layout.sizes, dx_dims_borrow(&solved)))
         dx_store_layout(&loaded, &view);
     else
-        DX_STEP(choose_free_strides(&attempt, &view));
+        DX_TRY(choose_free_strides(&attempt, &view));
     dx_store_layout(&view, result);
     return DX_OK;
 }
 
 dx_status dx_layout_merge(dx_layout layout, dx_layout_buffer *result, dx_error *error)
 {
-    DX_STEP(dx_layout_check(layout, DX_LAYOUT_MERGEABLE, error));
+    DX_TRY(dx_layout_check(layout, DX_LAYOUT_MERGEABLE, error));
     return dx_layout_coalesce(layout, result, error);
 }
 
@@ -176,7 +176,7 @@ dx_status dx_layout_coalesce(dx_layout layout, dx_layout_buffer *result, dx_erro
     size_t first = 0;
     uint64_t merged = 0;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
     for (size_t axis = 0, next = 1; axis < loaded.rank; axis++, next++) {
         if (next < loaded.rank &&
             is_stride_product(loaded.strides[axis], loaded.strides[next], loaded.sizes[next])) {
@@ -184,7 +184,7 @@ dx_status dx_layout_coalesce(dx_layout layout, dx_layout_buffer *result, dx_erro
             continue;
         }
         dx_dims run = {loaded.sizes + first, next - first};
-        DX_STEP(dx_count_elements(&attempt, run, &loaded.sizes[axis]));
+        DX_TRY(dx_count_elements(&attempt, run, &loaded.sizes[axis]));
         first = next;
     }
     dx_drop_axes(&loaded, merged);
@@ -207,7 +207,7 @@ dx_status dx_fix_axis(const dx_attempt *attempt, dx_layout_buffer *layout, size_
 {
     int64_t distance;
 
-    DX_STEP(dx_check_coordinate(attempt, axis, coordinate, layout->sizes[axis]));
+    DX_TRY(dx_check_coordinate(attempt, axis, coordinate, layout->sizes[axis]));
     if (!dx_checked_mul(coordinate, layout->strides[axis], &distance) ||
         !dx_checked_add(layout->offset, distance, &layout->offset))
         return dx_refuse(attempt, DX_ERROR_OVERFLOW,
@@ -223,9 +223,9 @@ dx_status dx_layout_at(dx_layout layout, int64_t axis, int64_t coordinate, dx_la
     dx_layout_buffer loaded;
     size_t resolved;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(dx_resolve_axis(&attempt, loaded.rank, axis, &resolved));
-    DX_STEP(dx_fix_axis(&attempt, &loaded, resolved, coordinate));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_resolve_axis(&attempt, loaded.rank, axis, &resolved));
+    DX_TRY(dx_fix_axis(&attempt, &loaded, resolved, coordinate));
     dx_drop_axes(&loaded, dx_axis_bit(resolved));
     dx_store_layout(&loaded, result);
     return DX_OK;
@@ -249,7 +249,7 @@ dx_status dx_slice_axis(const dx_attempt *attempt, dx_layout_buffer *layout, siz
     int64_t size = dx_greater(dx_ceil_quotient(stop - start, slice.step), 0), stride;
 
     if (size > 0)
-        DX_STEP(dx_fix_axis(attempt, layout, axis, start));
+        DX_TRY(dx_fix_axis(attempt, layout, axis, start));
     layout->sizes[axis] = size;
     /* With fewer than two elements the stride is never used, so a huge step is no fault. */
     if (dx_checked_mul(layout->strides[axis], slice.step, &stride))
@@ -266,9 +266,9 @@ dx_status dx_layout_select(dx_layout layout, int64_t axis, int64_t start, int64_
     dx_layout_buffer loaded;
     size_t resolved;
 
-    DX_STEP(dx_load_layout(&attempt, layout, &loaded));
-    DX_STEP(dx_resolve_axis(&attempt, loaded.rank, axis, &resolved));
-    DX_STEP(dx_slice_axis(&attempt, &loaded, resolved, (dx_axis_slice){start, stop, step}));
+    DX_TRY(dx_load_layout(&attempt, layout, &loaded));
+    DX_TRY(dx_resolve_axis(&attempt, loaded.rank, axis, &resolved));
+    DX_TRY(dx_slice_axis(&attempt, &loaded, resolved, (dx_axis_slice){start, stop, step}));
     dx_store_layout(&loaded, result);
     return DX_OK;
 }

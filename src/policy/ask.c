@@ -46,22 +46,22 @@ static dx_interval work_out(dx_scope *scope, question_kind kind, dx_id node)
 
 static dx_interval ask(dx_scope *scope, question_kind kind, dx_id node)
 {
-    uint32_t key = node * QUESTION_KINDS + kind, position = dx_map_get(&scope->answer_of, key);
+    uint32_t key = node * QUESTION_KINDS + kind, index = dx_map_get_index(&scope->answer_of, key);
     dx_answer answer = {scope->version, {0, 0}};
     dx_mark mark;
 
     if ((kind == IS_PROVED || kind == TRUTH) && dx_is_accepted(scope, node))
         return dx_interval_of(DX_TRUE);
-    if (position && scope->answers.items[position - 1].version == scope->version)
-        return scope->answers.items[position - 1].value;
+    if (index != DX_NO_INDEX && scope->answers.items[index].version == scope->version)
+        return scope->answers.items[index].value;
     if (dx_begin_question(scope, node, &mark))
         answer.value = work_out(scope, kind, node);
     if (dx_end_question(scope, mark) != DX_OK || !node)
         return dx_interval_of(0);
-    if (position)
-        scope->answers.items[position - 1] = answer;
+    if (index != DX_NO_INDEX)
+        scope->answers.items[index] = answer;
     else if (DX_PUSH(&scope->arena, &scope->answers, answer))
-        dx_map_set(&scope->arena, &scope->answer_of, key, scope->answers.count);
+        dx_map_set_index(&scope->arena, &scope->answer_of, key, scope->answers.count - 1);
     return dx_failed(scope->cx) ? dx_interval_of(0) : answer.value;
 }
 

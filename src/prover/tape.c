@@ -16,10 +16,10 @@ static void add_tape_step(dx_tape *tape, dx_id node)
         step.opcode = dx_operators[dx_node_kind(cx, node)].opcode;
         step.arity = (uint8_t)count;
         for (uint32_t i = 0; i < count; i++)
-            step.operands[i] = dx_map_get(&tape->step_of, dx_node_operand(cx, node, i)) - 1;
+            step.operands[i] = dx_map_get_index(&tape->step_of, dx_node_operand(cx, node, i));
     }
     if (DX_PUSH(tape->arena, &tape->steps, step))
-        dx_map_set(tape->arena, &tape->step_of, node, tape->steps.count);
+        dx_map_set_index(tape->arena, &tape->step_of, node, tape->steps.count - 1);
 }
 
 uint32_t dx_add_to_tape(dx_tape *tape, dx_id lowered)
@@ -28,7 +28,7 @@ uint32_t dx_add_to_tape(dx_tape *tape, dx_id lowered)
 
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk))
         add_tape_step(tape, id);
-    return dx_map_get(&tape->step_of, lowered) - 1;
+    return dx_map_get_index(&tape->step_of, lowered);
 }
 
 void dx_run_tape(dx_tape *tape)

@@ -14,7 +14,7 @@ typedef struct dx_tape_step {
 typedef struct dx_tape {
     dx_context *cx;
     dx_arena *arena;
-    dx_map step_of; /* one more than a node's index in `steps` */
+    dx_map step_of; /* from a node to its index in `steps` */
     DX_VECTOR(dx_tape_step) steps;
     DX_VECTOR(uint32_t) variables; /* the steps whose value the caller sets */
 } dx_tape;

@@ -57,9 +57,9 @@ static dx_tape_step *variable_step(const dx_witness *witness, uint32_t index)
 /* The whole input that a run is of, or NULL. */
 static dx_whole_input *whole_input_of_run(const dx_witness *witness, dx_id run)
 {
-    uint32_t position = dx_map_get(&witness->input_of, dx_sliced_list(witness->scope->cx, run));
+    uint32_t index = dx_map_get_index(&witness->input_of, dx_sliced_list(witness->scope->cx, run));
 
-    return position ? &witness->inputs.items[position - 1] : NULL;
+    return index != DX_NO_INDEX ? &witness->inputs.items[index] : NULL;
 }
 
 /* The same for what a variable reads. */
@@ -80,7 +80,7 @@ static void add_whole_input(dx_witness *witness, dx_id input)
         return;
     dx_whole_input whole = {.input = input, .dims = DX_NEW(arena, int64_t, DX_MAX_RANK)};
     if (DX_PUSH(arena, &witness->inputs, whole))
-        dx_map_set(arena, &witness->input_of, input, witness->inputs.count);
+        dx_map_set_index(arena, &witness->input_of, input, witness->inputs.count - 1);
 }
 
 static void find_whole_inputs(dx_witness *witness)
@@ -253,8 +253,8 @@ static bool append_item(const dx_witness *witness, dx_id item, int64_t *dims, si
     dx_run_sizes run = {NULL, {0, 1, 1}};
 
     if (!dx_has_list_type(cx, item))
-        run.dims =
-            &witness->tape.steps.items[dx_map_get(&witness->tape.step_of, item) - 1].outcome.value;
+        run.dims = &witness->tape.steps.items[dx_map_get_index(&witness->tape.step_of, item)]
+                        .outcome.value;
     else if (whole_input_of_run(witness, item))
         run = sizes_of_run(witness, item);
     if (!run.dims || *rank + (size_t)run.indices.count > DX_MAX_RANK)

@@ -19,7 +19,7 @@ typedef struct dx_witness {
     dx_ids conditions;          /* lowered: the guards, and that no axis is negative */
     DX_VECTOR(uint32_t) checks; /* their steps */
     DX_VECTOR(dx_whole_input) inputs;
-    dx_map input_of; /* one more than an index in `inputs` */
+    dx_map input_of; /* from an input to its index in `inputs` */
 
     size_t count;
     dx_expr *names;

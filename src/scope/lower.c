@@ -119,7 +119,7 @@ static void lower_graph(dx_scope *scope, dx_id root)
         } else {
             /* Inside its own shape, as in `[in0.d0, 4]`, an input stands for itself. */
             remember_lowered(scope, id, id);
-            dx_walk_detour(&walk, id, definition);
+            dx_walk_defer(&walk, id, definition);
         }
     }
     if (dx_failed(scope->cx))

@@ -141,7 +141,7 @@ struct dx_scope {
     DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
-    dx_map record_of;           /* one more than its index in `records` */
+    dx_map record_of;           /* from a node to its index in `records` */
     dx_map input_of, output_of; /* from the symbol of a name that is taken */
     dx_map admitted;            /* nodes whose checks are recorded */
     dx_map accepted;            /* written conditions that were recorded or proved: see guards.c */
@@ -201,8 +201,8 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark);
 /* NULL if the scope has not met the node. Any change to the scope may move it. */
 static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
 {
-    uint32_t position = dx_map_get(&scope->record_of, node);
-    return position ? &scope->records.items[position - 1] : NULL;
+    uint32_t index = dx_map_get_index(&scope->record_of, node);
+    return index != DX_NO_INDEX ? &scope->records.items[index] : NULL;
 }
 
 /* The list that stands for an input or tensor, or 0. */

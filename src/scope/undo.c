@@ -39,11 +39,10 @@ static void drop_repeated_places(dx_scope *scope, uint32_t first_new)
     uint32_t kept = scope->indexed_places;
 
     for (uint32_t i = kept; i < scope->places.count; i++) {
-        uint32_t position = dx_map_get(&scope->place_of, places[i].node);
-        bool is_repeated =
-            position && position <= kept && places[position - 1].node == places[i].node;
+        uint32_t index = dx_map_get_index(&scope->place_of, places[i].node);
+        bool is_repeated = index < kept && places[index].node == places[i].node;
         if (!is_repeated)
-            dx_map_set(&scope->arena, &scope->place_of, places[i].node, kept + 1);
+            dx_map_set_index(&scope->arena, &scope->place_of, places[i].node, kept);
         if (!is_repeated || i < first_new)
             places[kept++] = places[i];
     }
@@ -104,7 +103,7 @@ static void restore_records(dx_scope *scope, dx_mark mark)
 {
     while (scope->changes.count > mark.changes) {
         const dx_record *old = &scope->changes.items[--scope->changes.count];
-        revise_record(scope, &scope->records.items[dx_map_get(&scope->record_of, old->node) - 1],
+        revise_record(scope, &scope->records.items[dx_map_get_index(&scope->record_of, old->node)],
                       old);
     }
     while (scope->records.count > mark.records) {
@@ -153,11 +152,11 @@ bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value)
 
 dx_record *dx_change_record(dx_scope *scope, dx_id node)
 {
-    uint32_t position = dx_map_get(&scope->record_of, node);
+    uint32_t index = dx_map_get_index(&scope->record_of, node);
 
     dx_new_version(scope);
-    if (position) {
-        dx_record *record = &scope->records.items[position - 1];
+    if (index != DX_NO_INDEX) {
+        dx_record *record = &scope->records.items[index];
         return !can_roll_back(scope) || DX_PUSH(&scope->arena, &scope->changes, *record) ? record
                                                                                          : NULL;
     }

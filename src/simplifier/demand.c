@@ -17,7 +17,7 @@ static bool is_product_form(const dx_workspace *workspace, const dx_node_form *f
     return dx_kind_has(dx_node_kind(workspace->cx, form->node), DX_MULTIPLIES);
 }
 
-static void mark_factors(dx_workspace *workspace, dx_demand *demands, uint32_t product)
+static void mark_factors(dx_workspace *workspace, dx_form_demand *demands, uint32_t product)
 {
     const dx_node_form *forms = workspace->forms.items;
     const uint32_t *operands = forms[product].operands;
@@ -29,10 +29,10 @@ static void mark_factors(dx_workspace *workspace, dx_demand *demands, uint32_t p
             demands[operands[i]].is_factor = true;
 }
 
-dx_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_t root_count,
-                           bool finds_factors)
+dx_form_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_t root_count,
+                                bool finds_factors)
 {
-    dx_demand *demands = DX_NEW(&workspace->arena, dx_demand, workspace->forms.count);
+    dx_form_demand *demands = DX_NEW(&workspace->arena, dx_form_demand, workspace->forms.count);
 
     if (!demands)
         return NULL;
@@ -72,8 +72,8 @@ static dx_status certain_failure_of(dx_workspace *workspace, dx_kind kind, const
                                                                                : DX_OK;
 }
 
-dx_id dx_find_certain_failure(dx_workspace *workspace, const dx_demand *demands, uint32_t count,
-                              dx_failed_operation *failure)
+dx_id dx_find_certain_failure(dx_workspace *workspace, const dx_form_demand *demands,
+                              uint32_t count, dx_failed_operation *failure)
 {
     for (uint32_t i = 0; i < count; i++) {
         const dx_node_form *forms = workspace->forms.items, *form = &forms[i];

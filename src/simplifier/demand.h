@@ -6,21 +6,21 @@
 
 #include "base/fault.h"
 
-typedef struct dx_demand {
+typedef struct dx_form_demand {
     bool is_certain; /* it is computed wherever the roots are: no choice leaves it out */
     bool is_factor;  /* it is a product inside another, where a factor of 0 hides its overflow */
-} dx_demand;
+} dx_form_demand;
 
 /* One for each form of the workspace, given the positions of the roots. NULL on failure. Unless it
  * `finds_factors`, every product is taken to fit. */
-dx_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_t root_count,
-                           bool finds_factors);
+dx_form_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, size_t root_count,
+                                bool finds_factors);
 
 /* How many of a form's operands, from the first, are computed wherever its node is. */
 uint32_t dx_demanded_operands(const dx_workspace *workspace, const dx_node_form *form);
 
 /* The first node that is certain to be computed and to fail, and how; or 0. */
-dx_id dx_find_certain_failure(dx_workspace *workspace, const dx_demand *demands, uint32_t count,
-                              dx_failed_operation *failure);
+dx_id dx_find_certain_failure(dx_workspace *workspace, const dx_form_demand *demands,
+                              uint32_t count, dx_failed_operation *failure);
 
 #endif

@@ -20,7 +20,7 @@
 typedef struct simplifier {
     dx_workspace workspace;
     dx_headroom headroom;
-    dx_demand *demands; /* these three are by the index of a form */
+    dx_form_demand *demands; /* these three are by the index of a form */
     bool *is_needed;
     dx_spelling **spellings;
 } simplifier;

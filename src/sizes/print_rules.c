@@ -4,7 +4,7 @@
 #include "expr/lets.h"
 #include "expr/print.h"
 #include "policy/explain.h"
-#include "sizes/rules.h"
+#include "sizes/size_rules.h"
 
 enum {
     SHOWN_VALUES = 3,         /* or as many as two periods have, */

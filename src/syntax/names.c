@@ -7,8 +7,8 @@
 void dx_define(dx_builder *builder, dx_definition definition)
 {
     if (definition.symbol != 0 && DX_PUSH(builder->arena, &builder->definitions, definition))
-        dx_map_set(builder->arena, &builder->definition_of, definition.symbol,
-                   builder->definitions.count);
+        dx_map_set_index(builder->arena, &builder->definition_of, definition.symbol,
+                         builder->definitions.count - 1);
 }
 
 static void define_earlier_name(dx_builder *builder, dx_text name, dx_id node)
@@ -44,8 +44,8 @@ const dx_definition *dx_find_definition(dx_builder *builder, dx_id symbol)
 {
     if (builder->has_earlier_names && !dx_find_record(builder->scope, symbol))
         define_earlier_names(builder);
-    uint32_t position = dx_map_get(&builder->definition_of, symbol);
-    return position ? &builder->definitions.items[position - 1] : NULL;
+    uint32_t index = dx_map_get_index(&builder->definition_of, symbol);
+    return index != DX_NO_INDEX ? &builder->definitions.items[index] : NULL;
 }
 
 bool dx_is_declared(dx_builder *builder, dx_id symbol)

@@ -55,14 +55,14 @@ typedef struct end_finder {
     dx_scope *scope;
     dx_context *cx;
     dx_workspace workspace;
-    dx_map positions; /* one more than a node's index in `ends` */
+    dx_map index_of; /* from a node to its index in `ends` */
     DX_VECTOR(symbolic_ends) ends;
 } end_finder;
 
 static symbolic_ends ends_of(const end_finder *finder, dx_id id)
 {
-    uint32_t position = dx_map_get(&finder->positions, id);
-    return position ? finder->ends.items[position - 1] : (symbolic_ends){0, 0};
+    uint32_t index = dx_map_get_index(&finder->index_of, id);
+    return index != DX_NO_INDEX ? finder->ends.items[index] : (symbolic_ends){0, 0};
 }
 
 static bool uses_no_data(const end_finder *finder, dx_id id)
@@ -245,17 +245,17 @@ static symbolic_ends ends_of_node(end_finder *finder, dx_id id)
 static dx_id highest_end(end_finder *finder, dx_id lowered)
 {
     dx_arena *arena = &finder->workspace.arena;
-    dx_walk walk = dx_walk_on(finder->cx, arena, &finder->positions);
+    dx_walk walk = dx_walk_on(finder->cx, arena, &finder->index_of);
 
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
         dx_id bound = declared_bound(finder, id);
-        if (bound && !dx_map_get(&finder->positions, bound)) {
-            dx_walk_detour(&walk, id, bound);
+        if (bound && !dx_map_get(&finder->index_of, bound)) {
+            dx_walk_defer(&walk, id, bound);
             continue;
         }
         symbolic_ends ends = ends_of_node(finder, id);
         if (DX_PUSH(arena, &finder->ends, ends))
-            dx_map_set(arena, &finder->positions, id, finder->ends.count);
+            dx_map_set_index(arena, &finder->index_of, id, finder->ends.count - 1);
     }
     return ends_of(finder, lowered).high;
 }

@@ -13,7 +13,7 @@ from includes_test import ROOT, reach
 ONE_WAY_FOLDERS = {"scope", "policy", "trace"}
 
 # Every source has a name of its own. Those that are not under src/ are made from grammar/.
-FOLDER_OF = defaultdict(lambda: "syntax")
+FOLDER_OF: dict[str, str] = defaultdict(lambda: "syntax")
 FOLDER_OF.update({path.name: path.relative_to(ROOT).parts[1] for path in ROOT.glob("src/**/*.c")})
 
 

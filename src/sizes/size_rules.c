@@ -2,7 +2,7 @@
  * The conditions on each size alone are solved together. The others are then pruned and simplified
  * under those solutions, which may leave more that are on one size, and so on.
  */
-#include "sizes/rules.h"
+#include "sizes/size_rules.h"
 
 #include <dimexpr/sizes.h>
 

@@ -1,6 +1,6 @@
 /* What a program accepts, as a rule for each size and rules that relate several. */
-#ifndef DX_SIZES_RULES_H
-#define DX_SIZES_RULES_H
+#ifndef DX_SIZES_SIZE_RULES_H
+#define DX_SIZES_SIZE_RULES_H
 
 #include "sizes/solve.h"
 
