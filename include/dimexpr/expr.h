@@ -120,13 +120,13 @@ typedef enum dx_kind {
     DX_KIND_FLOAT_POW = 68,       /* a ** b, where b is an integer */
 
     /* Of list.h. dx_lower removes them where ranks are known, and otherwise refuses them. */
-    DX_KIND_JOIN = 70,    /* a + b, of lists */
-    DX_KIND_SLICE = 71,   /* a list, and the strides [start, stop, step] of constants */
-    DX_KIND_SAME = 72,    /* a == b, of lists */
-    DX_KIND_PRODUCT = 73, /* a list, and so on down to DX_KIND_SMALLEST */
-    DX_KIND_SUM = 74,
-    DX_KIND_LARGEST = 75, /* 0 if it is empty */
-    DX_KIND_SMALLEST = 76 /* likewise */
+    DX_KIND_LIST_JOIN = 69,    /* a + b, of lists */
+    DX_KIND_LIST_SLICE = 70,   /* a list, and the constants [start, stop, step] as strides */
+    DX_KIND_LIST_EQ = 71,      /* a == b, of lists */
+    DX_KIND_LIST_PRODUCT = 72, /* prod(a) */
+    DX_KIND_LIST_SUM = 73,     /* sum(a) */
+    DX_KIND_LIST_MAX = 74,     /* max(a, default=0) */
+    DX_KIND_LIST_MIN = 75      /* min(a, default=0) */
 } dx_kind;
 
 /*
@@ -254,7 +254,7 @@ DX_API dx_expr dx_ceil_log2(dx_context *cx, dx_expr a);
 /** The least power of 2 that is at least `a`; as in Triton, 0 if `a` is not positive. */
 DX_API dx_expr dx_next_power_of_2(dx_context *cx, dx_expr a);
 
-/** Of two numbers. The first two also compare two conditions. */
+/** Of two numbers. The first two also compare two conditions, or two lists. */
 DX_API dx_expr dx_eq(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_ne(dx_context *cx, dx_expr a, dx_expr b);
 DX_API dx_expr dx_lt(dx_context *cx, dx_expr a, dx_expr b);
@@ -282,8 +282,10 @@ DX_API size_t dx_operand_count(dx_context *cx, dx_expr e);
 /** An operand, or a list's element. Past the last is DX_ERROR_ARGUMENT. */
 DX_API dx_expr dx_operand(dx_context *cx, dx_expr e, size_t index);
 
-/** Whether `e` is a constant, a whole decimal, `true` or `false`, and then its value. Simplify `2 +
- * 3` first. */
+/**
+ * Whether `e` is a constant, a whole decimal, `true` or `false`, and then its value.
+ * Simplify `2 + 3` first.
+ */
 DX_API bool dx_get_constant(dx_context *cx, dx_expr e, int64_t *value);
 
 /** Whether `e` is a decimal, and then its value. */

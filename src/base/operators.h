@@ -96,13 +96,12 @@ enum {
     DX_COMPARES = 1 << 7,
     DX_ROUNDS = 1 << 8, /* to an integer */
     DX_COMMUTES = 1 << 9,
-    DX_OVERFLOWS = 1 << 10,  /* for some operands in its domain */
-    DX_MULTIPLIES = 1 << 11, /* so its overflow, times 0, is 0 */
-    DX_INCREASES =
-        1 << 12, /* or stays, as its first operand grows; see form/float_forms.h for doubles */
-    DX_READS_DOUBLES = 1 << 16, /* as a step: see base/floats.h */
-    DX_GIVES_DOUBLE = 1 << 17,
-    DX_KEEPS_FLOAT = 1 << 18, /* as it is written, it gives a float if it takes one */
+    DX_OVERFLOWS = 1 << 10,     /* for some operands in its domain */
+    DX_MULTIPLIES = 1 << 11,    /* so its overflow, times 0, is 0 */
+    DX_INCREASES = 1 << 12,     /* or stays, as its first operand grows; see form/float_forms.h */
+    DX_READS_DOUBLES = 1 << 13, /* as a step: see base/floats.h */
+    DX_GIVES_DOUBLE = 1 << 14,
+    DX_KEEPS_FLOAT = 1 << 15, /* as it is written, it gives a float if it takes one */
 
     DX_ON_DOUBLES = DX_IS_SUGAR | DX_READS_DOUBLES | DX_GIVES_DOUBLE | DX_OVERFLOWS,
     DX_ROUNDS_DOUBLES = DX_IS_SUGAR | DX_READS_DOUBLES | DX_ROUNDS | DX_INCREASES | DX_OVERFLOWS,

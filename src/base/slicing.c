@@ -54,9 +54,9 @@ static dx_status multiply_run(const dx_run_sizes *run, int64_t *product)
 dx_status dx_compute_on_runs(uint32_t opcode, const dx_run_sizes *a, const dx_run_sizes *b,
                              int64_t *result)
 {
-    if (opcode == DX_OP_PRODUCT)
+    if (opcode == DX_OP_LIST_PRODUCT)
         return multiply_run(a, result);
-    if (opcode == DX_OP_SAME) {
+    if (opcode == DX_OP_LIST_EQ) {
         *result = are_same_sizes(a, b);
         return DX_OK;
     }
@@ -64,9 +64,9 @@ dx_status dx_compute_on_runs(uint32_t opcode, const dx_run_sizes *a, const dx_ru
     for (int64_t i = 1; i < a->indices.count; i++) {
         int64_t size = dx_size_in_run(a, i);
 
-        if (opcode == DX_OP_LARGEST)
+        if (opcode == DX_OP_LIST_MAX)
             *result = dx_greater(*result, size);
-        else if (opcode == DX_OP_SMALLEST)
+        else if (opcode == DX_OP_LIST_MIN)
             *result = dx_lesser(*result, size);
         else if (!dx_checked_add(*result, size, result))
             return DX_ERROR_OVERFLOW;

@@ -66,15 +66,15 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
         "        list[++list[0]] = " SIZE_IN("a") ";\n"
         "    return 1;\n"},
 
-    [DX_OP_SAME] = {"same", "$number $same($run a, $run b)",
+    [DX_OP_LIST_EQ] = {"same", "$number $same($run a, $run b)",
         "    int same = a.count == b.count;\n"
         FOR_EACH_SIZE
         "        same = same && " SIZE_IN("a") " == " SIZE_IN("b") ";\n"
         "    return $of(same);\n"},
-    [DX_OP_PRODUCT] = REDUCTION("product", "1", "$mul"),
-    [DX_OP_SUM] = REDUCTION("sum", "0", "$add"),
-    [DX_OP_LARGEST] = REDUCTION("largest", "0", "$max"),
-    [DX_OP_SMALLEST] = REDUCTION("smallest", "a.count > 0 ? INT64_MAX : 0", "$min"),
+    [DX_OP_LIST_PRODUCT] = REDUCTION("product", "1", "$mul"),
+    [DX_OP_LIST_SUM] = REDUCTION("sum", "0", "$add"),
+    [DX_OP_LIST_MAX] = REDUCTION("largest", "0", "$max"),
+    [DX_OP_LIST_MIN] = REDUCTION("smallest", "a.count > 0 ? INT64_MAX : 0", "$min"),
 
     [DX_OP_SIZE] = {"size", "$number $size(" ON_ONE ")",
         "    return a.error ? $fault(a, a) : a.value < 0 ? $none(12) : a;\n"},

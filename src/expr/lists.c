@@ -16,7 +16,7 @@ bool dx_add_items(dx_context *cx, dx_items *items, dx_id id)
 {
     dx_kind kind = dx_node_kind(cx, id);
 
-    if (!dx_is_list_kind(kind) && kind != DX_KIND_JOIN)
+    if (!dx_is_list_kind(kind) && kind != DX_KIND_LIST_JOIN)
         return id && add_item(cx, items, id);
     items->are_strides |= kind == DX_KIND_STRIDES;
     for (uint32_t i = 0; i < dx_node_count(cx, id); i++)
@@ -63,7 +63,7 @@ dx_id dx_make_from_items(dx_context *cx, const dx_items *items)
             part = dx_make(cx, kind, items->at + start, end - start);
         else
             end++;
-        joined = start == 0 ? part : dx_make_binary(cx, DX_KIND_JOIN, joined, part);
+        joined = start == 0 ? part : dx_make_binary(cx, DX_KIND_LIST_JOIN, joined, part);
     }
     return dx_check_list_length(cx, element_count) ? joined : 0;
 }
@@ -86,7 +86,7 @@ dx_id dx_make_on_lists(dx_context *cx, dx_kind written, dx_id a, dx_id b)
         return dx_make_joined(cx, (dx_id[]){a, b}, 2);
     if (written != DX_KIND_EQ && written != DX_KIND_NE)
         return dx_make_binary(cx, written, a, b);
-    dx_id same = dx_make_binary(cx, DX_KIND_SAME, a, b);
+    dx_id same = dx_make_binary(cx, DX_KIND_LIST_EQ, a, b);
     return written == DX_KIND_EQ ? same : dx_make_unary(cx, DX_KIND_NOT, same);
 }
 
@@ -97,7 +97,7 @@ dx_id dx_make_slice(dx_context *cx, dx_id list, dx_slicing slicing)
 
     if (slicing.step == 0)
         return dx_fail(cx, DX_ERROR_DOMAIN, "the step of a slice cannot be 0");
-    return dx_make_binary(cx, DX_KIND_SLICE, list,
+    return dx_make_binary(cx, DX_KIND_LIST_SLICE, list,
                           dx_make(cx, DX_KIND_STRIDES, numbers, DX_COUNT(numbers)));
 }
 
@@ -110,7 +110,7 @@ dx_id dx_make_middle(dx_context *cx, dx_id list, uint32_t head, uint32_t tail)
 
 dx_slicing dx_slicing_of(const dx_context *cx, dx_id list)
 {
-    if (dx_node_kind(cx, list) != DX_KIND_SLICE)
+    if (dx_node_kind(cx, list) != DX_KIND_LIST_SLICE)
         return DX_WHOLE_SLICING;
     const dx_id *numbers = dx_node_elements(cx, dx_node_operand(cx, list, 1));
     return (dx_slicing){dx_node_value(cx, numbers[0]), dx_node_value(cx, numbers[1]),
@@ -143,20 +143,20 @@ static dx_expr build_list_reader(dx_context *cx, dx_expr list, dx_kind kind)
 
 dx_expr dx_list_product(dx_context *cx, dx_expr list)
 {
-    return build_list_reader(cx, list, DX_KIND_PRODUCT);
+    return build_list_reader(cx, list, DX_KIND_LIST_PRODUCT);
 }
 
 dx_expr dx_list_sum(dx_context *cx, dx_expr list)
 {
-    return build_list_reader(cx, list, DX_KIND_SUM);
+    return build_list_reader(cx, list, DX_KIND_LIST_SUM);
 }
 
 dx_expr dx_list_max(dx_context *cx, dx_expr list)
 {
-    return build_list_reader(cx, list, DX_KIND_LARGEST);
+    return build_list_reader(cx, list, DX_KIND_LIST_MAX);
 }
 
 dx_expr dx_list_min(dx_context *cx, dx_expr list)
 {
-    return build_list_reader(cx, list, DX_KIND_SMALLEST);
+    return build_list_reader(cx, list, DX_KIND_LIST_MIN);
 }

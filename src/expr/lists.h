@@ -8,7 +8,7 @@
 enum { DX_MOST_ITEMS = 2 * DX_MAX_RANK };
 
 /* A list as it is written in brackets. Each item is an element, or a list that is unpacked there
- * and is of none of the kinds LIST, STRIDES and JOIN. */
+ * and is of none of the kinds LIST, STRIDES and LIST_JOIN. */
 typedef struct dx_items {
     uint32_t count;
     bool are_strides;
@@ -34,7 +34,7 @@ static inline bool dx_read_items(dx_context *cx, dx_id list, dx_items *items)
 uint32_t dx_count_leading_elements(const dx_context *cx, const dx_items *items);
 uint32_t dx_count_trailing_elements(const dx_context *cx, const dx_items *items);
 
-/* The list of the items. It is the only maker of a JOIN, whose first operand alone may be one. */
+/* The list of the items. It is the only maker of a LIST_JOIN, which nests only to the left. */
 dx_id dx_make_from_items(dx_context *cx, const dx_items *items);
 
 /* The list of `count` elements and lists, which are unpacked. */
@@ -52,7 +52,7 @@ dx_id dx_make_middle(dx_context *cx, dx_id list, uint32_t head, uint32_t tail);
 
 static inline dx_id dx_sliced_list(const dx_context *cx, dx_id list)
 {
-    return dx_node_kind(cx, list) == DX_KIND_SLICE ? dx_node_operand(cx, list, 0) : list;
+    return dx_node_kind(cx, list) == DX_KIND_LIST_SLICE ? dx_node_operand(cx, list, 0) : list;
 }
 
 dx_slicing dx_slicing_of(const dx_context *cx, dx_id list);

@@ -87,7 +87,7 @@ static void write_own_text(const dx_context *cx, dx_writer *writer, dx_id id)
     case DX_KIND_HOLE:
         dx_write(writer, "?");
         break;
-    case DX_KIND_SLICE:
+    case DX_KIND_LIST_SLICE:
         write_slicing(writer, dx_slicing_of(cx, id));
         break;
     case DX_KIND_DIM:
@@ -131,7 +131,7 @@ static void write_closing(const dx_context *cx, dx_writer *writer, dx_id id)
 {
     const dx_operator *row = &dx_operators[dx_node_kind(cx, id)];
 
-    if (row->opcode == DX_OP_LARGEST || row->opcode == DX_OP_SMALLEST)
+    if (row->opcode == DX_OP_LIST_MAX || row->opcode == DX_OP_LIST_MIN)
         dx_write(writer, ", default=0)");
     else if (row->notation == DX_AS_CALL || row->notation == DX_AS_CALLS)
         dx_write(writer, row->notation == DX_AS_CALL ? ")" : "))");
@@ -144,7 +144,7 @@ static void write_closing(const dx_context *cx, dx_writer *writer, dx_id id)
 /* Writes the `*` of a list that is unpacked, if it needs one, and says how to set the rest. */
 static dx_setting unpack(dx_writer *writer, dx_kind kind)
 {
-    if (kind == DX_KIND_LIST || kind == DX_KIND_JOIN)
+    if (kind == DX_KIND_LIST || kind == DX_KIND_LIST_JOIN)
         return DX_SET_SPLICED;
     dx_write(writer, "*");
     return kind == DX_KIND_SELECT ? DX_SET_BRACKETED : DX_SET_PLAIN;
@@ -180,7 +180,7 @@ dx_phrase dx_write_piece(const dx_context *cx, dx_writer *writer, dx_phrase *phr
     if (index == 0 && (kind == DX_KIND_MIN || kind == DX_KIND_MAX) &&
         dx_node_kind(cx, operand) == kind)
         return (dx_phrase){operand, DX_SET_SPLICED, 0};
-    if (kind == DX_KIND_JOIN)
+    if (kind == DX_KIND_LIST_JOIN)
         return (dx_phrase){operand, DX_SET_UNPACKED, 0};
     unsigned least = loosest_operand(row, index);
     return (dx_phrase){operand, (uint8_t)setting_of_operand(cx, kind, operand, least), 0};

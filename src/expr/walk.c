@@ -60,7 +60,7 @@ static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,
     if (count == 0)
         return dx_is_list_kind(kind) ? dx_make(cx, kind, NULL, 0)
                                      : dx_make_leaf(cx, kind, dx_node_value(source, id));
-    if (kind == DX_KIND_SLICE)
+    if (kind == DX_KIND_LIST_SLICE)
         return dx_make_slice(cx, dx_map_get(replaced, dx_sliced_list(source, id)),
                              dx_slicing_of(source, id));
     for (uint32_t i = 0; i < count; i++) {
@@ -72,8 +72,8 @@ static dx_id rebuild_from(dx_context *cx, const dx_context *source, dx_id id,
     }
     if (is_same)
         return id;
-    return kind == DX_KIND_JOIN ? dx_make_joined(cx, operands, count)
-                                : dx_make(cx, kind, operands, count);
+    return kind == DX_KIND_LIST_JOIN ? dx_make_joined(cx, operands, count)
+                                     : dx_make(cx, kind, operands, count);
 }
 
 dx_id dx_rebuild(dx_context *cx, dx_id id, const dx_map *replaced)

@@ -208,7 +208,7 @@ dx_status dx_prove_equal(dx_scope *scope, dx_expr a, dx_expr b, bool *proved)
     dx_type type = are_shapes ? DX_TYPE_LIST : DX_TYPE_FRACTION;
     dx_id left = dx_scope_argument(scope, a, type, __func__);
     dx_id right = dx_scope_argument(scope, b, type, __func__);
-    dx_kind equality = are_shapes ? DX_KIND_SAME : DX_KIND_EQ;
+    dx_kind equality = are_shapes ? DX_KIND_LIST_EQ : DX_KIND_EQ;
 
     return prove_node(scope, right ? dx_make_binary(scope->cx, equality, left, right) : 0, proved);
 }

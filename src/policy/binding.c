@@ -105,7 +105,7 @@ static void fix_rank_of_signature(dx_scope *scope, dx_id input, const dx_id *siz
     }
     dx_set_shape(scope, input, declared, rank);
     if (!is_own && !dx_failed(cx))
-        dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_SAME,
+        dx_assume(scope, dx_wrap(cx, dx_make_binary(cx, DX_KIND_LIST_EQ,
                                                     dx_make_middle(cx, input, head, tail),
                                                     items.at[head])));
     if (!dx_failed(cx))

@@ -40,12 +40,12 @@ static dx_id value_of_run(const input_reader *reader, dx_id variable, int64_t ra
 {
     dx_context *cx = reader->cx;
     dx_kind kind = dx_node_kind(cx, variable);
-    dx_kind of_two = kind == DX_KIND_PRODUCT   ? DX_KIND_MUL
-                     : kind == DX_KIND_SUM     ? DX_KIND_ADD
-                     : kind == DX_KIND_LARGEST ? DX_KIND_MAX
-                                               : DX_KIND_MIN;
+    dx_kind of_two = kind == DX_KIND_LIST_PRODUCT ? DX_KIND_MUL
+                     : kind == DX_KIND_LIST_SUM   ? DX_KIND_ADD
+                     : kind == DX_KIND_LIST_MAX   ? DX_KIND_MAX
+                                                  : DX_KIND_MIN;
     dx_indices axes = dx_indices_of(dx_slicing_of(cx, dx_node_operand(cx, variable, 0)), rank);
-    dx_id value = dx_make_constant(cx, kind == DX_KIND_PRODUCT);
+    dx_id value = dx_make_constant(cx, kind == DX_KIND_LIST_PRODUCT);
 
     for (int64_t i = 0; i < axes.count; i++) {
         dx_id axis = dx_make_dim(cx, reader->input, axes.first + i * axes.step);
@@ -61,8 +61,8 @@ static dx_id and_count_by_run(const input_reader *reader, dx_id all, dx_id varia
     dx_slicing slicing = dx_slicing_of(cx, dx_node_operand(cx, variable, 0));
     int64_t stop = slicing.stop == INT64_MAX ? 0 : slicing.stop;
 
-    if (dx_node_kind(cx, variable) != DX_KIND_PRODUCT || slicing.step != 1 || slicing.start < 0 ||
-        stop > 0 || slicing.start - stop > rank)
+    if (dx_node_kind(cx, variable) != DX_KIND_LIST_PRODUCT || slicing.step != 1 ||
+        slicing.start < 0 || stop > 0 || slicing.start - stop > rank)
         return all;
     dx_id ends = dx_make_binary(cx, DX_KIND_MUL, product_of_axes(reader, 0, slicing.start),
                                 product_of_axes(reader, stop, 0));
@@ -152,7 +152,8 @@ static void relate_input(dx_search *search, dx_id input)
 
 static dx_id product_of_run(dx_context *cx, dx_id run)
 {
-    return dx_make_unary(cx, dx_is_input_or_tensor(cx, run) ? DX_KIND_NUMEL : DX_KIND_PRODUCT, run);
+    return dx_make_unary(cx, dx_is_input_or_tensor(cx, run) ? DX_KIND_NUMEL : DX_KIND_LIST_PRODUCT,
+                         run);
 }
 
 /* Runs that are the same have one length and one product. */
@@ -177,7 +178,7 @@ void dx_relate_inputs(dx_search *search)
 
     for (uint32_t i = 0; i < search->variables.count && !dx_failed(cx); i++) {
         const dx_atom *atom = search->variables.items[i];
-        if (atom->kind == DX_ATOM_OPAQUE && dx_node_kind(cx, atom->node) == DX_KIND_SAME)
+        if (atom->kind == DX_ATOM_OPAQUE && dx_node_kind(cx, atom->node) == DX_KIND_LIST_EQ)
             relate_runs(search, atom->node);
         if (atom->kind != DX_ATOM_VARIABLE || dx_node_kind(cx, atom->node) == DX_KIND_SYMBOL)
             continue;

@@ -91,7 +91,7 @@ static void find_whole_inputs(dx_witness *witness)
         dx_id variable = variable_step(witness, i)->node;
 
         add_whole_input(witness, dx_input_whose_rank_matters(cx, variable));
-        if (dx_node_kind(cx, variable) == DX_KIND_SAME)
+        if (dx_node_kind(cx, variable) == DX_KIND_LIST_EQ)
             add_whole_input(witness, dx_sliced_list(cx, dx_node_operand(cx, variable, 1)));
     }
 }
@@ -173,9 +173,9 @@ static void match_runs(dx_witness *witness, point_source *source, dx_whole_input
             dx_compute_on_runs(row->opcode, &run, &run, &now) != DX_OK || now == 0)
             continue;
         is_free &= ~(UINT64_C(1) << axis);
-        if (row->opcode == DX_OP_SUM)
+        if (row->opcode == DX_OP_LIST_SUM)
             wanted = dx_greater(wanted - (now - 1), 0);
-        whole->dims[axis] = row->opcode == DX_OP_PRODUCT ? wanted / now : wanted;
+        whole->dims[axis] = row->opcode == DX_OP_LIST_PRODUCT ? wanted / now : wanted;
     }
 }
 

@@ -138,3 +138,17 @@ dx_id dx_lower_node(dx_scope *scope, dx_id node)
 {
     return dx_make_whole(scope->cx, dx_lower_number(scope, node));
 }
+
+dx_id dx_run_matches_signature(dx_scope *scope, dx_id input)
+{
+    dx_context *cx = scope->cx;
+    dx_items items;
+
+    if (!dx_read_items(cx, dx_find_record(scope, input)->signature, &items))
+        return 0;
+    uint32_t head = dx_count_leading_elements(cx, &items);
+    dx_id own = dx_make_middle(cx, input, head, items.count - head - 1);
+    if (own == items.at[head])
+        return dx_make_boolean(cx, true);
+    return dx_compare_lists(scope, own, dx_lower_node(scope, items.at[head]));
+}

@@ -36,4 +36,8 @@ dx_id dx_holds(dx_context *cx, dx_id lowered_condition);
 /* The same value, safe to evaluate left to right with short circuits, overflow apart. */
 dx_id dx_order_left_to_right(dx_context *cx, dx_id lowered);
 
+/* That an input's own axes are those of its signature, which has a run. Lowering would put the
+ * signature in their place, so the condition is not to be lowered again. */
+dx_id dx_run_matches_signature(dx_scope *scope, dx_id input);
+
 #endif

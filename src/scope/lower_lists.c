@@ -3,7 +3,6 @@
 #include "expr/fold.h"
 #include "expr/print.h"
 #include "scope/example.h"
-#include "scope/lower.h"
 #include "scope/runs.h"
 
 /* Products, sums and extremes. */
@@ -31,7 +30,7 @@ static dx_id product_of_items(dx_context *cx, dx_items *items)
 
         if (dx_has_list_type(cx, item))
             items->at[i] = dx_make_unary(
-                cx, dx_is_input_or_tensor(cx, item) ? DX_KIND_NUMEL : DX_KIND_PRODUCT, item);
+                cx, dx_is_input_or_tensor(cx, item) ? DX_KIND_NUMEL : DX_KIND_LIST_PRODUCT, item);
     }
     return multiply_factors(cx, items->at, items->count);
 }
@@ -43,8 +42,9 @@ static dx_id sum_of_items(dx_context *cx, const dx_items *items)
     for (uint32_t i = 0; i < items->count; i++) {
         dx_id item = items->at[i];
 
-        sum = dx_fold(cx, DX_KIND_ADD, sum,
-                      dx_has_list_type(cx, item) ? dx_make_unary(cx, DX_KIND_SUM, item) : item);
+        sum =
+            dx_fold(cx, DX_KIND_ADD, sum,
+                    dx_has_list_type(cx, item) ? dx_make_unary(cx, DX_KIND_LIST_SUM, item) : item);
     }
     return sum;
 }
@@ -68,7 +68,7 @@ static dx_id length_of_items(dx_scope *scope, const dx_items *items)
 static dx_id extreme_of_items(dx_scope *scope, dx_kind kind, const dx_items *items)
 {
     dx_context *cx = scope->cx;
-    dx_kind of_two = kind == DX_KIND_LARGEST ? DX_KIND_MAX : DX_KIND_MIN;
+    dx_kind of_two = kind == DX_KIND_LIST_MAX ? DX_KIND_MAX : DX_KIND_MIN;
     dx_id extreme = dx_make_constant(cx, 0), has_any = dx_make_boolean(cx, false);
 
     if (items->count == 1 && dx_has_list_type(cx, items->at[0]))
@@ -98,9 +98,9 @@ static dx_id read_list(dx_scope *scope, dx_kind kind, dx_id list)
     for (uint32_t i = 0; i < cases.count && dx_read_items(cx, cases.at[i].value, &items); i++) {
         if (kind == DX_KIND_RANK)
             cases.at[i].value = length_of_items(scope, &items);
-        else if (kind == DX_KIND_SUM)
+        else if (kind == DX_KIND_LIST_SUM)
             cases.at[i].value = sum_of_items(cx, &items);
-        else if (kind == DX_KIND_NUMEL || kind == DX_KIND_PRODUCT)
+        else if (kind == DX_KIND_NUMEL || kind == DX_KIND_LIST_PRODUCT)
             cases.at[i].value = product_of_items(cx, &items);
         else
             cases.at[i].value = extreme_of_items(scope, kind, &items);
@@ -130,7 +130,7 @@ static dx_slicing slicing_of_index(int64_t index)
 /* S[k]  =  sum(S[k:k + 1])    where S has that element. Elsewhere it is 0. */
 static dx_id element_of_list(dx_scope *scope, dx_id list, int64_t index)
 {
-    return read_list(scope, DX_KIND_SUM, slice_list(scope, list, slicing_of_index(index)));
+    return read_list(scope, DX_KIND_LIST_SUM, slice_list(scope, list, slicing_of_index(index)));
 }
 
 /* A slice of an input is best read from its signature, unless that takes a choice by rank. */
@@ -158,7 +158,7 @@ static dx_id lower_dim(dx_scope *scope, dx_id dim, dx_id list)
     if (dx_is_input_or_tensor(cx, list) && dx_is_input_or_tensor(cx, written))
         return dx_make_dim(cx, list, axis);
     if (!dx_is_list_node(cx, list))
-        return read_list(scope, DX_KIND_SUM,
+        return read_list(scope, DX_KIND_LIST_SUM,
                          slice_written_list(scope, written, list, slicing_of_index(axis)));
     if (axis >= -rank && axis < rank)
         return dx_node_operand(cx, list, (uint32_t)(axis < 0 ? axis + rank : axis));
@@ -230,7 +230,7 @@ static dx_id compare_simple_lists(dx_scope *scope, dx_id a, dx_id b)
     /* One order, so that the algebra sees `x == y` in `y == x`. */
     bool is_in_order =
         dx_node_value(cx, dx_sliced_list(cx, a)) <= dx_node_value(cx, dx_sliced_list(cx, b));
-    return dx_make_binary(cx, DX_KIND_SAME, is_in_order ? a : b, is_in_order ? b : a);
+    return dx_make_binary(cx, DX_KIND_LIST_EQ, is_in_order ? a : b, is_in_order ? b : a);
 }
 
 /* As many elements come off each end as either list has there, which leaves only runs. */
@@ -255,6 +255,11 @@ static dx_id compare_plain_lists(dx_scope *scope, dx_id a, dx_id b)
         combine_cases(scope, inside, slice_list(scope, b, middle), compare_simple_lists));
 }
 
+dx_id dx_compare_lists(dx_scope *scope, dx_id a, dx_id b)
+{
+    return combine_cases(scope, a, b, compare_plain_lists);
+}
+
 dx_id dx_run_of_signature(dx_context *cx, const dx_record *input)
 {
     dx_items items;
@@ -273,20 +278,6 @@ int32_t dx_axis_of_item(const dx_context *cx, const dx_items *signature, uint32_
 bool dx_has_own_run(dx_context *cx, const dx_record *input)
 {
     return input->signature && dx_sliced_list(cx, dx_run_of_signature(cx, input)) == input->node;
-}
-
-dx_id dx_run_matches_signature(dx_scope *scope, dx_id input)
-{
-    dx_context *cx = scope->cx;
-    dx_items items;
-
-    if (!dx_read_items(cx, dx_find_record(scope, input)->signature, &items))
-        return 0;
-    uint32_t head = dx_count_leading_elements(cx, &items);
-    dx_id own = dx_make_middle(cx, input, head, items.count - head - 1);
-    if (own == items.at[head])
-        return dx_make_boolean(cx, true);
-    return combine_cases(scope, own, dx_lower_node(scope, items.at[head]), compare_plain_lists);
 }
 
 /* Errors of the elements that an operation drops. */
@@ -371,13 +362,13 @@ dx_id dx_lower_on_lists(dx_scope *scope, dx_id written, const dx_id *operands)
     switch (kind) {
     case DX_KIND_SELECT:
         return lower_choice(scope, operands);
-    case DX_KIND_JOIN:
+    case DX_KIND_LIST_JOIN:
         return combine_cases(scope, operands[0], operands[1], join_plain_lists);
-    case DX_KIND_SLICE:
+    case DX_KIND_LIST_SLICE:
         value = slice_written_list(scope, first, operands[0], dx_slicing_of(cx, written));
         break;
-    case DX_KIND_SAME:
-        value = combine_cases(scope, operands[0], operands[1], compare_plain_lists);
+    case DX_KIND_LIST_EQ:
+        value = dx_compare_lists(scope, operands[0], operands[1]);
         value = keep_element_errors(cx, value, dx_node_operand(cx, written, 1), operands[1]);
         break;
     case DX_KIND_DIM:

@@ -8,6 +8,9 @@
 /* A node with a list among its operands, which are given lowered. */
 dx_id dx_lower_on_lists(dx_scope *scope, dx_id written, const dx_id *operands);
 
+/* `a == b`, of lowered lists. */
+dx_id dx_compare_lists(dx_scope *scope, dx_id a, dx_id b);
+
 /* The run among the items of an input's signature. With no signature, that is all of it. */
 dx_id dx_run_of_signature(dx_context *cx, const dx_record *input);
 
@@ -16,9 +19,5 @@ int32_t dx_axis_of_item(const dx_context *cx, const dx_items *signature, uint32_
 
 /* Whether an input's signature has a run that is its own, and not one that it must equal. */
 bool dx_has_own_run(dx_context *cx, const dx_record *input);
-
-/* That an input's own axes are those of its signature, which has a run. Lowering would put the
- * signature in their place, so the condition is not to be lowered again. */
-dx_id dx_run_matches_signature(dx_scope *scope, dx_id input);
 
 #endif

@@ -51,7 +51,7 @@ dx_id dx_size_from_end(dx_operation *op, dx_id shape, int64_t place);
 /* A size, or the element count of a middle. */
 static inline dx_id dx_count_of_item(dx_operation *op, dx_id item)
 {
-    return dx_has_list_type(op->cx, item) ? dx_read_from(op, DX_KIND_PRODUCT, item) : item;
+    return dx_has_list_type(op->cx, item) ? dx_read_from(op, DX_KIND_LIST_PRODUCT, item) : item;
 }
 
 #endif

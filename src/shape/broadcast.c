@@ -87,7 +87,8 @@ static dx_id common_middle(dx_operation *op, dx_id a, dx_id b)
     /* Comparing lists with more than one run each is an error. */
     bool are_runs = dx_is_input_or_tensor(op->cx, dx_sliced_list(op->cx, a)) &&
                     dx_is_input_or_tensor(op->cx, dx_sliced_list(op->cx, b));
-    return are_runs && dx_operation_proves(op, dx_make_binary(op->cx, DX_KIND_SAME, a, b)) ? a : 0;
+    return are_runs && dx_operation_proves(op, dx_make_binary(op->cx, DX_KIND_LIST_EQ, a, b)) ? a
+                                                                                              : 0;
 }
 
 /* The last axes line up whatever the ranks are, and the first do if those are equal. */

@@ -36,8 +36,8 @@ static void join_along(dx_operation *op, dx_sizes *joined, dx_id shape, int64_t 
             continue;
         }
         if (i == middle) {
-            dx_demand(op, dx_make_binary(cx, DX_KIND_SAME, a, b), DX_ERROR_SHAPE, DX_NO_AXIS, a, b,
-                      "they have the axes {} and {}");
+            dx_demand(op, dx_make_binary(cx, DX_KIND_LIST_EQ, a, b), DX_ERROR_SHAPE, DX_NO_AXIS, a,
+                      b, "they have the axes {} and {}");
             continue;
         }
         int32_t named = dx_axis_at(cx, &sizes, i);

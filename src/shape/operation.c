@@ -28,7 +28,7 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result)
         return (dx_expr){0, 0};
     if (dx_node_kind(op->cx, result) == DX_KIND_LIST)
         result = dx_admit_known_shape(op->scope, result);
-    else if (dx_node_kind(op->cx, result) == DX_KIND_JOIN)
+    else if (dx_node_kind(op->cx, result) == DX_KIND_LIST_JOIN)
         result = dx_admit(op->scope, result) ? dx_lower_node(op->scope, result) : 0;
     op->scope->origin = dx_string(NULL);
     return dx_scope_end_with(op->scope, op->mark, result);

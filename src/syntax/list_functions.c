@@ -40,7 +40,7 @@ static dx_id call_extreme(dx_call *call)
     dx_id has_any = dx_fold_with(cx, DX_KIND_GE, call_length(call), 1);
 
     if (call->count == 1) {
-        const char *message = call->function->variant == DX_KIND_LARGEST
+        const char *message = call->function->variant == DX_KIND_LIST_MAX
                                   ? "cannot take the max of an empty list"
                                   : "cannot take the min of an empty list";
 
@@ -65,9 +65,9 @@ const dx_function dx_list_functions[] = {
     {"len", "shape", "l", call_length, 0},
     {"tuple", "shape", "l", call_tuple, 0},
     {"list", "shape", "l", call_tuple, 0},
-    {"prod", "shape", "l", call_reduction, DX_KIND_PRODUCT},
-    {"sum", "shape", "l", call_reduction, DX_KIND_SUM},
-    {"max", "shape, default=...", "lk*", call_extreme, DX_KIND_LARGEST},
-    {"min", "shape, default=...", "lk*", call_extreme, DX_KIND_SMALLEST},
+    {"prod", "shape", "l", call_reduction, DX_KIND_LIST_PRODUCT},
+    {"sum", "shape", "l", call_reduction, DX_KIND_LIST_SUM},
+    {"max", "shape, default=...", "lk*", call_extreme, DX_KIND_LIST_MAX},
+    {"min", "shape, default=...", "lk*", call_extreme, DX_KIND_LIST_MIN},
     {NULL, NULL, NULL, NULL, 0},
 };

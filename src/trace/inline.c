@@ -230,10 +230,10 @@ static void check_run_of_argument(dx_transfer *transfer, const dx_record *input,
     values[2] =
         dx_make_middle(cx, dx_transfer_node(transfer, input->node), head, items->count - head - 1);
     if (values[1] != values[2])
-        require_of_argument(transfer->target,
-                            dx_make_binary(cx, DX_KIND_SAME, values[2], values[1]), DX_ERROR_SHAPE,
-                            "input {} of the inlined graph must have the axes {}, but has {}",
-                            values, DX_COUNT(values));
+        require_of_argument(
+            transfer->target, dx_make_binary(cx, DX_KIND_LIST_EQ, values[2], values[1]),
+            DX_ERROR_SHAPE, "input {} of the inlined graph must have the axes {}, but has {}",
+            values, DX_COUNT(values));
 }
 
 static void check_argument(dx_transfer *transfer, const dx_record *input)

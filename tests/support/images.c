@@ -112,11 +112,11 @@ static uint32_t random_run(random_image *r)
 
 static uint32_t random_run_reader(random_image *r)
 {
-    static const uint8_t opcodes[] = {DX_OP_SAME, DX_OP_PRODUCT, DX_OP_SUM, DX_OP_LARGEST,
-                                      DX_OP_SMALLEST};
+    static const uint8_t opcodes[] = {DX_OP_LIST_EQ, DX_OP_LIST_PRODUCT, DX_OP_LIST_SUM,
+                                      DX_OP_LIST_MAX, DX_OP_LIST_MIN};
     uint32_t opcode = opcodes[below(r, DX_COUNT(opcodes))], run = random_run(r);
 
-    return add_image_step(&r->builder, opcode, run, opcode == DX_OP_SAME ? random_run(r) : 0, 0);
+    return add_image_step(&r->builder, opcode, run, opcode == DX_OP_LIST_EQ ? random_run(r) : 0, 0);
 }
 
 /* Input 0 is always read, and has at least one axis. */
