@@ -6,7 +6,6 @@ typedef struct c_helper {
     const char *name;
     const char *head; /* NULL for an operator that fails if either of its operands has */
     const char *body;
-    bool is_shared; /* `body` is that of base/integer_operators.def, on one line */
 } c_helper;
 
 #define ON_ONE "$number a"
@@ -155,10 +154,16 @@ static const c_helper c_helpers[DX_C_HELPER_END] = {
 #define TEXT_OF(...) #__VA_ARGS__
 #define DX_UNARY DX_BINARY
 #define DX_BINARY(kind, lower_name, ...) \
-    [DX_OP_##kind] = {#lower_name, NULL, TEXT_OF(__VA_ARGS__), true},
+    [DX_OP_##kind] = {#lower_name, NULL, TEXT_OF(__VA_ARGS__)},
 #include "base/integer_operators.def"
 };
 /* clang-format on */
+
+/* Whether its body is that of base/integer_operators.def, which comes as one line with no end. */
+static bool is_shared(const c_helper *helper)
+{
+    return !strchr(helper->body, '\n');
+}
 
 const char *dx_c_helper_name(uint32_t opcode)
 {
@@ -169,7 +174,7 @@ static bool calls_helper(const c_helper *caller, uint32_t callee)
 {
     const char *name = c_helpers[callee].name;
 
-    if ((callee == DX_C_FAULT && !caller->head) || (callee == DX_C_OF && caller->is_shared))
+    if ((callee == DX_C_FAULT && !caller->head) || (callee == DX_C_OF && is_shared(caller)))
         return true;
     for (const char *mark = caller->body; name && (mark = strchr(mark, '$'));)
         if (strncmp(++mark, name, strlen(name)) == 0 && mark[strlen(name)] == '(')
@@ -231,7 +236,7 @@ static void emit_helper(dx_emitter *e, uint32_t index, bool *is_written)
             emit_helper(e, i, is_written);
 
     dx_emit_code(e, "static inline ");
-    if (helper->is_shared) {
+    if (is_shared(helper)) {
         emit_shared_helper(e, index);
         return;
     }

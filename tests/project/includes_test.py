@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,6 +47,10 @@ def all_includes() -> Iterator[tuple[str, Path, str]]:
 class Includes(unittest.TestCase):
     def test_every_folder_has_a_place(self) -> None:
         self.assertEqual({path.name for path in ROOT.glob("src/*")}, set(BUILDS_ON))
+
+    def test_every_source_has_a_name_of_its_own(self) -> None:
+        uses = Counter(path.name for path in ROOT.glob("src/**/*.[ch]"))
+        self.assertEqual([name for name, count in uses.items() if count > 1], [])
 
     def test_internal_headers_come_from_below(self) -> None:
         for folder, path, name in all_includes():
