@@ -111,6 +111,8 @@ static dx_float_traits traits_of_exact(const dx_context *cx, dx_id id, int *fuel
 {
     if (dx_node_type(cx, id) == DX_TYPE_INTEGER)
         return traits_of_integer(cx, id);
+    if (dx_is_float(cx, id)) /* an operand of `align`, which is exact */
+        return dx_traits_of(cx, id);
     if (--*fuel < 0)
         return rounding_traits;
     dx_kind kind = dx_node_kind(cx, id);

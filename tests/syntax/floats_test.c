@@ -13,6 +13,7 @@ static const text_row doubles[] = {
     {evaluated, "5e-324 * 0.5 == 0", "true"},
     {evaluated, "5e-324 * 1.5 == 1e-323", "true"},
     {evaluated, "ceildiv(0.7 * 10, 2) + align(0.7 * 10, 4) + exactdiv(0.2, 0.1)", "14"},
+    {evaluated, "IntTrueDiv(9, align(n, 1.5)) given n = 4", "2"},
     {evaluated, "[0.7 * 10, 2.0]", "[7, 2]"},
     {evaluated, "TruncToInt(IntTrueDiv(800, n) * ToFloat(n)) given n = 289", "799"},
     {evaluated, "0.7 * 3", "error: 2.0999999999999996 is not a whole number"},
