@@ -132,6 +132,8 @@ static inline bool describe_node(dx_context *cx, dx_node *node, const dx_id *ope
         node->type = (uint8_t)dx_result_type(cx, kind, operands, node->count);
     if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, row, operands[node->count - 1]))
         flags |= DX_HAS_PARTIAL;
+    if (node->type == DX_TYPE_LIST) /* a choice too, though one of numbers is not */
+        flags |= DX_HAS_SUGAR;
     node->flags = (uint8_t)flags;
     return node->type != DX_TYPE_INVALID &&
            (!(flags & DX_HAS_FLOAT) || dx_describe_float(cx, node));

@@ -251,10 +251,8 @@ void dx_interpret(dx_workspace *workspace, dx_node_form *form)
             dx_polynomial_constant(workspace, dx_node_value(workspace->cx, form->node));
     } else if (kind == DX_KIND_BOOLEAN) {
         form->condition = dx_truth_form(workspace, dx_node_value(workspace->cx, form->node));
-    } else if (dx_is_variable(workspace->cx, form->node)) {
-        /* One that is a condition stays opaque. */
-        if (dx_node_type(workspace->cx, form->node) != DX_TYPE_CONDITION)
-            form->polynomial = interpret_variable(workspace, form->node);
+    } else if (dx_is_integer_variable(workspace->cx, form->node)) {
+        form->polynomial = interpret_variable(workspace, form->node);
     } else if (form->count > 0) {
         interpret_operator(workspace, form, kind);
     } else if (dx_substitute_of(workspace, form->node)) {

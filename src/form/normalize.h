@@ -36,7 +36,7 @@ typedef struct dx_read_frame {
 /* What is read in place of a node: a variable's replacement, or a summary. Or 0. */
 static inline dx_id dx_substitute_of(const dx_workspace *workspace, dx_id node)
 {
-    if (!dx_is_variable(workspace->cx, node))
+    if (!dx_is_integer_variable(workspace->cx, node))
         return dx_map_get(&workspace->summaries, node);
     const dx_record *record = dx_find_record(workspace->scope, node);
     return record && workspace->assumed != DX_ASSUME_NOTHING ? record->replacement : 0;

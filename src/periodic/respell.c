@@ -21,7 +21,7 @@ dx_id dx_only_variable(dx_context *cx, dx_arena *arena, dx_map *memo, dx_id node
         dx_map_set(arena, memo, id, only ? only : id);
     }
     dx_id only = dx_map_get(memo, node);
-    return dx_is_variable(cx, only) ? only : 0;
+    return dx_is_integer_variable(cx, only) ? only : 0;
 }
 
 void dx_split_junction(dx_context *cx, dx_arena *arena, dx_kind kind, dx_id node, dx_ids *parts)

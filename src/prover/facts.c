@@ -4,6 +4,7 @@
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "scope/lower.h"
+#include "scope/runs.h"
 #include "simplifier/question.h"
 #include "simplifier/spell.h"
 
@@ -191,6 +192,8 @@ static void learn_condition(worklist *work, dx_id node)
         add_pending(work, dx_node_operand(cx, node, 0));
         return;
     }
+    if (dx_node_kind(cx, node) == DX_KIND_LIST_EQ)
+        add_pending(work, dx_consequence_of_equal_runs(work->scope, node));
     work->current = node;
     dx_open_question(&workspace, work->scope, &node, 1,
                      (dx_reach){.most_facts = DX_FACTS_FOR_LEARNING, .reads_guards = true});

@@ -150,25 +150,15 @@ static void relate_input(dx_search *search, dx_id input)
         dx_add_premise(search, dx_normal_condition(workspace, cases));
 }
 
-static dx_id product_of_run(dx_context *cx, dx_id run)
-{
-    return dx_make_unary(cx, dx_is_input_or_tensor(cx, run) ? DX_KIND_NUMEL : DX_KIND_LIST_PRODUCT,
-                         run);
-}
-
-/* Runs that are the same have one length and one product. */
-static void relate_runs(dx_search *search, dx_id same)
+static void relate_runs(dx_search *search, dx_id are_equal)
 {
     dx_scope *scope = search->workspace->scope;
-    dx_context *cx = scope->cx;
-    dx_id a = dx_node_operand(cx, same, 0), b = dx_node_operand(cx, same, 1);
-    dx_id length = dx_length_of_run(scope, a), product = product_of_run(cx, a);
-    dx_id agree = dx_make_binary(cx, DX_KIND_EQ, length, dx_length_of_run(scope, b));
+    dx_id implication =
+        dx_make_binary(scope->cx, DX_KIND_OR, dx_make_unary(scope->cx, DX_KIND_NOT, are_equal),
+                       dx_consequence_of_equal_runs(scope, are_equal));
 
-    agree = and_equal(cx, agree, product, product_of_run(cx, b));
-    agree = dx_make_binary(cx, DX_KIND_OR, dx_make_unary(cx, DX_KIND_NOT, same), agree);
-    if (agree)
-        dx_add_premise(search, dx_normal_condition(search->workspace, agree));
+    if (implication)
+        dx_add_premise(search, dx_normal_condition(search->workspace, implication));
 }
 
 void dx_relate_inputs(dx_search *search)

@@ -311,7 +311,7 @@ static bool follow_signatures(dx_witness *witness)
 static void keep_point(dx_witness *witness, bool outcome)
 {
     dx_context *cx = witness->scope->cx;
-    size_t most = witness->tape.variables.count, count = 0;
+    size_t most = witness->inputs.count + witness->tape.variables.count, count = 0;
     dx_expr *names = DX_NEW(&witness->scope->answer, dx_expr, 2 * most);
 
     if (!names)
@@ -322,7 +322,7 @@ static void keep_point(dx_witness *witness, bool outcome)
         names[count] = dx_wrap(cx, whole->input);
         values[count++] = dx_constant_list(cx, (dx_dims){whole->dims, whole->rank});
     }
-    for (uint32_t i = 0; i < most; i++) {
+    for (uint32_t i = 0; i < witness->tape.variables.count; i++) {
         const dx_tape_step *step = variable_step(witness, i);
         if (whole_input_of(witness, step->node))
             continue;

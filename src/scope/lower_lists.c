@@ -25,13 +25,9 @@ static dx_id multiply_factors(dx_context *cx, const dx_id *factors, uint32_t cou
 
 static dx_id product_of_items(dx_context *cx, dx_items *items)
 {
-    for (uint32_t i = 0; i < items->count; i++) {
-        dx_id item = items->at[i];
-
-        if (dx_has_list_type(cx, item))
-            items->at[i] = dx_make_unary(
-                cx, dx_is_input_or_tensor(cx, item) ? DX_KIND_NUMEL : DX_KIND_LIST_PRODUCT, item);
-    }
+    for (uint32_t i = 0; i < items->count; i++)
+        if (dx_has_list_type(cx, items->at[i]))
+            items->at[i] = dx_product_of_run(cx, items->at[i]);
     return multiply_factors(cx, items->at, items->count);
 }
 

@@ -46,6 +46,23 @@ dx_id dx_length_of_run(dx_scope *scope, dx_id run)
     return dx_fold_with(cx, DX_KIND_CEILDIV, distance, slicing.step);
 }
 
+dx_id dx_product_of_run(dx_context *cx, dx_id run)
+{
+    return dx_make_unary(cx, dx_is_input_or_tensor(cx, run) ? DX_KIND_NUMEL : DX_KIND_LIST_PRODUCT,
+                         run);
+}
+
+dx_id dx_consequence_of_equal_runs(dx_scope *scope, dx_id are_equal)
+{
+    dx_context *cx = scope->cx;
+    dx_id a = dx_node_operand(cx, are_equal, 0), b = dx_node_operand(cx, are_equal, 1);
+    dx_id length = dx_length_of_run(scope, a), product = dx_product_of_run(cx, a);
+    dx_id same_length = dx_make_binary(cx, DX_KIND_EQ, length, dx_length_of_run(scope, b));
+
+    return dx_make_binary(cx, DX_KIND_AND, same_length,
+                          dx_make_binary(cx, DX_KIND_EQ, product, dx_product_of_run(cx, b)));
+}
+
 dx_id dx_sole_input(const dx_context *cx, const dx_items *items)
 {
     dx_id sole = 0;
@@ -172,7 +189,7 @@ static dx_slicing best_slicing(const slice_table *table, uint32_t item, int64_t 
     dx_slicing best = DX_WHOLE_SLICING;
 
     *lowest = rank + 1;
-    for (int64_t past = 1; past <= sign * taken.step; past++) {
+    for (int64_t past = sign * taken.step; past >= 1; past--) {
         for (int way = 0; way < 4; way++) {
             /* Where all ranks are alike, open ends read best. */
             bool starts_from_back = (way >= 2) != (sign < 0);

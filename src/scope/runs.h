@@ -7,6 +7,10 @@
 #include "scope/scope.h"
 
 dx_id dx_length_of_run(dx_scope *scope, dx_id run);
+dx_id dx_product_of_run(dx_context *cx, dx_id run);
+
+/* Of a lowered `a == b` of runs: that they have one length and one product. */
+dx_id dx_consequence_of_equal_runs(dx_scope *scope, dx_id are_equal);
 
 /* A lowered list. It fails where a slice cuts into the runs of two inputs. */
 dx_id dx_slice_plain_list(dx_scope *scope, dx_id list, dx_slicing slicing);

@@ -19,6 +19,12 @@ static inline bool dx_is_variable(const dx_context *cx, dx_id node)
     return dx_kind_has(dx_node_kind(cx, node), DX_IS_VARIABLE);
 }
 
+/* The only other variable is `a == b` of runs. */
+static inline bool dx_is_integer_variable(const dx_context *cx, dx_id node)
+{
+    return dx_is_variable(cx, node) && dx_node_kind(cx, node) != DX_KIND_LIST_EQ;
+}
+
 /* What is known of one variable, input or tensor. */
 typedef struct dx_record {
     dx_id node;

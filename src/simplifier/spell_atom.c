@@ -75,8 +75,8 @@ static void spell_atom(dx_workspace *workspace, dx_atom *atom)
     if (dx_is_float_step(atom->operation)) {
         atom->spelling = dx_spell_float_step(workspace, atom);
     } else if (atom->count == 0) {
-        atom->spelling =
-            dx_spell_node(workspace, atom->node, atom->kind == DX_ATOM_OPAQUE ? UNKNOWN_SIZE : 0);
+        atom->spelling = dx_spell_node(
+            workspace, atom->node, dx_is_variable(workspace->cx, atom->node) ? 0 : UNKNOWN_SIZE);
     } else if (atom->kind == DX_ATOM_OPERATION && dx_operators[atom->operation].arity == 1) {
         dx_spelling *operand = dx_spell_polynomial(workspace, atom->operands[0]);
         atom->spelling = dx_spell(workspace, atom->operation, &operand, 1);
