@@ -4,6 +4,7 @@
 #include "expr/walk.h"
 #include "form/tuning.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 
 /* A node stands for itself in the memo if it has no variable or several. */
 dx_id dx_only_variable(dx_context *cx, dx_arena *arena, dx_map *memo, dx_id node)
@@ -152,6 +153,7 @@ static dx_id respell_whole(dx_scope *scope, dx_id condition)
     dx_arena arena = dx_arena_on(&cx->memory);
     respeller state = {scope, {.cx = cx, .arena = &arena, .steps_left = DX_STEPS_TO_RESPELL}, {0}};
     dx_id result = respell_junction(&state, dx_lower_node(scope, condition));
+    result = dx_restore_floats(cx, &arena, &(dx_map){0}, result);
     dx_arena_free(&arena);
     return dx_count_operations(cx, result, size) < size ? result : condition;
 }

@@ -3,6 +3,7 @@
 #include "expr/print.h"
 #include "expr/types.h"
 #include "syntax/function.h"
+#include "syntax/logarithm.h"
 
 static dx_id call_unary(dx_call *call)
 {
@@ -23,6 +24,13 @@ static dx_id call_binary(dx_call *call)
 static dx_id call_identity(dx_call *call)
 {
     return call->arguments[0].node;
+}
+
+static dx_id call_logarithm(dx_call *call)
+{
+    dx_kind rounding = call->function->variant == DX_KIND_CEIL_LOG2 ? DX_KIND_CEIL : DX_KIND_FLOOR;
+
+    return dx_make_logarithm(call->cx, rounding, call->arguments[0].node);
 }
 
 static dx_id call_select(dx_call *call)
@@ -107,6 +115,8 @@ const dx_function dx_core_functions[] = {
     {"gcd", "a, b, ...", "eee*", call_binary, DX_KIND_GCD},
     {"lcm", "a, b, ...", "eee*", call_binary, DX_KIND_LCM},
     {"log2", "a", "e", call_identity, 0}, /* see logarithm.h */
+    {"floor_log2", "a", "e", call_logarithm, DX_KIND_FLOOR_LOG2},
+    {"ceil_log2", "a", "e", call_logarithm, DX_KIND_CEIL_LOG2},
 #define DX_UNARY(kind, name, ...) {#name, "a", "e", call_unary, DX_KIND_##kind},
 #define DX_BINARY(kind, name, ...) {#name, "a, b", "ee", call_binary, DX_KIND_##kind},
 #include "base/integer_operators.def"

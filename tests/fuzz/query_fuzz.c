@@ -66,13 +66,35 @@ static bool is_plain(dx_text source)
     return true;
 }
 
+/* With every name replaced, the library only does the arithmetic. */
+static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, int64_t *value)
+{
+    dx_scope *scope = dx_scope_new(cx);
+
+    for (size_t i = 0; i < point.count; i++) {
+        dx_expr constant = dx_constant(cx, point.values[i]);
+        e = dx_substitute(cx, e, &point.names[i], &constant, 1);
+    }
+    bool is_constant = dx_get_constant(cx, dx_evaluate(scope, e), value);
+    dx_scope_free(scope);
+    return dx_take_error(cx, NULL) == DX_OK && is_constant;
+}
+
+/* The reference leaves floats and joined lists open. */
+static bool has_value(dx_context *cx, dx_expr e, reference_point point, int64_t *value)
+{
+    reference_outcome outcome = reference_evaluate(cx, e, point, value);
+
+    return outcome == REFERENCE_OVERFLOW ? has_folded_value(cx, e, point, value)
+                                         : outcome == REFERENCE_VALUE;
+}
+
 static bool satisfies_guards(dx_context *cx, dx_scope *scope, reference_point point)
 {
     for (size_t i = 0; i < dx_guard_count(scope); i++) {
         int64_t holds;
 
-        reference_evaluate(cx, dx_get_guard(scope, i, NULL, NULL), point, &holds);
-        if (!holds)
+        if (!has_value(cx, dx_get_guard(scope, i, NULL, NULL), point, &holds) || !holds)
             return false;
     }
     return true;
@@ -84,14 +106,9 @@ static bool agrees(dx_context *cx, dx_expr form, reference_point point, int64_t 
 
     if (!dx_is_valid(form))
         return true;
-    reference_outcome outcome = reference_evaluate(cx, form, point, &value);
-    return outcome == REFERENCE_OVERFLOW || (outcome == REFERENCE_VALUE && value == expected);
-}
-
-static void expect_possible(const answers *said, int64_t value)
-{
-    EXPECT(said->range.low <= value && value <= said->range.high);
-    EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
+    return has_value(cx, form, point, &value)
+               ? value == expected
+               : reference_evaluate(cx, form, point, &value) == REFERENCE_OVERFLOW;
 }
 
 static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answers *said,
@@ -111,14 +128,13 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
             names[i] = dx_symbol(cx, port.name);
             values[i] = random_between(&random, port.is_signed ? -most : 0, most);
         }
-        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
-        if (status == DX_OK)
-            expect_possible(said, dx_output_value(program, work, 0));
-        if (!satisfies_guards(cx, scope, point) ||
-            reference_evaluate(cx, e, point, &value) != REFERENCE_VALUE)
+        if (!satisfies_guards(cx, scope, point) || !has_value(cx, e, point, &value))
             continue;
-        expect_possible(said, value);
         EXPECT(agrees(cx, said->simple, point, value) && agrees(cx, said->lowered, point, value));
+        EXPECT(said->range.low <= value && value <= said->range.high);
+        EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
+
+        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
         EXPECT(status == DX_OK ? dx_output_value(program, work, 0) == value
                                : status == DX_ERROR_OVERFLOW);
     }

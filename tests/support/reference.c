@@ -87,6 +87,14 @@ static number rounded(dx_kind kind, number x)
     return failed(x) ? x : integer(x.top / x.bottom - is_down + is_up);
 }
 
+/* A half goes to the even side. */
+static number nearest(number x)
+{
+    number up = rounded(DX_KIND_FLOOR, arithmetic(DX_KIND_ADD, x, fraction(1, 2)));
+
+    return !failed(up) && x.bottom == 2 && up.top % 2 != 0 ? integer(up.top - 1) : up;
+}
+
 static number remainder_of(number x, number y)
 {
     if (x.bottom == 1 && y.bottom == 1 && y.top != 0) {
@@ -228,6 +236,10 @@ static number operate(dx_kind kind, number x, number y)
     case DX_KIND_CEIL:
     case DX_KIND_TRUNC:
         return rounded(kind, x);
+    case DX_KIND_ROUND:
+        return nearest(x);
+    case DX_KIND_WHOLE:
+        return whole(x);
     default:
         return ordered(kind, x, y);
     }

@@ -84,6 +84,7 @@ static const text_row logarithms[] = {
     {evaluated, "[ceil(log2(1)), ceil(log2(8)), ceil(log2(9))]", "[0, 3, 4]"},
     {evaluated, "[floor(log2(2 ** 62 - 1)), ceil(log2(2 ** 62 + 1))]", "[61, 63]"},
     {evaluated, "[floor(log2(15 / 2)), ceil(log2(17 / 2))]", "[2, 4]"},
+    {evaluated, "[floor_log2(15 / 2), ceil_log2(0.7 * 9)]", "[2, 3]"},
     {evaluated, "[-floor(log2(1 / 5)), -ceil(log2(1 / 5)), -int(log2(1 / 5))]", "[3, 2, 2]"},
     {evaluated, "math.ceil(math.log2(5)) + FloorToInt(OpaqueUnaryFn_log2(ToFloat(5)))", "5"},
     {evaluated, "ceil(log2(0))", "error: ceil(log2(0)) needs a positive number"},
