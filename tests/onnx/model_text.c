@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { NAME = 400, MOST_NUMBERS = 600 };
-enum { FLOAT = 1, INT64 = 7, BOOL = 9, DOUBLE = 11, UINT32 = 12, UINT64 = 13 };
+enum { FLOAT = 1, INT64 = 7, BOOL = 9, DOUBLE = 11, UINT32 = 12, UINT64 = 13, BFLOAT16 = 16 };
 
 typedef struct name {
     char text[NAME];
@@ -146,7 +146,7 @@ static int take_element_type(reader *in)
     for (int type = 1; type <= UINT64; type++)
         if (take(in, names[type]))
             return type;
-    return 0;
+    return take(in, "bf16") ? BFLOAT16 : 0;
 }
 
 typedef struct numbers {

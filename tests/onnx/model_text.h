@@ -10,9 +10,9 @@
  *     function F(a, axis=1) { ... };     is my.F; inside it, `axis=@axis` refers to its attribute
  *
  * An operand is a name, a call, a constant (`1`, `[1, -1]`, `0.5`, `true`), a weight without data
- * (`f32[3, 4]`), or an initializer with typed data (`i32[2](1, 2)`). An attribute is a number, a
- * list, a 'string', a list of strings, a tensor, a {graph}, or `type f32[n]`. A name in
- * `backquotes` may hold any bytes.
+ * (`f32[3, 4]`), or an initializer with typed data (`i32[2](1, 2)`; bits for `f16` and `bf16`). An
+ * attribute is a number, a list, a 'string', a list of strings, a tensor, a {graph}, or `type
+ * f32[n]`. A name in `backquotes` may hold any bytes.
  */
 #ifndef TESTS_ONNX_MODEL_TEXT_H
 #define TESTS_ONNX_MODEL_TEXT_H

@@ -2,7 +2,8 @@
 
 bool dxo_is_small(dxo_call *call, const dxo_value *value, size_t *count)
 {
-    int64_t most = dxo_is_real_type(value->type) ? DXO_MOST_REALS : DXO_MOST_ELEMENTS;
+    bool has_reals = dxo_is_real_type(value->type) || dxo_is_half_type(value->type);
+    int64_t most = has_reals ? DXO_MOST_REALS : DXO_MOST_ELEMENTS;
     int64_t room = 1, size;
     bool is_empty = false;
 
@@ -46,6 +47,13 @@ size_t dxo_stride(dxo_call *call, const dxo_value *value, size_t axis)
     while (++axis < value->sizes.count)
         stride *= dxo_extent(call, value, axis);
     return stride;
+}
+
+size_t dxo_coordinate(dxo_call *call, const dxo_value *value, size_t place, size_t axis)
+{
+    size_t stride = dxo_stride(call, value, axis), extent = dxo_extent(call, value, axis);
+
+    return stride > 0 && extent > 0 ? place / stride % extent : 0;
 }
 
 const dx_expr *dxo_read_through(dxo_call *call, const dxo_value *result, const dxo_value *source,
@@ -160,7 +168,7 @@ dx_expr dxo_convert(dxo_call *call, dx_expr element, int32_t from, int32_t to)
         return dxo_to_real(call, element, to);
     if (!dxo_integer_bits(to))
         return DXO_NOT_KNOWN;
-    if (dxo_is_real_type(from))
+    if (dxo_is_real_type(from) || dxo_is_half_type(from))
         element = dxo_trunc(call, element);
     return narrowed(call, element, dxo_integer_bits(to));
 }

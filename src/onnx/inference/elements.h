@@ -20,6 +20,9 @@ dxo_list dxo_elements(dxo_call *call, const dxo_value *value);
 size_t dxo_extent(dxo_call *call, const dxo_value *value, size_t axis);
 size_t dxo_stride(dxo_call *call, const dxo_value *value, size_t axis);
 
+/* Where along an axis a small tensor's element is, given its place row by row. */
+size_t dxo_coordinate(dxo_call *call, const dxo_value *value, size_t place, size_t axis);
+
 /* Along one axis of a result, coordinate c reads (start + c * step) % extent of `axis`. */
 typedef struct dxo_reading {
     size_t axis;

@@ -17,9 +17,11 @@ enum {
     DXO_INT64 = 7,
     DXO_STRING = 8,
     DXO_BOOL = 9,
+    DXO_FLOAT16 = 10,
     DXO_DOUBLE = 11,
     DXO_UINT32 = 12,
-    DXO_UINT64 = 13
+    DXO_UINT64 = 13,
+    DXO_BFLOAT16 = 16
 };
 
 /* Outputs past these have the element type of the last. */

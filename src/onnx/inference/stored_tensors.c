@@ -17,6 +17,8 @@ static size_t element_size(int32_t type)
 
     if (dxo_is_real_type(type))
         return type == DXO_FLOAT ? sizeof(float) : sizeof(double);
+    if (dxo_is_half_type(type))
+        return sizeof(uint16_t);
     return type == DXO_BOOL ? 1 : (size_t)(bits < 0 ? -bits : bits) / 8;
 }
 
@@ -89,21 +91,46 @@ static double stored_real(const dxo_wire_tensor *tensor, size_t index)
     return is_float ? single : wide;
 }
 
-const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_wire_tensor *tensor, size_t count)
+/* A sign, a biased exponent and a fraction, as in IEEE 754. Not known unless it is finite. */
+static dx_expr half_from_bits(dxo_call *call, int32_t type, uint16_t bits)
+{
+    int fraction_bits = type == DXO_FLOAT16 ? 10 : 7;
+    int hidden_bit = 1 << fraction_bits, top_exponent = INT16_MAX / hidden_bit;
+    int exponent = (bits & INT16_MAX) / hidden_bit;
+    double number = bits % hidden_bit + (exponent > 0 ? hidden_bit : 0);
+    int power = (exponent > 0 ? exponent : 1) - top_exponent / 2 - fraction_bits;
+
+    if (exponent == top_exponent)
+        return DXO_NOT_KNOWN;
+    for (; power > 0; power--)
+        number *= 2;
+    for (; power < 0; power++)
+        number /= 2;
+    return dxo_real(call, bits > INT16_MAX ? -number : number, DXO_FLOAT);
+}
+
+static dx_expr stored_element(dxo_call *call, const dxo_wire_tensor *tensor, size_t index)
 {
     int32_t type = tensor->element_type;
     int64_t integer;
 
+    if (dxo_is_real_type(type))
+        return dxo_real(call, stored_real(tensor, index), type);
+    if (!get_stored_integer(tensor, index, &integer))
+        return DXO_NOT_KNOWN;
+    if (dxo_is_half_type(type))
+        return half_from_bits(call, type, (uint16_t)integer);
+    return type == DXO_BOOL ? dx_boolean(call->cx, integer != 0) : dxo_number(call, integer);
+}
+
+const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_wire_tensor *tensor, size_t count)
+{
     if (stored_count(tensor) != count)
         return NULL;
 
     dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
     for (size_t i = 0; i < count; i++)
-        if (dxo_is_real_type(type))
-            elements[i] = dxo_real(call, stored_real(tensor, i), type);
-        else if (get_stored_integer(tensor, i, &integer))
-            elements[i] =
-                type == DXO_BOOL ? dx_boolean(call->cx, integer != 0) : dxo_number(call, integer);
+        elements[i] = stored_element(call, tensor, i);
     return elements;
 }
 

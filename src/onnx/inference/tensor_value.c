@@ -108,6 +108,15 @@ const dxo_value *dxo_item_at(dxo_call *call, const dxo_value *sequence, dx_expr 
 
     if (dx_get_constant(call->cx, position, &index) && (uint64_t)index < sequence->part_count)
         return sequence->parts[index];
+    if (dx_is_valid(position) && sequence->part_count > 0 &&
+        sequence->part_count <= DXO_MOST_CANDIDATES) {
+        const dxo_value *item = sequence->parts[0];
+
+        for (size_t i = 1; i < sequence->part_count; i++)
+            item =
+                dxo_either(call, dxo_equals(call, position, (int64_t)i), sequence->parts[i], item);
+        return item;
+    }
     if (!sequence->has_rank)
         return dxo_unknown(call, sequence->type);
     if (chunks) {

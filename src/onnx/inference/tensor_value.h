@@ -51,6 +51,9 @@ struct dxo_value {
     ((dxo_list){(const dx_expr[]){__VA_ARGS__}, DXO_COUNT(((const dx_expr[]){__VA_ARGS__}))})
 #define DXO_SCALAR ((dxo_list){NULL, 0})
 
+/* An index that is not a constant picks among at most this many elements or items. */
+enum { DXO_MOST_CANDIDATES = 16 };
+
 /* Lists. None changes its arguments. */
 
 dx_expr *dxo_copy(dxo_call *call, dxo_list list);
@@ -123,6 +126,13 @@ int dxo_integer_bits(int32_t type);
 static inline bool dxo_is_real_type(int32_t type)
 {
     return type == DXO_FLOAT || type == DXO_DOUBLE;
+}
+
+/* A stored element of 16 bits is held as the FLOAT that equals it. It may be moved, compared and
+ * widened, but not computed with, since the core does not round to 16 bits. */
+static inline bool dxo_is_half_type(int32_t type)
+{
+    return type == DXO_FLOAT16 || type == DXO_BFLOAT16;
 }
 
 #endif

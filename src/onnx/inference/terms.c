@@ -116,6 +116,26 @@ dx_expr dxo_mod(dxo_call *call, dx_expr a, dx_expr b)
     return build(call, dx_mod, a, b);
 }
 
+dx_expr dxo_power(dxo_call *call, dx_expr a, dx_expr b)
+{
+    return build(call, dx_pow, a, b);
+}
+
+dx_expr dxo_bit_and(dxo_call *call, dx_expr a, dx_expr b)
+{
+    return build(call, dx_bit_and, a, b);
+}
+
+dx_expr dxo_bit_or(dxo_call *call, dx_expr a, dx_expr b)
+{
+    return build(call, dx_bit_or, a, b);
+}
+
+dx_expr dxo_bit_xor(dxo_call *call, dx_expr a, dx_expr b)
+{
+    return build(call, dx_bit_xor, a, b);
+}
+
 static dx_expr truncated_quotient(dx_context *cx, dx_expr a, dx_expr b)
 {
     return dx_trunc(cx, dx_div(cx, a, b));
@@ -216,6 +236,13 @@ dx_expr dxo_equals(dxo_call *call, dx_expr a, int64_t number)
     return dxo_eq(call, a, dxo_number(call, number));
 }
 
+dx_expr dxo_from_start(dxo_call *call, dx_expr index, dx_expr length)
+{
+    dx_expr is_from_end = dxo_lt(call, index, dxo_number(call, 0));
+
+    return dxo_simplify(call, dxo_select(call, is_from_end, dxo_add(call, index, length), index));
+}
+
 dx_expr dxo_product(dxo_call *call, dxo_list factors)
 {
     dx_expr product = dxo_number(call, 1);
@@ -223,4 +250,14 @@ dx_expr dxo_product(dxo_call *call, dxo_list factors)
     for (size_t i = 0; i < factors.count; i++)
         product = dxo_mul(call, product, factors.at[i]);
     return product;
+}
+
+dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes)
+{
+    dx_expr is_empty = dx_boolean(call->cx, false);
+
+    for (size_t i = 0; i < sizes.count; i++)
+        if (!dxo_proves(call, dxo_at_least(call, sizes.at[i], 1)))
+            is_empty = dxo_or(call, is_empty, dxo_equals(call, sizes.at[i], 0));
+    return is_empty;
 }

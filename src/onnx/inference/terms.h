@@ -18,7 +18,8 @@ typedef dx_expr dxo_unary(dxo_call *call, dx_expr a);
 typedef dx_expr dxo_binary(dxo_call *call, dx_expr a, dx_expr b);
 
 dxo_binary dxo_add, dxo_sub, dxo_mul, dxo_min, dxo_max;
-dxo_binary dxo_floordiv, dxo_ceildiv, dxo_mod;
+dxo_binary dxo_floordiv, dxo_ceildiv, dxo_mod, dxo_power;
+dxo_binary dxo_bit_and, dxo_bit_or, dxo_bit_xor;
 dxo_binary dxo_truncdiv; /* rounds toward zero, as C does */
 dxo_binary dxo_eq, dxo_ne, dxo_lt, dxo_le, dxo_gt, dxo_ge, dxo_and, dxo_or;
 dxo_unary dxo_not;
@@ -31,7 +32,13 @@ dx_expr dxo_at_least(dxo_call *call, dx_expr a, int64_t number);
 /* The condition that a == number. */
 dx_expr dxo_equals(dxo_call *call, dx_expr a, int64_t number);
 
+/* An index that may count from the end, as one that counts from the start. */
+dx_expr dxo_from_start(dxo_call *call, dx_expr index, dx_expr length);
+
 dx_expr dxo_product(dxo_call *call, dxo_list factors);
+
+/* The condition that a tensor of these sizes has no elements. */
+dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes);
 
 /* Questions, in scope_questions.c. */
 

@@ -262,7 +262,7 @@ void dxo_cumulative(dxo_call *call)
 
     if (x->has_rank && axis.count == 1 && dx_get_constant(call->cx, axis.at[0], &constant))
         dxo_axis(call, constant, x->sizes.count);
-    if (!elements.at || x->sizes.count != 1 || x->type != DXO_INT64)
+    if (!elements.at || x->sizes.count != 1 || !dxo_integer_bits(x->type))
         return;
 
     dxo_formula *formula = call->node->op->standard->formula;
@@ -272,7 +272,7 @@ void dxo_cumulative(dxo_call *call)
 
     for (size_t step = 0; step < elements.count; step++) {
         size_t i = is_reversed ? elements.count - 1 - step : step;
-        dx_expr next = formula(call, x->type, total, elements.at[i]);
+        dx_expr next = fitted(call, formula(call, x->type, total, elements.at[i]), x->type);
 
         results[i] = is_exclusive ? total : next;
         total = next;

@@ -6,10 +6,10 @@ static dx_expr zero_of(dxo_call *call, int32_t type)
     return dxo_is_real_type(type) ? dxo_real(call, 0, type) : dxo_number(call, 0);
 }
 
-/* Arithmetic is not defined on conditions. */
+/* Conditions have no arithmetic, and that of 16-bit reals is not followed. */
 static dx_expr arithmetic(dxo_call *call, int32_t type, dxo_binary *operation, dx_expr a, dx_expr b)
 {
-    return type == DXO_BOOL ? DXO_NOT_KNOWN : operation(call, a, b);
+    return type == DXO_BOOL || dxo_is_half_type(type) ? DXO_NOT_KNOWN : operation(call, a, b);
 }
 
 dx_expr dxo_sum_of(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
@@ -48,14 +48,13 @@ dx_expr dxo_power_of(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
     int32_t base_type = call->inputs[0]->type;
     double exponent;
 
-    if (base_type == DXO_BOOL ||
-        !dxo_get_real(call, dxo_convert(call, b, type, DXO_DOUBLE), &exponent))
+    if (dxo_integer_bits(base_type) && dxo_integer_bits(type))
+        return dxo_proves(call, dxo_at_least(call, b, 0)) ? dxo_power(call, a, b) : DXO_NOT_KNOWN;
+    if (!dxo_get_real(call, dxo_convert(call, b, type, DXO_DOUBLE), &exponent))
         return DXO_NOT_KNOWN;
     if (exponent == 1 || exponent == 2)
-        return exponent == 1 ? a : dxo_mul(call, a, a);
-    if (dxo_is_real_type(base_type))
-        return exponent == 0.5 ? dxo_sqrt(call, a) : DXO_NOT_KNOWN;
-    return dxo_integer_bits(type) && exponent >= 0 ? dx_pow(call->cx, a, b) : DXO_NOT_KNOWN;
+        return exponent == 1 ? a : dxo_product_of(call, base_type, a, a);
+    return dxo_is_real_type(base_type) && exponent == 0.5 ? dxo_sqrt(call, a) : DXO_NOT_KNOWN;
 }
 
 dx_expr dxo_least_of(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
@@ -118,7 +117,27 @@ dx_expr dxo_just_one(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
     return type == DXO_BOOL ? dxo_select(call, a, dxo_not(call, b), b) : DXO_NOT_KNOWN;
 }
 
+dx_expr dxo_bits_in_both(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
+{
+    return dxo_integer_bits(type) ? dxo_bit_and(call, a, b) : DXO_NOT_KNOWN;
+}
+
+dx_expr dxo_bits_in_either(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
+{
+    return dxo_integer_bits(type) ? dxo_bit_or(call, a, b) : DXO_NOT_KNOWN;
+}
+
+dx_expr dxo_bits_in_just_one(dxo_call *call, int32_t type, dx_expr a, dx_expr b)
+{
+    return dxo_integer_bits(type) ? dxo_bit_xor(call, a, b) : DXO_NOT_KNOWN;
+}
+
 /* The rest have one operand. */
+
+dx_expr dxo_inverted_bits_of(dxo_call *call, int32_t type, dx_expr a)
+{
+    return dxo_integer_bits(type) ? dxo_sub(call, dxo_number(call, -1), a) : DXO_NOT_KNOWN;
+}
 
 dx_expr dxo_opposite_of(dxo_call *call, int32_t type, dx_expr a)
 {

@@ -108,15 +108,23 @@ void dxo_element_count(dxo_call *call)
     dxo_set_output(call, 0, dxo_scalar(call, DXO_INT64, count));
 }
 
+/* The type that a range is computed in. */
+static int32_t range_type(const dxo_call *call)
+{
+    return dxo_is_half_type(call->types[0]) ? (int32_t)dxo_int(call, "stash_type", DXO_FLOAT)
+                                            : call->types[0];
+}
+
 static dx_expr range_argument(dxo_call *call, size_t index)
 {
     const dxo_value *value = dxo_input(call, index);
 
-    if (!dxo_is_real_type(call->types[0]))
+    if (dxo_integer_bits(call->types[0]))
         return dxo_integer(call, index);
-    if (value->type != call->types[0] || dxo_elements(call, value).count != 1)
+    if (!dxo_is_real_type(range_type(call)) || value->type != call->types[0] ||
+        dxo_elements(call, value).count != 1)
         return DXO_NOT_KNOWN;
-    return dxo_values(call, index).at[0];
+    return dxo_to_real(call, dxo_values(call, index).at[0], range_type(call));
 }
 
 /* max(ceil((limit - start) / delta), 0) elements. */
@@ -125,7 +133,7 @@ void dxo_range(dxo_call *call)
     dx_expr start = range_argument(call, 0), limit = range_argument(call, 1);
     dx_expr delta = range_argument(call, 2), zero = dxo_number(call, 0);
 
-    if (dxo_is_real_type(call->types[0])) {
+    if (dxo_is_real_type(range_type(call))) {
         dx_expr span = dxo_to_real(call, dxo_sub(call, limit, start), DXO_DOUBLE);
         dx_expr steps = dxo_divide_reals(call, span, dxo_to_real(call, delta, DXO_DOUBLE));
 
@@ -180,7 +188,9 @@ void dxo_one_hot(dxo_call *call)
 {
     dxo_list indices = dxo_sizes(call, 0);
     size_t axis = dxo_axis(call, dxo_int(call, "axis", -1), indices.count + 1);
+    dx_expr depth = dxo_integer(call, 1);
 
+    dxo_require(call, dxo_at_least(call, depth, 1), "depth is less than 1");
     dxo_expect(call, 2, DXO_LIST(dxo_number(call, 2)));
-    dxo_give(call, 0, dxo_insert(call, indices, axis, dxo_integer(call, 1)));
+    dxo_give(call, 0, dxo_insert(call, indices, axis, depth));
 }

@@ -5,18 +5,17 @@
 static void require_in_range(dxo_call *call, const dxo_value *indices, dxo_list used, dx_expr size)
 {
     dxo_extremes extremes = dxo_extremes_of(call, indices);
-    dx_expr is_unused = dx_boolean(call->cx, false), zero = dxo_number(call, 0);
+    dx_expr zero = dxo_number(call, 0);
 
+    /* Whatever the indices are, none fits an empty axis. */
     if (!dx_is_valid(extremes.greatest) || !dx_is_valid(extremes.least))
-        return;
-    for (size_t i = 0; i < used.count; i++)
-        if (!dxo_proves(call, dxo_at_least(call, used.at[i], 1)))
-            is_unused = dxo_or(call, is_unused, dxo_eq(call, used.at[i], zero));
+        extremes = (dxo_extremes){zero, zero};
 
     dx_expr fits = dxo_lt(call, extremes.greatest, size);
     if (!dxo_is(call, dxo_ge(call, extremes.least, zero), true))
         fits = dxo_and(call, fits, dxo_ge(call, extremes.least, dxo_sub(call, zero, size)));
-    dxo_require(call, dxo_or(call, is_unused, fits), "an index is out of range");
+    if (!dxo_is(call, fits, true))
+        dxo_require(call, dxo_or(call, dxo_is_empty(call, used), fits), "an index is out of range");
 }
 
 /* The place on a small axis that an index picks; false if that is not a constant. */
@@ -35,10 +34,30 @@ static dxo_list integer_elements(dxo_call *call, const dxo_value *value)
     return dxo_integer_bits(value->type) ? dxo_elements(call, value) : (dxo_list){0};
 }
 
-static const dx_expr *gathered(dxo_call *call, const dxo_value *y, size_t axis)
+/* The element that an index picks among `extent` that lie `stride` apart. */
+static dx_expr picked_element(dxo_call *call, const dx_expr *elements, size_t extent, size_t stride,
+                              dx_expr index)
+{
+    size_t place;
+
+    if (get_place(call, index, extent, &place))
+        return elements[place * stride];
+    if (extent == 0 || extent > DXO_MOST_CANDIDATES)
+        return DXO_NOT_KNOWN;
+
+    dx_expr position = dxo_from_start(call, index, dxo_number(call, (int64_t)extent));
+    dx_expr picked = elements[0];
+
+    for (place = 1; place < extent; place++)
+        picked = dxo_select(call, dxo_equals(call, position, (int64_t)place),
+                            elements[place * stride], picked);
+    return picked;
+}
+
+static const dx_expr *gathered_along(dxo_call *call, const dxo_value *y, size_t axis)
 {
     const dxo_value *data = call->inputs[0];
-    size_t count, place;
+    size_t count;
     dxo_list known = dxo_is_small(call, y, &count) ? dxo_elements(call, data) : (dxo_list){0};
     dxo_list indices = known.at ? integer_elements(call, call->inputs[1]) : known;
 
@@ -51,8 +70,88 @@ static const dx_expr *gathered(dxo_call *call, const dxo_value *y, size_t axis)
     for (size_t i = 0; i < count; i++) {
         size_t row = i / stride / indices.count;
 
-        if (get_place(call, indices.at[i / stride % indices.count], extent, &place))
-            elements[i] = known.at[(row * extent + place) * stride + i % stride];
+        elements[i] = picked_element(call, known.at + row * extent * stride + i % stride, extent,
+                                     stride, indices.at[i / stride % indices.count]);
+    }
+    return elements;
+}
+
+/* Finds the place in the data of element `i` of what is gathered or scattered, if it is known. */
+typedef bool locator(dxo_call *call, dxo_list indices, size_t i, size_t *place);
+
+/* An index replaces its own coordinate on the axis. */
+static bool locate_element(dxo_call *call, dxo_list indices, size_t i, size_t *place)
+{
+    const dxo_value *data = call->inputs[0];
+    size_t indexed = dxo_axis(call, dxo_int(call, "axis", 0), data->sizes.count);
+
+    *place = 0;
+    for (size_t axis = 0; axis < data->sizes.count; axis++) {
+        size_t extent = dxo_extent(call, data, axis);
+        size_t coordinate = dxo_coordinate(call, call->inputs[1], i, axis);
+
+        if (axis == indexed && !get_place(call, indices.at[i], extent, &coordinate))
+            return false;
+        *place = *place * extent + coordinate;
+    }
+    return true;
+}
+
+/* A tuple of indices gives the first coordinates of a slice. */
+static bool locate_in_slice(dxo_call *call, dxo_list indices, size_t i, size_t *place)
+{
+    const dxo_value *data = call->inputs[0], *tuples = call->inputs[1];
+    size_t length = dxo_extent(call, tuples, tuples->sizes.count - 1), coordinate;
+
+    if (length == 0 || dxo_int(call, "batch_dims", 0) != 0)
+        return false;
+
+    size_t slice_size = dxo_stride(call, data, length - 1);
+
+    *place = i % slice_size;
+    for (size_t axis = 0; axis < length; axis++) {
+        if (!get_place(call, indices.at[i / slice_size * length + axis],
+                       dxo_extent(call, data, axis), &coordinate))
+            return false;
+        *place += coordinate * dxo_stride(call, data, axis);
+    }
+    return true;
+}
+
+static const dx_expr *gathered(dxo_call *call, const dxo_value *y, locator *locate)
+{
+    size_t count, place;
+    dxo_list known =
+        dxo_is_small(call, y, &count) ? dxo_elements(call, call->inputs[0]) : (dxo_list){0};
+    dxo_list indices = known.at ? integer_elements(call, call->inputs[1]) : known;
+
+    if (!indices.at)
+        return NULL;
+
+    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+    for (size_t i = 0; i < count; i++)
+        if (locate(call, indices, i, &place))
+            elements[i] = known.at[place];
+    return elements;
+}
+
+/* The data with some elements replaced, as in `shape[0] = n`. */
+static const dx_expr *scattered(dxo_call *call, locator *locate)
+{
+    const dxo_value *data = call->inputs[0];
+    dxo_list known = dxo_elements(call, data), indices = integer_elements(call, call->inputs[1]);
+    dxo_list updates = dxo_elements(call, dxo_input(call, 2));
+    size_t place;
+
+    if (!known.at || !indices.at || !updates.at || call->inputs[2]->type != data->type ||
+        (dxo_optional_attribute(call, "reduction") && !dxo_text_is(call, "reduction", "none")))
+        return NULL;
+
+    dx_expr *elements = dxo_copy(call, known);
+    for (size_t i = 0; i < updates.count; i++) {
+        if (!locate(call, indices, i, &place))
+            return NULL;
+        elements[place] = updates.at[i];
     }
     return elements;
 }
@@ -66,7 +165,7 @@ void dxo_gather(dxo_call *call)
 
     dxo_list front = dxo_join(call, dxo_before(data, axis), indices);
     dxo_value *y = dxo_give(call, 0, dxo_join(call, front, dxo_from(data, axis + 1)));
-    y->elements = gathered(call, y, axis);
+    y->elements = gathered_along(call, y, axis);
 }
 
 /* Indices that pick one element each: they may be shorter than the data on the other axes. */
@@ -87,30 +186,7 @@ void dxo_gather_elements(dxo_call *call)
     dxo_list data = dxo_sizes(call, 0);
 
     require_element_indices(call, data, dxo_sizes_of_rank(call, 1, data.count));
-    if (data.count == 1)
-        y->elements = gathered(call, y, 0);
-}
-
-/* A vector with some elements replaced, as in `shape[0] = n`. */
-static const dx_expr *scattered_vector(dxo_call *call)
-{
-    const dxo_value *data = call->inputs[0];
-    dxo_list known = dxo_elements(call, data), indices = integer_elements(call, call->inputs[1]);
-    dxo_list updates = dxo_elements(call, dxo_input(call, 2));
-    size_t place;
-
-    if (data->sizes.count != 1 || !known.at || !indices.at || updates.count != indices.count ||
-        call->inputs[2]->type != data->type ||
-        (dxo_optional_attribute(call, "reduction") && !dxo_text_is(call, "reduction", "none")))
-        return NULL;
-
-    dx_expr *elements = dxo_copy(call, known);
-    for (size_t i = 0; i < indices.count; i++) {
-        if (!get_place(call, indices.at[i], known.count, &place))
-            return NULL;
-        elements[place] = updates.at[i];
-    }
-    return elements;
+    y->elements = gathered(call, y, locate_element);
 }
 
 void dxo_scatter_elements(dxo_call *call)
@@ -120,7 +196,7 @@ void dxo_scatter_elements(dxo_call *call)
 
     dxo_expect(call, 2, indices);
     require_element_indices(call, data, indices);
-    y->elements = scattered_vector(call);
+    y->elements = scattered(call, locate_element);
 }
 
 /* The shape of the slices that tuples of indices pick: indices[:-1] + data[batch + k:]. */
@@ -150,7 +226,9 @@ static dxo_list picked_slices(dxo_call *call, int64_t batch_count)
 
 void dxo_gather_nd(dxo_call *call)
 {
-    dxo_give(call, 0, picked_slices(call, dxo_int(call, "batch_dims", 0)));
+    dxo_value *y = dxo_give(call, 0, picked_slices(call, dxo_int(call, "batch_dims", 0)));
+
+    y->elements = gathered(call, y, locate_in_slice);
 }
 
 void dxo_scatter_nd(dxo_call *call)
@@ -158,7 +236,7 @@ void dxo_scatter_nd(dxo_call *call)
     dxo_value *y = dxo_give_like(call, 0, dxo_input(call, 0));
 
     dxo_expect(call, 2, picked_slices(call, 0));
-    y->elements = scattered_vector(call);
+    y->elements = scattered(call, locate_in_slice);
 }
 
 void dxo_tensor_scatter(dxo_call *call)

@@ -1,7 +1,8 @@
 /*
  * The first iteration suggests a step for each number of each state. Then iteration t is inferred
- * from start + t * step, and a number that is not proved to come out as start + (t + 1) * step
- * becomes unknown. That is repeated until all the rest are proved.
+ * from start + t * step. A number that is not proved to come out as start + (t + 1) * step is next
+ * supposed to stay as the first iteration left it, as after a broadcast, and failing that becomes
+ * unknown. That is repeated until all the rest are proved.
  */
 #include "onnx/rules/induction.h"
 
@@ -9,6 +10,7 @@ typedef struct dxo_growth {
     const dxo_value *start; /* NULL if not even the rank stays */
     dxo_list numbers;       /* of `start`: see numbers_of */
     dx_expr *steps;         /* each is not known if its number does not grow linearly */
+    dx_expr *settled;       /* likewise, if it does not stay from the first iteration on */
 } dxo_growth;
 
 void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *const *states)
@@ -47,6 +49,9 @@ static bool are_alike(const dxo_value *a, const dxo_value *b)
 
 static dx_expr number_after(dxo_call *call, const dxo_growth *growth, size_t i, dx_expr count)
 {
+    if (!dx_is_valid(growth->steps[i]))
+        return dx_select(call->cx, dxo_at_least(call, count, 1), growth->settled[i],
+                         growth->numbers.at[i]);
     if (dxo_is(call, growth->steps[i], 0))
         return growth->numbers.at[i];
     return dxo_add(call, growth->numbers.at[i], dxo_mul(call, count, growth->steps[i]));
@@ -92,13 +97,17 @@ static void suggest_growth(dxo_call *call, dxo_growth *growth, const dxo_value *
         return;
 
     dxo_list numbers = numbers_of(call, start), after = numbers_of(call, next);
-    *growth = (dxo_growth){start, numbers, DXO_NEW(call->arena, dx_expr, numbers.count)};
+    *growth = (dxo_growth){start, numbers, DXO_NEW(call->arena, dx_expr, numbers.count),
+                           DXO_NEW(call->arena, dx_expr, numbers.count)};
     for (size_t i = 0; i < numbers.count && i < after.count; i++) {
         dx_expr step = dxo_simplify(call, dxo_sub(call, after.at[i], numbers.at[i]));
 
-        if (!dxo_uses_data_of(call, extension, step) &&
-            !dxo_uses_data_of(call, extension, numbers.at[i]))
-            growth->steps[i] = step;
+        if (dxo_uses_data_of(call, extension, step) ||
+            dxo_uses_data_of(call, extension, numbers.at[i]))
+            continue;
+        growth->steps[i] = step;
+        if (!dxo_is(call, step, 0) && !dxo_uses_data_of(call, extension, after.at[i]))
+            growth->settled[i] = after.at[i];
     }
 }
 
@@ -126,11 +135,13 @@ static bool confirm_growth(dxo_call *call, dxo_growth *growth, const dxo_value *
 
     dxo_list after = numbers_of(call, next);
     for (size_t i = 0; i < growth->numbers.count; i++) {
-        if (!dx_is_valid(growth->steps[i]) ||
+        dx_expr *supposed = dx_is_valid(growth->steps[i]) ? &growth->steps[i] : &growth->settled[i];
+
+        if (!dx_is_valid(*supposed) ||
             (i < after.count &&
              dxo_proves(call, dxo_eq(call, after.at[i], number_after(call, growth, i, count)))))
             continue;
-        growth->steps[i] = DXO_NOT_KNOWN;
+        *supposed = DXO_NOT_KNOWN;
         is_confirmed = false;
     }
     return is_confirmed;

@@ -26,8 +26,8 @@ struct dxo_iteration {
 /* Infers one iteration, from these states. */
 void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *const *states);
 
-/* Finds the sizes and elements of the states that stay or grow linearly, and proves it by
- * induction. `premise` is that there is a first iteration. */
+/* Finds the sizes and elements of the states that stay, grow linearly or change only once, and
+ * proves it by induction. `premise` is that there is a first iteration. */
 void dxo_find_invariant(dxo_iteration *iteration, dx_expr premise);
 
 /* `e` in one iteration; not known if it depends on that iteration's data. */

@@ -29,13 +29,12 @@ static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, const
         bool is_first = true;
 
         for (size_t axis = 0; axis < x->sizes.count; axis++) {
-            size_t extent = dxo_extent(call, x, axis),
-                   coordinate = i / dxo_stride(call, x, axis) % extent;
+            size_t coordinate = dxo_coordinate(call, x, i, axis);
 
             if (is_reduced[axis])
                 is_first &= coordinate == 0;
             else
-                place = place * extent + coordinate;
+                place = place * dxo_extent(call, x, axis) + coordinate;
         }
         results[place] =
             is_first ? known.at[i] : formula(call, x->type, results[place], known.at[i]);
@@ -68,9 +67,13 @@ void dxo_arg_reduction(dxo_call *call)
 {
     dxo_list x = dxo_sizes(call, 0);
     bool is_reduced[DX_MAX_RANK] = {false};
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", 0), x.count);
 
-    is_reduced[dxo_axis(call, dxo_int(call, "axis", 0), x.count)] = true;
-    give_reduced(call, x, is_reduced);
+    is_reduced[axis] = true;
+    dxo_require(call,
+                dxo_or(call, dxo_is_empty(call, give_reduced(call, x, is_reduced)->sizes),
+                       dxo_at_least(call, x.at[axis], 1)),
+                "the axis is empty");
 }
 
 void dxo_global_pool(dxo_call *call)

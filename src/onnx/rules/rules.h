@@ -142,9 +142,11 @@ dxo_rule dxo_same_shape, dxo_same_shape_on_axis, dxo_broadcast, dxo_where, dxo_c
 /* formulas.c */
 dxo_formula dxo_sum_of, dxo_difference_of, dxo_product_of, dxo_quotient_of, dxo_remainder_of,
     dxo_power_of, dxo_least_of, dxo_greatest_of, dxo_is_equal, dxo_is_less, dxo_is_at_most,
-    dxo_is_greater, dxo_is_at_least, dxo_both, dxo_either_of, dxo_just_one;
-dxo_function dxo_opposite_of, dxo_negation_of, dxo_magnitude_of, dxo_sign_of, dxo_floor_of,
-    dxo_ceiling_of, dxo_rounding_of, dxo_root_of, dxo_reciprocal_of, dxo_positive_part_of;
+    dxo_is_greater, dxo_is_at_least, dxo_both, dxo_either_of, dxo_just_one, dxo_bits_in_both,
+    dxo_bits_in_either, dxo_bits_in_just_one;
+dxo_function dxo_inverted_bits_of, dxo_opposite_of, dxo_negation_of, dxo_magnitude_of, dxo_sign_of,
+    dxo_floor_of, dxo_ceiling_of, dxo_rounding_of, dxo_root_of, dxo_reciprocal_of,
+    dxo_positive_part_of;
 
 /* generator_rules.c */
 dxo_rule dxo_constant, dxo_constant_of_shape, dxo_shape, dxo_element_count, dxo_range, dxo_random,

@@ -19,10 +19,8 @@ static const dxo_value *sequence_input(dxo_call *call)
 static dx_expr position_input(dxo_call *call, size_t index, dx_expr length, dx_expr last)
 {
     dx_expr position = dxo_optional_input(call, index) ? dxo_integer(call, index) : last;
-    dx_expr is_from_end = dxo_lt(call, position, dxo_number(call, 0));
 
-    position = dxo_simplify(
-        call, dxo_select(call, is_from_end, dxo_add(call, position, length), position));
+    position = dxo_from_start(call, position, length);
     dxo_require(call, dxo_and(call, dxo_at_least(call, position, 0), dxo_le(call, position, last)),
                 "the position is outside the sequence");
     return position;

@@ -265,9 +265,12 @@ void dxo_unpool(dxo_call *call)
     dxo_expect(call, 1, x);
     for (size_t i = 2; i < x.count; i++)
         sizes[i] = transposed_length(call, &window, x.at[i], i - 2);
-    dxo_give(call, 0,
-             dxo_optional_input(call, 2) ? dxo_counted_integers(call, 2, x.count)
-                                         : (dxo_list){sizes, x.count});
+    if (dxo_optional_input(call, 2)) {
+        sizes = dxo_copy(call, dxo_counted_integers(call, 2, x.count));
+        for (size_t i = 0; i < 2; i++)
+            sizes[i] = dxo_same(call, sizes[i], x.at[i]);
+    }
+    dxo_give(call, 0, (dxo_list){sizes, x.count});
 }
 
 /* [N, C * block elements, blocks] to [N, C, image...]. */
