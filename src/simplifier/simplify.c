@@ -186,9 +186,11 @@ static dx_spelling *spell_junction(simplifier *state, uint32_t index)
 
     if (!a || !b)
         return NULL;
-    /* One that settled it would have been spelled outright. */
-    if (a->kind == DX_KIND_BOOLEAN || b->kind == DX_KIND_BOOLEAN || a == b)
-        return a->kind == DX_KIND_BOOLEAN ? b : a;
+    /* In a branch, a junction may be undecided though an operand, read plainly, settles it. */
+    if (a->kind == DX_KIND_BOOLEAN)
+        return a->value == (kind == DX_KIND_OR) ? a : b;
+    if (b->kind == DX_KIND_BOOLEAN || a == b)
+        return b->value == (kind == DX_KIND_OR) ? b : a;
     dx_spelling *plain = dx_spell_binary(workspace, kind, a, b);
     dx_spelling *reduced = spell_operator(state, index);
     if (!reduced || (reduced->operands[0] == a && reduced->operands[1] == b))

@@ -28,6 +28,12 @@ static const struct {
     {"max(b * (h // 4) * (w // 4), b * (h // 2) * (w // 2))", "b * (h // 2) * (w // 2)"},
 
     /* Clamps and choices in sizes */
+    {"(x if b >= 39 and b * a - (a - b) <= 0 and 2 < a else b) if 0 > b * a - (a - b) else z given "
+     "signed(b)",
+     "b if a - b > a * b else z"},
+    {"(x if b < 39 or b * a - (a - b) > 0 or 2 < a else b) if 0 > b * a - (a - b) else z given "
+     "signed(b)",
+     "x if a - b > a * b else z"},
     {"min(a, b) + max(a, b)", "a + b"},
     {"max(max(n - 1, 0) - min(1, n), 0)", "max(n, 2) - 2"},
     {"max(max(h // 2, 1) // 2, 1)", "max(h // 4, 1)"},
