@@ -62,6 +62,12 @@ dxo_binary dxo_divide_reals;
 /* Whether a real is a constant, and then its value. */
 bool dxo_get_real(dxo_call *call, dx_expr e, double *number);
 
+/* The integer that an expression is, or that a real was converted from; else not known. */
+dxo_unary dxo_integer_behind;
+
+/* The condition under which an integer compares with any other just as their FLOATs do. */
+dxo_unary dxo_compares_exactly;
+
 /* floor(size * scale), as Resize computes it. */
 dxo_binary dxo_scale_size;
 

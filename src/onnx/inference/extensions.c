@@ -107,7 +107,8 @@ void dxo_require_if(dxo_call *call, dx_expr premise, dxo_requirement requirement
     if (dxo_proves(call, premise))
         premise = dx_boolean(call->cx, true);
     inner.origin = requirement.origin;
-    dxo_require(&inner, dxo_or(call, dxo_not(call, premise), requirement.condition),
+    dxo_require(&inner,
+                dxo_or(call, dxo_simplify(call, dxo_not(call, premise)), requirement.condition),
                 "a requirement of its subgraph never holds");
 }
 

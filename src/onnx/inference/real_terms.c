@@ -42,6 +42,28 @@ bool dxo_get_real(dxo_call *call, dx_expr e, double *number)
     return *number >= -FLT_MAX && *number <= FLT_MAX && *number == (float)*number;
 }
 
+dx_expr dxo_integer_behind(dxo_call *call, dx_expr e)
+{
+    double number;
+
+    if (dxo_get_real(call, e, &number))
+        return number >= INT32_MIN && number <= INT32_MAX && number == (int32_t)number
+                   ? dxo_number(call, (int32_t)number)
+                   : DXO_NOT_KNOWN;
+    while (is_conversion(call, e))
+        e = dx_operand(call->cx, e, 0);
+    return dx_type_of(call->cx, e) == DX_TYPE_INTEGER ? e : DXO_NOT_KNOWN;
+}
+
+/* Rounding keeps order, and changes neither such an integer nor its neighbours. */
+dx_expr dxo_compares_exactly(dxo_call *call, dx_expr integer)
+{
+    int64_t limit = (int64_t)1 << FLT_MANT_DIG;
+
+    return dxo_and(call, dxo_gt(call, integer, dxo_number(call, -limit)),
+                   dxo_lt(call, integer, dxo_number(call, limit)));
+}
+
 dx_expr dxo_floor(dxo_call *call, dx_expr a)
 {
     return dxo_simplify(call, dx_floor(call->cx, a));

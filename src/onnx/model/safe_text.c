@@ -22,7 +22,11 @@ static size_t safe_character_length(const unsigned char *bytes, size_t left)
         code = code << 6 | (bytes[i] & 0x3FU);
     }
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+    bool breaks_or_reorders =
+        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code >= least[length] && code <= 0x10FFFF && !is_surrogate && !breaks_or_reorders
+               ? length
+               : 0;
 }
 
 size_t dxo_safe_length(dx_text text)

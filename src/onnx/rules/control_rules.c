@@ -5,6 +5,9 @@
  * Nested loops multiply that work, so it may take only a part of the limit. */
 enum { MOST_UNROLLED = 32, MOST_VISITS_TO_UNROLL = DX_ONNX_MAX_VISITS / 16 };
 
+/* How deep the `And` nodes of a loop's condition are taken apart. */
+enum { MOST_CONDITION_DEPTH = 4 };
+
 /* Not known unless the tensor is one condition. */
 static dx_expr condition_in(dxo_call *call, const dxo_value *value)
 {
@@ -122,19 +125,41 @@ static bool unroll(dxo_iteration *loop, dx_expr goes_on)
     return true;
 }
 
-/* A number that is at least 0 just where a comparison of integers holds. */
-static dx_expr margin_of(dxo_call *call, dx_expr comparison)
+static bool is_invariant(const dxo_iteration *loop, dx_expr e)
 {
+    return dx_is_valid(e) && dx_is_same(dxo_in_iteration(loop, e, 0), e);
+}
+
+/* TensorFlow's exporter compares its counters as reals. That is as good while they are small. */
+static dx_expr compared_integer(const dxo_iteration *loop, dx_expr side)
+{
+    dxo_call *call = loop->call;
+    dx_expr integer = dxo_integer_behind(call, side);
+
+    if (!dx_is_same(integer, side) && !is_invariant(loop, integer))
+        dxo_require(call, dxo_compares_exactly(call, integer),
+                    "its counter is too large for a float");
+    return integer;
+}
+
+/* A number that is at least 0 just where a comparison of integers holds. */
+static dx_expr margin_of(const dxo_iteration *loop, dx_expr comparison)
+{
+    dxo_call *call = loop->call;
     dx_kind kind = dx_kind_of(call->cx, comparison);
     bool is_less = kind == DX_KIND_LT || kind == DX_KIND_LE;
 
     if (!is_less && kind != DX_KIND_GT && kind != DX_KIND_GE)
         return DXO_NOT_KNOWN;
 
-    dx_expr margin = dxo_sub(call, dx_operand(call->cx, comparison, is_less),
-                             dx_operand(call->cx, comparison, !is_less));
-    if (dx_type_of(call->cx, margin) != DX_TYPE_INTEGER)
+    dx_expr high = dx_operand(call->cx, comparison, is_less),
+            low = dx_operand(call->cx, comparison, !is_less);
+    if (!dx_is_valid(dxo_integer_behind(call, high)) || !dx_is_valid(dxo_integer_behind(call, low)))
         return DXO_NOT_KNOWN;
+    high = compared_integer(loop, high);
+    low = compared_integer(loop, low);
+
+    dx_expr margin = dxo_sub(call, high, low);
     return kind == DX_KIND_LT || kind == DX_KIND_GT ? dxo_plus(call, margin, -1) : margin;
 }
 
@@ -142,7 +167,11 @@ static dx_expr margin_of(dxo_call *call, dx_expr comparison)
 static dx_expr count_until_false(const dxo_iteration *loop, dx_expr goes_on)
 {
     dxo_call *call = loop->call;
-    dx_expr margin = margin_of(call, goes_on), first = dxo_in_iteration(loop, margin, 0);
+
+    if (is_invariant(loop, goes_on))
+        return dxo_select(call, goes_on, dxo_number(call, INT64_MAX), dxo_number(call, 1));
+
+    dx_expr margin = margin_of(loop, goes_on), first = dxo_in_iteration(loop, margin, 0);
     dx_expr slope = dxo_simplify(call, dxo_sub(call, first, dxo_in_iteration(loop, margin, 1)));
 
     if (!dxo_proves(call, dxo_at_least(call, slope, 1)) ||
@@ -150,6 +179,19 @@ static dx_expr count_until_false(const dxo_iteration *loop, dx_expr goes_on)
                     dxo_eq(call, margin, dxo_sub(call, first, dxo_mul(call, slope, loop->index)))))
         return DXO_NOT_KNOWN;
     return dxo_max(call, dxo_plus(call, dxo_floordiv(call, first, slope), 2), dxo_number(call, 1));
+}
+
+/* `while (a and b)` ends with the first of them to fail. */
+static dx_expr count_until_any_false(const dxo_iteration *loop, dx_expr goes_on, int depth)
+{
+    dx_context *cx = loop->call->cx;
+
+    if (dx_kind_of(cx, goes_on) != DX_KIND_AND || depth == MOST_CONDITION_DEPTH)
+        return count_until_false(loop, goes_on);
+
+    dx_expr left = count_until_any_false(loop, dx_operand(cx, goes_on, 0), depth + 1);
+    dx_expr right = count_until_any_false(loop, dx_operand(cx, goes_on, 1), depth + 1);
+    return dxo_min(loop->call, left, right);
 }
 
 typedef struct counted_loop {
@@ -161,7 +203,8 @@ static void count_iterations(dxo_iteration *loop)
 {
     dxo_call *call = loop->call;
     dx_expr goes_on = next_condition(loop);
-    dx_expr count = dxo_is(call, goes_on, true) ? loop->most : count_until_false(loop, goes_on);
+    dx_expr count =
+        dxo_is(call, goes_on, true) ? loop->most : count_until_any_false(loop, goes_on, 0);
 
     dxo_note_use(call, count);
     ((counted_loop *)loop)->count =

@@ -73,6 +73,13 @@ static dx_expr compare(dxo_call *call, int32_t type, dxo_binary *relation, dx_ex
     if (type == DXO_BOOL) {
         a = dxo_convert(call, a, type, DXO_INT64);
         b = dxo_convert(call, b, type, DXO_INT64);
+    } else if (dxo_is_real_type(type)) {
+        dx_expr x = dxo_integer_behind(call, a), y = dxo_integer_behind(call, b);
+
+        if (dx_is_valid(x) && dx_is_valid(y) &&
+            (dxo_proves(call, dxo_compares_exactly(call, x)) ||
+             dxo_proves(call, dxo_compares_exactly(call, y))))
+            return dxo_simplify(call, relation(call, x, y));
     }
     return dxo_simplify(call, relation(call, a, b));
 }

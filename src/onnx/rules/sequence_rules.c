@@ -251,7 +251,8 @@ void dxo_optional_has_element(dxo_call *call)
     dx_expr presence = optional ? optional->presence : dx_boolean(call->cx, false);
 
     /* A plain tensor or sequence is always there. */
-    if (!dx_is_valid(presence) && (optional->has_rank || optional->kind == DXO_SEQUENCE))
+    if (optional && !dx_is_valid(presence) &&
+        (optional->has_rank || optional->kind == DXO_SEQUENCE))
         presence = dx_boolean(call->cx, true);
     dxo_set_output(call, 0, dxo_scalar(call, DXO_BOOL, presence));
 }

@@ -16,6 +16,9 @@ static dx_expr slice_length(dxo_call *call, dx_expr size, dx_expr start, dx_expr
 
     if (!dx_is_valid(bounds))
         return dxo_data_size(call, 0, size);
+    /* The specification's INT_MAX, for "to the end", is written in either width. */
+    if (dxo_is(call, end, INT32_MAX))
+        end = dxo_number(call, INT64_MAX);
     if (dxo_is(call, start, 0) && dxo_is(call, end, INT64_MAX) && dxo_is(call, step, 1))
         return size;
 
