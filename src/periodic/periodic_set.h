@@ -60,4 +60,7 @@ void dx_split_junction(dx_context *cx, dx_arena *arena, dx_kind kind, dx_id node
  * that variable's set, where that is shorter. Any other node is returned as it is. */
 dx_id dx_respell_condition(dx_scope *scope, dx_id node);
 
+/* The same for a lowered condition, which stays lowered. */
+dx_id dx_respell_lowered(dx_scope *scope, dx_id condition);
+
 #endif

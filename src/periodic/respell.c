@@ -143,7 +143,7 @@ static dx_id respell_junction(respeller *state, dx_id node)
     return has_changed ? result : node;
 }
 
-static dx_id respell_whole(dx_scope *scope, dx_id condition)
+dx_id dx_respell_lowered(dx_scope *scope, dx_id condition)
 {
     dx_context *cx = scope->cx;
     size_t size = dx_count_operations(cx, condition, DX_LARGEST_TO_RESPELL);
@@ -153,9 +153,22 @@ static dx_id respell_whole(dx_scope *scope, dx_id condition)
     dx_arena arena = dx_arena_on(&cx->memory);
     respeller state = {scope, {.cx = cx, .arena = &arena, .steps_left = DX_STEPS_TO_RESPELL}, {0}};
     dx_id result = respell_junction(&state, dx_lower_node(scope, condition));
-    result = dx_restore_floats(cx, &arena, &(dx_map){0}, result);
     dx_arena_free(&arena);
     return dx_count_operations(cx, result, size) < size ? result : condition;
+}
+
+/* Only a new spelling is lowered, and needs its floats written as a user would. */
+static dx_id respell_written(dx_scope *scope, dx_id condition)
+{
+    dx_id result = dx_respell_lowered(scope, condition);
+
+    if (result == condition)
+        return result;
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    result = dx_restore_floats(scope->cx, &arena, &(dx_map){0}, result);
+    dx_arena_free(&arena);
+    size_t size = dx_count_operations(scope->cx, result, SIZE_MAX);
+    return dx_count_operations(scope->cx, condition, size + 1) > size ? result : condition;
 }
 
 dx_id dx_respell_condition(dx_scope *scope, dx_id node)
@@ -163,10 +176,10 @@ dx_id dx_respell_condition(dx_scope *scope, dx_id node)
     dx_context *cx = scope->cx;
 
     if (dx_node_type(cx, node) == DX_TYPE_CONDITION)
-        return respell_whole(scope, node);
+        return respell_written(scope, node);
     if (dx_node_kind(cx, node) != DX_KIND_SELECT)
         return node;
-    dx_id test = respell_whole(scope, dx_node_operand(cx, node, 0));
+    dx_id test = respell_written(scope, dx_node_operand(cx, node, 0));
     dx_id choice =
         dx_make_select(cx, test, dx_node_operand(cx, node, 1), dx_node_operand(cx, node, 2));
     /* The branches may share steps with the old test. */

@@ -85,7 +85,7 @@ static dx_id check_for(guard_pruner *pruner, dx_id condition)
     condition = dx_simplify_node(pruner->trial, condition);
     return dx_is_comparison_kind(dx_node_kind(cx, condition))
                ? condition
-               : dx_respell_condition(pruner->trial, condition);
+               : dx_respell_lowered(pruner->trial, condition);
 }
 
 static void prune_run(guard_pruner *pruner, uint32_t first, uint32_t end, dx_arena *arena,
