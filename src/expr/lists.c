@@ -92,6 +92,9 @@ dx_id dx_make_on_lists(dx_context *cx, dx_kind written, dx_id a, dx_id b)
 
 dx_id dx_make_slice(dx_context *cx, dx_id list, dx_slicing slicing)
 {
+    /* An open start has one form, which prints as none. */
+    if (slicing.start == (slicing.step > 0 ? INT64_MIN : INT64_MAX))
+        slicing.start = slicing.step > 0 ? 0 : -1;
     dx_id numbers[] = {dx_make_constant(cx, slicing.start), dx_make_constant(cx, slicing.stop),
                        dx_make_constant(cx, slicing.step)};
 

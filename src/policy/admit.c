@@ -40,8 +40,18 @@ static bool is_plainly_a_size(const dx_scope *scope, dx_id node)
     }
 }
 
-/* That a size is not negative, or 0 if it cannot be. One that has no value passes: that is an
- * arithmetic error, which a choice may ignore. */
+dx_id dx_unless_it_fails(dx_scope *scope, dx_id condition)
+{
+    dx_context *cx = scope->cx;
+    dx_id lowered = dx_admit(scope, condition) ? dx_lower_node(scope, condition) : 0;
+
+    if (!dx_node_has(cx, lowered, DX_HAS_PARTIAL))
+        return condition;
+    dx_id has_none = dx_make_unary(cx, DX_KIND_NOT, dx_has_value(cx, lowered));
+    return dx_make_binary(cx, DX_KIND_OR, has_none, condition);
+}
+
+/* That a size is not negative, or 0 if it cannot be. */
 static dx_id sign_condition(dx_scope *scope, dx_id size)
 {
     dx_context *cx = scope->cx;
@@ -53,10 +63,8 @@ static dx_id sign_condition(dx_scope *scope, dx_id size)
     if (!dx_node_has(cx, lowered, DX_HAS_VARIABLE))
         return dx_outcome_status(scope, dx_example_outcome(scope, lowered)) == DX_OK ? condition
                                                                                      : 0;
-    if (!dx_node_has(cx, lowered, DX_HAS_PARTIAL))
-        return condition;
-    dx_id has_none = dx_make_unary(cx, DX_KIND_NOT, dx_has_value(cx, lowered));
-    return dx_make_binary(cx, DX_KIND_OR, has_none, condition);
+    return dx_node_has(cx, lowered, DX_HAS_PARTIAL) ? dx_unless_it_fails(scope, condition)
+                                                    : condition;
 }
 
 static void require_size(dx_scope *scope, dx_id list, uint32_t axis)
@@ -190,7 +198,8 @@ static void require_length(dx_scope *scope, dx_id dim, int64_t needed)
         rank++;
     if (input)
         dx_require_rank(scope, input, rank);
-    add_derived_guard(scope, (dx_guard){.condition = dx_fold_with(cx, DX_KIND_GE, length, needed),
+    dx_id is_long_enough = dx_fold_with(cx, DX_KIND_GE, length, needed);
+    add_derived_guard(scope, (dx_guard){.condition = dx_unless_it_fails(scope, is_long_enough),
                                         .kind = DX_GUARD_REQUIREMENT,
                                         .code = DX_ERROR_RANK,
                                         .message = dx_string("{} has no axis {}: it has rank {}"),

@@ -21,6 +21,10 @@ dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
 /* Admits a list whose elements the scope's guards keep from being negative, without a proof. */
 dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
 
+/* Admits a condition, and returns one that also holds where it has no value. That is for a check of
+ * a sign or a length, since a choice may yet ignore the arithmetic error. */
+dx_id dx_unless_it_fails(dx_scope *scope, dx_id condition);
+
 /* signature.c */
 
 /* Admits an input, and gives it a name without declaring it, as a query does. */

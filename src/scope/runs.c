@@ -116,7 +116,7 @@ static dx_id take_items(dx_context *cx, const dx_items *items, dx_indices indice
 
 /* dx_indices, small enough for a table. */
 typedef struct taken_axes {
-    int8_t first, count, step;
+    int16_t first, count, step;
 } taken_axes;
 
 typedef struct slice_table {
@@ -147,9 +147,9 @@ static void fill_slice_row(slice_table *table, dx_slicing slicing, int64_t rank)
         *taken = (taken_axes){0, 0, 1};
         for (; wanted.count > 0 && wanted.first >= start && wanted.first < end; wanted.count--) {
             if (taken->count++ == 0)
-                taken->first = (int8_t)(own.first + (wanted.first - start) * own.step);
+                taken->first = (int16_t)(own.first + (wanted.first - start) * own.step);
             else
-                taken->step = (int8_t)(own.step * wanted.step);
+                taken->step = (int16_t)(own.step * wanted.step);
             wanted.first += wanted.step;
         }
     }
@@ -305,6 +305,20 @@ static dx_id slice_runs(dx_scope *scope, const dx_items *items, dx_id input, dx_
     return result;
 }
 
+/* The same in small numbers. A stop that no rank reaches becomes open. */
+static dx_slicing slicing_within_ranks(dx_slicing slicing)
+{
+    int64_t open_stop = slicing.step > 0 ? INT64_MAX : INT64_MIN;
+    dx_interval reach = {-DX_MAX_RANK - 1, DX_MAX_RANK};
+    dx_slicing small = {dx_interval_nearest(reach, slicing.start),
+                        dx_interval_nearest(reach, slicing.stop),
+                        dx_interval_nearest(reach, slicing.step)};
+
+    if (small.stop == dx_interval_nearest(reach, open_stop))
+        small.stop = open_stop;
+    return small;
+}
+
 dx_id dx_slice_plain_list(dx_scope *scope, dx_id list, dx_slicing slicing)
 {
     dx_context *cx = scope->cx;
@@ -321,10 +335,15 @@ dx_id dx_slice_plain_list(dx_scope *scope, dx_id list, dx_slicing slicing)
         return take_items(cx, &items, (dx_indices){start, dx_greater(stop - start, 0), 1});
 
     dx_id input = dx_sole_input(cx, &items);
-    if (input)
-        return slice_runs(scope, &items, input, slicing);
-    return dx_fail(cx, DX_ERROR_RANK,
-                   "cannot index or slice `%s` there: it holds the axes of two inputs whose ranks "
-                   "are not known",
-                   dx_brief(cx, list).text);
+    if (!input)
+        return dx_fail(cx, DX_ERROR_RANK,
+                       "cannot index or slice `%s` there: it holds the axes of two inputs whose "
+                       "ranks are not known",
+                       dx_brief(cx, list).text);
+
+    /* One slice of an input needs no cases, so a lowered list lowers to itself. */
+    dx_id sliced = slice_runs(scope, &items, input, slicing);
+    if (list == input && dx_node_kind(cx, sliced) == DX_KIND_SELECT)
+        return dx_make_slice(cx, input, slicing_within_ranks(slicing));
+    return sliced;
 }

@@ -3,6 +3,7 @@
 #include "expr/print.h"
 #include "expr/types.h"
 #include "policy/guards.h"
+#include "policy/signature.h"
 #include "syntax/list_steps.h"
 
 static dx_id list_argument(const dx_call *call)
@@ -44,7 +45,7 @@ static dx_id call_extreme(dx_call *call)
                                   ? "cannot take the max of an empty list"
                                   : "cannot take the min of an empty list";
 
-        dx_add_guard(call->scope, (dx_guard){.condition = has_any,
+        dx_add_guard(call->scope, (dx_guard){.condition = dx_unless_it_fails(call->scope, has_any),
                                              .kind = DX_GUARD_REQUIREMENT,
                                              .code = DX_ERROR_RANK,
                                              .message = dx_string(message),

@@ -198,6 +198,14 @@ dx_id dx_build_slice(dx_builder *builder, const dx_value *operands)
     return dx_make_slice(builder->cx, operands[0].node, slicing);
 }
 
+/* No copy at all still has the list's errors, and needs the axes that it reads. */
+static dx_value copies_of_list(dx_context *cx, const dx_value *list, int64_t times)
+{
+    if (times <= 0 && !dx_node_has(cx, list->node, DX_HAS_HOLE))
+        return dx_expression_value(dx_make_slice(cx, list->node, (dx_slicing){0, 0, 1}));
+    return join_values(cx, list, 1, dx_lesser(times, DX_MOST_ITEMS + 1));
+}
+
 /* `list * count`. A count that is not constant gives a choice among the values that it can have. */
 static dx_value repeat_list(dx_builder *builder, const dx_value *list, const dx_value *count)
 {
@@ -209,8 +217,7 @@ static dx_value repeat_list(dx_builder *builder, const dx_value *list, const dx_
             dx_brief(cx, count->node).text, dx_describe_type(dx_node_type(cx, count->node))));
     dx_id simplified = dx_simplify_node(builder->scope, count->node);
     if (dx_is_constant_node(cx, simplified))
-        return join_values(cx, list, 1,
-                           dx_lesser(dx_node_value(cx, simplified), DX_MOST_ITEMS + 1));
+        return copies_of_list(cx, list, dx_node_value(cx, simplified));
 
     int64_t most = dx_bound_node(builder->scope, count->node).high;
     if (most > DX_MAX_RANK)
@@ -218,10 +225,10 @@ static dx_value repeat_list(dx_builder *builder, const dx_value *list, const dx_
                    "a list can be repeated only a constant number of times, or one that is known "
                    "to be at most %d, but `%s` is neither",
                    DX_MAX_RANK, dx_brief(cx, count->node).text);
-    dx_id choice = dx_make(cx, DX_KIND_LIST, NULL, 0);
+    dx_id choice = copies_of_list(cx, list, 0).node;
     for (int64_t times = 1; times <= dx_greater(most, 1) && !dx_failed(cx); times++)
         choice = dx_make_select(cx, dx_fold_with(cx, DX_KIND_GE, count->node, times),
-                                join_values(cx, list, 1, times).node, choice);
+                                copies_of_list(cx, list, times).node, choice);
     return dx_expression_value(choice);
 }
 

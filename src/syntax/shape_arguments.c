@@ -70,6 +70,17 @@ static size_t rank_of(const dx_call *call, dx_expr shape)
     return sizes.rank;
 }
 
+dx_expr dx_unranked_shape(const dx_call *call, const dx_value *axes, dx_expr shape)
+{
+    dx_operation op;
+
+    if (!dx_is_none(axes) || dx_type_of(call->cx, shape) != DX_TYPE_LIST)
+        return (dx_expr){0};
+    bool has_begun = dx_begin_operation(&op, call->scope, "dx_axes", dx_string(NULL));
+    dx_id checked = has_begun ? dx_shape_argument(&op, shape) : 0;
+    return dx_end_operation(&op, dx_known_rank(&op, checked) == DX_ANY_RANK ? checked : 0);
+}
+
 dx_dims dx_axes_from(const dx_call *call, const dx_value *value, dx_expr shape,
                      int64_t axes[DX_MAX_RANK])
 {

@@ -44,4 +44,7 @@ dx_expr *dx_expressions_from(const dx_call *call, const dx_value *values, uint32
 const dx_named_size *dx_named_sizes_from(const dx_call *call, const dx_value *values,
                                          uint32_t count);
 
+/* The shape, checked as one, if `axes` is None and its rank is not known. Otherwise invalid. */
+dx_expr dx_unranked_shape(const dx_call *call, const dx_value *axes, dx_expr shape);
+
 #endif

@@ -1,4 +1,6 @@
 /* The shape functions of the language. Each row hands its arguments to a builder of shape.h. */
+#include <dimexpr/list.h>
+
 #include "syntax/shape_arguments.h"
 #include "syntax/suggestion.h"
 
@@ -28,6 +30,10 @@ static bool is_string(const dx_value *value, const char *word)
 static dx_expr call_permute(const dx_call *call)
 {
     int64_t order[DX_MAX_RANK];
+    dx_expr unranked = dx_unranked_shape(call, &call->arguments[1], argument(call, 0));
+
+    if (dx_is_valid(unranked))
+        return dx_list_slice(call->cx, unranked, INT64_MAX, INT64_MIN, -1);
     dx_dims axes = dx_axes_from(call, &call->arguments[1], argument(call, 0), order);
 
     for (size_t i = 0; i < axes.rank && dx_is_none(&call->arguments[1]); i++)
@@ -192,9 +198,13 @@ static dx_expr call_reduce(const dx_call *call)
     if (call->count > 3)
         return dx_expected_argument(call, &call->arguments[3], "a pattern before the named size");
 
+    bool keeps_axes = dx_flag_from(call, option);
+    dx_expr unranked = dx_unranked_shape(call, axis, shape);
+    if (dx_is_valid(unranked) && !keeps_axes)
+        return dx_list_slice(call->cx, unranked, 0, 0, 1);
+
     dx_dims axes = dx_axes_from(call, axis, shape, buffer);
-    return (dx_flag_from(call, option) ? dx_reduce_keepdims : dx_reduce)(call->scope, shape, axes,
-                                                                         no_origin);
+    return (keeps_axes ? dx_reduce_keepdims : dx_reduce)(call->scope, shape, axes, no_origin);
 }
 
 static dx_expr call_window(const dx_call *call, bool is_ceil)

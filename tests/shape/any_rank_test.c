@@ -24,6 +24,8 @@ static const char *const calls[] = {
     "flatten(x, -1, 1)",
     "flatten(x, -1, 0)",
     "flatten(x, 0, 0)",
+    "permute(x)",
+    "reduce(x)",
     "reduce(x, -1)",
     "reduce(x, [1, 0], keepdims=True)",
     "slice(x, -1, 1, None, 2)",

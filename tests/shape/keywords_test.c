@@ -3,7 +3,8 @@
 
 static const text_row keywords[] = {
     {simplified, "permute([a, b, c])", "[c, b, a]"},
-    {simplified, "permute(in0)",
+    {simplified, "permute(in0)", "in0[::-1]"},
+    {simplified, "reduce(in0, keepdims=True)",
      "error: cannot take every axis of in0: the rank of in0 is not known; give it as `given in0 = "
      "[?, ?]`, with --in, or on an `input` line"},
     {simplified, "transpose([a, b, c], dim1=0, axis1=-1)", "[c, b, a]"},
