@@ -57,7 +57,8 @@ DX_API dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims);
  *
  * Each element of `signature` is a hole, an expression of known names that is
  * checked, or `c*name + known`, which gives one new name its value. The input
- * itself, from dx_input, is the signature of any rank.
+ * itself, from dx_input, is the signature of any rank, and inside dx_list_join
+ * stands for one run of unknown axes, as `*lead` does in `[*lead, 768]`.
  */
 DX_API dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature);
 
@@ -110,6 +111,9 @@ DX_API size_t dx_guard_count(const dx_scope *scope);
  * lasts until the scope changes. Past the last is DX_ERROR_ARGUMENT.
  */
 DX_API dx_expr dx_get_guard(dx_scope *scope, size_t index, dx_guard_kind *kind, dx_text *origin);
+
+/** dx_print, where an input that the scope has a name for goes by that: `x.d0` for `in0.d0`. */
+DX_API size_t dx_print_named(dx_scope *scope, dx_expr e, char *buffer, size_t capacity);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
-"""Random texts over floats and integers, against Python and NumPy: evaluated, simplified, compiled
-and as emitted C. DX_TEST_EXPRESSIONS sets how many, and DIMEXPR_COMMAND which command is tested."""
+"""Random texts over floats, integers and a shape of any rank, against Python and NumPy: evaluated,
+simplified, compiled, as `check` prints them and as emitted C. One batch in four is Python source.
+DX_TEST_EXPRESSIONS sets how many, and DIMEXPR_COMMAND which command is tested."""
 
 import math
 import operator
@@ -9,10 +10,11 @@ import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-COUNT = int(os.environ.get("DX_TEST_EXPRESSIONS", "2000"))
+COUNT = int(os.environ.get("DX_TEST_EXPRESSIONS", "4000"))
 COMMAND = os.environ.get("DIMEXPR_COMMAND", str(Path(sys.executable).with_name("dimexpr")))
 BATCH = 1000
 DECIMALS = ["0.7", "0.1", "1.1", "2.3", "0.3333333333333333", "1e-3", "1e-42", "1e-310", "1e25"]
@@ -24,6 +26,8 @@ class OutsideContractError(Exception):
 
 
 def checked(value):
+    if isinstance(value, list):
+        return value
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         raise OutsideContractError  # the simplifier may lose an overflow, or a fraction add one
     if not math.isfinite(value):
@@ -66,11 +70,27 @@ def small(function):
     return lambda a, b: function(a, b % 20)
 
 
+def product(sizes):
+    checked(math.prod(size or 1 for size in sizes))
+    return math.prod(sizes)
+
+
+def as_python(template, kinds):
+    """The rule for a template that is Python as it stands."""
+    code = compile(template.format(*"abc"), template, "eval")
+    return template, kinds, lambda *x: eval(code, {"math": math}, dict(zip("abc", x, strict=False)))
+
+
+def with_floats(rule):
+    return *rule[:2], on_numbers(rule[2])
+
+
 # Each is a template, the kinds of its operands, and its value. An operand is an integer (i), a
-# float (f), a float, fraction or integer (n), or a condition (c).
+# fraction (q), a float (f), any of those (n), a condition (c), or a list (l).
 ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 DIVISIONS = {"//": operator.floordiv, "%": operator.mod}
 COMPARISONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, "!=": operator.ne}
+ENDS = ["", "1", "2", "-1", "-3"]
 RULES = {
     "i": [
         *((f"({{}} {sign} {{}})", "ii", f) for sign, f in (ARITHMETIC | DIVISIONS).items()),
@@ -88,6 +108,21 @@ RULES = {
         ("ceil(log2({}))", "i", ceil_log2),
         ("floor(log2({}))", "i", lambda n: ceil_log2(n) - (n & (n - 1) != 0)),
         ("({1} if {0} else {2})", "cii", lambda c, a, b: a if c else b),
+        *(as_python(f"{{}}[{index}]", "l") for index in (0, 1, -1, -2)),
+        *(as_python(call, "l") for call in ("len({})", "sum({})", "max({})", "min({}, default=7)")),
+        as_python("len({} + {})", "ll"),
+        ("prod({})", "l", product),
+    ],
+    "l": [
+        *(as_python(f"{{}}[{start}:{stop}]", "l") for start in ENDS for stop in ENDS),
+        *[
+            as_python("{}[::-1]", "l"),
+            as_python("[*{}, {} % 64]", "li"),
+            as_python("([{} % 64] + {})", "il"),
+            as_python("[{} % 64, {} % 64]", "ii"),
+            as_python("({1} if {0} else {2})", "cll"),
+        ]
+        * 4,
     ],
     "q": [("({} / {})", "ii", Fraction)],
     "f": [
@@ -112,41 +147,73 @@ RULES = {
         *((f"({{}} {sign} {{}})", "fn", on_numbers(f)) for sign, f in COMPARISONS.items()),
         ("({} < {})", "ii", operator.lt),
         ("({} == {})", "cc", operator.eq),
+        as_python("({} == {})", "ll"),
     ],
 }
+PYTHON_RULES = RULES | {
+    "i": [
+        *(rule for rule in RULES["i"] if rule[1] not in ("f", "q")),
+        *(as_python(f"math.{name}({{}})", "f") for name in ("floor", "ceil") * 5),
+        *[("math.trunc({})", "f", int)] * 5,
+        as_python("math.isqrt({})", "i"),
+        as_python("math.gcd({}, {})", "ii"),
+        ("torch.sym_int({})", "f", int),
+        ("torch.sym_max({}, {})", "ii", max),
+        ("torch.sym_sum([{}, {}])", "ii", operator.add),
+        ("torch.sym_ite({}, {}, {})", "cii", lambda c, a, b: a if c else b),
+        ("torch.Size({}).numel()", "l", product),
+    ],
+    "q": [with_floats(as_python("({} / {})", "ii"))],
+    "f": [
+        *RULES["f"],
+        *[with_floats(as_python("({} / {})", "ii"))] * 20,
+        ("math.sqrt({})", "n", lambda x: math.sqrt(as_float(x))),
+        ("torch.sym_float({})", "n", as_float),
+    ],
+}
+
+
+class Point(NamedTuple):
+    numbers: dict[str, int]
+    shape: list[int]
 
 
 class NoValueError(Exception):
     """The text of an operation that has no value."""
 
 
-def generate(rng, kind, depth, point):
+def generate(rng, rules, kind, depth, point):
     """A text and its value."""
     kind = rng.choice("iiiffq") if kind == "n" else kind
     if kind == "i" and (depth <= 0 or rng.random() < 0.3):
         constant = rng.choice([1, 2, 3, 7, 16, 37, rng.randrange(1000)])
-        return rng.choice([*point.items(), (str(constant), constant)])
+        return rng.choice([*point.numbers.items(), (str(constant), constant)])
+    if kind == "l" and (depth <= 0 or rng.random() < 0.3):
+        return "x.shape", point.shape
     if kind == "f" and (depth <= 0 or rng.random() < 0.2):
         text = rng.choice([*DECIMALS, *EXACT_DECIMALS * 2, repr(rng.uniform(0, 4))])
         return text, float(text)
-    template, kinds, function = rng.choice(RULES[kind] if depth > 0 else RULES[kind][:5])
-    texts, values = zip(*(generate(rng, k, depth - 1, point) for k in kinds), strict=True)
+    template, kinds, function = rng.choice(rules[kind] if depth > 0 else rules[kind][:5])
+    texts, values = zip(*(generate(rng, rules, k, depth - 1, point) for k in kinds), strict=True)
     text = template.format(*texts)
     try:
         return text, checked(function(*values))
-    except (ArithmeticError, ValueError):
+    except (ArithmeticError, ValueError, IndexError):
         raise NoValueError(text) from None
 
 
-def draw_batch(rng):
+def draw_batch(rng, rules):
     """A point, the texts that have values there, with those, and operations that have none."""
     sizes = [rng.getrandbits(rng.choice([3, 7, 10, 12, 26, 40])) for _ in range(6)]
-    point = dict(zip("abcde", sizes, strict=False)) | {"k": -sizes[5]}
+    point = Point(
+        dict(zip("abcde", sizes, strict=False)) | {"k": -sizes[5]},
+        [rng.choice([0, 1, 2, 2, 3, 90]) for _ in range(rng.randint(0, 5))],
+    )
     cases, failures = [], []
     while len(cases) < BATCH:
         try:
-            text, value = generate(rng, rng.choice("iiic"), rng.randint(2, 4), point)
-            if text not in point and not text.isdigit():
+            text, value = generate(rng, rules, rng.choice("iiic"), rng.randint(2, 4), point)
+            if text not in point.numbers and not text.isdigit():
                 cases.append((text, int(value)))
         except NoValueError as failure:
             failures.append(str(failure))
@@ -162,42 +229,45 @@ def output_of(*command):
 
 
 def answers(verb, texts, clauses):
-    lines = "".join(f"{text} given {clauses}\n" for text in texts)
+    lines = "".join(f"{text}{',' if ' given ' in text else ' given'} {clauses}\n" for text in texts)
     done = subprocess.run(
         [COMMAND, verb, "-"], input=lines, capture_output=True, text=True, check=False
     )
     return [{"true": "1", "false": "0"}.get(line, line) for line in done.stdout.splitlines()]
 
 
-def write_program(path, point, texts):
-    declarations = [f"param {'signed ' * (name == 'k')}{name}\n" for name in point]
-    path.write_text("".join(declarations + [f"output y{i} = {x}\n" for i, x in enumerate(texts)]))
+def write_program(path, point, texts, marker):
+    lines = [f"param {'signed ' * (name == 'k')}{name}" for name in point.numbers]
+    lines += ["input x", f"require {marker}"]
+    path.write_text("\n".join(lines + [f"output y{i} = {x}" for i, x in enumerate(texts)]))
     return path
 
 
-def run_compiled(folder, point, texts):
-    output_of(
-        COMMAND, "compile", write_program(folder / "all.dx", point, texts), "-o", folder / "all.dxp"
-    )
-    settings = [f"--set={name}={value}" for name, value in point.items()]
-    return [
-        line.split(" = ")[1] for line in output_of(COMMAND, "run", folder / "all.dxp", *settings)
-    ]
+def run_after(verb, path, point):
+    """Runs what `check` or `compile` makes of a program."""
+    made = path.with_suffix(f".{verb}")
+    arguments = [COMMAND, verb, path, *["-o", "-"] * (verb == "compile")]
+    made.write_bytes(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
+    settings = [f"--set={name}={value}" for name, value in point.numbers.items()]
+    lines = output_of(COMMAND, "run", made, f"--in={point.shape}", *settings)
+    return [line.split(" = ")[1] for line in lines]
 
 
-def run_as_c(folder, point, texts):
+def run_as_c(path, point, count):
     """Under the flags that would spoil hardware arithmetic."""
-    path = write_program(folder / "all.dx", point, texts)
+    folder = path.parent
     output_of(COMMAND, "compile", path, "--emit", "c", "-o", folder / "shapes.c")
     (folder / "main.c").write_text(f"""
         #include <stdio.h>
         #include "shapes.c"
         int main(void) {{
-            const int64_t point[] = {{{", ".join(map(str, point.values()))}}};
+            const int64_t point[] = {{{", ".join(map(str, point.numbers.values()))}}};
+            const int64_t *x = (const int64_t[]){{{", ".join(map(str, [*point.shape, 0]))}}};
+            const size_t rank = {len(point.shape)}, count = {len(point.numbers)};
             static int64_t out[shapes_words];
-            int status = shapes(NULL, NULL, 0, point, {len(point)}, out, shapes_words, NULL);
-            const int at[] = {{{", ".join(f"shapes_at_y{i}" for i in range(len(texts)))}}};
-            for (int i = 0; i < {len(texts)} && status == 0; i++)
+            int status = shapes(&x, &rank, 1, point, count, out, shapes_words, NULL);
+            const int at[] = {{{", ".join(f"shapes_at_y{i}" for i in range(count))}}};
+            for (int i = 0; i < {count} && status == 0; i++)
                 printf("%lld\\n", (long long)out[at[i]]);
             return status;
         }}""")
@@ -214,16 +284,21 @@ def expect(form, cases, found, point):
 
 def test_every_form_agrees_with_python_and_numpy(tmp_path):
     for seed in range(math.ceil(COUNT / BATCH)):
+        # One call of `math.` makes a whole text Python source.
+        rules, marker = (PYTHON_RULES, "math.floor(1) == 1") if seed % 4 == 3 else (RULES, "true")
         with np.errstate(all="ignore"):
-            point, cases, failures = draw_batch(random.Random(seed))
+            point, cases, failures = draw_batch(random.Random(seed), rules)
         texts = [text for text, _ in cases]
-        bound = ", ".join(["signed(k)", *(f"{name} = {value}" for name, value in point.items())])
+        values = [f"{name} = {value}" for name, value in point.numbers.items()]
+        bound = ", ".join(["signed(k)", f"x = {point.shape}", *values])
+        path = write_program(tmp_path / "all.dx", point, texts, marker)
 
-        expect("evaluated", cases, answers("eval", texts, bound), point)
-        simplified = answers("simplify", texts, "signed(k)")
+        expect("evaluated", cases, answers("eval", texts, f"{bound}, {marker}"), point)
+        simplified = answers("simplify", texts, f"signed(k), {marker}")
         expect("simplified", cases, answers("eval", simplified, bound), point)
-        expect("compiled", cases, run_compiled(tmp_path, point, texts), point)
-        expect("as C", cases, run_as_c(tmp_path, point, texts), point)
-        refusals = answers("eval", [f"{text} < 0" for text in failures], bound)
+        expect("compiled", cases, run_after("compile", path, point), point)
+        expect("checked", cases, run_after("check", path, point), point)
+        expect("as C", cases, run_as_c(path, point, len(cases)), point)
+        refusals = answers("eval", [f"{text} < 0" for text in failures], f"{bound}, {marker}")
         accepted = [x for x, line in zip(failures, refusals, strict=True) if "error" not in line]
         assert not accepted, point

@@ -31,7 +31,7 @@ static void append_guards(buffer *line, dx_context *cx, dx_scope *scope, const d
         if (kind == DX_GUARD_FACT || dx_is_same(guards[i], dx_boolean(cx, true)))
             continue;
         append(line, separator);
-        append_expression(line, cx, guards[i]);
+        append_as_named(line, scope, guards[i]);
         separator = ", ";
     }
 }
@@ -63,7 +63,7 @@ void ask_simplified(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
     size_t count = has_only_facts(scope) ? 0 : dx_guard_count(scope);
     dx_expr *guards = allocate(count, sizeof *guards);
 
-    append_expression(line, cx, simplified);
+    append_as_named(line, scope, simplified);
     if (count > 0 && dx_simplify_guards(scope, guards, count) == DX_OK)
         append_guards(line, cx, scope, guards, count);
     free(guards);
@@ -87,13 +87,14 @@ void ask_bounds(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
         append(line, "inf");
 }
 
-static void append_point(buffer *line, dx_context *cx, const dx_proof *proof, const dx_expr *values)
+static void append_point(buffer *line, dx_scope *scope, const dx_proof *proof,
+                         const dx_expr *values)
 {
     for (size_t i = 0; i < proof->count; i++) {
         append(line, i > 0 ? ", " : "");
-        append_expression(line, cx, proof->names[i]);
+        append_as_named(line, scope, proof->names[i]);
         append(line, "=");
-        append_expression(line, cx, values[i]);
+        append_as_named(line, scope, values[i]);
     }
 }
 
@@ -105,14 +106,15 @@ void ask_proof(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
                                          [DX_DEPENDS] = "depends"};
     dx_proof proof;
 
+    (void)cx;
     if (dx_prove(scope, e, &proof) != DX_OK)
         return;
     append(line, truths[proof.truth]);
     if (proof.truth == DX_DEPENDS) {
         append(line, ": true at ");
-        append_point(line, cx, &proof, proof.true_at);
+        append_point(line, scope, &proof, proof.true_at);
         append(line, "; false at ");
-        append_point(line, cx, &proof, proof.false_at);
+        append_point(line, scope, &proof, proof.false_at);
     }
 }
 

@@ -75,6 +75,15 @@ void append_expression(buffer *text, dx_context *cx, dx_expr e)
     text->length += length;
 }
 
+void append_as_named(buffer *text, dx_scope *scope, dx_expr e)
+{
+    size_t length = dx_print_named(scope, e, reserve(text, USUAL_LENGTH), USUAL_LENGTH + 1);
+
+    if (length > USUAL_LENGTH)
+        length = dx_print_named(scope, e, reserve(text, length), length + 1);
+    text->length += length;
+}
+
 void append_error(buffer *text, const dx_error *error, dx_text file_name, dx_text source)
 {
     size_t length = dx_print_error(error, file_name, source, NULL, 0);

@@ -29,6 +29,9 @@ void append_dims(buffer *text, dx_dims dims, bool has_holes);
 /* On failure the error is pending in `cx`. */
 void append_expression(buffer *text, dx_context *cx, dx_expr e);
 
+/* The same, with the names that the scope has for its inputs. */
+void append_as_named(buffer *text, dx_scope *scope, dx_expr e);
+
 void append_error(buffer *text, const dx_error *error, dx_text file_name, dx_text source);
 
 static inline dx_text text_of(const buffer *text)

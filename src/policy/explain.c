@@ -1,6 +1,7 @@
 #include "policy/explain.h"
 
 #include "expr/print.h"
+#include "expr/walk.h"
 #include "scope/lower.h"
 
 static void say(dx_explainer *explainer, const char *words)
@@ -17,9 +18,28 @@ void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names)
 {
     for (uint32_t i = 0; i < scope->records.count; i++) {
         const dx_record *record = &scope->records.items[i];
-        if (record->name.length > 0)
-            dx_map_set(arena, names, record->node, dx_make_symbol(scope->cx, record->name));
+        dx_id name = dx_make_symbol_if_named(scope->cx, record->name);
+
+        /* Text has one set of names, so one that is also a symbol's would mislead. */
+        if (name && !dx_find_record(scope, name))
+            dx_map_set(arena, names, record->node, name);
     }
+}
+
+size_t dx_print_named(dx_scope *scope, dx_expr e, char *buffer, size_t capacity)
+{
+    dx_writer writer = dx_writer_on(buffer, capacity);
+    dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
+    dx_map names = {0};
+
+    if (!node)
+        return 0;
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_find_input_names(scope, &arena, &names);
+    dx_write_with_names(scope->cx, &writer, dx_replacement(&names, node),
+                        names.count > 0 ? &names : NULL);
+    dx_arena_free(&arena);
+    return dx_finish_printing(scope->cx, &writer);
 }
 
 /* The values of a reason are its sides, if it compares integers. */
