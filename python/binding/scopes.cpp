@@ -1,4 +1,4 @@
-// scope.h, algebra.h, trace.h, and the calls on a scope in parse.h and compile.h
+// scope.h, algebra.h, trace.h, sizes.h, and the calls on a scope in parse.h and compile.h
 #include "bind.hpp"
 
 namespace
@@ -21,10 +21,37 @@ std::vector<dx_expr> inline_scope(dx_scope *scope, const dx_scope *callee, const
     return results;
 }
 
-std::string print_scope(dx_scope *scope)
+template <auto print> std::string printed(dx_scope *scope)
 {
-    return written_by(
-        [&](char *buffer, size_t capacity) { return dx_print_scope(scope, buffer, capacity); });
+    return written_by([&](char *buffer, size_t size) { return print(scope, buffer, size); });
+}
+
+nb::object rule_to_python(const Call &call, const dx_size_rule &rule)
+{
+    return nb::make_tuple(to_python(call.place, rule.size), to_python(call.place, rule.condition),
+                          to_python(rule.origin), to_python(rule.range), rule.period,
+                          rule.uses_data);
+}
+
+nb::object size_rules(Call &call, dx_scope *scope)
+{
+    std::vector<dx_size_rule> rules(16);
+    size_t count = dx_size_rules(scope, rules.data(), rules.size());
+
+    if (count > rules.size()) {
+        rules.resize(count);
+        count = dx_size_rules(scope, rules.data(), rules.size());
+    }
+    return make_tuple_of(count, [&](size_t i) { return rule_to_python(call, rules[i]); });
+}
+
+nb::object size_rule_for(Call &call, dx_scope *scope, dx_expr size)
+{
+    dx_size_rule rule;
+
+    dx_size_rule_for(scope, size, &rule);
+    call.check();
+    return rule_to_python(call, rule);
 }
 
 size_t guard_count(dx_scope *scope)
@@ -91,9 +118,14 @@ void bind_scopes(Binder &bind)
     bind.method("mapped", dx_mapped, any);
     bind.method("inline", inline_scope, "tuple[typing.Any, ...]");
 
+    bind.method("size_rules", size_rules, "tuple[typing.Any, ...]");
+    bind.method("size_rule_for", size_rule_for, any);
+    bind.method("print_size_rules", printed<dx_print_size_rules>, "str");
+    bind.method("nearest_size", dx_nearest_size, "tuple[int, bool]");
+
     bind.method("parse", dx_parse, any);
     bind.method("parse_statements", dx_parse_statements, "None");
     bind.method("evaluate", dx_evaluate, any);
     bind.method("compile", dx_compile, "Program");
-    bind.method("print_scope", print_scope, "str");
+    bind.method("print_scope", printed<dx_print_scope>, "str");
 }

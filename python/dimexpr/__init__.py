@@ -45,7 +45,7 @@ from ._functions import (
 from ._labels import Extent, Point, Region
 from ._layout import Layout, Rule
 from ._program import Port, Program, compile, load
-from ._scope import Bounds, Guard, GuardKind, Proof, Scope, Truth, parse
+from ._scope import Bounds, Guard, GuardKind, Proof, Scope, SizeRule, Truth, parse
 from ._shapes import (
     array_split,
     broadcast,
@@ -110,6 +110,7 @@ __all__ = [
     "Shape",
     "ShapeLike",
     "Size",
+    "SizeRule",
     "Sizes",
     "Span",
     "Strides",

@@ -81,6 +81,41 @@ class Guard(NamedTuple):
     origin: str
 
 
+@dataclass(frozen=True)
+class SizeRule:
+    """A condition that a program puts on one size or, where `size` is None, on several."""
+
+    size: Expr | None
+    condition: Expr
+    origin: str
+    """Of the guard that sets the limit, if it has one."""
+    bounds: Bounds
+    period: int | None
+    """With which the highest values repeat. If that is not known, `bounds` only encloses them."""
+    uses_data: bool
+
+    @classmethod
+    def _of(cls, fields: Any) -> SizeRule:
+        size, condition, origin, bounds, period, uses_data = fields
+        return cls(size, condition, origin, Bounds(*bounds), period or None, uses_data)
+
+    def _nearest(self, value: SupportsIndex, direction: int) -> int | None:
+        if self.size is None:
+            raise make_error(Code.ARGUMENT, f"`{self.condition!r}` is not about one size")
+        nearest, is_found = _core.nearest_size(
+            self.size.scope, self.size, self.condition, value, direction
+        )
+        return nearest if is_found else None
+
+    def round_up(self, value: SupportsIndex) -> int | None:
+        """The size to pad to: the least accepted one from `value` on, if there is any."""
+        return self._nearest(value, 1)
+
+    def round_down(self, value: SupportsIndex) -> int | None:
+        """The size to crop to: the greatest accepted one up to `value`, if there is any."""
+        return self._nearest(value, -1)
+
+
 class Scope(_core.Scope):
     """What is known about a graph: its symbols, inputs, guards and outputs.
 
@@ -286,6 +321,20 @@ class Scope(_core.Scope):
     def proves_divisible(self, a: Operand, divisor: Operand) -> bool:
         """Whether `a % divisor == 0` is proved."""
         return _core.prove_divisible(self, self._read(a), self._read(divisor))
+
+    # Which sizes work
+
+    def size_rules(self) -> list[SizeRule]:
+        """A rule for each size that is restricted, and then those that relate several."""
+        return [SizeRule._of(fields) for fields in _core.size_rules(self)]
+
+    def size_rule(self, size: Expr | str) -> SizeRule:
+        """The rule for a symbol, or for an axis that has no name."""
+        return SizeRule._of(_core.size_rule_for(self, self._read(size)))
+
+    def describe_sizes(self) -> str:
+        """The rules as text, as `dimexpr sizes` prints them."""
+        return _core.print_size_rules(self)
 
     # Tracing
 

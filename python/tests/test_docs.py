@@ -19,7 +19,8 @@ def test_page(page, tmp_path, monkeypatch):
     if ">>> import torch" in text:
         pytest.importorskip("torch", reason="PyTorch is not installed")
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "python").symlink_to(ROOT / "python")
+    for folder in ("examples", "python"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     session = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session)
     assert failed == 0 < tried

@@ -95,6 +95,21 @@ def test_sizes_that_depend_on_data(scope):
     assert scope.settle(count < 0) is False
 
 
+def test_which_sizes_work():
+    names = [f"n{number}" for number in range(20)]
+    scope = dimexpr.Scope(f"input x: [h, w, {', '.join(names)}]\nrequire w <= h")
+    h = scope.symbol("h")
+    scope.require((h % 16 == 12) & (h > 100) & (h < 500), "skip")
+    for name in names:
+        scope.require(f"{name} > 3")
+    rule = scope.size_rule("h")
+    assert (rule.size, rule.origin, rule.bounds) == (h, "skip", (108, 492))
+    assert (rule.round_down(130), rule.round_up(130), rule.round_up(493)) == (124, 140, None)
+    assert len(scope.size_rules()) == len(scope.describe_sizes().splitlines()) == 22
+    with pytest.raises(ValueError, match="one size"):
+        scope.size_rules()[-1].round_up(3)
+
+
 def test_inlining(scope):
     callee = dimexpr.Scope("input x: [rows, 2*half]\nguard rows > 1\noutput y = [rows, half]")
     x = scope.add_input("x", ["batch", 64])
