@@ -15,10 +15,13 @@ void Call::check() const
         throw Failure{error};
 }
 
-// With no expression among the operands, the caller wants none back.
+// With no expression among the operands, the caller wants none back. Only an integer or a condition
+// can be evaluated.
 void Call::add_expression(dx_expr e)
 {
-    if (!has_new_scope || dx_type_of(place.scope->context(), e) == DX_TYPE_LIST) {
+    dx_type type = dx_type_of(place.scope->context(), e);
+
+    if (!has_new_scope || type == DX_TYPE_LIST || type == DX_TYPE_FRACTION) {
         results.push_back(to_python(place, e));
         return;
     }

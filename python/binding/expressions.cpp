@@ -98,6 +98,12 @@ void bind_expressions(Binder &bind)
     bind.function("floor", dx_floor, expr);
     bind.function("ceil", dx_ceil, expr);
     bind.function("trunc", dx_trunc, expr);
+    bind.function("round", dx_round, expr);
+    bind.function("whole", dx_whole, expr);
+    bind.function("to_float", dx_float, expr);
+    bind.function("float32", dx_float32, expr);
+    bind.function("true_div", dx_true_div, expr);
+    bind.function("sqrt", dx_sqrt, expr);
     bind.function("eq", dx_eq, expr);
     bind.function("ne", dx_ne, expr);
     bind.function("lt", dx_lt, expr);
@@ -123,6 +129,8 @@ void bind_expressions(Binder &bind)
     bind.function("type_of", dx_type_of, "int");
     bind.function("operands", operands, "tuple[typing.Any, ...]");
     bind.function("get_constant", dx_get_constant, "tuple[bool, int]");
+    bind.function("get_float", dx_get_float, "tuple[bool, float]");
+    bind.function("precision_of", dx_precision_of, "int");
     bind.function("get_name", dx_get_name, "tuple[bool, str]");
     bind.function("get_id", dx_get_id, "tuple[bool, int]");
     bind.function("find", find, "tuple[typing.Any, ...]");

@@ -172,6 +172,9 @@ bool Operand::read(nb::handle value, Place &place, bool is_element)
     } else if (PyLong_Check(value.ptr())) {
         kind = PyBool_Check(value.ptr()) ? BOOLEAN : INTEGER;
         integer = read_integer(value);
+    } else if (PyFloat_Check(value.ptr())) {
+        kind = FLOAT;
+        real = PyFloat_AS_DOUBLE(value.ptr());
     } else if (is_element) {
         return value.is_none();
     } else if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
@@ -197,6 +200,8 @@ dx_expr Operand::build(Scope &scope) const
         return dx_constant(cx, integer);
     case BOOLEAN:
         return dx_boolean(cx, integer != 0);
+    case FLOAT:
+        return dx_float_constant(cx, real);
     case HOLE:
         return dx_hole(cx);
     case LIST:

@@ -56,8 +56,9 @@ class Operand
     dx_expr build(Scope &scope) const;
 
   private:
-    enum { NODE, INTEGER, BOOLEAN, HOLE, LIST, STRIDES } kind = HOLE;
+    enum { NODE, INTEGER, BOOLEAN, FLOAT, HOLE, LIST, STRIDES } kind = HOLE;
     int64_t integer = 0;
+    double real = 0;
     nb::object node;
     std::vector<Operand> elements;
 

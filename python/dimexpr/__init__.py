@@ -27,12 +27,14 @@ from ._errors import (
     UndecidedError,
     UnknownNameError,
 )
-from ._expr import Condition, Expr, Kind, Shape, ShapeLike, Size, Sizes, Strides, Type
+from ._expr import Condition, Expr, Kind, Precision, Shape, ShapeLike, Size, Sizes, Strides, Type
 from ._functions import (
     align,
     ceil_log2,
     ceildiv,
     exactdiv,
+    float32,
+    float64,
     floor_log2,
     gcd,
     isqrt,
@@ -40,7 +42,9 @@ from ._functions import (
     max,
     min,
     next_power_of_2,
+    sqrt,
     where,
+    whole,
 )
 from ._labels import Extent, Point, Region
 from ._layout import Layout, Rule
@@ -102,6 +106,7 @@ __all__ = [
     "OutOfRangeError",
     "Point",
     "Port",
+    "Precision",
     "Program",
     "Proof",
     "Region",
@@ -132,6 +137,8 @@ __all__ = [
     "exactdiv",
     "expand",
     "flatten",
+    "float32",
+    "float64",
     "floor_log2",
     "from_sympy",
     "gcd",
@@ -157,6 +164,7 @@ __all__ = [
     "reshape",
     "same_padding",
     "slice",
+    "sqrt",
     "squeeze",
     "stack",
     "strides",
@@ -166,6 +174,7 @@ __all__ = [
     "unsqueeze",
     "view_strides",
     "where",
+    "whole",
     "window",
     "window_transposed",
 ]

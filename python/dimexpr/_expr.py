@@ -35,6 +35,14 @@ class Type(enum.IntEnum):
     LIST = 4
 
 
+class Precision(enum.IntEnum):
+    """How a number is computed. A float is of Type.FRACTION, unless it is plainly whole."""
+
+    EXACT = 0
+    DOUBLE = 1
+    SINGLE = 2
+
+
 class Kind(enum.IntEnum):
     """What the root of an expression is. `Scope.lower` leaves only those up to SELECT."""
 
@@ -90,6 +98,22 @@ class Kind(enum.IntEnum):
     FLOOR_LOG2 = 50
     CEIL_LOG2 = 51
     NEXT_POWER_OF_2 = 52
+    FLOAT = 53
+    TO_DOUBLE = 54
+    TO_SINGLE = 55
+    SQRT = 56
+    ROUND = 57
+    WHOLE = 58
+    TRUE_DIV = 59
+    NARROW = 60
+    FLOAT_ADD = 61
+    FLOAT_SUB = 62
+    FLOAT_MUL = 63
+    FLOAT_DIV = 64
+    FLOAT_FLOORDIV = 65
+    SINGLE_FLOORDIV = 66
+    FLOAT_MOD = 67
+    FLOAT_POW = 68
 
 
 def origin_of_caller() -> str:
@@ -207,6 +231,15 @@ def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Ex
     return method
 
 
+def _divide(a: object, b: object) -> Expr:
+    """As in Python, a quotient is a float unless an operand is a Fraction."""
+    has_fraction = any(
+        isinstance(e, Expr) and e.type is Type.FRACTION and e.precision is Precision.EXACT
+        for e in (a, b)
+    )
+    return _core.div(a, b) if has_fraction else _core.true_div(a, b)
+
+
 class Expr(Node):
     """A number or a condition, with Python's operators and Python's meaning for them.
 
@@ -218,7 +251,7 @@ class Expr(Node):
     __add__, __radd__ = _binary(_core.add), _reflected(_core.add)
     __sub__, __rsub__ = _binary(_core.sub), _reflected(_core.sub)
     __mul__, __rmul__ = _binary(_core.mul), _reflected(_core.mul)
-    __truediv__, __rtruediv__ = _binary(_core.div), _reflected(_core.div)
+    __truediv__, __rtruediv__ = _binary(_divide), _reflected(_divide)
     __floordiv__, __rfloordiv__ = _binary(_core.floordiv), _reflected(_core.floordiv)
     __mod__, __rmod__ = _binary(_core.mod), _reflected(_core.mod)
     __pow__, __rpow__ = _binary(_core.pow), _reflected(_core.pow)
@@ -242,7 +275,7 @@ class Expr(Node):
             return NotImplemented  # type: ignore[no-any-return]
         # A dict or a set compares keys of any type and scope, and must find one written the same.
         mine, theirs = self.value, other.value if isinstance(other, Expr) else other
-        if mine is not None and isinstance(theirs, int):
+        if mine is not None and isinstance(theirs, (int, float)):
             return self._truth((mine == theirs) == (build is _core.eq))
         if self.is_same(other):
             return self._truth(build is _core.eq)
@@ -278,6 +311,9 @@ class Expr(Node):
     def __trunc__(self) -> Expr:
         return _core.trunc(self)
 
+    def __round__(self) -> Expr:
+        return _core.round(self)
+
     def __bool__(self) -> bool:
         """By proof, or else on the scope's examples, which adds a guard."""
         condition = self if self.type is Type.CONDITION else _core.ne(self, 0)
@@ -296,11 +332,16 @@ class Expr(Node):
         return int(self)
 
     @property
-    def value(self) -> int | None:
+    def precision(self) -> Precision:
+        return Precision(_core.precision_of(self))
+
+    @property
+    def value(self) -> int | float | None:
         """The value of a constant, or None. `2 + 3` is no constant until it is simplified."""
         is_constant, value = _core.get_constant(self)
         if not is_constant:
-            return None
+            is_decimal, decimal = _core.get_float(self)
+            return decimal if is_decimal else None
         return bool(value) if self.type is Type.CONDITION else value
 
     @property
@@ -386,16 +427,19 @@ def sizes_of(shape: object) -> Any:
 
 def as_operand(value: Any, is_element: bool) -> object:
     """`value` as one of the few types that the extension reads, if it stands for one."""
+    from . import parse
+
     if isinstance(value, Node):
         return value
     if isinstance(value, numbers.Integral):
         return operator.index(value)
     if isinstance(value, numbers.Rational):
-        from . import parse
-
         return parse(f"{value.numerator} / {value.denominator}")
-    if getattr(value, "shape", None) == () and type(value).__name__ in ("bool", "bool_"):
+    # These two scalars of NumPy's are no subclass of a built-in.
+    if type(value).__name__ in ("bool", "bool_"):
         return bool(value)
+    if type(value).__name__ == "float32":
+        return parse(f"float32({float(value)!r})")
     if not is_element and hasattr(value, "shape") and not isinstance(value, numbers.Number):
         return value.shape if isinstance(value.shape, Shape) else tuple(value.shape)
     if hasattr(value, "__index__"):

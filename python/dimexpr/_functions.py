@@ -74,3 +74,23 @@ def ceil_log2(a: Number, /) -> Any:
 def next_power_of_2(a: Number, /) -> Any:
     """The least power of 2 that is at least `a`, or 0 if `a` is not positive."""
     return _core.next_power_of_2(a)
+
+
+def sqrt(a: Number, /) -> Any:
+    """Like `math.sqrt`: a double, and so always an expression."""
+    return _core.sqrt(a)
+
+
+def float64(a: Number, /) -> Any:
+    """The nearest double, as `float(a)` would give."""
+    return _core.to_float(a)
+
+
+def float32(a: Number, /) -> Any:
+    """The nearest single. As in NumPy 2, an int or a float beside it takes on its precision."""
+    return _core.float32(a)
+
+
+def whole(a: Number, /) -> Any:
+    """The integer that a number must be. It is an error if it has a fraction."""
+    return _core.whole(a)

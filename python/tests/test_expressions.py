@@ -41,6 +41,17 @@ def test_other_integers_are_ints(n, number):
 
 def test_fractions_are_exact(n):
     assert math.floor(n * Fraction(7, 10)).evaluate(n=90) == 63
+    assert math.floor(n / Fraction(37) * 37).evaluate(n=39) == 39
+
+
+def test_floats_round_as_pythons_do(n):
+    assert math.floor(n * 0.7).evaluate(n=90) == math.floor(90 * 0.7) == 62
+    assert math.floor(n / 37 * 37).evaluate(n=39) == math.floor(39 / 37 * 37) == 38
+    for single in (n * np.float32(0.7), dimexpr.float32(n) * 0.7):
+        assert single.precision is dimexpr.Precision.SINGLE
+        assert math.floor(single).evaluate(n=90) == math.floor(90 * np.float32(0.7))
+    assert dimexpr.whole(dimexpr.float64(n) / 2).evaluate(n=4) == 2
+    assert (n * 0.7).operands[1].value == 0.7
 
 
 @pytest.mark.parametrize("number", [2**63, -(2**63) - 1, 10**5000, np.uint64(2**63)], ids=range(4))
