@@ -21,7 +21,8 @@ const struct {
     {"nodes", nodes_row},     {"outputs", outputs_row},
     {"facts", facts_row},     {"size", size_row},
     {"onnx", onnx_row},       {"layers", layers_row},
-    {"weights", weights_row},
+    {"weights", weights_row}, {"python", python_row},
+    {"torch", torch_row},
 };
 
 void print_usage()

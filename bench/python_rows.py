@@ -1,0 +1,212 @@
+"""python_rows.py ROW... prints the benchmark's rows that are measured from Python.
+
+python  building and simplifying expressions, and calling a program, against SymPy
+torch   torch.export with dynamic sizes, against stock PyTorch
+"""
+
+import ast
+import contextlib
+import functools
+import json
+import statistics
+import subprocess
+import sys
+import time
+import timeit
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import sympy
+from sympy.core.cache import clear_cache
+from torch.utils._sympy import functions
+
+import dimexpr
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "tests" / "data"
+PASSES = 3
+
+
+def digits(value: float) -> str:
+    return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"
+
+
+def show_time(seconds: float) -> str:
+    unit, size = next(
+        pair for pair in [("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)] if seconds >= pair[1]
+    )
+    return f"{digits(seconds / (size or 1e-9))} {unit}"
+
+
+def print_race(
+    row: str, work: str, ours: float, peer: str, theirs: float, target: float | None, answers: str
+) -> None:
+    ratio = theirs / ours
+    goal = (f"≥ {target:g}×", "yes" if ratio >= target else "NO") if target else ("", "")
+    cells = row, work, show_time(ours), peer, show_time(theirs), f"{digits(ratio)}×", *goal, answers
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+class Query:
+    """A row of `simplify-models`, as Python functions of its symbols."""
+
+    class _Divisions(ast.NodeTransformer):
+        def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+            self.generic_visit(node)
+            name = type(node.op).__name__
+            is_division = name in ("FloorDiv", "Mod")
+            return (
+                ast.Call(ast.Name(name, ast.Load()), [node.left, node.right], [])
+                if is_division
+                else node
+            )
+
+    def __init__(self, text: str) -> None:
+        goal = text.partition(" given ")[0]
+        scope = dimexpr.Scope()
+        self.names = [str(symbol) for symbol in scope.parse(text).symbols]
+        self.facts = text.partition(" given ")[2]
+        head = f"lambda {', '.join(self.names)}: "
+        self._ours = eval(head + goal, {"min": dimexpr.min, "max": dimexpr.max})
+        self._theirs = eval(
+            head + ast.unparse(self._Divisions().visit(ast.parse(goal, mode="eval"))),
+            vars(functions) | {"min": functions.Min, "max": functions.Max},
+        )
+        self._symbols = [sympy.Symbol(name, integer=True, positive=True) for name in self.names]
+
+    def ours(self) -> Any:
+        scope = dimexpr.Scope()
+        if self.facts:
+            scope.parse(f"0 given {self.facts}")
+        return scope.simplify(self._ours(*scope.symbols(self.names)))
+
+    def theirs(self) -> Any:
+        return self._theirs(*self._symbols)
+
+    def agrees(self) -> bool | None:
+        """At one point that the facts allow, or None if that is not found."""
+        simplified = self.ours()
+        for size in (224, 64, 8):
+            point = dict.fromkeys(self.names, size)
+            try:
+                value = simplified.evaluate(**point)
+            except dimexpr.Error:
+                continue
+            return bool(value == self._ours(*point.values()))
+        return None
+
+
+def describe(verdicts: list[bool | None]) -> str:
+    if False in verdicts:
+        sys.exit(f"dimexpr is wrong on {verdicts.count(False)} of {len(verdicts)}")
+    return f"{verdicts.count(True):,} agree"
+
+
+def simplify_row() -> None:
+    lines = (DATA / "simplify-models.tsv").read_text().splitlines()
+    queries = [Query(line.split("\t")[0]) for line in lines]
+    answers = describe([query.agrees() for query in queries])
+    ours, cold, warm = [], [], []
+    for _ in range(PASSES):
+        ours.append(sum(seconds_of(query.ours) for query in queries))
+        clear_cache()
+        warm.append(sum(seconds_of(query.theirs) for query in queries))
+    for query in queries:
+        clear_cache()
+        cold.append(seconds_of(query.theirs))
+    work, mine = "Build and simplify all of `simplify-models`", statistics.median(ours)
+    print_race("python", work, mine, "SymPy, building", sum(cold), 50, answers)
+    print_race(
+        "python", work, mine, "SymPy, one cache for all", statistics.median(warm), None, answers
+    )
+
+
+def race_calls(model: Path) -> tuple[float, float, bool]:
+    """Our time, SymPy's, and whether the shapes agree. SymPy is given the simplified ones."""
+    scope = dimexpr.Scope(model.read_text())
+    program = scope.compile()
+    arguments = model.with_suffix(".tsv").read_text().split("\t")[0].split()[1::2]
+    inputs = [tuple(json.loads(f"[{word.replace('x', ',')}]")) for word in arguments]
+    shapes = [dimexpr.to_sympy(scope.simplify(shape)) for shape in scope.outputs.values()]
+    symbols = sorted(sympy.Tuple(*shapes).free_symbols, key=str)
+    values = [scope.evaluate(symbol.name, *inputs) for symbol in symbols]
+    function = sympy.lambdify(symbols, shapes, "math", cse=True)
+    calls = functools.partial(program, *inputs), functools.partial(function, *values)
+    ours, theirs = (
+        statistics.median(timeit.repeat(call, timer=time.process_time, number=500, repeat=9)) / 500
+        for call in calls
+    )
+    return ours, theirs, list(calls[0]().values()) == calls[1]()
+
+
+def call_row() -> None:
+    races = {model.stem: race_calls(model) for model in sorted(DATA.glob("programs/*.dx"))}
+    name = sorted(races, key=lambda name: races[name][1] / races[name][0])[len(races) // 2]
+    ours, theirs, _ = races[name]
+    work = f"Call the median of {len(races)} models, `{name}`"
+    answers = describe([race[2] for race in races.values()])
+    print_race("python", work, ours, "SymPy's lambdify", theirs, 1, answers)
+
+
+def time_export(name: str, mode: str) -> None:
+    """Prints the CPU time of one export, after a small one that pays for PyTorch's imports."""
+    import torch
+
+    case = cases()[name]
+    model = case.model()
+    with dimexpr.torch.enabled() if mode == "ours" else contextlib.nullcontext():
+        axes = ({0: torch.export.Dim.AUTO},)
+        torch.export.export(torch.nn.Linear(3, 3), (torch.ones(2, 3),), dynamic_shapes=axes)
+    start = time.process_time()
+    with dimexpr.torch.enabled() if mode == "ours" else contextlib.nullcontext():
+        case.export(model, dynamic=mode != "static")
+    print(time.process_time() - start)
+
+
+def cases() -> Any:
+    sys.path.append(str(ROOT / "python" / "tests"))
+    from torch_models import CASES
+
+    return CASES
+
+
+def torch_row() -> None:
+    """Each export has a process of its own, since SymPy's and PyTorch's caches outlive one."""
+    races = {}
+    for name in cases():
+        static, stock, ours = (
+            float(subprocess.check_output([sys.executable, __file__, "export", name, mode]))
+            for mode in ("static", "stock", "ours")
+        )
+        races[name] = ours, stock
+        target = 20 if name.startswith("swin") else None
+        print_race(
+            "torch",
+            f"Export `{name}`",
+            ours,
+            "stock",
+            stock,
+            target,
+            f"static: {show_time(static)}",
+        )
+    name = sorted(races, key=lambda name: races[name][1] / races[name][0])[(len(races) - 1) // 2]
+    work = f"Export the median of {len(races)} models, `{name}`"
+    print_race("torch", work, races[name][0], "stock", races[name][1], 1.7, "")
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "export":
+        time_export(*sys.argv[2:])
+    else:
+        if "python" in sys.argv:
+            simplify_row()
+            call_row()
+        if "torch" in sys.argv:
+            torch_row()
