@@ -1,4 +1,4 @@
-// expr.h
+// expr.h and list.h
 #include "bind.hpp"
 
 namespace
@@ -123,6 +123,13 @@ void bind_expressions(Binder &bind)
     bind.function("ceil_log2", dx_ceil_log2, expr);
     bind.function("next_power_of_2", dx_next_power_of_2, expr);
     bind.function("select", dx_select, expr);
+
+    bind.function("list_join", dx_list_join, "dimexpr.Shape");
+    bind.function("list_slice", dx_list_slice, "dimexpr.Shape");
+    bind.function("list_product", dx_list_product, expr);
+    bind.function("list_sum", dx_list_sum, expr);
+    bind.function("list_max", dx_list_max, expr);
+    bind.function("list_min", dx_list_min, expr);
 
     bind.function("is_same", is_same, "bool");
     bind.function("kind_of", dx_kind_of, "int");

@@ -151,6 +151,8 @@ class Program
         if (outputs[index].type == DX_TYPE_LIST) {
             dx_dims dims = dx_output_dims(get(), work, index);
 
+            if (!dims.dims) // even the rank depends on data
+                return nb::none();
             return make_tuple_of(dims.rank, [&](size_t axis) {
                 return is_known(axis) ? nb::cast(dims.dims[axis]) : nb::none();
             });

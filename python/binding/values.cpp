@@ -104,7 +104,7 @@ nb::tuple read_sequence(nb::handle sequence)
     if (PyTuple_Check(object))
         return nb::borrow<nb::tuple>(sequence);
     if (!PySequence_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object))
-        refuse_type("a sequence of sizes", sequence);
+        refuse_type("a sequence", sequence);
     return nb::borrow<nb::tuple>(checked(PySequence_Tuple(object)));
 }
 

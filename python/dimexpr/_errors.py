@@ -126,6 +126,8 @@ def make_error(code: Code, message: str) -> Error:
 _PYTHONS_WORDS = {
     "between dx_push and dx_pop": "inside a branch",
     " (dx_hole in C)": "",
+    "dx_hole": "-1",
+    "dx_float_constant: ": "",
     "dx_lower_extended": "lower(extended=True)",
     "dx_trace_tensor": "an example",
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import numbers
 import operator
 import sys
@@ -114,6 +115,13 @@ class Kind(enum.IntEnum):
     SINGLE_FLOORDIV = 66
     FLOAT_MOD = 67
     FLOAT_POW = 68
+    LIST_JOIN = 69
+    LIST_SLICE = 70
+    LIST_EQ = 71
+    LIST_PRODUCT = 72
+    LIST_SUM = 73
+    LIST_MAX = 74
+    LIST_MIN = 75
 
 
 def origin_of_caller() -> str:
@@ -176,11 +184,14 @@ class Node(_core.Node):
         return hash(self) == hash(other) and _core.print_shared(self) == _core.print_shared(other)
 
     def __hash__(self) -> int:
-        is_constant, value = _core.get_constant(self)
-        return hash(value) if is_constant else _core.hash(self)
+        value = _value_of(self)
+        return _core.hash(self) if value is None else hash(value)
 
     def __str__(self) -> str:
         return _core.print(self)
+
+    def __format__(self, specification: str) -> str:
+        return format(str(self), specification)
 
     def __repr__(self) -> str:
         # Unfolding a graph that shares much could take millions of characters.
@@ -205,6 +216,14 @@ class Node(_core.Node):
 _MOST_UNFOLDED_LINES = 10
 
 
+def _value_of(node: Node) -> int | float | None:
+    is_constant, value = _core.get_constant(node)
+    if is_constant:
+        return value
+    is_decimal, decimal = _core.get_float(node)
+    return decimal if is_decimal else None
+
+
 def _as_number(value: object) -> object:
     """`value` as an operand of arithmetic, or None if it is no number."""
     if isinstance(value, (Expr, int, float)):
@@ -215,9 +234,15 @@ def _as_number(value: object) -> object:
     return None
 
 
+def _beside(e: Expr, value: object) -> object:
+    """`_as_number`, where a bool beside a number is 0 or 1, as in Python."""
+    number = _as_number(value)
+    return int(number) if isinstance(number, bool) and e.type is not Type.CONDITION else number
+
+
 def _binary(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
     def method(self: Expr, other: Number) -> Expr:
-        number = other if type(other) is int or type(other) is Expr else _as_number(other)
+        number = other if type(other) is int or type(other) is Expr else _beside(self, other)
         return NotImplemented if number is None else build(self, number)
 
     return method
@@ -225,10 +250,25 @@ def _binary(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]
 
 def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
     def method(self: Expr, other: Number) -> Expr:
-        number = other if type(other) is int else _as_number(other)
+        number = other if type(other) is int else _beside(self, other)
         return NotImplemented if number is None else build(number, self)
 
     return method
+
+
+def _comparison(
+    build: Callable[[Any, Any], Expr], compare: Callable[[Any, Any], bool]
+) -> Callable[[Any, Any], Expr]:
+    """Every number compares with an infinity, such as a missing bound, as 0 does."""
+
+    def build_or_settle(e: Expr, other: object) -> Expr:
+        is_endless = isinstance(other, float) and not math.isfinite(other)
+        return e._truth(compare(0, other)) if is_endless else build(e, other)
+
+    return build_or_settle
+
+
+_eq, _ne = _comparison(_core.eq, operator.eq), _comparison(_core.ne, operator.ne)
 
 
 def _divide(a: object, b: object) -> Expr:
@@ -260,25 +300,27 @@ class Expr(Node):
     __and__, __rand__ = _binary(_core.bit_and), _reflected(_core.bit_and)
     __or__, __ror__ = _binary(_core.bit_or), _reflected(_core.bit_or)
     __xor__, __rxor__ = _binary(_core.bit_xor), _reflected(_core.bit_xor)
-    __lt__, __le__ = _binary(_core.lt), _binary(_core.le)
-    __gt__, __ge__ = _binary(_core.gt), _binary(_core.ge)
+    __lt__ = _binary(_comparison(_core.lt, operator.lt))
+    __le__ = _binary(_comparison(_core.le, operator.le))
+    __gt__ = _binary(_comparison(_core.gt, operator.gt))
+    __ge__ = _binary(_comparison(_core.ge, operator.ge))
     __hash__ = Node.__hash__
 
     def __eq__(self, other: object) -> Expr:  # type: ignore[override]
-        return self._compare(_core.eq, other)
+        return self._compare(_eq, other)
 
     def __ne__(self, other: object) -> Expr:  # type: ignore[override]
-        return self._compare(_core.ne, other)
+        return self._compare(_ne, other)
 
     def _compare(self, build: Callable[[object, object], Expr], other: object) -> Expr:
-        if (other := _as_number(other)) is None:
+        if (other := _beside(self, other)) is None:
             return NotImplemented  # type: ignore[no-any-return]
         # A dict or a set compares keys of any type and scope, and must find one written the same.
         mine, theirs = self.value, other.value if isinstance(other, Expr) else other
         if mine is not None and isinstance(theirs, (int, float)):
-            return self._truth((mine == theirs) == (build is _core.eq))
+            return self._truth((mine == theirs) == (build is _eq))
         if self.is_same(other):
-            return self._truth(build is _core.eq)
+            return self._truth(build is _eq)
         return build(self, other)
 
     def _truth(self, value: bool) -> Expr:
@@ -338,11 +380,8 @@ class Expr(Node):
     @property
     def value(self) -> int | float | None:
         """The value of a constant, or None. `2 + 3` is no constant until it is simplified."""
-        is_constant, value = _core.get_constant(self)
-        if not is_constant:
-            is_decimal, decimal = _core.get_float(self)
-            return decimal if is_decimal else None
-        return bool(value) if self.type is Type.CONDITION else value
+        value = _value_of(self)
+        return bool(value) if value is not None and self.type is Type.CONDITION else value
 
     @property
     def name(self) -> str | None:
@@ -358,7 +397,10 @@ class Expr(Node):
 
 
 class Shape(Node):
-    """The shape of an input or a traced tensor, whose rank may be unknown. It reads as a tuple."""
+    """The shape of an input or a traced tensor, or a list made from one. It reads as a tuple.
+
+    Its rank may be unknown: only `len()` and iterating need that.
+    """
 
     __slots__ = ()
     __hash__ = Node.__hash__
@@ -379,6 +421,9 @@ class Shape(Node):
         has_id, number = _core.get_id(self)
         return number if has_id else None
 
+    def _has_rank(self) -> bool:
+        return self.scope.simplify(self.ndim).value is not None
+
     def __len__(self) -> int:
         return int(self.ndim)
 
@@ -390,12 +435,45 @@ class Shape(Node):
     @overload
     def __getitem__(self, axis: slice) -> Sizes: ...
     def __getitem__(self, axis: SupportsIndex | slice) -> Expr | Sizes:
-        return tuple(self)[axis] if isinstance(axis, slice) else _core.dim(self, axis)
+        if not isinstance(axis, slice):
+            return _core.dim(self, axis)
+        return tuple(self)[axis] if self._has_rank() else _core.list_slice(self, *slice_ends(axis))
 
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, (tuple, Shape)):
-            return self.is_same(other) or tuple(self) == tuple(other)
-        return NotImplemented
+    def __add__(self, other: Sizes) -> Sizes:
+        return _core.list_join([self, other]) if _is_list(other) else NotImplemented
+
+    def __radd__(self, other: Sizes) -> Sizes:
+        return _core.list_join([other, self]) if _is_list(other) else NotImplemented
+
+    def __eq__(self, other: object) -> Condition:  # type: ignore[override]
+        if not _is_list(other):
+            return NotImplemented
+        return self.is_same(other) or _core.eq(self, other)
+
+    def __ne__(self, other: object) -> Condition:  # type: ignore[override]
+        if not _is_list(other):
+            return NotImplemented
+        return not self.is_same(other) and _core.ne(self, other)
+
+
+def _is_list(value: object) -> bool:
+    if isinstance(value, (tuple, list)):
+        return all(_as_number(size) is not None for size in value)
+    return isinstance(value, Shape)
+
+
+def slice_ends(selection: slice) -> tuple[int, int, int]:
+    """A slice's start, stop and step, with the ends of 64 bits for open or farther ends."""
+    if not isinstance(selection, slice):
+        raise make_error(Code.TYPE, f"expected a slice, not {type(selection).__name__}")
+    first, last = -(2**63), 2**63 - 1
+
+    def end(value: SupportsIndex | None, default: int) -> int:
+        return default if value is None else max(first, min(operator.index(value), last))
+
+    step = end(selection.step, 1)
+    start, stop = (first, last) if step > 0 else (last, first)
+    return end(selection.start, start), end(selection.stop, stop), step
 
 
 Sequence.register(Shape)

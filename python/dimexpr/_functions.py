@@ -1,29 +1,51 @@
 """The operators that Python has no symbol for. Given only plain numbers, each returns one."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from . import _core
 from ._errors import Code, make_error
-from ._expr import Expr, Number
+from ._expr import Expr, Number, Shape
+
+_EXTREMES = {"min": (_core.min, _core.list_min), "max": (_core.max, _core.list_max)}
 
 
-def _fold(name: str, build: Callable[[Any, Any], Expr], operands: tuple[Any, ...]) -> Any:
-    items = tuple(operands[0]) if len(operands) == 1 else operands
-    if not items:
-        raise make_error(Code.ARGUMENT, f"{name} needs at least one value")
-    return functools.reduce(build, items)
+def _extreme(name: str, operands: tuple[Any, ...], default: Number | None) -> Any:
+    of_two, of_list = _EXTREMES[name]
+    items = operands[0] if len(operands) == 1 else operands
+    refusal = f"{name} needs at least one value"
+    if isinstance(items, Shape):
+        extreme, has_any = of_list(items), items.ndim >= 1
+        if default is not None:
+            return _core.select(has_any, extreme, default)
+        items.scope.require(has_any, refusal)
+        return extreme
+    if items := tuple(items):
+        return functools.reduce(of_two, items)
+    if default is None:
+        raise make_error(Code.ARGUMENT, refusal)
+    return default
 
 
-def min(*operands: Number | Iterable[Number]) -> Any:
+def min(*operands: Number | Iterable[Number], default: Number | None = None) -> Any:
     """Like the built-in, but it stays symbolic where that would have to decide."""
-    return _fold("min", _core.min, operands)
+    return _extreme("min", operands, default)
 
 
-def max(*operands: Number | Iterable[Number]) -> Any:
+def max(*operands: Number | Iterable[Number], default: Number | None = None) -> Any:
     """Like the built-in, but it stays symbolic where that would have to decide."""
-    return _fold("max", _core.max, operands)
+    return _extreme("max", operands, default)
+
+
+def sum(values: Iterable[Number], /) -> Any:
+    """Like the built-in, but a shape's rank need not be known."""
+    return _core.list_sum(values if isinstance(values, Shape) else tuple(values))
+
+
+def prod(values: Iterable[Number], /) -> Any:
+    """Like `math.prod`, but a shape's rank need not be known."""
+    return _core.list_product(values if isinstance(values, Shape) else tuple(values))
 
 
 def ceildiv(a: Number, b: Number, /) -> Any:

@@ -10,7 +10,8 @@ from typing import Any, SupportsIndex
 
 from . import _core, dims
 from ._errors import Code, make_error, reading
-from ._layout import Layout, slice_ends
+from ._expr import slice_ends
+from ._layout import Layout
 
 
 class _Value:
@@ -48,7 +49,7 @@ class Extent(_ByLabel):
     __slots__ = ()
 
     def __init__(self, labels: Sequence[str], sizes: Sequence[SupportsIndex]) -> None:
-        self._fields = _core.extent_make((labels, sizes))
+        self._fields = _core.extent_make((labels, dims.with_dynamic(sizes)))
 
     @classmethod
     def parse(cls, text: str) -> Extent:

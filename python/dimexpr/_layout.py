@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import enum
-import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import SupportsIndex
 
 from . import _core, dims
 from ._errors import Code, InvalidError
-from ._expr import ShapeLike, sizes_of
+from ._expr import ShapeLike, sizes_of, slice_ends
 
 
 class Rule(enum.IntEnum):
@@ -21,18 +20,6 @@ class Rule(enum.IntEnum):
     STRICTLY_ROW_MAJOR = 3
     PITCHED = 4
     MERGEABLE = 5
-
-
-def slice_ends(selection: slice) -> tuple[int, int, int]:
-    """A slice's start, stop and step, with the ends of 64 bits for open or farther ends."""
-    first, last = -(2**63), 2**63 - 1
-
-    def end(value: SupportsIndex | None, default: int) -> int:
-        return default if value is None else max(first, min(operator.index(value), last))
-
-    step = end(selection.step, 1)
-    start, stop = (first, last) if step > 0 else (last, first)
-    return end(selection.start, start), end(selection.stop, stop), step
 
 
 @dataclass(frozen=True, order=True, init=False)

@@ -186,7 +186,14 @@ class Scope(_core.Scope):
     def _read(self, value: object) -> object:
         if isinstance(value, str):
             return self.parse(value)
-        if isinstance(value, (tuple, list)) and any(isinstance(item, str) for item in value):
+        if not isinstance(value, (tuple, list)):
+            return value
+        texts = [item for item in value if isinstance(item, str)]
+        if any(text.lstrip().startswith(("*", "...")) for text in texts):
+            # A run of axes means something only beside the other elements.
+            items = ("?" if item is None else str(item) for item in value)
+            return self.parse(f"[{', '.join(items)}]")
+        if texts:
             # Parsed alone, a name would become a parameter, and no signature could solve for it.
             return [self.parse(f"[{item}]")[0] if isinstance(item, str) else item for item in value]
         return value
@@ -206,7 +213,7 @@ class Scope(_core.Scope):
         """Declares the next input, such as `["batch", None, 768]`, and returns its shape.
 
         None takes any size, and a new name gets its value from the input.
-        For any rank, the signature is `scope.input(index)` itself.
+        A star takes any number of axes: `["*batch", 768]`.
         """
         return _core.add_input(self, name, self._read(signature))
 

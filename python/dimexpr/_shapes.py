@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 from . import _core
 from ._errors import Code, make_error
-from ._expr import Condition, Expr, Shape, ShapeLike, Size, Sizes, Strides, sizes_of
+from ._expr import Condition, Expr, Kind, Shape, ShapeLike, Size, Sizes, Strides, sizes_of
 
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Integers: TypeAlias = Sequence[SupportsIndex] | Shape
@@ -37,7 +37,8 @@ def _several(values: Any) -> Any:
 def _with_hole(target: object) -> object:
     sizes = _several(target)
     if isinstance(sizes, Shape):
-        return sizes
+        is_joined = sizes.kind is Kind.LIST_JOIN
+        return _core.list_join(list(map(_with_hole, sizes.operands))) if is_joined else sizes
     return [None if not isinstance(size, Expr) and size == -1 else size for size in sizes]
 
 
@@ -59,6 +60,8 @@ def permute(
     shape: ShapeLike, axes: Sequence[SupportsIndex] | None = None, *, origin: str = ""
 ) -> Sizes:
     """Makes `axes[i]` axis `i`. By default it reverses them."""
+    if axes is None and isinstance(shape, Shape):
+        return shape[::-1]
     return _core.permute(shape, _all_axes(shape)[::-1] if axes is None else axes, origin)
 
 
@@ -177,6 +180,8 @@ def reduce(
         return _core.reduce_by_pattern(shape, axis, list(sizes.items()), origin)
     if isinstance(axis, str) or sizes or reduction is not None:
         raise make_error(Code.TYPE, "reduce takes axes and keepdims, or a pattern and named sizes")
+    if axis is None and not keepdims and isinstance(shape, Shape):
+        return ()
     axes = _all_axes(shape) if axis is None else _several(axis)
     return (_core.reduce_keepdims if keepdims else _core.reduce)(shape, axes, origin)
 

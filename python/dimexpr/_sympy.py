@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._errors import UnknownNameError
+from ._errors import Code, OperandError, UnknownNameError, make_error
 from ._expr import Expr, Kind, Shape
 from ._scope import Operand, Scope, implicit_scope
 
@@ -111,7 +111,12 @@ def to_sympy(e: Operand) -> Any:
         return sympy.Symbol(part.name or str(part), integer=True, **sign)
 
     with scope.branch():
-        return translate(scope.lower(e), build_in_sympy, leaf, {})
+        e = scope.expr(e)
+        try:
+            lowered = scope.lower(e)
+        except OperandError as error:
+            raise make_error(Code.TYPE, f"SymPy has no exact form of `{e!r}`") from error
+        return translate(lowered, build_in_sympy, leaf, {})
 
 
 def sympy_text(e: sympy.Basic, name_of: Callable[[sympy.Symbol], str]) -> str:
@@ -130,9 +135,18 @@ def sympy_text(e: sympy.Basic, name_of: Callable[[sympy.Symbol], str]) -> str:
                 return f"(1/({self._print(power.base)})**({self._print(-power.exp)}))"
             return str(super()._print_Pow(power, rational))
 
+        # Our `^` is a power.
+        def _print_Xor(self, xor: sympy.Xor) -> str:
+            operands = (f"({self._print(operand)})" for operand in xor.args)
+            return functools.reduce("({} != {})".format, operands)
+
         def _print_Float(self, number: sympy.Float) -> str:
             return repr(float(number))
 
+    # Printed, `pi` or `oo` would be read as a symbol.
+    for atom in e.atoms():
+        if not (atom.is_Symbol or atom.is_Rational or atom.is_Float or atom.is_Boolean):
+            raise make_error(Code.TYPE, f"SymPy's `{atom}` is no integer, fraction or float")
     return str(Printer({"order": "none"}).doprint(e))
 
 

@@ -79,6 +79,22 @@ def test_conditions_are_not_numbers(n):
     assert str(~(n > 0) | (n == 2) & np.True_) == "not n > 0 or n == 2 and true"
 
 
+def test_a_plain_bool_beside_a_number_is_an_int(n):
+    assert (True + n * np.True_ - False).evaluate(n=3) == 4
+    assert (n == True).evaluate(n=1) is True  # noqa: E712
+
+
+def test_a_missing_bound_compares(scope, n):
+    high = scope.bounds(n).high
+    assert n < high and -high <= n and n != high and not n >= high and n not in [math.nan]
+    with pytest.raises(OverflowError, match=r"^inf is not finite"):
+        n * high
+
+
+def test_formatting(n):
+    assert f"{n + 1:>7}|{n}" == "  n + 1|n"
+
+
 def test_plain_numbers_give_plain_numbers():
     results = (
         dimexpr.ceildiv(7, 2),
@@ -112,7 +128,7 @@ def test_keys_of_a_dict(scope, n):
     table = {n // m: "quotient", scope.expr(3): "three", scope.input(0): "shape"}
     assert (table[n // m], table[3], table[scope.input(0)]) == ("quotient", "three", "shape")
     assert table[dimexpr.Scope().parse("n // m")] == "quotient"
-    assert n + 1 not in table
+    assert n + 1 not in table and 0.5 in {scope.expr(0.5)}
     assert scope.guards == []
 
 
@@ -153,6 +169,23 @@ def test_sympy_keeps_signs(scope):
 def test_sympy_carries_axes(scope):
     shape = dimexpr.from_sympy(dimexpr.to_sympy((scope.input(0)[1] * 2, 3)))
     assert shape[0].evaluate((5, 6)) == 12 and shape[1] == 3
+
+
+@pytest.mark.parametrize("text", ["pi * a", "floor(E * a)", "a + oo", "I", "nan"])
+def test_sympys_constants_are_not_taken_for_symbols(text):
+    with pytest.raises(TypeError, match="no integer, fraction or float"):
+        dimexpr.from_sympy(sympy.sympify(text))
+
+
+def test_sympys_xor():
+    e = dimexpr.from_sympy(sympy.sympify("Xor(a > 0, a > 1, a > 2)"))
+    assert [e.evaluate(a=a) for a in range(4)] == [False, True, False, True]
+
+
+def test_what_sympy_would_compute_otherwise_is_refused(n):
+    for e in (math.floor(n * 0.7), dimexpr.gcd(n, n * n + 6)):
+        with pytest.raises(TypeError, match="SymPy has no exact form"):
+            dimexpr.to_sympy(e)
 
 
 def test_import_is_light():

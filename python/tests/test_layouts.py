@@ -91,6 +91,7 @@ def test_region():
         lambda: MESH.region.at("gpu", 8),
         lambda: MESH.region.index(cpu=0),
         lambda: MESH.region.select("cpu", slice(1)),
+        lambda: MESH.region.select("gpu", 1),
         lambda: MESH.region.select("gpu", slice(3, 3)),
         lambda: MESH.region.select("gpu", slice(8, 12)),
         lambda: MESH.region.select("gpu", slice(0, 4, 0)),

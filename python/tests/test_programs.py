@@ -74,6 +74,14 @@ def test_sizes_that_depend_on_data_may_be_left_out():
     assert program.accepts((5,)) and not program.accepts((1,)) and not program.accepts((5,), 6)
 
 
+def test_a_rank_that_depends_on_data_is_none_until_it_is_given():
+    program = dimexpr.compile(
+        "input x\nparam data u\noutput y = x[1:] if u > 1 else x\noutput z = x[1:]"
+    )
+    assert program((3,)) == {"y": None, "z": ()}
+    assert program((3,), u=0) == {"y": (3,), "z": ()}
+
+
 def test_a_failed_guard_shows_its_line():
     with pytest.raises(ValueError) as caught:
         dimexpr.compile(SOURCE)((1, 4), n=1)

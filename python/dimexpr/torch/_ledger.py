@@ -26,7 +26,8 @@ class Term:
     __slots__ = ("age", "e", "hint", "is_settled", "simplest", "sympy", "unsettled_at", "value")
 
     def __init__(self, e: Expr, hint: int) -> None:
-        self.e, self.hint, self.value = e, hint, e.value
+        self.e, self.hint = e, hint
+        self.value = None if e.value is None else hint
         self.simplest, self.age = self, -1  # as of the ledger's `age`
         self.sympy: Any = None
         self.is_settled = self.value is not None  # the guards imply that it equals its hint
