@@ -1,8 +1,11 @@
 """dimexpr.torch, against eager and stock PyTorch. DX_TEST_MODELS=all, or names, adds models."""
 
+# ruff: noqa: E402
 import copy
 import io
+import itertools
 import math
+import operator
 import os
 import subprocess
 import sys
@@ -10,13 +13,17 @@ from contextlib import nullcontext
 
 import dimexpr
 import pytest
+import sympy
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed: dimexpr.torch is not tested")
 
-from torch.export import Dim  # noqa: E402
-from torch.fx.experimental import symbolic_shapes  # noqa: E402
-from torch.fx.experimental.sym_node import SymNode  # noqa: E402
-from torch_models import CASES  # noqa: E402
+from torch._dynamo.source import LocalSource
+from torch.export import Dim
+from torch.fx.experimental import symbolic_shapes
+from torch.fx.experimental.sym_node import SymNode
+from torch_models import CASES
 
 F = torch.nn.functional
 CHOSEN = os.environ.get("DX_TEST_MODELS", "resnet18 llama_cache")
@@ -235,12 +242,16 @@ def test_a_backward_pass(backend, tmp_path, monkeypatch):
             torch.testing.assert_close(x.grad, 2 * x)
 
 
-def test_guards_that_are_owed_are_never_lost():
-    from torch._dynamo.source import LocalSource
+def size_in(env, name, example):
+    source = LocalSource(name)
+    symbol = env.create_symbol(example, source, symbolic_shapes.DimDynamic.DYNAMIC)
+    return env.create_symintnode(symbol, hint=example, source=source)
 
+
+def test_guards_that_are_owed_are_never_lost():
     with dimexpr.torch.enabled():
         env = symbolic_shapes.ShapeEnv()
-        n = env.create_symintnode(env.create_symbol(12, LocalSource("n")), hint=12)
+        n = size_in(env, "n", 12)
         assert type(n.node) is not SymNode and n % 3 == 0
         with env.suppress_guards():
             assert n > 10
@@ -248,6 +259,78 @@ def test_guards_that_are_owed_are_never_lost():
         assert n % 4 == 0
     assert not all(guard.expr.subs(n.node.expr, 6) for guard in env.guards)
     assert type((n + 1).node) is SymNode
+
+
+ARITHMETIC = [
+    *(operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod),
+    *(torch.sym_min, torch.sym_max),
+    lambda a, b: -(-a // b),
+    lambda a, b: torch.sym_sum([a, b, 1]),
+]
+QUESTIONS = [
+    lambda a, b: bool(a < b),
+    lambda a, b: bool(a == b),
+    lambda a, b: bool((a != b) & (a > 3)),
+    lambda a, b: bool((a % 4 == 0) | torch.sym_not(a >= b)),
+    lambda a, b: int(a // 8),
+]
+OPERANDS = st.integers(0, 99)
+STEPS = st.tuples(st.sampled_from(ARITHMETIC * 2 + QUESTIONS), OPERANDS, OPERANDS)
+
+
+def follow(steps, h, w):
+    """Every size that the steps compute, and the answer to each question that they ask."""
+    sizes, answers = [h, w], []
+    for step, first, second in steps:
+        others = [*sizes, 2, 3, 8, -3]
+        result = step(sizes[-1 - first % len(sizes)], others[second % len(others)])
+        (answers if step in QUESTIONS else sizes).append(result)
+    return sizes, answers
+
+
+def follow_or_none(steps, h, w):
+    try:
+        return follow(steps, h, w)
+    except ZeroDivisionError:
+        return None
+
+
+@given(st.lists(STEPS, min_size=3, max_size=9), st.sampled_from([(12, 14), (9, 9), (20, 3)]))
+def test_guards_hold_just_where_a_trace_takes_the_same_branches(steps, example):
+    assume(follow_or_none(steps, *example))
+    with dimexpr.torch.enabled():
+        env = symbolic_shapes.ShapeEnv(duck_shape=False)
+        inputs = [size_in(env, name, size) for name, size in zip("hw", example, strict=True)]
+        symbols = [size.node.expr for size in inputs]
+        sizes, answers = follow(steps, *inputs)
+    guards = env.produce_guards_expression(inputs, ignore_static=False) or "True"
+    for point in itertools.product(SIDES, repeat=2):
+        if expected := follow_or_none(steps, *point):
+            is_accepted = env.evaluate_guards_expression(guards, point)
+            assert bool(is_accepted) == (expected[1] == answers), (point, guards)
+            if is_accepted and isinstance(sizes[-1], torch.SymInt):
+                values = dict(zip(symbols, map(sympy.Integer, point), strict=True))
+                assert sizes[-1].node.expr.xreplace(values) == expected[0][-1]
+
+
+def test_a_disjunction_does_not_swallow_the_other_guards():
+    with dimexpr.torch.enabled():
+        env = symbolic_shapes.ShapeEnv()
+        h, w = size_in(env, "h", 12), size_in(env, "w", 14)
+        assert not (h > w) & (w > 3) and h % 5 == 2
+    guards = env.produce_guards_expression([h, w])
+    accepted = [bool(env.evaluate_guards_expression(guards, (h, 9))) for h in (7, 8, 12)]
+    assert accepted == [True, False, False]
+
+
+def test_a_product_with_a_factor_of_zero_narrows_no_range():
+    with dimexpr.torch.enabled():
+        env = symbolic_shapes.ShapeEnv()
+        h, w = size_in(env, "h", 224), size_in(env, "w", 224)
+        assert (3 - w) // 28 * (-(h // 4) % 7) >= 0
+    guards = env.produce_guards_expression([h, w])
+    accepted = [bool(env.evaluate_guards_expression(guards, (h, 99))) for h in (28, 32)]
+    assert accepted == [True, False]
 
 
 def state_of_pytorch():

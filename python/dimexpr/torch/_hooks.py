@@ -27,13 +27,16 @@ _HOOKS = {
 _RELIED_ON = (
     f"{_SHAPES}:ShapeEnv.evaluate_expr",
     f"{_SHAPES}:ShapeEnv._get_sloc",
+    f"{_SHAPES}:ShapeEnv.get_implications",
     f"{_SHAPES}:TLS",
+    "torch._guards:ShapeGuard",
     "torch.fx.experimental.proxy_tensor:get_proxy_mode",
     "torch.fx.experimental.proxy_tensor:handle_sym_dispatch",
     "torch.fx.experimental.sym_node:METHOD_TO_OPERATOR",
 )
 _ENV_FIELDS = (
     "guards",
+    "axioms",
     "replacements",
     "var_to_range",
     "frozen",

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import sympy
+from torch._guards import ShapeGuard
 from torch.fx.experimental import symbolic_shapes
 
 from .. import _core
@@ -15,7 +16,7 @@ from .._errors import Error
 from .._expr import Expr, Kind
 from .._scope import Scope
 from .._sympy import sympy_text, translate
-from ._sympy import build, is_integer_arithmetic
+from ._sympy import build, has_product, is_integer_arithmetic
 
 _DIVISIONS = Kind.FLOORDIV, Kind.MOD, Kind.CEILDIV, Kind.ALIGN
 
@@ -194,8 +195,8 @@ class Ledger:
                     continue
                 self._handed.add(condition)
                 first_new = len(guards)
-                if not env.evaluate_expr(self._translate(condition), True):
-                    raise AssertionError(f"PyTorch refutes `{condition}`, which its example meets")
+                for part in sympy.And.make_args(self._translate(condition)):
+                    _add_guard(env, part)
                 if index in self._places:
                     place = self._places[index]
                     guards[first_new:] = [_placed(guard, place) for guard in guards[first_new:]]
@@ -207,8 +208,20 @@ class Ledger:
         self.results.clear()
 
 
+def _add_guard(env: Any, guard: Any) -> None:
+    # Its caches join the guards' texts with `and`, and put no brackets around an `or`.
+    if isinstance(guard, sympy.Or):
+        guard = sympy.Not(sympy.And(*map(sympy.Not, guard.args)))
+    # To narrow a range, it divides an inequality by a factor that may be 0.
+    if not isinstance(guard, sympy.Eq) and has_product(guard):
+        vars(env)["guards"].append(ShapeGuard(guard, env._get_sloc(), size_oblivious=False))
+        env.axioms.update(env.get_implications(env.replace(guard)))
+    elif not env.evaluate_expr(guard, True):
+        raise AssertionError(f"PyTorch refutes `{guard}`, which its example meets")
+
+
 def _placed(guard: Any, place: Any) -> Any:
-    return type(guard)(guard.expr, place, size_oblivious=guard.size_oblivious)
+    return ShapeGuard(guard.expr, place, size_oblivious=guard.size_oblivious)
 
 
 @contextmanager

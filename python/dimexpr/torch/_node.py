@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -75,6 +76,12 @@ class Node(SymNode):  # type: ignore[misc]
     or_ = _operation("or_", _core.bit_or, bool)
     sym_not = _operation("sym_not", _core.invert, bool)
 
+    def sym_sum(self, args: list[Any]) -> Any:
+        """As `cat` adds its sizes. FX records it as one operation."""
+        if get_proxy_mode() or not self.ledger.is_open:
+            return super().sym_sum(args)
+        return functools.reduce(lambda total, node: total.add(node), args, self.wrap_int(0))
+
     def term_of(self, other: Any) -> Term | None:
         if type(other) is Node and other.ledger is self.ledger:
             return other.term
@@ -109,7 +116,8 @@ class Node(SymNode):  # type: ignore[misc]
         term = self.ledger.simplest(self.term)
         if term.value is not None or not self.shape_env.replacements:
             return term.value
-        return super().maybe_as_int()  # type: ignore[no-any-return]
+        replaced = self.expr
+        return int(replaced) if replaced.is_Integer else None
 
     def expect_true(self, file: str, line: int) -> Any:
         return self.guard_bool(file, line)

@@ -35,6 +35,11 @@ def is_integer_arithmetic(e: sympy.Basic) -> bool:
     )
 
 
+def has_product(e: sympy.Basic) -> bool:
+    """Whether `e` multiplies two things that are not numbers."""
+    return any(sum(not factor.is_Number for factor in part.args) > 1 for part in e.atoms(sympy.Mul))
+
+
 def _as_written(function: Any) -> Any:
     """Builds with no rewriting, which is where SymPy's time goes."""
 
