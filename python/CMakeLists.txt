@@ -27,7 +27,7 @@ get_directory_property(project_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
 file(GLOB binding_sources CONFIGURE_DEPENDS binding/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${binding_sources})
 target_compile_options(_core PRIVATE ${project_options})
 target_link_libraries(_core PRIVATE dimexpr::onnx_static)
 # Another copy of the library in the same process must not be mixed up with this one.

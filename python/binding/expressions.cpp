@@ -61,6 +61,28 @@ bool is_same(dx_context *, dx_expr a, dx_expr b)
     return dx_is_same(a, b);
 }
 
+// The method for an arithmetic operator, which is most of what a trace calls. With an int or an
+// expression it runs no Python code, and any other operand is left to `otherwise`.
+template <dx_expr build(dx_context *, dx_expr, dx_expr)>
+nb::object make_operator(const nb::object &otherwise, bool is_reflected)
+{
+    auto method = [otherwise, is_reflected](nb::handle self, nb::handle other) -> nb::object {
+        if (!as_node(self) || !(PyLong_CheckExact(other.ptr()) || other.type().is(self.type())))
+            return otherwise(self, other);
+        Place place;
+        Operand a(is_reflected ? other : self, place), b(is_reflected ? self : other, place);
+        Uninterrupted uninterrupted;
+        Scope &scope = *place.scope;
+
+        scope.collect_garbage();
+        dx_expr result = build(scope.context(), a.build(scope), b.build(scope));
+        scope.check();
+        return to_python(place, result);
+    };
+
+    return nb::cpp_function(method, nb::is_method(), nb::arg().none());
+}
+
 } // namespace
 
 void bind_expressions(Binder &bind)
@@ -77,6 +99,12 @@ void bind_expressions(Binder &bind)
     bind.method("tensor", dx_tensor, "dimexpr.Shape");
     bind.method("copy", identity, any);
     bind.method("substitute", substitute, any);
+
+    bind.module.def("add_operator", make_operator<dx_add>);
+    bind.module.def("sub_operator", make_operator<dx_sub>);
+    bind.module.def("mul_operator", make_operator<dx_mul>);
+    bind.module.def("floordiv_operator", make_operator<dx_floordiv>);
+    bind.module.def("mod_operator", make_operator<dx_mod>);
 
     bind.function("dim", dx_dim, expr);
     bind.function("rank", dx_rank, expr);

@@ -256,6 +256,13 @@ def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Ex
     return method
 
 
+def _quick(
+    build: Callable[[Any, Any], Expr], make_operator: Callable[[object, bool], Any]
+) -> tuple[Callable[[Expr, Number], Expr], Callable[[Expr, Number], Expr]]:
+    """Both methods of an operator, whose common cases the extension takes by itself."""
+    return make_operator(_binary(build), False), make_operator(_reflected(build), True)
+
+
 def _comparison(
     build: Callable[[Any, Any], Expr], compare: Callable[[Any, Any], bool]
 ) -> Callable[[Any, Any], Expr]:
@@ -288,12 +295,12 @@ class Expr(Node):
 
     __slots__ = ()
 
-    __add__, __radd__ = _binary(_core.add), _reflected(_core.add)
-    __sub__, __rsub__ = _binary(_core.sub), _reflected(_core.sub)
-    __mul__, __rmul__ = _binary(_core.mul), _reflected(_core.mul)
+    __add__, __radd__ = _quick(_core.add, _core.add_operator)
+    __sub__, __rsub__ = _quick(_core.sub, _core.sub_operator)
+    __mul__, __rmul__ = _quick(_core.mul, _core.mul_operator)
     __truediv__, __rtruediv__ = _binary(_divide), _reflected(_divide)
-    __floordiv__, __rfloordiv__ = _binary(_core.floordiv), _reflected(_core.floordiv)
-    __mod__, __rmod__ = _binary(_core.mod), _reflected(_core.mod)
+    __floordiv__, __rfloordiv__ = _quick(_core.floordiv, _core.floordiv_operator)
+    __mod__, __rmod__ = _quick(_core.mod, _core.mod_operator)
     __pow__, __rpow__ = _binary(_core.pow), _reflected(_core.pow)
     __lshift__, __rlshift__ = _binary(_core.shift_left), _reflected(_core.shift_left)
     __rshift__, __rrshift__ = _binary(_core.shift_right), _reflected(_core.shift_right)

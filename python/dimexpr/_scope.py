@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import enum
+import operator
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
 
@@ -289,15 +290,42 @@ class Scope(_core.Scope):
         return (_core.lower_extended if extended else _core.lower)(self, self._read(e))
 
     def evaluate(self, e: Operand, /, *inputs: ShapeLike, **symbols: SupportsIndex) -> Any:
-        """The value of `e` for these input shapes and symbols, as a number, bool or tuple."""
+        """The value of `e` for these input shapes and symbols, as a number, bool or tuple.
+
+        Only what `e` uses needs a value. A guard that the values break is an error.
+        """
         with self.branch():
             expression = self._read(e)
             for index, shape in enumerate(inputs):
                 _core.bind_input(self, index, with_dynamic(shape))
             for name, number in symbols.items():
-                self.bind(name, number)
-            value = _core.evaluate(self, expression)
+                try:
+                    self.bind(name, number)
+                except UnknownNameError:  # an input gives it its value
+                    self.assume(_core.eq(self.symbol(name), operator.index(number)))
+            try:
+                value = _core.evaluate(self, expression)
+            except UnknownNameError:
+                value = self._evaluate_by_facts(expression)
         return value.value if isinstance(value, Expr) else value
+
+    def _evaluate_by_facts(self, e: object) -> Any:
+        """Puts in what the facts say of each name, where the library wants every one bound."""
+        for guard in self.guards:
+            with suppress(UnknownNameError):
+                if not self._evaluate_alone(guard.condition).value:
+                    is_miss = guard.kind is GuardKind.DECISION
+                    code = Code.MISS if is_miss else Code.REQUIREMENT
+                    raise make_error(code, f"{guard.condition!r} does not hold")
+        return self._evaluate_alone(e)
+
+    def _evaluate_alone(self, e: object) -> Any:
+        whole = _core.copy(self, e)
+        pairs: list[object] = []
+        for kind in (Kind.SYMBOL, Kind.INPUT, Kind.DIM):
+            for part in _core.find(whole, kind):
+                pairs += part, self.simplify(part)
+        return _core.evaluate(Scope(), _core.substitute(self, whole, pairs))
 
     def bounds(self, e: Operand) -> Bounds:
         """The least and greatest value of a number."""

@@ -95,6 +95,29 @@ def test_sizes_that_depend_on_data(scope):
     assert scope.settle(count < 0) is False
 
 
+def test_names_that_an_input_gives_evaluate():
+    scope = dimexpr.Scope("input x: [b, 2*h]\ninput y: [k]\nrequire b*h % 7 != 3\nrequire k > b")
+    b, h = scope.symbols("b h")
+    assert (b * h).evaluate((2, 6)) == (b * h).evaluate(b=2, h=3) == 6
+    assert scope.evaluate((scope.input(0)[1], h + 1), h=3) == (6, 4)
+    assert scope.evaluate("x", b=2, h=3) == (2, 6)
+    with pytest.raises(ZeroDivisionError):
+        (0 * (b // (h - 3))).evaluate((2, 6))
+    with pytest.raises(KeyError, match="h has no value"):
+        (b * h).evaluate(b=2)
+    for inputs in ([(1, 6)], [(2, 5)], [(2, 6), (2,)]):
+        with pytest.raises(ValueError):
+            b.evaluate(*inputs)
+    assert len(scope.guards) == 2
+
+
+def test_evaluating_needs_no_value_for_the_other_symbols(scope, n):
+    scope.assume("m > 3 and n < 9")
+    assert (n + 1).evaluate(n=2) == 3
+    with pytest.raises(ValueError):
+        (n + 1).evaluate(n=9)
+
+
 def test_which_sizes_work():
     names = [f"n{number}" for number in range(20)]
     scope = dimexpr.Scope(f"input x: [h, w, {', '.join(names)}]\nrequire w <= h")
