@@ -7,6 +7,7 @@ torch   torch.export with dynamic sizes, against stock PyTorch
 import ast
 import contextlib
 import functools
+import gc
 import json
 import statistics
 import subprocess
@@ -81,10 +82,13 @@ class Query:
         )
         self._symbols = [sympy.Symbol(name, integer=True, positive=True) for name in self.names]
 
-    def ours(self) -> Any:
-        scope = dimexpr.Scope()
-        if self.facts:
-            scope.parse(f"0 given {self.facts}")
+    def ours(self, scopes: dict[str, dimexpr.Scope]) -> Any:
+        """`scopes` keeps one for each set of facts, as SymPy keeps its cache."""
+        if self.facts not in scopes:
+            scopes[self.facts] = dimexpr.Scope()
+            if self.facts:
+                scopes[self.facts].parse(f"0 given {self.facts}")
+        scope = scopes[self.facts]
         return scope.simplify(self._ours(*scope.symbols(self.names)))
 
     def theirs(self) -> Any:
@@ -92,7 +96,7 @@ class Query:
 
     def agrees(self) -> bool | None:
         """At one point that the facts allow, or None if that is not found."""
-        simplified = self.ours()
+        simplified = self.ours({})
         for size in (224, 64, 8):
             point = dict.fromkeys(self.names, size)
             try:
@@ -113,27 +117,30 @@ def simplify_row() -> None:
     lines = (DATA / "simplify-models.tsv").read_text().splitlines()
     queries = [Query(line.split("\t")[0]) for line in lines]
     answers = describe([query.agrees() for query in queries])
-    ours, cold, warm = [], [], []
-    for _ in range(PASSES):
-        ours.append(sum(seconds_of(query.ours) for query in queries))
+
+    def race_on(batch: list[Query]) -> tuple[float, float]:
+        """Both sides start from nothing, and keep what they like within the batch."""
+        scopes: dict[str, dimexpr.Scope] = {}
         clear_cache()
-        warm.append(sum(seconds_of(query.theirs) for query in queries))
-    for query in queries:
-        clear_cache()
-        cold.append(seconds_of(query.theirs))
-    work, mine = "Build and simplify all of `simplify-models`", statistics.median(ours)
-    print_race("python", work, mine, "SymPy, building", sum(cold), 50, answers)
-    print_race(
-        "python", work, mine, "SymPy, one cache for all", statistics.median(warm), None, answers
-    )
+        return (
+            seconds_of(lambda: [query.ours(scopes) for query in batch]),
+            seconds_of(lambda: [query.theirs() for query in batch]),
+        )
+
+    together = map(statistics.median, zip(*(race_on(queries) for _ in range(PASSES))))
+    apart = map(sum, zip(*(race_on([query]) for query in queries)))
+    for how, (ours, theirs) in (("in one go", together), ("one by one", apart)):
+        work = f"Build and simplify `simplify-models`, {how}"
+        print_race("python", work, ours, "SymPy, building", theirs, 50, answers)
 
 
 def race_calls(model: Path) -> tuple[float, float, bool]:
-    """Our time, SymPy's, and whether the shapes agree. SymPy is given the simplified ones."""
+    """Our time, SymPy's, and whether our shapes are right. SymPy is given the simplified ones."""
     scope = dimexpr.Scope(model.read_text())
     program = scope.compile()
-    arguments = model.with_suffix(".tsv").read_text().split("\t")[0].split()[1::2]
-    inputs = [tuple(json.loads(f"[{word.replace('x', ',')}]")) for word in arguments]
+    arguments, answer = model.with_suffix(".tsv").read_text().splitlines()[0].split("\t")
+    inputs = [tuple(map(int, word.split("x"))) for word in arguments.split()[1::2]]
+    expected = [tuple(json.loads(output.split(" = ")[1])) for output in answer.split("; ")]
     shapes = [dimexpr.to_sympy(scope.simplify(shape)) for shape in scope.outputs.values()]
     symbols = sorted(sympy.Tuple(*shapes).free_symbols, key=str)
     values = [scope.evaluate(symbol.name, *inputs) for symbol in symbols]
@@ -143,7 +150,7 @@ def race_calls(model: Path) -> tuple[float, float, bool]:
         statistics.median(timeit.repeat(call, timer=time.process_time, number=500, repeat=9)) / 500
         for call in calls
     )
-    return ours, theirs, list(calls[0]().values()) == calls[1]()
+    return ours, theirs, list(calls[0]().values()) == expected
 
 
 def call_row() -> None:
@@ -151,7 +158,8 @@ def call_row() -> None:
     name = sorted(races, key=lambda name: races[name][1] / races[name][0])[len(races) // 2]
     ours, theirs, _ = races[name]
     work = f"Call the median of {len(races)} models, `{name}`"
-    answers = describe([race[2] for race in races.values()])
+    wins = sum(race[0] < race[1] for race in races.values())
+    answers = f"{describe([race[2] for race in races.values()])}; we are faster on {wins}"
     print_race("python", work, ours, "SymPy's lambdify", theirs, 1, answers)
 
 
@@ -164,6 +172,7 @@ def time_export(name: str, mode: str) -> None:
     with dimexpr.torch.enabled() if mode == "ours" else contextlib.nullcontext():
         axes = ({0: torch.export.Dim.AUTO},)
         torch.export.export(torch.nn.Linear(3, 3), (torch.ones(2, 3),), dynamic_shapes=axes)
+    gc.collect()
     start = time.process_time()
     with dimexpr.torch.enabled() if mode == "ours" else contextlib.nullcontext():
         case.export(model, dynamic=mode != "static")
@@ -177,13 +186,20 @@ def cases() -> Any:
     return CASES
 
 
-def torch_row() -> None:
+def seconds_to_export(name: str, mode: str) -> float:
     """Each export has a process of its own, since SymPy's and PyTorch's caches outlive one."""
+    command = [sys.executable, __file__, "export", name, mode]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return float(done.stdout)
+
+
+def torch_row() -> None:
     races = {}
     for name in cases():
         static, stock, ours = (
-            float(subprocess.check_output([sys.executable, __file__, "export", name, mode]))
-            for mode in ("static", "stock", "ours")
+            seconds_to_export(name, mode) for mode in ("static", "stock", "ours")
         )
         races[name] = ours, stock
         target = 20 if name.startswith("swin") else None
@@ -196,7 +212,9 @@ def torch_row() -> None:
             target,
             f"static: {show_time(static)}",
         )
-    name = sorted(races, key=lambda name: races[name][1] / races[name][0])[(len(races) - 1) // 2]
+    # Swin is one model, though it is exported at two sizes.
+    del races["swin_250x300"]
+    name = sorted(races, key=lambda name: races[name][1] / races[name][0])[len(races) // 2]
     work = f"Export the median of {len(races)} models, `{name}`"
     print_race("torch", work, races[name][0], "stock", races[name][1], 1.7, "")
 
