@@ -26,6 +26,12 @@ template <auto print> std::string printed(dx_scope *scope)
     return written_by([&](char *buffer, size_t size) { return print(scope, buffer, size); });
 }
 
+std::string print_named(dx_scope *scope, dx_expr e)
+{
+    return written_by(
+        [&](char *text, size_t size) { return dx_print_named(scope, e, text, size); });
+}
+
 nb::object rule_to_python(const Call &call, const dx_size_rule &rule)
 {
     return nb::make_tuple(to_python(call.place, rule.size), to_python(call.place, rule.condition),
@@ -127,5 +133,6 @@ void bind_scopes(Binder &bind)
     bind.method("parse_statements", dx_parse_statements, "None");
     bind.method("evaluate", dx_evaluate, any);
     bind.method("compile", dx_compile, "Program");
+    bind.method("print_named", print_named, "str");
     bind.method("print_scope", printed<dx_print_scope>, "str");
 }

@@ -184,6 +184,10 @@ class Scope(_core.Scope):
         """A number, text, or an expression of another scope, as an expression of this one."""
         return _core.copy(self, self._read(value))
 
+    def format(self, e: Operand) -> str:
+        """`str(e)`, but an input goes by the name that it has here: `x.d0` for `in0.d0`."""
+        return _core.print_named(self, self._read(e))
+
     def _read(self, value: object) -> object:
         if isinstance(value, str):
             return self.parse(value)

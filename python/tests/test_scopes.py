@@ -118,6 +118,12 @@ def test_evaluating_needs_no_value_for_the_other_symbols(scope, n):
         (n + 1).evaluate(n=9)
 
 
+def test_an_input_is_formatted_by_its_name():
+    scope = dimexpr.Scope("input x")
+    size = scope.input(0)[1] + 1
+    assert (str(size), scope.format(size)) == ("in0.d1 + 1", "x.d1 + 1")
+
+
 def test_which_sizes_work():
     names = [f"n{number}" for number in range(20)]
     scope = dimexpr.Scope(f"input x: [h, w, {', '.join(names)}]\nrequire w <= h")
