@@ -83,9 +83,12 @@ static bool run_at_random_point(random_scope *r, dx_expr e, const dx_program *pr
 static const struct {
     unsigned options;
     int bits;
+    bool has_products;
 } populations[] = {
-    {GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC, 40},
-    {GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC | GENERATE_EXTREMES, 63},
+    {GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC, 40, false},
+    {GENERATE_SYMBOLIC_DIVISORS | GENERATE_CHOICES | GENERATE_LOGIC | GENERATE_EXTREMES, 63, false},
+    {GENERATE_ALL & ~(GENERATE_EXTREMES | GENERATE_FRACTIONS), 40, false},
+    {0, 40, true},
 };
 
 START_TEST(random_programs_have_the_values_of_their_texts)
@@ -94,8 +97,8 @@ START_TEST(random_programs_have_the_values_of_their_texts)
 
     for (uint64_t seed = first; seed < first + count; seed++) {
         random_scope r;
-        open_random_scope(&r, seed, populations[_i].options, seed % 4 == 0);
-        dx_expr e = seed % 3 ? generate_integer(&r.g, 4) : generate_condition(&r.g, 4);
+        (populations[_i].has_products ? open_product_scope : open_random_scope)(&r, seed, populations[_i].options, seed % 4 == 0);
+        dx_expr e = seed % 3 ? random_integer(&r, 4) : random_condition(&r, 4);
         dx_add_output(r.scope, dx_string(NULL), e);
         dx_program *program = dx_compile(r.scope);
         dx_take_error(r.cx, NULL);
