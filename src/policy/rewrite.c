@@ -4,6 +4,7 @@
 #include "policy/signature.h"
 #include "scope/bitwise.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)
 {
@@ -53,7 +54,8 @@ dx_status dx_simplify_guards(dx_scope *scope, dx_expr *conditions, size_t capaci
         for (uint32_t i = 0; i < scope->guards.count; i++)
             conditions[i] = dx_boolean(cx, true);
         for (uint32_t i = 0; i < checks.count; i++)
-            conditions[checks.items[i].guard] = dx_wrap(cx, checks.items[i].condition);
+            conditions[checks.items[i].guard] =
+                dx_wrap(cx, dx_for_reading(scope, checks.items[i].condition));
     }
     dx_arena_free(&arena);
     return dx_scope_status(scope);

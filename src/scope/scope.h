@@ -164,6 +164,7 @@ struct dx_scope {
     dx_map lowered;         /* see lower.h */
     dx_ids lowered_nodes;   /* the keys that have a value there */
     unsigned defined_flags; /* a node with none of these uses no binding and no shape */
+    dx_map restored;        /* see dx_for_reading */
     dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
     dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
     DX_VECTOR(dx_summary) summaries;

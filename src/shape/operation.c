@@ -10,6 +10,7 @@
 #include "prover/prove.h"
 #include "scope/example.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 
 bool dx_begin_operation(dx_operation *op, dx_scope *scope, const char *name, dx_text origin)
 {
@@ -27,11 +28,11 @@ dx_expr dx_end_operation(dx_operation *op, dx_id result)
     if (!op->cx)
         return (dx_expr){0, 0};
     if (dx_node_kind(op->cx, result) == DX_KIND_LIST)
-        result = dx_admit_known_shape(op->scope, result);
+        result = dx_admit_known_shape(op->scope, dx_for_reading(op->scope, result));
     else if (dx_node_kind(op->cx, result) == DX_KIND_LIST_JOIN)
         result = dx_admit(op->scope, result) ? dx_lower_node(op->scope, result) : 0;
     op->scope->origin = dx_string(NULL);
-    return dx_scope_end_with(op->scope, op->mark, result);
+    return dx_scope_end_with(op->scope, op->mark, dx_for_reading(op->scope, result));
 }
 
 void dx_set_subject(dx_operation *op, const char *subject, dx_id first, dx_id second)
@@ -70,7 +71,10 @@ static bool add_operation_guard(dx_operation *op, dx_guard guard, dx_id a, dx_id
         values[guard.value_count++] = a;
     if (b)
         values[guard.value_count++] = b;
+    for (uint32_t i = 0; i < guard.value_count; i++)
+        values[i] = dx_for_reading(op->scope, values[i]);
     guard.values = values;
+    guard.condition = dx_for_reading(op->scope, guard.condition);
     if (dx_add_guard(op->scope, guard))
         return true;
     /* A condition that was folded has no sides left to report. */

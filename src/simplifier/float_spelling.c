@@ -3,6 +3,7 @@
 #include "base/floats.h"
 #include "expr/walk.h"
 #include "scope/float_lowering.h"
+#include "scope/lower.h"
 #include "simplifier/spell.h"
 
 dx_spelling *dx_spell_float_step(dx_workspace *workspace, const dx_atom *atom)
@@ -146,6 +147,14 @@ dx_id dx_restore_floats(dx_context *cx, dx_arena *arena, dx_map *restored, dx_id
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk))
         dx_map_set(arena, restored, id, restore_node(cx, restored, id));
     return dx_failed(cx) ? 0 : dx_replacement(restored, lowered);
+}
+
+dx_id dx_for_reading(dx_scope *scope, dx_id admitted)
+{
+    if (!dx_node_has(scope->cx, admitted, DX_HAS_FLOAT))
+        return admitted;
+    return dx_restore_floats(scope->cx, &scope->arena, &scope->restored,
+                             dx_lower_node(scope, admitted));
 }
 
 dx_id dx_with_precision(dx_context *cx, dx_id restored, dx_precision precision)

@@ -15,7 +15,11 @@ dx_spelling *dx_spell_float_step(dx_workspace *workspace, const dx_atom *atom);
  * roots can share `restored`. A float that it gives may be of either precision. */
 dx_id dx_restore_floats(dx_context *cx, dx_arena *arena, dx_map *restored, dx_id lowered);
 
-/* What that gave, converted to the precision that it was written in, which holds it exactly. */
+/* An integer, condition or list that may hold lowered floats, as a host should be given it. */
+dx_id dx_for_reading(dx_scope *scope, dx_id admitted);
+
+/* What dx_restore_floats gave, converted to the precision that it was written in, which holds it
+ * exactly. */
 dx_id dx_with_precision(dx_context *cx, dx_id restored, dx_precision precision);
 
 #endif

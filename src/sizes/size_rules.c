@@ -13,6 +13,7 @@
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 
 /* A lowered condition that the program needs, and where it came from. */
 typedef struct demand {
@@ -331,6 +332,8 @@ dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena)
     }
     join_opposites(&finder);
     dx_rules rules = order_rules(&finder, gather_rules(&finder));
+    for (uint32_t i = 0; i < rules.count; i++)
+        rules.items[i].condition = dx_for_reading(scope, rules.items[i].condition);
     return dx_scope_discard(scope, mark) == DX_OK ? rules : (dx_rules){0};
 }
 

@@ -8,6 +8,7 @@
 #include "policy/signature.h"
 #include "prover/prove.h"
 #include "scope/lower.h"
+#include "simplifier/float_spelling.h"
 #include "simplifier/question.h"
 
 static void declare_bounded_size(dx_scope *scope, dx_id symbol, dx_id low, dx_id high)
@@ -312,6 +313,6 @@ dx_expr dx_upper_bound(dx_scope *scope, dx_expr e)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
     if (dx_admit(scope, node))
-        node = bound_lowered(scope, dx_lower_node(scope, node));
+        node = dx_for_reading(scope, bound_lowered(scope, dx_lower_node(scope, node)));
     return dx_scope_end_with(scope, mark, node);
 }

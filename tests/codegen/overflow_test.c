@@ -97,7 +97,8 @@ START_TEST(random_programs_have_the_values_of_their_texts)
 
     for (uint64_t seed = first; seed < first + count; seed++) {
         random_scope r;
-        (populations[_i].has_products ? open_product_scope : open_random_scope)(&r, seed, populations[_i].options, seed % 4 == 0);
+        (populations[_i].has_products ? open_product_scope : open_random_scope)(
+            &r, seed, populations[_i].options, seed % 4 == 0);
         dx_expr e = seed % 3 ? random_integer(&r, 4) : random_condition(&r, 4);
         dx_add_output(r.scope, dx_string(NULL), e);
         dx_program *program = dx_compile(r.scope);

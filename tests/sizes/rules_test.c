@@ -52,6 +52,8 @@ static const char *rules_of(const char *program)
 
 static const text_row programs[] = {
     {rules_of, "input x: [a, b]", "# every size is accepted\n"},
+    {rules_of, "input x: [a, b]\nrequire floor(float32(a) * 0.7) == b",
+     "floor(float32(a) * 0.7) == b\n"},
     {rules_of,
      "input x: [height, seq, past, total]\nrequire seq <= 512, '/embeddings/Expand'\n"
      "require past + seq <= total\nrequire height > 0 and 32 * ceildiv(height, 32) == height",

@@ -1,4 +1,5 @@
 /* Floating point in the language. Each value is Python's, or NumPy's for a single. */
+#include "support/fixture.h"
 #include "support/table.h"
 
 static const text_row doubles[] = {
@@ -89,8 +90,29 @@ static const text_row reasoning[] = {
 };
 TABLE_TEST(reasoning)
 
+START_TEST(gives_a_host_its_floats_as_written)
+{
+    dx_expr shape = expr_of("[floor(float32(n) * 0.7)]");
+    dx_expr count = dx_add_data_size(scope, dx_string("k"), expr_of("0"), dx_operand(cx, shape, 0));
+    dx_expr guards[8];
+
+    ck_assert_str_eq(printed(dx_upper_bound(scope, count)), "floor(float32(n) * 0.7)");
+    ck_assert_str_eq(printed(dx_reshape(scope, shape, expr_of("[?, 4]"), dx_string(""))),
+                     "[floor(float32(n) * 0.7) // 4, 4]");
+
+    size_t last = dx_guard_count(scope) - 1;
+    ck_assert_str_eq(printed(dx_get_guard(scope, last, NULL, NULL)),
+                     "floor(float32(n) * 0.7) % 4 == 0");
+    dx_simplify_guards(scope, guards, COUNT(guards));
+    ck_assert_str_eq(printed(guards[last]), "floor(float32(n) * 0.7) % 4 == 0");
+    ck_assert_ptr_null(strstr(source_of(scope), "float("));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    use_fixture(tests);
+    tcase_add_test(tests, gives_a_host_its_floats_as_written);
     ADD_TABLE(tests, doubles);
     ADD_TABLE(tests, singles);
     ADD_TABLE(tests, roots_and_powers);
