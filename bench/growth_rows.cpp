@@ -8,7 +8,19 @@
 namespace
 {
 
-void measure_growth(Report &report, const std::string &workload, int count)
+void print_size(const Report &report, const std::string &work, double size, double most)
+{
+    report.print({work, show_count(std::ceil(size)), "", "", "", "≤ " + show_count(most),
+                  size <= most ? "yes" : "NO", ""});
+}
+
+// The instructions are 0 if they cannot be counted.
+struct Cost {
+    double instructions, bytes;
+};
+
+// Returns the cost of a tenth of the count.
+Cost measure_growth(Report &report, const std::string &workload, int count)
 {
     const int counts[] = {count, count / 10};
     std::vector<double> times[2];
@@ -31,13 +43,14 @@ void measure_growth(Report &report, const std::string &workload, int count)
 
     if (!has_valgrind()) {
         report.print({"Instructions", "", "callgrind", "missing", "", "≤ 13×", "", ""});
-        return;
+        return {0, bytes[1]};
     }
     double many = count_instructions({paths.growth, workload, std::to_string(counts[0])},
                                      "measured_work"),
            few = count_instructions({paths.growth, workload, std::to_string(counts[1])},
                                     "measured_work");
     print("Instructions", show_count(many), show_count(few), many / few, 13);
+    return {few, bytes[1]};
 }
 
 // Tables grow in steps, so this is the worst count, not the last.
@@ -56,12 +69,6 @@ double most_bytes_a_node(int least_count, int most_count)
     return most;
 }
 
-void print_size(const Report &report, const std::string &work, double size, double most)
-{
-    report.print({work, show_count(std::ceil(size)), "", "", "", "≤ " + show_count(most),
-                  size <= most ? "yes" : "NO", ""});
-}
-
 double machine_code_of(const char *library)
 {
     std::istringstream sections(output_of({"size", "-A", library}));
@@ -77,7 +84,11 @@ double machine_code_of(const char *library)
 
 void nodes_row(Report &report, const Workloads &)
 {
-    measure_growth(report, "nodes", 1000000);
+    Cost cost = measure_growth(report, "nodes", 1000000);
+
+    print_size(report, "Peak bytes for 100,000 nodes", cost.bytes, 45e6);
+    if (cost.instructions > 0)
+        print_size(report, "Instructions for 100,000 nodes", cost.instructions, 300e6);
 }
 
 void outputs_row(Report &report, const Workloads &)

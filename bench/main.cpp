@@ -19,8 +19,9 @@ const struct {
     {"nested", nested_row},   {"prove", prove_row},
     {"prune", prune_row},     {"shared", shared_row},
     {"nodes", nodes_row},     {"outputs", outputs_row},
-    {"facts", facts_row},     {"size", size_row},
-    {"onnx", onnx_row},       {"layers", layers_row},
+    {"facts", facts_row},     {"networks", networks_row},
+    {"size", size_row},       {"onnx", onnx_row},
+    {"bytes", bytes_row},     {"layers", layers_row},
     {"weights", weights_row}, {"python", python_row},
     {"torch", torch_row},
 };

@@ -34,21 +34,58 @@ std::string ask_peers(std::vector<std::string> arguments)
     return output_of(arguments);
 }
 
-// From bytes to every shape. Returns how many tensors have one.
-size_t infer_shapes(const std::string &file)
+// From bytes to the shape of every tensor that has one.
+std::vector<dx_expr> infer_shapes(const Session &session, const std::string &file)
 {
-    Session session;
     dx_error error;
     dx_onnx_model *model = dx_onnx_load(file.data(), file.size(), nullptr, &error);
     bool is_read = model && dx_onnx_infer(model, session.cx, session.scope, 0, &error) == DX_OK;
-    size_t count = 0;
+    std::vector<dx_expr> shapes;
 
     for (size_t i = 0; i < dx_onnx_tensor_count(model); i++)
-        count += dx_is_valid(dx_onnx_tensor_at(model, i).shape);
+        if (dx_expr shape = dx_onnx_tensor_at(model, i).shape; dx_is_valid(shape))
+            shapes.push_back(shape);
     dx_onnx_free(model);
     if (!is_read)
         throw std::runtime_error(error.message);
-    return count;
+    return shapes;
+}
+
+// So that the tensors have a most bytes. A size that cannot be so small stays as it is.
+void limit_named_sizes(const Session &session, dx_expr shape)
+{
+    dx_context *cx = session.cx;
+    dx_error refusal;
+
+    for (size_t i = 0; dx_kind_of(cx, shape) == DX_KIND_LIST && i < dx_operand_count(cx, shape);
+         i++) {
+        dx_expr size = dx_operand(cx, shape, i);
+
+        if (dx_kind_of(cx, size) == DX_KIND_SYMBOL &&
+            dx_assume(session.scope, dx_le(cx, size, dx_constant(cx, 1024))) != DX_OK)
+            dx_take_error(cx, &refusal);
+    }
+}
+
+// Nanoseconds to bound the bytes of every tensor, in a scope that has answered nothing yet.
+double time_most_bytes(const std::string &file, size_t *bounded)
+{
+    Session session;
+    std::vector<dx_expr> shapes = infer_shapes(session, file);
+
+    for (dx_expr shape : shapes)
+        limit_named_sizes(session, shape);
+    *bounded = 0;
+    double time = nanoseconds_of([&] {
+        for (dx_expr shape : shapes) {
+            int64_t most = DX_DYNAMIC;
+
+            dx_most_bytes(session.scope, shape, sizeof(float), &most);
+            *bounded += most != DX_DYNAMIC;
+        }
+    });
+    session.check();
+    return time;
 }
 
 struct Timing {
@@ -56,6 +93,13 @@ struct Timing {
     Figure ours, theirs;
     size_t shapes;
 };
+
+void sort_by_ratio(std::vector<Timing> &timings)
+{
+    std::sort(timings.begin(), timings.end(), [](const Timing &a, const Timing &b) {
+        return a.theirs.median / a.ours.median < b.theirs.median / b.ours.median;
+    });
+}
 
 // Each layer is a block of attention, and a convolution that shortens the sequence.
 std::string model_of_layers(int count)
@@ -101,7 +145,7 @@ void onnx_row(Report &report, const Workloads &workloads)
         size_t shapes = 0;
         Figure ours = race({[&](size_t repeats) {
                                while (repeats-- > 0)
-                                   shapes = infer_shapes(file);
+                                   shapes = infer_shapes(Session(), file).size();
                            }},
                            1)[0];
         std::istringstream lines(ask_peers({"time", std::filesystem::absolute(model)}));
@@ -120,9 +164,7 @@ void onnx_row(Report &report, const Workloads &workloads)
 
         if (found.empty())
             throw std::runtime_error(peers[i].first + std::string(" fails on every model"));
-        std::sort(found.begin(), found.end(), [](const Timing &a, const Timing &b) {
-            return a.theirs.median / a.ours.median < b.theirs.median / b.ours.median;
-        });
+        sort_by_ratio(found);
 
         const Timing &median = found[(found.size() - 1) / 2];
         report.print_race("Bytes to shapes, the median of " + std::to_string(found.size()) +
@@ -130,6 +172,36 @@ void onnx_row(Report &report, const Workloads &workloads)
                           median.ours, peers[i].first, median.theirs, peers[i].second,
                           show_count(double(median.shapes)) + " shapes");
     }
+}
+
+void bytes_row(Report &report, const Workloads &workloads)
+{
+    std::vector<Timing> timings;
+    auto print = [&](const std::string &which, const Timing &timing, double target) {
+        report.print_race("Most bytes of every tensor, the " + which + ", `" + timing.model + "`",
+                          timing.ours, "reading the model", timing.theirs, target,
+                          show_count(double(timing.shapes)) + " bounded");
+    };
+
+    for (const Path &model : workloads.models) {
+        std::string file = read_file(model);
+        std::vector<double> reading, bounding;
+        size_t bounded = 0;
+
+        for (int turn = 0; turn < 7; turn++) {
+            reading.push_back(nanoseconds_of([&] { infer_shapes(Session(), file); }));
+            bounding.push_back(time_most_bytes(file, &bounded));
+        }
+        timings.push_back({model.stem(), summarise(bounding), summarise(reading), bounded});
+    }
+    sort_by_ratio(timings);
+    print("median of " + std::to_string(timings.size()) + " models",
+          timings[(timings.size() - 1) / 2], 1);
+    print("slowest",
+          *std::max_element(
+              timings.begin(), timings.end(),
+              [](const Timing &a, const Timing &b) { return a.ours.median < b.ours.median; }),
+          0);
 }
 
 void layers_row(Report &report, const Workloads &)
