@@ -119,8 +119,10 @@ enum {
 /* Probes, which try points. */
 enum {
     DX_PROBE_COUNT = 40,
-    DX_WIDEST_PROBE = 20, /* bits */
-    DX_LONGEST_LINE = 44, /* bits */
+    DX_WIDEST_PROBE = 20,   /* bits */
+    DX_LONGEST_LINE = 44,   /* bits */
+    DX_FARTHEST_PROBE = 60, /* bits, for a bound */
+    DX_NEAREST_FAR_PROBE = 8,
     DX_SMALL_ENOUGH = 16, /* for a point that is shown */
 };
 

@@ -22,7 +22,10 @@ static bool exceeds(bound_finder *finder, const dx_polynomial *p, int64_t limit,
     int64_t allowed = dx_lesser(finder->steps, finder->steps_each), value;
 
     search->solver.steps = allowed;
-    dx_verdict verdict = dx_search_for(search, dx_plain_bound(search, p, -1, limit));
+    const dx_condition *goal = dx_plain_bound(search, p, -1, limit);
+    /* Most sizes grow with their symbols, so the largest of those reach the bound if any do. */
+    dx_verdict verdict =
+        dx_probe_far_points(search, goal) ? DX_POSSIBLE : dx_search_for(search, goal);
     if (verdict != DX_IMPOSSIBLE)
         *reached =
             verdict == DX_POSSIBLE && dx_value_in(search, DX_AT_POINT, p, &value) ? value : limit;

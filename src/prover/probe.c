@@ -62,6 +62,28 @@ bool dx_probe_points(dx_search *search)
     return false;
 }
 
+bool dx_probe_far_points(dx_search *search, const dx_condition *goal)
+{
+    if (!goal || !dx_meet_atoms(search))
+        return false;
+    search->goal = goal;
+    for (int bits = DX_FARTHEST_PROBE; bits >= DX_NEAREST_FAR_PROBE; bits = bits * 4 / 5) {
+        bool is_at_top = true;
+        for (uint32_t i = 0; i < search->variables.count; i++) {
+            dx_atom *variable = search->variables.items[i];
+            dx_interval range = dx_atom_range(search->workspace, variable);
+            int64_t value = dx_interval_nearest(range, INT64_C(1) << bits);
+            move_variable(search, variable, value);
+            is_at_top &= value == range.high;
+        }
+        if (dx_is_solution(search))
+            return true;
+        if (is_at_top)
+            break;
+    }
+    return false;
+}
+
 /* Moves a variable, and returns the sign of `p` there, or 2 where it has no value. */
 static int sign_on_line(dx_search *search, const dx_polynomial *p, dx_atom *variable,
                         int64_t offset)

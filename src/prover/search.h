@@ -114,6 +114,10 @@ bool dx_is_solution(dx_search *search);
 bool dx_probe_points(dx_search *search);
 bool dx_probe_lines(dx_search *search);
 
+/* Tries a goal with every variable as large as it may be, and then at a few smaller powers of two,
+ * where a product of them does not overflow. */
+bool dx_probe_far_points(dx_search *search, const dx_condition *goal);
+
 /* The value that a variable with this range has at a probe. Later probes are farther out. */
 int64_t dx_probe_value(dx_interval range, uint32_t probe, uint32_t variable);
 
