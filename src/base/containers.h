@@ -22,30 +22,39 @@
 /* Returns the items with more room, or as they were. */
 void *dx_grow(dx_arena *arena, void *items, size_t item_size, uint32_t *capacity);
 
-/* From keys other than 0 to values. A key that was never set has the value 0. */
+typedef struct dx_map_slot {
+    uint32_t key, value;
+} dx_map_slot;
+
+/* From keys other than 0 to values. A key that was never set has the value 0. Most keys are the ids
+ * of nodes, so those that lie close together from 0 index an array, and only the rest are hashed.
+ */
 typedef struct dx_map {
-    struct dx_map_slot {
-        uint32_t key, value;
-    } * slots;
-    uint32_t count, mask;
+    uint32_t *values; /* of all the keys below `length` */
+    dx_map_slot *slots;
+    uint32_t length, mask;
+    uint32_t count; /* of the keys that were set; one that held 0 may count again */
+    uint32_t hashed_count;
 } dx_map;
 
-static inline struct dx_map_slot *dx_map_find(const dx_map *map, uint32_t key)
-{
-    uint32_t index = (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & map->mask;
-
-    while (map->slots[index].key != key && map->slots[index].key != 0)
-        index = (index + 1) & map->mask;
-    return &map->slots[index];
-}
+uint32_t dx_map_get_hashed(const dx_map *map, uint32_t key);
 
 static inline uint32_t dx_map_get(const dx_map *map, uint32_t key)
 {
-    return map->slots ? dx_map_find(map, key)->value : 0;
+    if (key < map->length)
+        return map->values[key];
+    return map->slots ? dx_map_get_hashed(map, key) : 0;
 }
+
+/* Where a key's value is, until another key is set. NULL if there was no memory, of which a key
+ * that has been set needs none. */
+uint32_t *dx_map_place(dx_arena *arena, dx_map *map, uint32_t key);
 
 /* Says whether there was memory. Setting a key again needs none. */
 bool dx_map_set(dx_arena *arena, dx_map *map, uint32_t key, uint32_t value);
+
+/* Gives the next key that has a value, in no order. `*cursor` starts at 0. False at the end. */
+bool dx_map_next(const dx_map *map, size_t *cursor, dx_map_slot *entry);
 
 /* Empties it, and keeps its memory. */
 void dx_map_clear(dx_map *map);
@@ -62,6 +71,18 @@ static inline uint32_t dx_map_get_index(const dx_map *map, uint32_t key)
 static inline bool dx_map_set_index(dx_arena *arena, dx_map *map, uint32_t key, uint32_t index)
 {
     return dx_map_set(arena, map, key, index + 1);
+}
+
+/* The same two for what dx_map_place gave. */
+
+static inline uint32_t dx_index_at(const uint32_t *place)
+{
+    return *place - 1;
+}
+
+static inline void dx_put_index(uint32_t *place, uint32_t index)
+{
+    *place = index + 1;
 }
 
 /* The key for an index, since 0 is none. */

@@ -135,19 +135,25 @@ void dx_give_back(dx_arena *arena, const void *allocation, size_t size)
     }
 }
 
-void dx_arena_rewind(dx_arena *arena, dx_arena earlier)
+static inline void drop_blocks_after(dx_arena *arena, const struct dx_arena_block *kept)
 {
-    while (arena->blocks != earlier.blocks) {
+    while (arena->blocks != kept) {
         struct dx_arena_block *block = arena->blocks;
         arena->blocks = block->previous;
         drop_block(arena->memory, block);
     }
+}
+
+void dx_arena_rewind(dx_arena *arena, dx_arena earlier)
+{
+    drop_blocks_after(arena, earlier.blocks);
     *arena = earlier;
 }
 
 void dx_arena_free(dx_arena *arena)
 {
-    dx_arena_rewind(arena, dx_arena_on(arena->memory));
+    drop_blocks_after(arena, NULL);
+    *arena = dx_arena_on(arena->memory);
 }
 
 dx_text dx_copy_text(dx_arena *arena, dx_text text)

@@ -43,7 +43,9 @@ dx_span dx_span_of(dx_generator *g, dx_id written)
 {
     const dx_place *places = g->scope->places.items;
 
-    if (!g->places.slots)
+    if (g->scope->places.count == 0)
+        return g->span;
+    if (g->places.count == 0)
         for (uint32_t i = g->scope->places.count; i > 0; i--)
             dx_map_set_index(&g->arena, &g->places, places[i - 1].node, i - 1);
     uint32_t index = dx_map_get_index(&g->places, written);

@@ -36,6 +36,9 @@ enum {
     DX_HAS_FLOAT = 32  /* see expr/precision.h */
 };
 
+/* One more flag, of the node alone. It is set only while dx_count_operations runs. */
+enum { DX_IS_COUNTED = 128 };
+
 typedef struct dx_node {
     uint64_t hash; /* of the structure */
     uint8_t kind;  /* dx_kind */
@@ -152,6 +155,12 @@ static inline const void *dx_node_payload(const dx_context *cx, dx_id id)
 static inline const dx_id *dx_node_elements(const dx_context *cx, dx_id id)
 {
     return dx_node_payload(cx, id);
+}
+
+/* A node's operands or a list's elements, until the next node is built. */
+static inline const dx_id *dx_node_operands(const dx_context *cx, dx_id id)
+{
+    return dx_is_list_kind(dx_node_kind(cx, id)) ? dx_node_elements(cx, id) : cx->nodes[id].words;
 }
 
 /* An operand or a list's element; `index` is below dx_node_count. */

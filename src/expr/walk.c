@@ -2,7 +2,9 @@
 
 #include "expr/lists.h"
 
-static bool is_skipped(const dx_walk *walk, dx_id id)
+enum { FEW_NODES = 32 }; /* that are counted with no allocation */
+
+static inline bool is_skipped(const dx_walk *walk, dx_id id)
 {
     return (walk->only && !dx_node_has(walk->source, id, walk->only)) || dx_map_get(walk->done, id);
 }
@@ -22,20 +24,21 @@ dx_id dx_walk_next(dx_walk *walk)
 
     if (walk->stack.count == 0 || dx_failed(walk->cx))
         return 0;
-    for (;;) {
-        dx_walk_frame *top = &walk->stack.items[walk->stack.count - 1];
-        if (top->next_operand == dx_node_count(source, top->id)) {
-            walk->stack.count--;
-            return top->id;
-        }
-        dx_id operand = dx_node_operand(source, top->id, top->next_operand++);
+    dx_walk_frame *top = &walk->stack.items[walk->stack.count - 1];
+    const dx_id *operands = dx_node_operands(source, top->id);
+    while (top->next_operand < dx_node_count(source, top->id)) {
+        dx_id operand = operands[top->next_operand++];
         if (is_skipped(walk, operand))
             continue;
         if (dx_node_count(source, operand) == 0)
             return operand;
         if (!DX_PUSH(walk->arena, &walk->stack, (dx_walk_frame){operand, 0}))
             return 0;
+        top = &walk->stack.items[walk->stack.count - 1];
+        operands = dx_node_operands(source, operand);
     }
+    walk->stack.count--;
+    return top->id;
 }
 
 void dx_walk_defer(dx_walk *walk, dx_id id, dx_id first)
@@ -100,31 +103,36 @@ dx_id dx_replace(dx_context *cx, dx_arena *arena, dx_map *replaced, dx_id root)
 size_t dx_count_operations(dx_context *cx, dx_id root, size_t most)
 {
     dx_arena arena = dx_arena_on(&cx->memory);
-    dx_map seen = {0};
-    dx_ids pending = {0};
+    dx_id few[FEW_NODES];
+    dx_ids found = {few, 1, FEW_NODES};
     size_t count = 0;
 
     /* From the root down, so that a low `most` ends it early however deep the graph is. */
-    for (dx_id id = root; id && count < most && !dx_failed(cx);) {
+    few[0] = root;
+    for (uint32_t next = 0; next < found.count && count < most && !dx_failed(cx); next++) {
+        dx_id id = found.items[next];
+        const dx_id *operands = dx_node_operands(cx, id);
         count += dx_is_operation(cx, id);
         for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
-            dx_id operand = dx_node_operand(cx, id, i);
-            if (dx_node_count(cx, operand) > 0 && !dx_map_get(&seen, operand) &&
-                dx_map_set(&arena, &seen, operand, 1))
-                (void)DX_PUSH(&arena, &pending, operand);
+            dx_node *operand = &cx->nodes[operands[i]];
+            if (operand->count > 0 && !(operand->flags & DX_IS_COUNTED) &&
+                DX_PUSH(&arena, &found, operands[i]))
+                operand->flags |= DX_IS_COUNTED;
         }
-        id = pending.count > 0 ? pending.items[--pending.count] : 0;
     }
+    for (uint32_t i = 1; i < found.count; i++)
+        cx->nodes[found.items[i]].flags ^= DX_IS_COUNTED;
     dx_arena_free(&arena);
     return count;
 }
 
 uint32_t dx_tree_size(const dx_context *cx, dx_id root, uint32_t most)
 {
+    const dx_id *operands = dx_node_operands(cx, root);
     uint32_t size = 1;
 
-    for (uint32_t i = 0; i < dx_node_count(cx, root) && size <= most; i++)
-        if (dx_node_count(cx, dx_node_operand(cx, root, i)) > 0)
-            size += dx_tree_size(cx, dx_node_operand(cx, root, i), most - size);
+    for (uint32_t i = 0, count = dx_node_count(cx, root); i < count && size <= most; i++)
+        if (dx_node_count(cx, operands[i]) > 0)
+            size += dx_tree_size(cx, operands[i], most - size);
     return size;
 }

@@ -13,8 +13,8 @@ static uint64_t order_of_variable(const dx_context *cx, dx_id node)
 
     if (dx_node_kind(cx, node) == DX_KIND_SYMBOL) {
         dx_text name = dx_node_name(cx, node);
-        for (size_t i = 0; i < DEPTH_SHIFT / 8; i++)
-            order = order << 8 | (i < name.length ? (unsigned char)name.data[i] : 0U);
+        for (size_t i = 0; i < DEPTH_SHIFT / 8 && i < name.length; i++)
+            order |= (uint64_t)(unsigned char)name.data[i] << (DEPTH_SHIFT - 8 - 8 * i);
         return order;
     }
     if (dx_node_kind(cx, node) == DX_KIND_DIM)
@@ -85,10 +85,10 @@ static void describe_compound(dx_atom *atom)
     atom->order = (uint64_t)atom->depth << DEPTH_SHIFT | (atom->order & ORDER_WITHOUT_DEPTH);
 }
 
-static bool is_same_atom(const dx_atom *a, const dx_atom *b)
+static bool is_same_atom(const dx_atom *a, const dx_atom_pattern *b)
 {
-    if (a->kind != b->kind || a->operation != b->operation || a->node != b->node ||
-        a->count != b->count || a->condition != b->condition)
+    if (a->kind != b->kind || a->operation != b->operation || a->count != b->count ||
+        a->condition != b->condition)
         return false;
     for (uint32_t i = 0; b->operands && i < b->count; i++)
         if (!dx_polynomial_equal(a->operands[i], b->operands[i]))
@@ -96,49 +96,77 @@ static bool is_same_atom(const dx_atom *a, const dx_atom *b)
     return !b->factors || memcmp(a->factors, b->factors, b->count * sizeof(void *)) == 0;
 }
 
-/* The atom like `pattern`, whose array of operands or factors is copied if it is new. */
-static dx_atom *intern_atom(dx_workspace *workspace, const dx_atom *pattern, uint64_t hash)
+/* An atom with room for its parts, whose index goes in a free `place` of `atom_of_hash`. NULL on
+ * failure. */
+static inline dx_atom *new_atom(dx_workspace *workspace, const dx_atom_pattern *pattern,
+                                uint64_t hash, uint32_t *place)
 {
-    uint32_t first = dx_map_get(&workspace->atom_of_hash, dx_hash_key(hash));
+    dx_atom *atom = dx_allocate(&workspace->arena, sizeof *atom + pattern->count * sizeof(void *));
 
-    for (uint32_t at = first; at; at = workspace->atoms.items[at - 1]->same_hash)
-        if (is_same_atom(workspace->atoms.items[at - 1], pattern))
-            return workspace->atoms.items[at - 1];
+    if (!place || !atom || !DX_PUSH(&workspace->arena, &workspace->atoms, atom))
+        return NULL;
+    /* Field by field, since clearing it first would take as long as all the rest. */
+    atom->kind = pattern->kind;
+    atom->operation = pattern->operation;
+    atom->count = pattern->count;
+    atom->operands = pattern->operands;
+    atom->factors = pattern->factors;
+    atom->condition = pattern->condition;
+    atom->index = workspace->atoms.count - 1;
+    atom->hash = hash;
+    atom->assumed = atom->range = DX_ANY_INTEGER;
+    atom->node = atom->depth = atom->epoch = atom->note = 0;
+    atom->variables = atom->order = 0;
+    atom->is_partial = atom->is_spelled = atom->is_negation_spelled = false;
+    atom->spelling = atom->negated_spelling = NULL;
+    dx_put_index(place, atom->index);
+    workspace->steps += sizeof(dx_term) / 2;
+    return atom;
+}
+
+/* The atom like `pattern`, whose array of operands or factors is copied if it is new. */
+static dx_atom *intern_atom(dx_workspace *workspace, const dx_atom_pattern *pattern, uint64_t hash)
+{
+    uint32_t key = dx_hash_key(hash), *place;
+
+    while (dx_holds_index(place = dx_next_place(workspace, &workspace->atom_of_hash, &key)))
+        if (is_same_atom(workspace->atoms.items[dx_index_at(place)], pattern))
+            return workspace->atoms.items[dx_index_at(place)];
 
     size_t parts_size = pattern->count * sizeof(void *);
-    dx_atom *atom = dx_allocate(&workspace->arena, sizeof *atom + parts_size);
+    dx_atom *atom = new_atom(workspace, pattern, hash, place);
     if (!atom)
         return NULL;
-    *atom = *pattern;
-    atom->hash = hash;
-    atom->same_hash = first;
-    atom->index = workspace->atoms.count;
-    atom->assumed = DX_ANY_INTEGER;
     if (pattern->factors) {
         atom->factors = memcpy(atom + 1, pattern->factors, parts_size);
         for (uint32_t i = 0; i < atom->count; i++)
             include_part(atom, atom->factors[i]);
-    } else if (pattern->operands) {
+    } else {
         atom->operands = memcpy(atom + 1, pattern->operands, parts_size);
         describe_compound(atom);
-    } else {
-        describe_leaf(workspace, atom);
     }
-    workspace->steps += sizeof(dx_term) / 2;
-    if (!DX_PUSH(&workspace->arena, &workspace->atoms, atom) ||
-        !dx_map_set(&workspace->arena, &workspace->atom_of_hash, dx_hash_key(hash),
-                    atom->index + 1))
-        return NULL;
     return atom;
 }
 
 dx_atom *dx_node_atom(dx_workspace *workspace, dx_atom_kind kind, dx_id node)
 {
-    return intern_atom(workspace, &(dx_atom){.kind = kind, .node = node},
-                       workspace->cx->nodes[node].hash);
+    uint64_t hash = workspace->cx->nodes[node].hash;
+    uint32_t key = dx_hash_key(hash), *place;
+
+    while (dx_holds_index(place = dx_next_place(workspace, &workspace->atom_of_hash, &key))) {
+        dx_atom *known = workspace->atoms.items[dx_index_at(place)];
+        if (known->node == node && known->kind == kind)
+            return known;
+    }
+    dx_atom *atom = new_atom(workspace, &(dx_atom_pattern){.kind = kind}, hash, place);
+    if (!atom)
+        return NULL;
+    atom->node = node;
+    describe_leaf(workspace, atom);
+    return atom;
 }
 
-const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom *pattern)
+const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom_pattern *pattern)
 {
     uint64_t hash = dx_mix(pattern->kind, pattern->operation);
 
@@ -229,7 +257,8 @@ static dx_atom *monomial_of(dx_workspace *workspace, dx_atom *const *factors, ui
     for (uint32_t i = 0; i < count; i++)
         hash = dx_mix(hash, factors[i]->hash);
     return intern_atom(
-        workspace, &(dx_atom){.kind = DX_ATOM_PRODUCT, .factors = factors, .count = count}, hash);
+        workspace, &(dx_atom_pattern){.kind = DX_ATOM_PRODUCT, .factors = factors, .count = count},
+        hash);
 }
 
 dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b)

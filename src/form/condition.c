@@ -34,24 +34,23 @@ static void describe_condition(dx_condition *condition)
 static const dx_condition *intern_condition(dx_workspace *workspace, dx_condition *pattern)
 {
     describe_condition(pattern);
-    uint32_t key = dx_hash_key(pattern->hash);
-    pattern->same_hash = dx_map_get(&workspace->condition_of_hash, key);
-    for (uint32_t at = pattern->same_hash; at; at = workspace->conditions.items[at - 1]->same_hash)
-        if (is_same_condition(workspace->conditions.items[at - 1], pattern))
-            return workspace->conditions.items[at - 1];
+    uint32_t key = dx_hash_key(pattern->hash), *place;
+    while (dx_holds_index(place = dx_next_place(workspace, &workspace->condition_of_hash, &key)))
+        if (is_same_condition(workspace->conditions.items[dx_index_at(place)], pattern))
+            return workspace->conditions.items[dx_index_at(place)];
 
     size_t operands_size = pattern->count * sizeof(void *);
     dx_condition *condition = dx_allocate(&workspace->arena, sizeof *condition + operands_size);
-    if (!condition)
+    if (!place || !condition)
         return NULL;
     *condition = *pattern;
     condition->index = workspace->conditions.count;
     if (pattern->operands)
         condition->operands = memcpy(condition + 1, pattern->operands, operands_size);
     workspace->steps += 4 + pattern->count;
-    if (!DX_PUSH(&workspace->arena, &workspace->conditions, condition) ||
-        !dx_map_set(&workspace->arena, &workspace->condition_of_hash, key, condition->index + 1))
+    if (!DX_PUSH(&workspace->arena, &workspace->conditions, condition))
         return NULL;
+    dx_put_index(place, condition->index);
     return condition;
 }
 

@@ -34,9 +34,9 @@ static const dx_polynomial *irreducible_quotient(dx_workspace *workspace, const 
                                      ? small_quotient(workspace, operands[0], operands[1])
                                      : NULL;
     return small ? small
-                 : dx_compound(
-                       workspace,
-                       &(dx_atom){.kind = DX_ATOM_QUOTIENT, .operands = operands, .count = 2});
+                 : dx_compound(workspace, &(dx_atom_pattern){.kind = DX_ATOM_QUOTIENT,
+                                                             .operands = operands,
+                                                             .count = 2});
 }
 
 /* (x // a + c) // b  =  (x + a*c) // (a * b)    for b > 0. */

@@ -40,6 +40,7 @@ typedef enum dx_atom_kind {
     DX_ATOM_OPERATION /* `operation` on two `operands`, where no other form fits */
 } dx_atom_kind;
 
+/* A new field needs a first value in new_atom. */
 struct dx_atom {
     dx_atom_kind kind;
     dx_kind operation;
@@ -59,8 +60,7 @@ struct dx_atom {
     dx_interval range;   /* cached while `epoch` is the workspace's */
     uint32_t epoch;
     uint32_t note; /* one more than the index of a noted relation that it leads, or 0 */
-    uint32_t same_hash;
-    bool is_spelled;
+    bool is_spelled, is_negation_spelled;
     struct dx_spelling *spelling, *negated_spelling;
 };
 
@@ -84,7 +84,7 @@ struct dx_condition {
     uint32_t depth;
     bool is_partial;
     uint64_t variables, hash;
-    uint32_t index, same_hash;    /* in `workspace->conditions`: equal conditions are one */
+    uint32_t index;               /* in `workspace->conditions`: equal conditions are one */
     const dx_condition *negation; /* cached */
     bool is_spelled;
     struct dx_spelling *spelling;
@@ -181,8 +181,16 @@ const dx_polynomial *dx_polynomial_add(dx_workspace *workspace, const dx_polynom
                                        int64_t factor, const dx_polynomial *q);
 const dx_polynomial *dx_polynomial_multiply(dx_workspace *workspace, const dx_polynomial *p,
                                             const dx_polynomial *q);
-bool dx_polynomial_equal(const dx_polynomial *p, const dx_polynomial *q);
 int dx_compare_atoms(const dx_workspace *workspace, const dx_atom *a, const dx_atom *b);
+
+/* 1 if both have the same terms, -1 if they have opposite ones, and otherwise 0. */
+int dx_compare_terms(const dx_polynomial *p, const dx_polynomial *q);
+
+static inline bool dx_polynomial_equal(const dx_polynomial *p, const dx_polynomial *q)
+{
+    return p && q && p->count == q->count && p->constant == q->constant &&
+           dx_compare_terms(p, q) == 1;
+}
 
 /* range.c: these hold where the atom or polynomial has a value. */
 dx_interval dx_atom_range(dx_workspace *workspace, dx_atom *atom);

@@ -64,7 +64,8 @@ static const dx_polynomial *interpret_variable(dx_workspace *workspace, dx_id no
 
     if (atom && dx_interval_is_point(atom->assumed))
         return dx_polynomial_constant(workspace, atom->assumed.low);
-    return dx_apply_equalities(workspace, dx_polynomial_of(workspace, atom));
+    const dx_polynomial *p = dx_polynomial_of(workspace, atom);
+    return workspace->equalities.count > 0 ? dx_apply_equalities(workspace, p) : p;
 }
 
 /*
@@ -238,25 +239,31 @@ static bool has_usable_form(const dx_node_form *form)
     return p && (p->count == 0 || dx_leading_term(p).atom->depth <= DX_MAX_DEPTH);
 }
 
-void dx_interpret(dx_workspace *workspace, dx_node_form *form)
+void dx_interpret_leaf(dx_workspace *workspace, dx_node_form *form)
 {
-    dx_kind kind = dx_node_kind(workspace->cx, form->node);
-
-    form->is_total = true;
-    if (form->is_alias) {
-        become_operand(workspace, form, 0);
-        form->size = operand_form(workspace, form, 0)->size;
-    } else if (kind == DX_KIND_CONSTANT || kind == DX_KIND_FLOAT) {
+    if (form->kind == DX_KIND_CONSTANT || form->kind == DX_KIND_FLOAT) {
         form->polynomial =
             dx_polynomial_constant(workspace, dx_node_value(workspace->cx, form->node));
-    } else if (kind == DX_KIND_BOOLEAN) {
+        return;
+    }
+    if (form->kind == DX_KIND_BOOLEAN) {
         form->condition = dx_truth_form(workspace, dx_node_value(workspace->cx, form->node));
     } else if (dx_is_integer_variable(workspace->cx, form->node)) {
         form->polynomial = interpret_variable(workspace, form->node);
-    } else if (form->count > 0) {
-        interpret_operator(workspace, form, kind);
     } else if (dx_substitute_of(workspace, form->node)) {
         interpret_summary(workspace, form);
+    }
+    if (!has_usable_form(form))
+        become_opaque(workspace, form);
+}
+
+void dx_interpret(dx_workspace *workspace, dx_node_form *form)
+{
+    if (form->is_alias) {
+        become_operand(workspace, form, 0);
+        form->size = operand_form(workspace, form, 0)->size;
+    } else {
+        interpret_operator(workspace, form, (dx_kind)form->kind);
     }
     form->is_total &= form->failure == DX_FAILURE_NONE;
     if (!has_usable_form(form))

@@ -2,7 +2,7 @@
 #include "form/normalize.h"
 
 /* In `form_of_node`, for a node whose substitute is being read. */
-#define BEING_SUBSTITUTED UINT32_MAX
+#define BEING_SUBSTITUTED (DX_NO_INDEX - 1)
 
 void dx_workspace_begin(dx_workspace *workspace, dx_scope *scope, dx_assumed assumed)
 {
@@ -36,14 +36,14 @@ static uint32_t read_branch(dx_workspace *workspace, uint32_t operand, uint32_t 
     workspace->branch_depth++;
     dx_assumptions earlier =
         dx_suppose(workspace, is_true ? condition : dx_negate(workspace, condition));
-    uint32_t position = dx_read_node(workspace, node);
+    uint32_t index = dx_read_node(workspace, node);
     dx_retract(workspace, earlier);
     workspace->branch_depth--;
     workspace->form_of_node = outer;
-    return position ? position - 1 : operand;
+    return index != DX_NO_INDEX ? index : operand;
 }
 
-static void read_branches(dx_workspace *workspace, dx_read_frame *frame)
+static DX_NOINLINE void read_branches(dx_workspace *workspace, dx_read_frame *frame)
 {
     dx_kind kind = dx_node_kind(workspace->cx, frame->node);
     uint32_t *operands = frame->operands;
@@ -58,89 +58,126 @@ static void read_branches(dx_workspace *workspace, dx_read_frame *frame)
     }
 }
 
-/* Returns as dx_read_node does. */
-static uint32_t add_form(dx_workspace *workspace, dx_id node, const dx_read_frame *frame)
+/* Appends the form of a node, with no operands yet. NULL on failure. */
+static inline dx_node_form *new_form(dx_workspace *workspace, dx_id node)
 {
     if (!DX_PUSH(&workspace->arena, &workspace->forms,
-                 (dx_node_form){.node = node, .branch_depth = (uint8_t)workspace->branch_depth}))
-        return 0;
-    uint32_t position = workspace->forms.count;
-    dx_node_form *form = &workspace->forms.items[position - 1];
-    if (frame) {
-        memcpy(form->operands, frame->operands, sizeof form->operands);
-        form->count = (uint8_t)frame->count;
-        form->is_alias = frame->is_substituted;
-    }
+                 (dx_node_form){.node = node,
+                                .kind = workspace->cx->nodes[node].kind,
+                                .is_total = true,
+                                .branch_depth = (uint8_t)workspace->branch_depth}) ||
+        !dx_map_set_index(&workspace->arena, &workspace->form_of_node, node,
+                          workspace->forms.count - 1))
+        return NULL;
     if (workspace->branch_depth == 0)
         dx_allow_for_node(workspace);
+    return &workspace->forms.items[workspace->forms.count - 1];
+}
+
+/* These two return as dx_read_node does. */
+
+static inline uint32_t add_leaf_form(dx_workspace *workspace, dx_id node)
+{
+    dx_node_form *form = new_form(workspace, node);
+
+    if (form)
+        dx_interpret_leaf(workspace, form);
+    return dx_failed(workspace->cx) ? DX_NO_INDEX : workspace->forms.count - 1;
+}
+
+static uint32_t add_form(dx_workspace *workspace, const dx_read_frame *frame)
+{
+    dx_node_form *form = new_form(workspace, frame->node);
+
+    if (!form)
+        return DX_NO_INDEX;
+    form->operands[0] = frame->operands[0];
+    form->operands[1] = frame->operands[1];
+    form->operands[2] = frame->operands[2];
+    form->count = (uint8_t)frame->count;
+    form->is_alias = frame->is_substituted;
     dx_interpret(workspace, form);
-    dx_map_set(&workspace->arena, &workspace->form_of_node, node, position);
-    return dx_failed(workspace->cx) ? 0 : position;
+    return dx_failed(workspace->cx) ? DX_NO_INDEX : workspace->forms.count - 1;
 }
 
 static uint32_t finish_node(dx_workspace *workspace)
 {
-    dx_read_frame *frame = &workspace->frames.items[--workspace->frames.count];
+    dx_read_frame *frame = &workspace->frames.items[--workspace->frames.count], kept;
 
-    if (frame->count < 2 || !dx_kind_has(dx_node_kind(workspace->cx, frame->node), DX_IS_LAZY))
-        return add_form(workspace, frame->node, frame);
-    dx_read_frame kept = *frame; /* reading a branch reuses its slot */
-    read_branches(workspace, &kept);
-    return add_form(workspace, kept.node, &kept);
+    if (frame->count >= 2 && dx_kind_has(dx_node_kind(workspace->cx, frame->node), DX_IS_LAZY)) {
+        kept = *frame; /* reading a branch reuses its slot */
+        frame = &kept;
+        read_branches(workspace, frame);
+    }
+    return add_form(workspace, frame);
 }
 
-/* Returns the position of a node that is read already or has nothing below it. For any other it
- * pushes a frame, and returns 0. */
+/* These two return the index of a node that is read already or has nothing below it. For any other
+ * they push a frame, and return DX_NO_INDEX. */
+
+static DX_NOINLINE uint32_t begin_substitute(dx_workspace *workspace, dx_id node, dx_id substitute)
+{
+    if (dx_node_kind(workspace->cx, substitute) == DX_KIND_LIST)
+        return add_leaf_form(workspace, node);
+    dx_map_set_index(&workspace->arena, &workspace->form_of_node, node, BEING_SUBSTITUTED);
+    (void)DX_PUSH(&workspace->arena, &workspace->frames,
+                  (dx_read_frame){
+                      .node = node, .is_substituted = true, .wanted = 1, .operands = {substitute}});
+    return DX_NO_INDEX;
+}
+
 static uint32_t begin_node(dx_workspace *workspace, dx_id node)
 {
     const dx_node *written = &workspace->cx->nodes[node];
-    bool is_variable = dx_is_variable(workspace->cx, node);
-    uint32_t position = dx_map_get(&workspace->form_of_node, node);
-    dx_id substitute = 0;
+    uint32_t index = dx_map_get_index(&workspace->form_of_node, node);
 
-    if (position != 0 && position != BEING_SUBSTITUTED)
-        return position;
+    if (index != DX_NO_INDEX && index != BEING_SUBSTITUTED)
+        return index;
     /* Should a substitute lead back to its node, the node is then read as it stands. */
-    if (position == 0)
-        substitute = dx_substitute_of(workspace, node);
-    if (substitute ? dx_node_kind(workspace->cx, substitute) == DX_KIND_LIST
-                   : is_variable || written->count == 0)
-        return add_form(workspace, node, NULL);
+    dx_id substitute = index == DX_NO_INDEX && (written->flags & DX_HAS_VARIABLE)
+                           ? dx_substitute_of(workspace, node)
+                           : 0;
     if (substitute)
-        dx_map_set(&workspace->arena, &workspace->form_of_node, node, BEING_SUBSTITUTED);
-    (void)DX_PUSH(&workspace->arena, &workspace->frames,
-                  (dx_read_frame){.node = node,
-                                  .is_substituted = substitute != 0,
-                                  .wanted = substitute ? 1 : written->count,
-                                  .operands = {substitute ? substitute : written->words[0],
-                                               written->words[1], written->words[2]}});
-    return 0;
+        return begin_substitute(workspace, node, substitute);
+    if (written->count == 0 || dx_is_variable(workspace->cx, node))
+        return add_leaf_form(workspace, node);
+    (void)DX_PUSH(
+        &workspace->arena, &workspace->frames,
+        (dx_read_frame){.node = node,
+                        .wanted = written->count,
+                        .operands = {written->words[0], written->words[1], written->words[2]}});
+    return DX_NO_INDEX;
 }
 
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root)
 {
     uint32_t base = workspace->frames.count;
-    uint32_t position = root && !dx_failed(workspace->cx) ? begin_node(workspace, root) : 0;
+    uint32_t index = DX_NO_INDEX;
 
-    while (workspace->frames.count > base && !dx_failed(workspace->cx)) {
-        dx_read_frame *frame = &workspace->frames.items[workspace->frames.count - 1];
-        if (position != 0)
-            frame->operands[frame->count++] = position - 1;
-        position = frame->count < frame->wanted
-                       ? begin_node(workspace, frame->operands[frame->count])
-                       : finish_node(workspace);
+    for (dx_id next = root; next && !dx_failed(workspace->cx);) {
+        index = begin_node(workspace, next);
+        next = 0;
+        while (!next && workspace->frames.count > base && !dx_failed(workspace->cx)) {
+            dx_read_frame *frame = &workspace->frames.items[workspace->frames.count - 1];
+            if (index != DX_NO_INDEX)
+                frame->operands[frame->count++] = index;
+            if (frame->count < frame->wanted)
+                next = frame->operands[frame->count];
+            else
+                index = finish_node(workspace);
+        }
     }
-    return dx_failed(workspace->cx) ? 0 : position;
+    return dx_failed(workspace->cx) ? DX_NO_INDEX : index;
 }
 
 const dx_polynomial *dx_normal_polynomial(dx_workspace *workspace, dx_id integer)
 {
-    uint32_t position = dx_read_node(workspace, integer);
-    return position ? workspace->forms.items[position - 1].polynomial : NULL;
+    uint32_t index = dx_read_node(workspace, integer);
+    return index != DX_NO_INDEX ? workspace->forms.items[index].polynomial : NULL;
 }
 
 const dx_condition *dx_normal_condition(dx_workspace *workspace, dx_id condition)
 {
-    uint32_t position = dx_read_node(workspace, condition);
-    return position ? workspace->forms.items[position - 1].condition : NULL;
+    uint32_t index = dx_read_node(workspace, condition);
+    return index != DX_NO_INDEX ? workspace->forms.items[index].condition : NULL;
 }

@@ -18,6 +18,7 @@ typedef struct dx_node_form {
     dx_id node;
     uint32_t size;        /* the operations in its tree, or UINT32_MAX */
     uint32_t operands[3]; /* indices of earlier forms */
+    uint8_t kind;         /* dx_kind, of the node */
     uint8_t count;
     uint8_t failure;      /* dx_failure */
     bool is_total;        /* it has a value, overflow apart, wherever the assumptions hold */
@@ -42,11 +43,14 @@ static inline dx_id dx_substitute_of(const dx_workspace *workspace, dx_id node)
     return record && workspace->assumed != DX_ASSUME_NOTHING ? record->replacement : 0;
 }
 
-/* One more than the index of a lowered node's form, or 0 on an error. */
+/* The index of a lowered node's form, or DX_NO_INDEX on an error. */
 uint32_t dx_read_node(dx_workspace *workspace, dx_id root);
 
 /* Sets a node's form and flags from those of its operands. */
 void dx_interpret(dx_workspace *workspace, dx_node_form *form);
+
+/* The same for a node that is read without any: a literal, a variable or a summary. */
+void dx_interpret_leaf(dx_workspace *workspace, dx_node_form *form);
 
 /* The atom that stands for the node itself, if it has no other form; otherwise NULL. */
 dx_atom *dx_own_opaque_atom(const dx_node_form *form);

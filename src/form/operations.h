@@ -36,13 +36,38 @@ static inline uint32_t dx_hash_key(uint64_t hash)
     return (uint32_t)(hash >> 32) | 1;
 }
 
+/* Looks for an item in a map from hashes to indices. Where the key of a hash is taken by another
+ * item, the next key serves. So this gives the place of `*key`, or NULL, and steps that on. */
+static inline uint32_t *dx_next_place(dx_workspace *workspace, dx_map *map, uint32_t *key)
+{
+    uint32_t *place = dx_map_place(&workspace->arena, map, *key);
+
+    *key += 2;
+    return place;
+}
+
+static inline bool dx_holds_index(const uint32_t *place)
+{
+    return place && dx_index_at(place) != DX_NO_INDEX;
+}
+
 /* atom.c. A monomial is an atom, a product or not; NULL stands for the monomial 1. */
 
 /* A VARIABLE or OPAQUE atom. */
 dx_atom *dx_node_atom(dx_workspace *workspace, dx_atom_kind kind, dx_id node);
 
+/* What tells one atom with parts from another. The fields are those of dx_atom. */
+typedef struct dx_atom_pattern {
+    dx_atom_kind kind;
+    dx_kind operation;
+    uint32_t count;
+    const dx_polynomial *const *operands;
+    dx_atom *const *factors;
+    const dx_condition *condition;
+} dx_atom_pattern;
+
 /* An atom with operands, as a polynomial: a constant if its range is one value. */
-const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom *pattern);
+const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom_pattern *pattern);
 
 /* The factors of `*monomial`, which is its own only factor if it is no product. */
 static inline dx_atom *const *dx_factors(dx_atom *const *monomial, uint32_t *count)
@@ -127,9 +152,6 @@ uint64_t dx_common_number(const dx_polynomial *p);
 
 /* `p` over that, for a `p` with terms. */
 const dx_polynomial *dx_without_common_number(dx_workspace *workspace, const dx_polynomial *p);
-
-/* 1 if both have the same terms, -1 if they have opposite ones, and otherwise 0. */
-int dx_compare_terms(const dx_polynomial *p, const dx_polynomial *q);
 
 /* The coefficient of an atom, or 0. */
 int64_t dx_coefficient(const dx_polynomial *p, const dx_atom *atom);

@@ -126,7 +126,8 @@ const dx_polynomial *dx_combine(dx_workspace *workspace, dx_kind kind, const dx_
     bool swaps = dx_kind_has(kind, DX_COMMUTES) && !dx_kind_has(kind, DX_IS_CORE) &&
                  (a->count == 0 || (b->count > 0 && dx_polynomial_hash(a) > dx_polynomial_hash(b)));
     const dx_polynomial *operands[] = {swaps ? b : a, swaps ? a : b};
-    return dx_compound(
-        workspace,
-        &(dx_atom){.kind = DX_ATOM_OPERATION, .operation = kind, .operands = operands, .count = 2});
+    return dx_compound(workspace, &(dx_atom_pattern){.kind = DX_ATOM_OPERATION,
+                                                     .operation = kind,
+                                                     .operands = operands,
+                                                     .count = 2});
 }

@@ -75,6 +75,13 @@ const dx_polynomial *dx_polynomial_scale(dx_workspace *workspace, const dx_polyn
     return result;
 }
 
+/* dx_compare_atoms, which most pairs do not need. */
+static bool is_before(const dx_workspace *workspace, const dx_atom *a, const dx_atom *b)
+{
+    return a->order < b->order ||
+           (a->order == b->order && a != b && dx_compare_atoms(workspace, a, b) < 0);
+}
+
 const dx_polynomial *dx_polynomial_add(dx_workspace *workspace, const dx_polynomial *p,
                                        int64_t factor, const dx_polynomial *q)
 {
@@ -91,7 +98,7 @@ const dx_polynomial *dx_polynomial_add(dx_workspace *workspace, const dx_polynom
         return NULL;
     for (uint32_t j = 0; j < q->count; j++) {
         dx_atom *atom = q->terms[j].atom;
-        while (i < p->count && dx_compare_atoms(workspace, p->terms[i].atom, atom) < 0)
+        while (i < p->count && is_before(workspace, p->terms[i].atom, atom))
             sum->terms[sum->count++] = p->terms[i++];
         int64_t own = i < p->count && p->terms[i].atom == atom ? p->terms[i++].coefficient : 0;
         if (!dx_checked_mul(q->terms[j].coefficient, factor, &value) ||
@@ -148,11 +155,6 @@ int dx_compare_terms(const dx_polynomial *p, const dx_polynomial *q)
             p->terms[i].coefficient != sign * q->terms[i].coefficient)
             return 0;
     return sign;
-}
-
-bool dx_polynomial_equal(const dx_polynomial *p, const dx_polynomial *q)
-{
-    return p && q && (p == q || (p->constant == q->constant && dx_compare_terms(p, q) == 1));
 }
 
 uint64_t dx_polynomial_hash(const dx_polynomial *p)

@@ -29,10 +29,10 @@ static const dx_polynomial *plain_power(dx_workspace *workspace, const dx_polyno
     if (exponent && exponent->count == 0)
         return multiply_out(workspace, base, exponent->constant);
     workspace->has_powers = true;
-    return dx_compound(workspace, &(dx_atom){.kind = DX_ATOM_OPERATION,
-                                             .operation = DX_KIND_POW,
-                                             .operands = operands,
-                                             .count = 2});
+    return dx_compound(workspace, &(dx_atom_pattern){.kind = DX_ATOM_OPERATION,
+                                                     .operation = DX_KIND_POW,
+                                                     .operands = operands,
+                                                     .count = 2});
 }
 
 /* b**e  =  b**c * b**(e - c)    if 0 <= c <= e. */

@@ -196,8 +196,8 @@ static const dx_polynomial *divide_residues(dx_workspace *workspace, const dx_po
         if (result)
             return result;
     }
-    return dx_compound(workspace,
-                       &(dx_atom){.kind = DX_ATOM_QUOTIENT, .operands = operands, .count = 2});
+    return dx_compound(
+        workspace, &(dx_atom_pattern){.kind = DX_ATOM_QUOTIENT, .operands = operands, .count = 2});
 }
 
 static const dx_polynomial *divide_by_positive_constant(dx_workspace *workspace,

@@ -104,13 +104,8 @@ static dx_interval compound_range(dx_workspace *workspace, const dx_atom *atom)
     return has_symbolic_divisor ? narrow_quotient(workspace, atom, range) : range;
 }
 
-dx_interval dx_atom_range(dx_workspace *workspace, dx_atom *atom)
+static DX_NOINLINE dx_interval find_range(dx_workspace *workspace, dx_atom *atom)
 {
-    if (atom->count == 0)
-        return atom->assumed;
-    if (atom->epoch == workspace->epoch)
-        return atom->range;
-
     /* A fact can lead the search back to this atom, which then finds this much. */
     atom->epoch = workspace->epoch;
     atom->range = atom->assumed;
@@ -124,6 +119,13 @@ dx_interval dx_atom_range(dx_workspace *workspace, dx_atom *atom)
     return atom->range;
 }
 
+dx_interval dx_atom_range(dx_workspace *workspace, dx_atom *atom)
+{
+    if (atom->count == 0)
+        return atom->assumed;
+    return atom->epoch == workspace->epoch ? atom->range : find_range(workspace, atom);
+}
+
 dx_interval dx_rough_range(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_interval range = dx_interval_of(p->constant);
@@ -132,7 +134,7 @@ dx_interval dx_rough_range(dx_workspace *workspace, const dx_polynomial *p)
         dx_interval term = dx_atom_range(workspace, p->terms[i].atom);
         if (p->terms[i].coefficient != 1)
             term = dx_interval_scale(term, p->terms[i].coefficient);
-        range = i == 0 && p->constant == 0 ? term : dx_interval_add(range, term);
+        range = dx_interval_add(range, term);
     }
     return range;
 }

@@ -45,7 +45,7 @@ static const dx_polynomial *common_part(dx_workspace *workspace,
 }
 
 /* The atom of `pattern` on these operands, with their common terms and factor moved outside. */
-static const dx_polynomial *make_selection(dx_workspace *workspace, dx_atom pattern,
+static const dx_polynomial *make_selection(dx_workspace *workspace, dx_atom_pattern pattern,
                                            const dx_polynomial **operands)
 {
     const dx_polynomial *common = common_part(workspace, operands, pattern.count);
@@ -141,7 +141,8 @@ const dx_polynomial *dx_minimum(dx_workspace *workspace, const dx_polynomial *a,
     count = keep_least(workspace, operands, middle, count);
     if (count == 1)
         return operands[0];
-    return make_selection(workspace, (dx_atom){.kind = DX_ATOM_MINIMUM, .count = count}, operands);
+    return make_selection(workspace, (dx_atom_pattern){.kind = DX_ATOM_MINIMUM, .count = count},
+                          operands);
 }
 
 const dx_polynomial *dx_maximum(dx_workspace *workspace, const dx_polynomial *a,
@@ -269,5 +270,6 @@ const dx_polynomial *dx_choice(dx_workspace *workspace, const dx_condition *cond
     if (result)
         return result;
     return make_selection(
-        workspace, (dx_atom){.kind = DX_ATOM_CHOICE, .condition = condition, .count = 2}, operands);
+        workspace, (dx_atom_pattern){.kind = DX_ATOM_CHOICE, .condition = condition, .count = 2},
+        operands);
 }

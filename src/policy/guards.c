@@ -43,13 +43,6 @@ bool dx_record_guard(dx_scope *scope, dx_guard guard)
 
 static bool fails_on_examples(dx_scope *scope, dx_id lowered)
 {
-    dx_variable_bound bound;
-
-    if (dx_match_variable_bound(scope, lowered, &bound)) {
-        const dx_record *record = dx_find_record(scope, bound.variable);
-        return record->has_example &&
-               (record->example < bound.wanted.low || record->example > bound.wanted.high);
-    }
     dx_id outcome = dx_example_outcome(scope, lowered);
     dx_status status = dx_outcome_status(scope, outcome);
 
@@ -68,9 +61,26 @@ static bool learn_or_undo(dx_scope *scope, dx_id lowered)
     return is_learnt;
 }
 
-static void weigh_guard(dx_scope *scope, dx_guard *guard)
+/* The commonest guard needs no algebra. */
+static void weigh_bound(dx_scope *scope, dx_guard *guard, dx_variable_bound bound)
 {
-    dx_id lowered = dx_lower_node(scope, guard->condition);
+    const dx_record *record = dx_find_record(scope, bound.variable);
+    bool is_known = bound.wanted.low == bound.known.low && bound.wanted.high == bound.known.high;
+
+    guard->may_lack_value = false;
+    if (is_known && guard->kind != DX_GUARD_FACT) {
+        dx_accept_proved(scope, guard->condition);
+    } else if (!is_known && record->has_example &&
+               (record->example < bound.wanted.low || record->example > bound.wanted.high)) {
+        dx_refuse_on_examples(scope, guard);
+    } else {
+        dx_set_range(scope, bound.variable, bound.wanted);
+        dx_record_guard(scope, *guard);
+    }
+}
+
+static void weigh_guard(dx_scope *scope, dx_guard *guard, dx_id lowered)
+{
     bool is_fact = guard->kind == DX_GUARD_FACT;
     dx_truth truth = DX_UNKNOWN;
 
@@ -104,7 +114,13 @@ bool dx_add_admitted_guard(dx_scope *scope, dx_guard guard)
         guard.span = scope->span;
     if (guard.origin.length == 0)
         guard.origin = scope->origin;
-    if (dx_map_get(&scope->accepted, guard.condition) < acceptance_of(&guard))
-        weigh_guard(scope, &guard);
+    if (dx_map_get(&scope->accepted, guard.condition) >= acceptance_of(&guard))
+        return true;
+    dx_id lowered = dx_lower_node(scope, guard.condition);
+    dx_variable_bound bound;
+    if (dx_match_variable_bound(scope, lowered, &bound))
+        weigh_bound(scope, &guard, bound);
+    else
+        weigh_guard(scope, &guard, lowered);
     return !dx_failed(scope->cx);
 }

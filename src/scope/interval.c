@@ -1,46 +1,5 @@
 #include "scope/interval.h"
 
-static int64_t saturated_sum(int64_t a, int64_t b)
-{
-    int64_t sum;
-
-    if (dx_checked_add(a, b, &sum))
-        return sum;
-    return a < 0 ? INT64_MIN : INT64_MAX;
-}
-
-static int64_t saturated_product(int64_t a, int64_t b)
-{
-    int64_t product;
-
-    if (dx_checked_mul(a, b, &product))
-        return product;
-    return (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX;
-}
-
-dx_interval dx_interval_add(dx_interval a, dx_interval b)
-{
-    return (dx_interval){
-        a.low == INT64_MIN || b.low == INT64_MIN ? INT64_MIN : saturated_sum(a.low, b.low),
-        a.high == INT64_MAX || b.high == INT64_MAX ? INT64_MAX : saturated_sum(a.high, b.high)};
-}
-
-/* `end * factor`, where the end may stand for no bound. */
-static int64_t scale_end(int64_t end, bool is_unbounded, int64_t factor)
-{
-    if (is_unbounded && factor != 0)
-        return (end < 0) != (factor < 0) ? INT64_MIN : INT64_MAX;
-    return saturated_product(end, factor);
-}
-
-dx_interval dx_interval_scale(dx_interval a, int64_t factor)
-{
-    int64_t first = scale_end(a.low, a.low == INT64_MIN, factor);
-    int64_t second = scale_end(a.high, a.high == INT64_MAX, factor);
-
-    return factor < 0 ? (dx_interval){second, first} : (dx_interval){first, second};
-}
-
 /* `a` times an end of another interval. An unbounded end takes `a` past any bound. */
 static dx_interval multiply_by_end(dx_interval a, int64_t end, bool is_unbounded)
 {

@@ -54,8 +54,47 @@ static inline dx_interval dx_interval_hull(dx_interval a, dx_interval b)
  * narrows, this changes only a few times. */
 dx_interval dx_coarse_range(dx_interval a);
 
-dx_interval dx_interval_add(dx_interval a, dx_interval b);
-dx_interval dx_interval_scale(dx_interval a, int64_t factor);
+static inline int64_t dx_saturated_sum(int64_t a, int64_t b)
+{
+    int64_t sum;
+
+    if (dx_checked_add(a, b, &sum))
+        return sum;
+    return a < 0 ? INT64_MIN : INT64_MAX;
+}
+
+static inline int64_t dx_saturated_product(int64_t a, int64_t b)
+{
+    int64_t product;
+
+    if (dx_checked_mul(a, b, &product))
+        return product;
+    return (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX;
+}
+
+static inline dx_interval dx_interval_add(dx_interval a, dx_interval b)
+{
+    return (dx_interval){
+        a.low == INT64_MIN || b.low == INT64_MIN ? INT64_MIN : dx_saturated_sum(a.low, b.low),
+        a.high == INT64_MAX || b.high == INT64_MAX ? INT64_MAX : dx_saturated_sum(a.high, b.high)};
+}
+
+/* `end * factor`, where the end may stand for no bound. */
+static inline int64_t dx_scale_end(int64_t end, bool is_unbounded, int64_t factor)
+{
+    if (is_unbounded && factor != 0)
+        return (end < 0) != (factor < 0) ? INT64_MIN : INT64_MAX;
+    return dx_saturated_product(end, factor);
+}
+
+static inline dx_interval dx_interval_scale(dx_interval a, int64_t factor)
+{
+    int64_t first = dx_scale_end(a.low, a.low == INT64_MIN, factor);
+    int64_t second = dx_scale_end(a.high, a.high == INT64_MAX, factor);
+
+    return factor < 0 ? (dx_interval){second, first} : (dx_interval){first, second};
+}
+
 dx_interval dx_interval_multiply(dx_interval a, dx_interval b);
 
 /* The values of `x` where `factor * x` is in `a`; `factor` is not 0. */

@@ -22,16 +22,16 @@ static dx_id lowered_form(const dx_scope *scope, dx_id id)
 
 static void remember_lowered(dx_scope *scope, dx_id id, dx_id result)
 {
-    if (dx_map_set(&scope->arena, &scope->lowered, id, 0) &&
-        DX_PUSH(&scope->arena, &scope->lowered_nodes, id))
-        dx_map_find(&scope->lowered, id)->value = result;
+    if (DX_PUSH(&scope->arena, &scope->lowered_nodes, id) &&
+        !dx_map_set(&scope->arena, &scope->lowered, id, result))
+        scope->lowered_nodes.count--;
 }
 
 void dx_forget_lowered(dx_scope *scope)
 {
     while (scope->lowered_nodes.count > 0) {
         dx_id id = scope->lowered_nodes.items[--scope->lowered_nodes.count];
-        dx_map_find(&scope->lowered, id)->value = 0;
+        dx_map_set(&scope->arena, &scope->lowered, id, 0);
     }
 }
 

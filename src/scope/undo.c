@@ -119,7 +119,7 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
     while (scope->entries.count > mark.entries) {
         dx_entry entry = scope->entries.items[--scope->entries.count];
         dx_map *map = (dx_map *)(void *)((char *)scope + entry.map_offset);
-        dx_map_find(map, entry.key)->value = entry.value;
+        dx_map_set(&scope->arena, map, entry.key, entry.value);
     }
     scope->input_count = mark.inputs;
     scope->declared_input_count = mark.declared_inputs;
@@ -138,16 +138,15 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
 
 bool dx_scope_set(dx_scope *scope, dx_map *map, dx_id key, uint32_t value)
 {
-    dx_entry entry = {(uint32_t)((char *)map - (char *)scope), key, dx_map_get(map, key)};
+    uint32_t *place = key ? dx_map_place(&scope->arena, map, key) : NULL;
 
-    if (key && entry.value == value)
-        return true;
-    if (!key || !dx_map_set(&scope->arena, map, key, value))
+    if (!place)
         return false;
-    if (!can_roll_back(scope) || DX_PUSH(&scope->arena, &scope->entries, entry))
-        return true;
-    dx_map_find(map, key)->value = entry.value;
-    return false;
+    dx_entry entry = {(uint32_t)((char *)map - (char *)scope), key, *place};
+    if (*place != value && can_roll_back(scope) && !DX_PUSH(&scope->arena, &scope->entries, entry))
+        return false;
+    *place = value;
+    return true;
 }
 
 dx_record *dx_change_record(dx_scope *scope, dx_id node)

@@ -240,7 +240,7 @@ static void note_fitting_factor(dx_overflow_check *check, dx_spelling *product)
             dx_rough_range(check->workspace, other).low < 1)
             continue;
         /* The last were found furthest from the node, and are the least use. */
-        check->fitting_count += check->fitting_count < DX_COUNT(check->fitting);
+        check->fitting_count += check->fitting_count < DX_MOST_FITTING_VALUES;
         check->fitting[check->fitting_count - 1] = factor;
     }
 }

@@ -167,20 +167,25 @@ void dx_store_fact(dx_workspace *workspace, dx_id fact, dx_id written)
     index_latest_fact(scope, written);
 }
 
-/* Takes one more than a fact's index. Keeps `chosen` in the order that the facts arrived. */
-static void choose_fact(fact_search *search, uint32_t position)
+static bool is_chosen_fact(const fact_search *search, uint32_t index)
+{
+    return dx_map_get(&search->is_chosen, dx_key_of_index(index));
+}
+
+/* Takes a fact's index, or DX_NO_INDEX. Keeps `chosen` in the order that the facts arrived. */
+static void choose_fact(fact_search *search, uint32_t index)
 {
     dx_workspace *workspace = search->workspace;
     uint32_t place = search->count;
 
-    if (!position || search->count == search->most || dx_map_get(&search->is_chosen, position))
+    if (index == DX_NO_INDEX || search->count == search->most || is_chosen_fact(search, index))
         return;
-    for (search->count++; place > 0 && search->chosen[place - 1] >= position; place--)
+    for (search->count++; place > 0 && search->chosen[place - 1] > index; place--)
         search->chosen[place] = search->chosen[place - 1];
-    search->chosen[place] = position - 1;
-    dx_map_set(&workspace->arena, &search->is_chosen, position, 1);
-    dx_summarize_below(workspace, workspace->scope->facts.items[position - 1]);
-    find_variables(search, workspace->scope->facts.items[position - 1], false);
+    search->chosen[place] = index;
+    dx_map_set(&workspace->arena, &search->is_chosen, dx_key_of_index(index), true);
+    dx_summarize_below(workspace, workspace->scope->facts.items[index]);
+    find_variables(search, workspace->scope->facts.items[index], false);
 }
 
 /* The facts that speak of the question's own subjects, with room left for the others. */
@@ -191,9 +196,9 @@ static void choose_matching_facts(fact_search *search)
     for (uint32_t i = 0, count = search->subjects.count;
          i < count && search->count < search->most / 2; i++) {
         fact_keys keys = keys_of(scope, search->subjects.items[i]);
-        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.value));
-        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.lower_bound));
-        choose_fact(search, dx_map_get(&scope->fact_of_key, keys.upper_bound));
+        choose_fact(search, dx_map_get_index(&scope->fact_of_key, keys.value));
+        choose_fact(search, dx_map_get_index(&scope->fact_of_key, keys.lower_bound));
+        choose_fact(search, dx_map_get_index(&scope->fact_of_key, keys.upper_bound));
     }
 }
 
@@ -214,7 +219,7 @@ static void choose_equalities(fact_search *search, bool wants_polynomials)
             if (dx_node_kind(scope->cx, fact) == DX_KIND_EQ &&
                 dx_is_small_tree(scope->cx, fact, DX_SMALL_CONDITION) &&
                 (!wants_polynomials || has_polynomial_operands(scope->cx, fact)))
-                choose_fact(search, link.fact + 1);
+                choose_fact(search, link.fact);
             position = link.previous;
         }
     }
@@ -225,7 +230,7 @@ static bool takes_room(fact_search *search, uint32_t index)
 {
     const dx_scope *scope = search->workspace->scope;
 
-    if (search->size_left == UINT32_MAX || dx_map_get(&search->is_chosen, index + 1))
+    if (search->size_left == UINT32_MAX || is_chosen_fact(search, index))
         return true;
     uint32_t size =
         dx_tree_size(scope->cx, scope->facts.items[index],
@@ -246,7 +251,7 @@ static void choose_nearest_facts(fact_search *search)
         for (uint32_t taken = 0; position && taken < DX_MOST_FACTS_OF_A_VARIABLE; taken++) {
             dx_link link = scope->links.items[position - 1];
             if (takes_room(search, link.fact))
-                choose_fact(search, link.fact + 1);
+                choose_fact(search, link.fact);
             position = link.previous;
         }
     }

@@ -18,7 +18,7 @@
 #include "simplifier/spell.h"
 
 typedef struct simplifier {
-    dx_workspace workspace;
+    dx_workspace *workspace;
     dx_headroom headroom;
     dx_form_demand *demands; /* these three are by the index of a form */
     bool *is_needed;
@@ -28,18 +28,19 @@ typedef struct simplifier {
 /* Notes the values of a node and of the nearest below it that it cannot do without. */
 static void note_fitting_values(simplifier *state, uint32_t index, dx_overflow_check *check)
 {
-    uint32_t queue[DX_MOST_FITTING_VALUES] = {index}, count = 1;
+    uint32_t queue[DX_MOST_FITTING_VALUES], count = 1;
 
+    queue[0] = index;
     for (uint32_t next = 0; next < count; next++) {
-        const dx_node_form *form = &state->workspace.forms.items[queue[next]];
+        const dx_node_form *form = &state->workspace->forms.items[queue[next]];
         dx_spelling *spelling = state->spellings[queue[next]];
         if (form->polynomial && !state->demands[queue[next]].is_factor) {
             check->fitting[check->fitting_count++] = form->polynomial;
             if (spelling && spelling->safe_for != DX_ALWAYS_SAFE)
                 spelling->safe_for = check->mark;
         }
-        for (uint32_t i = 0; i < dx_demanded_operands(&state->workspace, form); i++) {
-            const dx_polynomial *p = state->workspace.forms.items[form->operands[i]].polynomial;
+        for (uint32_t i = 0; i < dx_demanded_operands(form); i++) {
+            const dx_polynomial *p = state->workspace->forms.items[form->operands[i]].polynomial;
             if (count < DX_COUNT(queue) && !(p && p->count == 0))
                 queue[count++] = form->operands[i];
         }
@@ -51,9 +52,11 @@ static dx_spelling *safe_spelling(simplifier *state, uint32_t index, dx_spelling
 {
     if (!candidate || !candidate->operands[0] || candidate->safe_for == DX_ALWAYS_SAFE)
         return candidate;
-    dx_overflow_check check = {.workspace = &state->workspace,
+    const dx_polynomial *fitting[DX_MOST_FITTING_VALUES];
+    dx_overflow_check check = {.workspace = state->workspace,
                                .headroom = state->headroom,
                                .mark = index + 1,
+                               .fitting = fitting,
                                .fuel = DX_OVERFLOW_FUEL};
     note_fitting_values(state, index, &check);
     return dx_without_overflow(&check, candidate, state->demands[index].is_factor);
@@ -81,13 +84,23 @@ static bool is_plain_chain(const dx_polynomial *p)
     return false;
 }
 
+/* Notes that a spelling, which may be NULL, is built already. */
+static dx_spelling *as_node(dx_spelling *spelling, dx_id node)
+{
+    if (spelling)
+        spelling->node = node;
+    return spelling;
+}
+
 /* A spelling that is chosen without a look at the operands, or NULL. */
 static dx_spelling *spell_outright(simplifier *state, uint32_t index)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     const dx_node_form *form = &workspace->forms.items[index];
     const dx_polynomial *p = form->polynomial;
 
+    if (form->kind == DX_KIND_CONSTANT)
+        return as_node(dx_spell_constant(workspace, p->constant), form->node);
     if (form->condition)
         return dx_is_truth(form->condition) ? dx_spell_condition(workspace, form->condition) : NULL;
     if (dx_is_float(workspace->cx, form->node))
@@ -136,10 +149,11 @@ static dx_spelling *join_offsets(dx_workspace *workspace, dx_spelling *sum)
 /* The node's own operator over its simplified operands. */
 static dx_spelling *spell_operator(simplifier *state, uint32_t index)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     const dx_node_form *form = &workspace->forms.items[index];
-    dx_kind kind = dx_node_kind(workspace->cx, form->node);
+    dx_kind kind = form->kind;
     dx_spelling *operands[3] = {0};
+    bool is_unchanged = true;
 
     for (uint32_t i = 0; i < form->count; i++) {
         const dx_node_form *operand = &workspace->forms.items[form->operands[i]];
@@ -148,37 +162,38 @@ static dx_spelling *spell_operator(simplifier *state, uint32_t index)
         if (form->is_alias || (is_same_form(form, operand) && kind != DX_KIND_SELECT &&
                                operand->branch_depth == form->branch_depth))
             return operands[i];
+        is_unchanged &= operands[i] && operands[i]->node == operand->node;
     }
     if (kind == DX_KIND_MIN || kind == DX_KIND_MAX)
         return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
-    dx_spelling *plain = dx_spell(workspace, kind, operands, form->count);
-    if (kind != DX_KIND_MUL)
+    dx_spelling *plain =
+        as_node(dx_spell(workspace, kind, operands, form->count), is_unchanged ? form->node : 0);
+    if (kind != DX_KIND_MUL || !plain || operands[1]->size == 0)
         return join_offsets(workspace, plain);
     dx_spelling *power = dx_spell_factors(workspace, operands[0], operands[1]);
-    if (!plain || !power || power->size == plain->size)
+    if (!power || power->size == plain->size)
         return plain;
     return prefer_if_safe(state, index, dx_with_form(power, form->polynomial), plain);
 }
 
 static bool is_junction_form(const dx_workspace *workspace, const dx_node_form *form)
 {
-    dx_kind kind = dx_node_kind(workspace->cx, form->node);
-
-    return form->count > 0 && (kind == DX_KIND_AND || kind == DX_KIND_OR) &&
+    return (form->kind == DX_KIND_AND || form->kind == DX_KIND_OR) && form->count > 0 &&
            !dx_substitute_of(workspace, form->node);
 }
 
 /* The index of a junction's operand as it was read under no condition. */
 static uint32_t plain_operand(const dx_workspace *workspace, dx_id junction, uint32_t side)
 {
-    return dx_map_get(&workspace->form_of_node, dx_node_operand(workspace->cx, junction, side)) - 1;
+    return dx_map_get_index(&workspace->form_of_node,
+                            dx_node_operand(workspace->cx, junction, side));
 }
 
 /* In `n**3 < 8 and n < 100` the second operand says nothing new, but hides the first's overflow. So
  * neither is dropped, or read under the other, unless what is left cannot overflow. */
 static dx_spelling *spell_junction(simplifier *state, uint32_t index)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     dx_id node = workspace->forms.items[index].node;
     dx_kind kind = dx_node_kind(workspace->cx, node);
     dx_spelling *a = state->spellings[plain_operand(workspace, node, 0)];
@@ -200,14 +215,14 @@ static dx_spelling *spell_junction(simplifier *state, uint32_t index)
 
 static dx_spelling *spell_as_written(simplifier *state, uint32_t index)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     const dx_node_form *form = &workspace->forms.items[index];
 
     if (form->count == 0 || dx_is_variable(workspace->cx, form->node))
         return dx_spell_node(workspace, form->node, 0);
     if (is_junction_form(workspace, form))
         return spell_junction(state, index);
-    if (dx_demanded_operands(workspace, form) > 0)
+    if (dx_demanded_operands(form) > 0)
         return spell_operator(state, index);
     return prefer_if_safe(state, index, state->spellings[form->operands[0]],
                           dx_spell_node(workspace, form->node, UINT32_MAX));
@@ -215,7 +230,7 @@ static dx_spelling *spell_as_written(simplifier *state, uint32_t index)
 
 static dx_spelling *spell_form(simplifier *state, uint32_t index)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     const dx_node_form *form = &workspace->forms.items[index];
     dx_spelling *written = dx_with_form(spell_as_written(state, index), form->polynomial);
     dx_atom *opaque = dx_own_opaque_atom(form);
@@ -243,7 +258,7 @@ static dx_spelling *spell_form(simplifier *state, uint32_t index)
 static void keep_spelling(simplifier *state, uint32_t index, dx_spelling *spelling)
 {
     state->spellings[index] =
-        dx_with_form(spelling, state->workspace.forms.items[index].polynomial);
+        dx_with_form(spelling, state->workspace->forms.items[index].polynomial);
     if (spelling && state->demands[index].is_certain && !state->demands[index].is_factor)
         spelling->safe_for = DX_ALWAYS_SAFE;
 }
@@ -252,17 +267,17 @@ static void need_operands(simplifier *state, const dx_node_form *form)
 {
     for (uint32_t i = 0; i < form->count; i++)
         state->is_needed[form->operands[i]] = true;
-    for (uint32_t side = 0; side < 2 && is_junction_form(&state->workspace, form); side++)
-        state->is_needed[plain_operand(&state->workspace, form->node, side)] = true;
+    for (uint32_t side = 0; side < 2 && is_junction_form(state->workspace, form); side++)
+        state->is_needed[plain_operand(state->workspace, form->node, side)] = true;
 }
 
-/* Spells the forms at these positions, and only those others that they need. */
-static bool spell_forms(simplifier *state, const uint32_t *positions, size_t root_count)
+/* Spells the forms at these indices, and only those others that they need. */
+static bool spell_forms(simplifier *state, const uint32_t *roots, size_t root_count)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     uint32_t count = workspace->forms.count;
 
-    state->demands = dx_find_demands(workspace, positions, root_count, state->headroom.margin == 0);
+    state->demands = dx_find_demands(workspace, roots, root_count, state->headroom.margin == 0);
     state->is_needed = DX_NEW(&workspace->arena, bool, count);
     state->spellings = DX_NEW(&workspace->arena, dx_spelling *, count);
     if (dx_failed(workspace->cx))
@@ -272,7 +287,7 @@ static bool spell_forms(simplifier *state, const uint32_t *positions, size_t roo
         state->spellings[i] = NULL;
     }
     for (size_t i = 0; i < root_count; i++)
-        state->is_needed[positions[i] - 1] = true;
+        state->is_needed[roots[i]] = true;
     dx_renew_allowance(workspace);
 
     for (uint32_t i = count; i-- > 0;) {
@@ -287,24 +302,41 @@ static bool spell_forms(simplifier *state, const uint32_t *positions, size_t roo
     return !dx_failed(workspace->cx);
 }
 
+/* Whether the terms of `p` may cancel although no rule saw it. With no bounds or facts to help, an
+ * atom with parts cancels only against another, or it would have been reduced to its parts. */
+static bool may_cancel(dx_workspace *workspace, const dx_polynomial *p)
+{
+    uint32_t compound_count = 0;
+    bool has_unbounded_variable = false;
+
+    for (uint32_t i = 0; i < p->count; i++) {
+        const dx_atom *atom = p->terms[i].atom;
+        compound_count += atom->count > 0;
+        has_unbounded_variable |=
+            atom->count == 0 && (atom->assumed.low == INT64_MIN || atom->assumed.high == INT64_MAX);
+    }
+    return p->count > 1 &&
+           (compound_count > 1 || !has_unbounded_variable || workspace->facts.count > 0);
+}
+
 /* Reads a root. Terms that no rule cancels may still leave it only one value. */
 static uint32_t read_root(dx_workspace *workspace, dx_id node)
 {
-    uint32_t position = dx_read_node(workspace, node);
-    dx_node_form *form = position ? &workspace->forms.items[position - 1] : NULL;
+    uint32_t index = dx_read_node(workspace, node);
+    dx_node_form *form = index != DX_NO_INDEX ? &workspace->forms.items[index] : NULL;
 
-    if (form && form->polynomial && form->polynomial->count > 1) {
+    if (form && form->polynomial && may_cancel(workspace, form->polynomial)) {
         dx_interval range = dx_polynomial_range(workspace, form->polynomial);
         if (dx_interval_is_point(range))
             form->polynomial = dx_polynomial_constant(workspace, range.low);
     }
-    return position;
+    return index;
 }
 
 static dx_id built_node(simplifier *state, dx_id lowered)
 {
-    uint32_t position = dx_map_get(&state->workspace.form_of_node, lowered);
-    const dx_spelling *spelling = position ? state->spellings[position - 1] : NULL;
+    uint32_t index = dx_map_get_index(&state->workspace->form_of_node, lowered);
+    const dx_spelling *spelling = index != DX_NO_INDEX ? state->spellings[index] : NULL;
 
     return spelling ? spelling->node : 0;
 }
@@ -312,7 +344,7 @@ static dx_id built_node(simplifier *state, dx_id lowered)
 /* Strides that cannot be negative are a plain list, which reads better. */
 static dx_id rebuild_plain_list(simplifier *state, dx_id list)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     dx_context *cx = workspace->cx;
     dx_items items;
     bool may_be_negative = false;
@@ -334,7 +366,7 @@ static dx_id rebuild_plain_list(simplifier *state, dx_id list)
 
 static dx_id rebuild_list(simplifier *state, dx_id list)
 {
-    dx_context *cx = state->workspace.cx;
+    dx_context *cx = state->workspace->cx;
     dx_cases cases, rebuilt;
 
     dx_read_cases(cx, list, &cases);
@@ -351,10 +383,15 @@ static dx_id rebuild_list(simplifier *state, dx_id list)
 static void record_origins(simplifier *state, const dx_id *written, size_t count,
                            dx_origins *origins)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     dx_map seen = {0};
     dx_walk walk = dx_walk_on(workspace->cx, &workspace->arena, &seen);
 
+    /* Nothing below a summary has a spelling of its own. */
+    dx_map_slot summary;
+    for (size_t cursor = 0; dx_map_next(&workspace->summaries, &cursor, &summary);)
+        if (dx_node_type(workspace->cx, summary.key) == DX_TYPE_INTEGER)
+            dx_map_set(&workspace->arena, &seen, summary.key, 1);
     for (size_t i = 0; i < count; i++) {
         for (dx_id id = dx_walk_from(&walk, written[i]); id; id = dx_walk_next(&walk)) {
             dx_map_set(&workspace->arena, &seen, id, 1);
@@ -368,15 +405,16 @@ static void record_origins(simplifier *state, const dx_id *written, size_t count
     }
 }
 
-/* Notes the position of a number or condition's form. */
-static void read_scalar(dx_workspace *workspace, dx_ids *positions, dx_id scalar)
+/* Notes the index of a number or condition's form. */
+static void read_scalar(dx_workspace *workspace, dx_ids *roots, dx_id scalar)
 {
-    uint32_t position = dx_map_get(&workspace->form_of_node, scalar);
+    uint32_t index = dx_map_get_index(&workspace->form_of_node, scalar);
 
-    (void)DX_PUSH(&workspace->arena, positions, position ? position : read_root(workspace, scalar));
+    (void)DX_PUSH(&workspace->arena, roots,
+                  index != DX_NO_INDEX ? index : read_root(workspace, scalar));
 }
 
-static void read_scalars_of_list(dx_workspace *workspace, dx_ids *positions, dx_id list)
+static void read_scalars_of_list(dx_workspace *workspace, dx_ids *roots, dx_id list)
 {
     dx_context *cx = workspace->cx;
     dx_cases cases;
@@ -385,43 +423,43 @@ static void read_scalars_of_list(dx_workspace *workspace, dx_ids *positions, dx_
     dx_read_cases(cx, list, &cases);
     for (uint32_t i = 0; i < cases.count && dx_read_items(cx, cases.at[i].value, &items); i++) {
         if (i + 1 < cases.count)
-            read_scalar(workspace, positions, cases.at[i].condition);
+            read_scalar(workspace, roots, cases.at[i].condition);
         for (uint32_t j = 0; j < items.count; j++)
             if (!dx_has_list_type(cx, items.at[j]))
-                read_scalar(workspace, positions, items.at[j]);
+                read_scalar(workspace, roots, items.at[j]);
     }
 }
 
 /* Simplifies the numbers and conditions in lowered nodes. */
 static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count)
 {
-    dx_workspace *workspace = &state->workspace;
+    dx_workspace *workspace = state->workspace;
     dx_context *cx = workspace->cx;
-    dx_ids positions = {0};
+    dx_ids roots = {0};
 
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
         if (dx_has_list_type(cx, nodes[i]))
-            read_scalars_of_list(workspace, &positions, nodes[i]);
+            read_scalars_of_list(workspace, &roots, nodes[i]);
         else
-            read_scalar(workspace, &positions, nodes[i]);
+            read_scalar(workspace, &roots, nodes[i]);
     }
-    if (dx_failed(cx) || !spell_forms(state, positions.items, positions.count))
+    if (dx_failed(cx) || !spell_forms(state, roots.items, roots.count))
         return;
-    for (uint32_t i = 0; i < positions.count; i++)
-        dx_build_spelling(workspace, state->spellings[positions.items[i] - 1]);
+    for (uint32_t i = 0; i < roots.count; i++)
+        dx_build_spelling(workspace, state->spellings[roots.items[i]]);
 }
 
 void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
                     dx_headroom headroom)
 {
     dx_context *cx = workspace->cx;
-    simplifier state = {.workspace = *workspace, .headroom = headroom};
+    simplifier state = {.workspace = workspace, .headroom = headroom};
 
-    state.workspace.is_simplifying = true;
+    workspace->is_simplifying = true;
     simplify_scalars(&state, nodes, count);
     if (origins && !dx_failed(cx)) {
-        origins->failing = dx_find_certain_failure(&state.workspace, state.demands,
-                                                   state.workspace.forms.count, &origins->failure);
+        origins->failing = dx_find_certain_failure(workspace, state.demands, workspace->forms.count,
+                                                   &origins->failure);
         record_origins(&state, origins->roots, count, origins);
     }
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
@@ -430,5 +468,4 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
         else
             nodes[i] = built_node(&state, nodes[i]);
     }
-    *workspace = state.workspace;
 }

@@ -1,21 +1,23 @@
 /* The search for a polynomial's smallest spelling. */
 #include "simplifier/spell.h"
 
-/* One more than the index of the polynomial's entry, which is made if need be. */
+/* The index of the polynomial's entry, which is made if need be. DX_NO_INDEX on failure. */
 static uint32_t find_best_spelling(dx_workspace *workspace, const dx_polynomial *p)
 {
-    uint32_t key = dx_hash_key(dx_polynomial_hash(p));
-    uint32_t first = dx_map_get(&workspace->best_spelling_of_hash, key);
+    uint32_t count = workspace->best_spellings.count, *place;
 
-    for (uint32_t at = first; at; at = workspace->best_spellings.items[at - 1].same_hash)
-        if (dx_polynomial_equal(workspace->best_spellings.items[at - 1].polynomial, p))
-            return at;
-    if (!DX_PUSH(&workspace->arena, &workspace->best_spellings,
-                 (dx_best_spelling){.polynomial = p, .same_hash = first}) ||
-        !dx_map_set(&workspace->arena, &workspace->best_spelling_of_hash, key,
-                    workspace->best_spellings.count))
-        return 0;
-    return workspace->best_spellings.count;
+    if (count > 0 && workspace->best_spellings.items[count - 1].polynomial == p)
+        return count - 1;
+    uint32_t key = dx_hash_key(dx_polynomial_hash(p));
+    while (
+        dx_holds_index(place = dx_next_place(workspace, &workspace->best_spelling_of_hash, &key)))
+        if (dx_polynomial_equal(workspace->best_spellings.items[dx_index_at(place)].polynomial, p))
+            return dx_index_at(place);
+    if (!place || !DX_PUSH(&workspace->arena, &workspace->best_spellings,
+                           (dx_best_spelling){.polynomial = p}))
+        return DX_NO_INDEX;
+    dx_put_index(place, count);
+    return count;
 }
 
 static dx_spelling *spell_within(dx_workspace *workspace, const dx_polynomial *p);
@@ -272,9 +274,9 @@ static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomia
 }
 
 /* Completes an entry. A search that comes back to it finds what is known so far. */
-static dx_best_spelling *search_best_spelling(dx_workspace *workspace, uint32_t position)
+static dx_best_spelling *search_best_spelling(dx_workspace *workspace, uint32_t index)
 {
-    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
+    dx_best_spelling *known = &workspace->best_spellings.items[index];
 
     if (known->is_searched)
         return known;
@@ -282,7 +284,7 @@ static dx_best_spelling *search_best_spelling(dx_workspace *workspace, uint32_t 
     workspace->nesting++;
     dx_spelling *found = search_spellings(workspace, known->polynomial);
     workspace->nesting--;
-    known = &workspace->best_spellings.items[position - 1];
+    known = &workspace->best_spellings.items[index];
     known->spelling = dx_smaller(known->spelling, dx_with_form(found, known->polynomial));
     return known;
 }
@@ -293,8 +295,8 @@ static dx_spelling *spell_within(dx_workspace *workspace, const dx_polynomial *p
         return p ? dx_spell_constant(workspace, p->constant) : NULL;
     if (p->count == 1 && p->terms[0].atom->kind == DX_ATOM_VARIABLE && p->constant == 0)
         return dx_spell_terms(workspace, p);
-    uint32_t position = find_best_spelling(workspace, p);
-    return position ? search_best_spelling(workspace, position)->spelling : NULL;
+    uint32_t index = find_best_spelling(workspace, p);
+    return index != DX_NO_INDEX ? search_best_spelling(workspace, index)->spelling : NULL;
 }
 
 dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p)
@@ -310,14 +312,14 @@ dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p
 dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p,
                                  dx_spelling *written)
 {
-    uint32_t position = find_best_spelling(workspace, p);
+    uint32_t index = find_best_spelling(workspace, p);
 
-    if (!position || !written)
+    if (index == DX_NO_INDEX || !written)
         return NULL;
-    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
-    if (written->size > fewest_operations(p)) {
+    dx_best_spelling *known = &workspace->best_spellings.items[index];
+    if (written->size > 1 && written->size > fewest_operations(p)) {
         workspace->spelling_fuel = DX_SPELLING_FUEL;
-        known = search_best_spelling(workspace, position);
+        known = search_best_spelling(workspace, index);
     }
     return known->is_chosen ? dx_smaller(known->spelling, written)
                             : dx_smaller(written, known->spelling);
@@ -325,11 +327,11 @@ dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p
 
 void dx_choose_spelling(dx_workspace *workspace, const dx_polynomial *p, dx_spelling *chosen)
 {
-    uint32_t position = find_best_spelling(workspace, p);
+    uint32_t index = find_best_spelling(workspace, p);
 
-    if (!position)
+    if (index == DX_NO_INDEX)
         return;
-    dx_best_spelling *known = &workspace->best_spellings.items[position - 1];
+    dx_best_spelling *known = &workspace->best_spellings.items[index];
     known->spelling = chosen;
     known->is_chosen = known->is_searched = true;
 }

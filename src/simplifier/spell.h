@@ -10,7 +10,6 @@
 typedef struct dx_best_spelling {
     const dx_polynomial *polynomial;
     dx_spelling *spelling;
-    uint32_t same_hash;
     bool is_searched; /* for a smaller one */
     bool is_chosen;   /* as some node's spelling, so others of its size would not be shared */
 } dx_best_spelling;

@@ -64,7 +64,7 @@ dx_spelling *dx_spell_selection(dx_workspace *workspace, const dx_atom *atom, in
     return constant ? dx_spell_extremum(workspace, kind, result, constant) : result;
 }
 
-/* Spells an atom that is no product, and its negation where that has a spelling of its own. */
+/* Spells an atom that is no product, minimum or choice. */
 static void spell_atom(dx_workspace *workspace, dx_atom *atom)
 {
     enum { UNKNOWN_SIZE = 1 << 30 };
@@ -87,30 +87,44 @@ static void spell_atom(dx_workspace *workspace, dx_atom *atom)
         for (int i = 0; i < 2 && is_extremum && atom->spelling; i++)
             if (dx_is_end_constant(atom->spelling->operands[i]))
                 atom->spelling = NULL;
-    } else if (atom->kind == DX_ATOM_QUOTIENT) {
-        atom->spelling = dx_spell_quotient(workspace, atom->operands[0], atom->operands[1]);
     } else {
-        const dx_polynomial *zero = dx_polynomial_constant(workspace, 0);
-        atom->spelling = dx_spell_selection(workspace, atom, 1, zero);
-        atom->negated_spelling = dx_spell_selection(workspace, atom, -1, zero);
+        atom->spelling = dx_spell_quotient(workspace, atom->operands[0], atom->operands[1]);
     }
+}
+
+/* A minimum or choice, times a sign. Each sign has a spelling of its own. */
+static dx_spelling *spell_signed_selection(dx_workspace *workspace, dx_atom *atom, int sign)
+{
+    dx_spelling **spelling = sign > 0 ? &atom->spelling : &atom->negated_spelling;
+    bool *is_spelled = sign > 0 ? &atom->is_spelled : &atom->is_negation_spelled;
+
+    if (!*is_spelled) {
+        *is_spelled = true;
+        *spelling = dx_spell_selection(workspace, atom, sign, dx_polynomial_constant(workspace, 0));
+        dx_with_form(*spelling,
+                     dx_polynomial_scale(workspace, dx_polynomial_of(workspace, atom), sign));
+    }
+    return *spelling;
 }
 
 /* The smaller spelling of an atom or its negation. A negation changes `*coefficient`. */
 static dx_spelling *spell_factor(dx_workspace *workspace, dx_atom *atom, int64_t *coefficient)
 {
-    if (!atom->is_spelled && !atom->spelling) {
-        atom->is_spelled = true;
-        spell_atom(workspace, atom);
-        const dx_polynomial *form = dx_polynomial_of(workspace, atom);
-        dx_with_form(atom->spelling, form);
-        if (atom->negated_spelling)
-            dx_with_form(atom->negated_spelling, dx_polynomial_negate(workspace, form));
+    if (atom->kind != DX_ATOM_MINIMUM && atom->kind != DX_ATOM_CHOICE) {
+        if (!atom->is_spelled && !atom->spelling) {
+            atom->is_spelled = true;
+            spell_atom(workspace, atom);
+            dx_with_form(atom->spelling, dx_polynomial_of(workspace, atom));
+        }
+        return atom->spelling;
     }
-    dx_spelling *plain = atom->spelling, *negated = atom->negated_spelling;
-    dx_spelling *best = *coefficient < 0 ? dx_smaller(negated, plain) : dx_smaller(plain, negated);
+    int sign = *coefficient < 0 ? -1 : 1;
+    dx_spelling *same = spell_signed_selection(workspace, atom, sign), *best = same;
 
-    if (best != plain)
+    /* None is smaller than one operation. */
+    if (!same || same->size > 1)
+        best = dx_smaller(same, spell_signed_selection(workspace, atom, -sign));
+    if (best != atom->spelling)
         *coefficient = -*coefficient;
     return best;
 }

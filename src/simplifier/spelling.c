@@ -2,45 +2,55 @@
 
 #define LARGEST_SIZE (UINT64_MAX / 4)
 
-static dx_spelling *new_spelling(dx_workspace *workspace, dx_spelling spelling)
+static inline dx_spelling *new_spelling(dx_workspace *workspace, dx_kind kind, dx_id node,
+                                        uint64_t size, int64_t value)
 {
-    dx_spelling *copy = DX_NEW(&workspace->arena, dx_spelling, 1);
+    dx_spelling *spelling = DX_NEW(&workspace->arena, dx_spelling, 1);
 
     workspace->steps += 3;
-    if (copy)
-        *copy = spelling;
-    return copy;
+    if (spelling)
+        *spelling = (dx_spelling){.kind = kind, .node = node, .size = size, .value = value};
+    return spelling;
 }
 
 dx_spelling *dx_spell_node(dx_workspace *workspace, dx_id node, uint64_t size)
 {
-    return new_spelling(workspace, (dx_spelling){.node = node, .size = size});
-}
-
-dx_spelling *dx_spell_constant(dx_workspace *workspace, int64_t value)
-{
-    return new_spelling(workspace, (dx_spelling){.kind = DX_KIND_CONSTANT, .value = value});
+    return new_spelling(workspace, DX_KIND_INVALID, node, size, 0);
 }
 
 dx_spelling *dx_spell_literal(dx_workspace *workspace, dx_kind kind, int64_t value)
 {
-    return new_spelling(workspace, (dx_spelling){.kind = kind, .value = value});
+    return new_spelling(workspace, kind, 0, 0, value);
+}
+
+static inline dx_spelling *new_operator(dx_workspace *workspace, dx_kind kind, dx_spelling *a,
+                                        dx_spelling *b, dx_spelling *c)
+{
+    uint64_t size = 1 + a->size + (b ? b->size : 0) + (c ? c->size : 0);
+    dx_spelling *spelling =
+        new_spelling(workspace, kind, 0, size < LARGEST_SIZE ? size : LARGEST_SIZE, 0);
+
+    if (spelling) {
+        spelling->operands[0] = a;
+        spelling->operands[1] = b;
+        spelling->operands[2] = c;
+    }
+    return spelling;
 }
 
 dx_spelling *dx_spell(dx_workspace *workspace, dx_kind kind, dx_spelling *const *operands,
                       uint32_t count)
 {
-    dx_spelling spelling = {.kind = kind, .size = 1};
-
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         if (!operands[i])
             return NULL;
-        spelling.operands[i] = operands[i];
-        spelling.size += operands[i]->size;
-    }
-    if (spelling.size > LARGEST_SIZE)
-        spelling.size = LARGEST_SIZE;
-    return new_spelling(workspace, spelling);
+    return new_operator(workspace, kind, operands[0], count > 1 ? operands[1] : NULL,
+                        count > 2 ? operands[2] : NULL);
+}
+
+dx_spelling *dx_spell_binary(dx_workspace *workspace, dx_kind kind, dx_spelling *a, dx_spelling *b)
+{
+    return a && b ? new_operator(workspace, kind, a, b, NULL) : NULL;
 }
 
 static bool is_negatable_constant(const dx_spelling *spelling)

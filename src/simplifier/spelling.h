@@ -19,18 +19,17 @@ typedef struct dx_spelling {
 } dx_spelling;
 
 dx_spelling *dx_spell_node(dx_workspace *workspace, dx_id node, uint64_t size);
-dx_spelling *dx_spell_constant(dx_workspace *workspace, int64_t value);
 dx_spelling *dx_spell_literal(dx_workspace *workspace, dx_kind kind, int64_t value);
+
+static inline dx_spelling *dx_spell_constant(dx_workspace *workspace, int64_t value)
+{
+    return dx_spell_literal(workspace, DX_KIND_CONSTANT, value);
+}
 
 /* An operator just as given. */
 dx_spelling *dx_spell(dx_workspace *workspace, dx_kind kind, dx_spelling *const *operands,
                       uint32_t count);
-
-static inline dx_spelling *dx_spell_binary(dx_workspace *workspace, dx_kind kind, dx_spelling *a,
-                                           dx_spelling *b)
-{
-    return dx_spell(workspace, kind, (dx_spelling *[]){a, b}, 2);
-}
+dx_spelling *dx_spell_binary(dx_workspace *workspace, dx_kind kind, dx_spelling *a, dx_spelling *b);
 
 /* These move signs to where they cost nothing. */
 dx_spelling *dx_spell_negation(dx_workspace *workspace, dx_spelling *a);

@@ -4,24 +4,37 @@
 #include "form/normalize.h"
 #include "simplifier/simplify.h"
 
+/* Of a node with a variable, whose operands' heights are known. */
+static void note_height(dx_scope *scope, dx_id node)
+{
+    const dx_id *operands = dx_node_operands(scope->cx, node);
+    uint32_t height = 0;
+
+    for (uint32_t i = 0; i < dx_node_count(scope->cx, node); i++) {
+        uint32_t below = dx_map_get(&scope->heights, operands[i]);
+        height = below > height ? below : height;
+    }
+    dx_map_set(&scope->arena, &scope->heights, node, height + 1);
+}
+
 /* The nodes on the longest path down to a variable; 0 if there is none. */
 static uint32_t height_of(dx_scope *scope, dx_id root)
 {
-    dx_context *cx = scope->cx;
-    dx_arena arena = dx_arena_on(&cx->memory);
-    dx_walk walk = dx_walk_on(cx, &arena, &scope->heights);
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_walk walk = dx_walk_on(scope->cx, &arena, &scope->heights);
 
     walk.only = DX_HAS_VARIABLE;
-    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        uint32_t height = 0;
-        for (uint32_t i = 0; i < dx_node_count(cx, id); i++) {
-            uint32_t below = dx_map_get(&scope->heights, dx_node_operand(cx, id, i));
-            height = below > height ? below : height;
-        }
-        dx_map_set(&scope->arena, &scope->heights, id, height + 1);
-    }
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk))
+        note_height(scope, id);
     dx_arena_free(&arena);
     return dx_map_get(&scope->heights, root);
+}
+
+/* Whether a node needs no window, by a test that is cheaper than its height. A node's operands have
+ * lower ids, so it is no taller than its own. */
+static bool is_plainly_low(const dx_context *cx, dx_id root)
+{
+    return root < DX_LOWEST_SUMMARIZED || dx_is_small_tree(cx, root, DX_LOWEST_SUMMARIZED);
 }
 
 /* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. */
@@ -95,48 +108,44 @@ static void use_summary(dx_workspace *workspace, dx_id node, dx_summary summary)
     }
 }
 
-/* A window by plain interval arithmetic, which costs a tenth of what its normal form does. */
+/* Of one node in a window. */
+typedef struct rough_step {
+    dx_id node, rebuilt;
+    dx_interval range;
+} rough_step;
+
+/* A window by plain interval arithmetic, which costs a tenth of what its normal form does. It is
+ * emptied after each, and serves the next. */
 typedef struct rough_window {
-    dx_workspace *workspace;
-    dx_map rebuilt, range_of;
-    DX_VECTOR(dx_interval) ranges;
+    dx_arena *arena;
+    dx_map index_of;
+    DX_VECTOR(rough_step) steps;
 } rough_window;
 
-static void note_rough(rough_window *window, dx_id node, dx_id rebuilt, dx_interval range)
+static void note_rough(rough_window *window, rough_step step)
 {
-    dx_arena *arena = &window->workspace->arena;
-
-    if (DX_PUSH(arena, &window->ranges, range) &&
-        dx_map_set_index(arena, &window->range_of, node, window->ranges.count - 1))
-        dx_map_set(arena, &window->rebuilt, node, rebuilt);
+    if (DX_PUSH(window->arena, &window->steps, step))
+        dx_map_set_index(window->arena, &window->index_of, step.node, window->steps.count - 1);
 }
 
-static dx_interval operand_range(const rough_window *window, dx_id node, uint32_t index)
+static dx_interval rough_range(const dx_scope *scope, dx_id node, const dx_interval *operands)
 {
-    dx_id operand = dx_node_operand(window->workspace->cx, node, index);
-
-    return window->ranges.items[dx_map_get_index(&window->range_of, operand)];
-}
-
-static dx_interval rough_range(const rough_window *window, dx_id node)
-{
-    dx_context *cx = window->workspace->cx;
+    const dx_context *cx = scope->cx;
     dx_kind kind = dx_node_kind(cx, node);
     uint32_t count = dx_node_count(cx, node);
 
     if (kind == DX_KIND_CONSTANT)
         return dx_interval_of(dx_node_value(cx, node));
     if (dx_is_variable(cx, node)) {
-        const dx_record *record = dx_find_record(window->workspace->scope, node);
+        const dx_record *record = dx_find_record(scope, node);
         return record ? dx_coarse_range(record->range) : DX_ANY_SIZE;
     }
     if (count == 0 || dx_node_type(cx, node) != DX_TYPE_INTEGER)
         return DX_ANY_INTEGER;
-    dx_interval last = operand_range(window, node, count - 1);
     if (count > 1)
-        return dx_operation_range(kind, operand_range(window, node, count - 2), last);
+        return dx_operation_range(kind, operands[count - 2], operands[count - 1]);
     if (kind == DX_KIND_NEG)
-        return dx_interval_scale(last, -1);
+        return dx_interval_scale(operands[0], -1);
     return dx_kind_has(kind, DX_IS_NATURAL) ? DX_ANY_SIZE : DX_ANY_INTEGER;
 }
 
@@ -146,26 +155,51 @@ static void note_read(dx_scope *scope, dx_id node)
         dx_map_set(&scope->arena, &scope->is_in_summary, node, true);
 }
 
-static dx_summary summarize_roughly(dx_workspace *workspace, dx_id root, dx_ids edge)
+/* Of a node whose operands are noted. */
+static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_id node)
 {
-    rough_window window = {.workspace = workspace};
-    dx_walk walk = dx_walk_on(workspace->cx, &workspace->arena, &window.rebuilt);
+    dx_context *cx = scope->cx;
+    uint32_t count = dx_is_operation(cx, node) ? dx_node_count(cx, node) : 0;
+    dx_id operands[3], rebuilt = node;
+    dx_interval ranges[3] = {{0}};
+    bool is_same = true;
+
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = dx_map_get_index(&window->index_of, dx_node_operand(cx, node, i));
+        const rough_step *below = &window->steps.items[index];
+        operands[i] = below->rebuilt;
+        ranges[i] = below->range;
+        is_same &= below->rebuilt == below->node;
+    }
+    if (!is_same)
+        rebuilt = dx_make(cx, dx_node_kind(cx, node), operands, count);
+    if (!is_same && dx_node_has(cx, rebuilt, DX_HAS_VARIABLE))
+        note_height(scope, rebuilt);
+    return (rough_step){node, rebuilt, rough_range(scope, node, ranges)};
+}
+
+static dx_summary summarize_roughly(dx_scope *scope, rough_window *window, dx_id root, dx_ids edge)
+{
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_walk walk = dx_walk_on(scope->cx, &arena, &window->index_of);
+    rough_step last = {0};
     uint32_t futile = 0;
 
     for (uint32_t i = 0; i < edge.count; i++) {
-        const dx_summary *below = find_summary(workspace->scope, edge.items[i]);
-        note_rough(&window, edge.items[i], below->simplified, below->range);
+        const dx_summary *below = find_summary(scope, edge.items[i]);
+        note_rough(window, (rough_step){edge.items[i], below->simplified, below->range});
         futile = below->futile_windows > futile ? below->futile_windows : futile;
     }
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        note_read(workspace->scope, id);
-        note_rough(&window, id, dx_rebuild(workspace->cx, id, &window.rebuilt),
-                   rough_range(&window, id));
+        note_read(scope, id);
+        last = step_roughly(scope, window, id);
+        note_rough(window, last);
     }
-    if (dx_failed(workspace->cx))
-        return (dx_summary){0};
-    return (dx_summary){dx_map_get(&window.rebuilt, root), futile + 1,
-                        window.ranges.items[window.ranges.count - 1]};
+    while (window->steps.count > 0 && !dx_failed(scope->cx))
+        dx_map_set(window->arena, &window->index_of,
+                   window->steps.items[--window->steps.count].node, 0);
+    dx_arena_free(&arena);
+    return (dx_summary){last.rebuilt, futile + 1, last.range};
 }
 
 /* The algebra is worth its cost if it lowers the window, or finds a bound or a sign. */
@@ -176,53 +210,78 @@ static bool is_much_better(dx_scope *scope, dx_summary fine, dx_summary rough)
            (fine.range.high != INT64_MAX && rough.range.high == INT64_MAX);
 }
 
-static dx_summary summarize_finely(dx_workspace *workspace, dx_id root, dx_ids edge,
-                                   dx_summary rough)
+static dx_summary summarize_finely(dx_scope *scope, dx_id root, dx_ids edge, dx_summary rough)
 {
     dx_summary fine = {root, rough.futile_windows, rough.range};
+    dx_workspace workspace;
 
+    dx_workspace_begin(&workspace, scope, DX_ASSUME_COARSE_RANGES);
     for (uint32_t i = 0; i < edge.count; i++)
-        use_summary(workspace, edge.items[i], *find_summary(workspace->scope, edge.items[i]));
-    workspace->is_simplifying = true;
-    const dx_polynomial *form = dx_normal_polynomial(workspace, root);
+        use_summary(&workspace, edge.items[i], *find_summary(scope, edge.items[i]));
+    workspace.is_simplifying = true;
+    const dx_polynomial *form = dx_normal_polynomial(&workspace, root);
     if (form)
-        fine.range = dx_interval_meet(rough.range, dx_polynomial_range(workspace, form));
+        fine.range = dx_interval_meet(rough.range, dx_polynomial_range(&workspace, form));
     if (dx_interval_is_empty(fine.range))
         fine.range = rough.range;
-    dx_simplify_in(workspace, &fine.simplified, 1, NULL, DX_NO_HEADROOM);
-    for (uint32_t i = 0; i < workspace->forms.count; i++)
-        note_read(workspace->scope, workspace->forms.items[i].node);
-    if (!dx_failed(workspace->cx) && is_much_better(workspace->scope, fine, rough))
+    dx_simplify_in(&workspace, &fine.simplified, 1, NULL, DX_NO_HEADROOM);
+    for (uint32_t i = 0; i < workspace.forms.count; i++)
+        note_read(scope, workspace.forms.items[i].node);
+    dx_workspace_close(&workspace);
+    if (!dx_failed(scope->cx) && is_much_better(scope, fine, rough))
         fine.futile_windows = 0;
     return fine;
 }
 
-/* After a run of futile windows, the algebra tries only the 1st, 2nd, 4th, 8th and so on. */
-static void keep_summary(dx_workspace *workspace, dx_id node, dx_ids edge)
+/* In a run of futile windows, the algebra tries only the 1st, 2nd, 4th, 16th, 64th and so on. */
+static bool is_worth_algebra(uint32_t futile_windows)
 {
-    dx_scope *scope = workspace->scope;
-    dx_summary summary = summarize_roughly(workspace, node, edge);
+    uint64_t tried = 4;
 
-    if ((summary.futile_windows & (summary.futile_windows - 1)) == 0)
-        summary = summarize_finely(workspace, node, edge, summary);
+    while (tried < futile_windows)
+        tried *= 4;
+    return futile_windows <= 2 || futile_windows == tried;
+}
+
+/* The height of a summary is always known, as step_roughly needs. */
+static void keep_summary(dx_scope *scope, rough_window *window, dx_id node, dx_ids edge)
+{
+    dx_summary summary = summarize_roughly(scope, window, node, edge);
+
+    if (is_worth_algebra(summary.futile_windows) && !dx_failed(scope->cx))
+        summary = summarize_finely(scope, node, edge, summary);
     if (!dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->summaries, summary))
         dx_map_set_index(&scope->arena, &scope->summary_of, node, scope->summaries.count - 1);
 }
 
-/* Summarizes the last of `wanted`, or else adds to them the nodes that must come before it. */
-static void summarize_last(dx_scope *scope, dx_arena *arena, dx_ids *wanted)
+/* A node to summarize, once those on the edge of its window are. */
+typedef struct wanted_summary {
+    dx_id node;
+    bool has_edge;
+    dx_ids edge;
+} wanted_summary;
+
+typedef DX_VECTOR(wanted_summary) wanted_summaries;
+
+static void want_summaries(dx_workspace *workspace, wanted_summaries *wanted, dx_ids edge)
 {
-    uint32_t count = wanted->count;
-    dx_id node = wanted->items[count - 1];
+    for (uint32_t i = 0; i < edge.count; i++)
+        if (!find_summary(workspace->scope, edge.items[i]))
+            (void)DX_PUSH(&workspace->arena, wanted, (wanted_summary){.node = edge.items[i]});
+}
+
+/* Adds to `wanted` the nodes that must come before the last of them. */
+static void want_edge_of_last(dx_workspace *outer, wanted_summaries *wanted)
+{
+    wanted_summary *last = &wanted->items[wanted->count - 1];
     dx_workspace workspace;
 
-    dx_workspace_begin(&workspace, scope, DX_ASSUME_COARSE_RANGES);
-    dx_ids edge = find_edge(&workspace, node);
+    dx_workspace_begin(&workspace, outer->scope, DX_ASSUME_COARSE_RANGES);
+    dx_ids edge = find_edge(&workspace, last->node);
     for (uint32_t i = 0; i < edge.count; i++)
-        if (!find_summary(scope, edge.items[i]))
-            (void)DX_PUSH(arena, wanted, edge.items[i]);
-    if (wanted->count == count && !dx_failed(scope->cx))
-        keep_summary(&workspace, node, edge);
+        (void)DX_PUSH(&outer->arena, &last->edge, edge.items[i]);
+    last->has_edge = true;
+    want_summaries(outer, wanted, edge);
     dx_workspace_close(&workspace);
 }
 
@@ -230,36 +289,42 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
 {
     dx_ids edge = {0};
 
-    if (!dx_is_small_tree(workspace->cx, root, DX_LOWEST_SUMMARIZED) &&
-        height_of(workspace->scope, root) > 0 && DX_PUSH(&workspace->arena, &edge, root))
+    if (!is_plainly_low(workspace->cx, root) && height_of(workspace->scope, root) > 0 &&
+        DX_PUSH(&workspace->arena, &edge, root))
         descend_to(workspace, &edge, 0);
 }
 
 void dx_ignore_below(dx_workspace *workspace, dx_id root)
 {
-    if (dx_is_small_tree(workspace->cx, root, DX_LOWEST_SUMMARIZED))
+    if (is_plainly_low(workspace->cx, root))
         return;
     dx_ids edge = find_edge(workspace, root);
     for (uint32_t i = 0; i < edge.count; i++)
         use_summary(workspace, edge.items[i], (dx_summary){edge.items[i], 0, DX_ANY_INTEGER});
 }
 
-void dx_summarize_below(dx_workspace *workspace, dx_id root)
+static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
 {
     dx_scope *scope = workspace->scope;
-    dx_ids wanted = {0};
+    rough_window window = {.arena = &workspace->arena};
+    wanted_summaries wanted = {0};
 
-    if (dx_is_small_tree(scope->cx, root, DX_LOWEST_SUMMARIZED))
-        return;
-    dx_ids edge = find_edge(workspace, root);
-    for (uint32_t i = 0; i < edge.count; i++)
-        (void)DX_PUSH(&workspace->arena, &wanted, edge.items[i]);
+    want_summaries(workspace, &wanted, edge);
     while (wanted.count > 0 && !dx_failed(scope->cx)) {
-        if (find_summary(scope, wanted.items[wanted.count - 1]))
+        wanted_summary last = wanted.items[wanted.count - 1];
+        if (find_summary(scope, last.node))
             wanted.count--;
+        else if (last.has_edge)
+            keep_summary(scope, &window, last.node, last.edge);
         else
-            summarize_last(scope, &workspace->arena, &wanted);
+            want_edge_of_last(workspace, &wanted);
     }
     for (uint32_t i = 0; i < edge.count && !dx_failed(scope->cx); i++)
         use_summary(workspace, edge.items[i], *find_summary(scope, edge.items[i]));
+}
+
+void dx_summarize_below(dx_workspace *workspace, dx_id root)
+{
+    if (!is_plainly_low(workspace->cx, root))
+        summarize_edge(workspace, find_edge(workspace, root));
 }

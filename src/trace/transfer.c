@@ -144,15 +144,13 @@ static void transfer_notes(dx_transfer *transfer)
         if (place.node)
             dx_note_place(target, place.node, place.span);
     }
-    for (uint32_t i = 0; source->is_popped.slots && i <= source->is_popped.mask; i++)
-        if (source->is_popped.slots[i].value)
-            dx_scope_set(target, &target->is_popped,
-                         dx_transfer_node(transfer, source->is_popped.slots[i].key), true);
-    for (uint32_t i = 0; transfer->nodes.slots && i <= transfer->nodes.mask; i++) {
-        struct dx_map_slot slot = transfer->nodes.slots[i];
-        uint32_t admitted = dx_map_get(&source->admitted, slot.key);
+    dx_map_slot entry;
+    for (size_t cursor = 0; dx_map_next(&source->is_popped, &cursor, &entry);)
+        dx_scope_set(target, &target->is_popped, dx_transfer_node(transfer, entry.key), true);
+    for (size_t cursor = 0; dx_map_next(&transfer->nodes, &cursor, &entry);) {
+        uint32_t admitted = dx_map_get(&source->admitted, entry.key);
         if (admitted)
-            dx_scope_set(target, &target->admitted, slot.value, admitted);
+            dx_scope_set(target, &target->admitted, entry.value, admitted);
     }
 }
 
