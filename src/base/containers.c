@@ -66,7 +66,7 @@ static DX_NOINLINE uint32_t *lengthen_array(dx_arena *arena, dx_map *map, uint32
     if (!values)
         return NULL;
     memset(values + map->length, 0, (length - map->length) * sizeof *values);
-    for (size_t i = 0, count = slot_count(map); i < count; i++)
+    for (size_t i = 0; length > FIRST_LENGTH && map->slots && i <= map->mask; i++)
         if (map->slots[i].key >= map->length && map->slots[i].key < length)
             values[map->slots[i].key] = map->slots[i].value;
     if (map->values) {
@@ -89,7 +89,7 @@ static DX_NOINLINE uint32_t *enlarge_table(dx_arena *arena, dx_map *map, uint32_
         return NULL;
     map->slots = memset(slots, 0, count * sizeof *slots);
     map->mask = (uint32_t)count - 1;
-    for (size_t i = 0; i < old_count; i++)
+    for (size_t i = 0; old && i < old_count; i++)
         if (old[i].key != 0)
             *find_slot(map, old[i].key) = old[i];
     if (old)

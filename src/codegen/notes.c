@@ -79,18 +79,10 @@ static dx_id written_divisor(const dx_generator *g, dx_id division)
                                                                   : divisor;
 }
 
-void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
+static DX_NOINLINE void note_divisor(dx_generator *g, uint32_t reg, dx_id division, dx_span span)
 {
-    if (dx_failed(g->cx))
-        return;
-    dx_span span = dx_span_of(g, written_form_of(g, node));
-    if (span.line > 0)
-        dx_add_note(g, DX_NOTE_STEP, reg, span, (dx_text){0});
-    if (dx_step_of(&g->image, reg)->opcode == DX_OP_SIZE ||
-        !is_dividing_kind(dx_node_kind(g->cx, node)))
-        return;
+    dx_id divisor = written_divisor(g, division);
 
-    dx_id divisor = written_divisor(g, node);
     if (dx_is_constant_node(g->cx, divisor))
         return;
     /* A node has the place where it was first seen, which may be outside this division. */
@@ -98,6 +90,18 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
     bool is_inside = inner.offset >= span.offset && inner.offset - span.offset < span.length;
     dx_brief_text text = dx_brief_with_names(g->cx, divisor, &g->input_names);
     dx_add_note(g, DX_NOTE_DIVISOR, reg, is_inside ? inner : span, dx_string(text.text));
+}
+
+void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
+{
+    if (dx_failed(g->cx))
+        return;
+    dx_span span = dx_span_of(g, written_form_of(g, node));
+    if (span.line > 0)
+        dx_add_note(g, DX_NOTE_STEP, reg, span, (dx_text){0});
+    if (is_dividing_kind(dx_node_kind(g->cx, node)) &&
+        dx_step_of(&g->image, reg)->opcode != DX_OP_SIZE)
+        note_divisor(g, reg, node, span);
 }
 
 void dx_add_reason(dx_generator *g, dx_image_reason reason, dx_text text)

@@ -279,14 +279,11 @@ dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b)
     return monomial_of(workspace, merged, a_count + b_count);
 }
 
-bool dx_monomial_divide(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient)
+bool dx_divide_product(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient)
 {
     dx_atom *kept[DX_MOST_FACTORS];
     uint32_t b_count, count = 0, j = 0;
 
-    *quotient = NULL;
-    if (a == b || a->kind != DX_ATOM_PRODUCT || (b->variables & ~a->variables))
-        return a == b;
     dx_atom *const *b_factors = dx_factors(&b, &b_count);
     for (uint32_t i = 0; i < a->count; i++) {
         if (j < b_count && a->factors[i] == b_factors[j])

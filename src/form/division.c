@@ -198,6 +198,8 @@ const dx_polynomial *dx_remainder(dx_workspace *workspace, const dx_polynomial *
     if (x && y && y->count == 0 && y->constant > 0 &&
         dx_has_fixed_remainder(workspace, x, y->constant))
         return dx_polynomial_constant(workspace, dx_floor_remainder(x->constant, y->constant));
-    return dx_polynomial_add(workspace, x, -1,
-                             dx_polynomial_multiply(workspace, y, dx_quotient(workspace, x, y)));
+    const dx_polynomial *quotient = dx_quotient(workspace, x, y);
+    if (y && y->count == 0 && y->constant > 0)
+        return dx_polynomial_add(workspace, x, -y->constant, quotient);
+    return dx_polynomial_add(workspace, x, -1, dx_polynomial_multiply(workspace, y, quotient));
 }

@@ -86,7 +86,18 @@ static inline bool dx_has_factor(const dx_atom *monomial, const dx_atom *factor)
 }
 
 dx_atom *dx_monomial_multiply(dx_workspace *workspace, dx_atom *a, dx_atom *b);
-bool dx_monomial_divide(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient);
+
+/* dx_monomial_divide for a product `a` other than `b`. */
+bool dx_divide_product(dx_workspace *workspace, dx_atom *a, dx_atom *b, dx_atom **quotient);
+
+static inline bool dx_monomial_divide(dx_workspace *workspace, dx_atom *a, dx_atom *b,
+                                      dx_atom **quotient)
+{
+    *quotient = NULL;
+    if (a == b || a->kind != DX_ATOM_PRODUCT || (b->variables & ~a->variables))
+        return a == b;
+    return dx_divide_product(workspace, a, b, quotient);
+}
 
 /* The divisor of a quotient by a constant, and 0 for any other atom. */
 static inline int64_t dx_constant_divisor(const dx_atom *atom)
@@ -139,6 +150,15 @@ static inline const dx_polynomial *dx_polynomial_negate(dx_workspace *workspace,
                                                         const dx_polynomial *p)
 {
     return dx_polynomial_scale(workspace, p, -1);
+}
+
+/* p + a * b */
+static inline const dx_polynomial *dx_add_product(dx_workspace *workspace, const dx_polynomial *p,
+                                                  const dx_polynomial *a, const dx_polynomial *b)
+{
+    if (a && a->count == 0)
+        return dx_polynomial_add(workspace, p, a->constant, b);
+    return dx_polynomial_add(workspace, p, 1, dx_polynomial_multiply(workspace, a, b));
 }
 
 uint64_t dx_polynomial_hash(const dx_polynomial *p);

@@ -57,22 +57,29 @@ const dx_polynomial *dx_polynomial_offset(dx_workspace *workspace, const dx_poly
     return dx_with_constant(workspace, p, constant);
 }
 
-const dx_polynomial *dx_polynomial_scale(dx_workspace *workspace, const dx_polynomial *p,
-                                         int64_t factor)
+static DX_NOINLINE const dx_polynomial *scale_terms(dx_workspace *workspace, const dx_polynomial *p,
+                                                    int64_t factor)
 {
     int64_t product;
 
-    if (!p || factor == 1)
-        return p;
     if (!dx_checked_mul(p->constant, factor, &product))
         return NULL;
     dx_polynomial *result = dx_polynomial_new(workspace, product, p->count);
-    for (uint32_t i = 0; result && i < p->count; i++) {
+    if (!result || factor == 0)
+        return result;
+    result->count = p->count;
+    for (uint32_t i = 0; i < p->count; i++) {
         if (!multiply_coefficients(p->terms[i].coefficient, factor, &product))
             return NULL;
-        dx_append_term(result, product, p->terms[i].atom);
+        result->terms[i] = (dx_term){product, p->terms[i].atom};
     }
     return result;
+}
+
+const dx_polynomial *dx_polynomial_scale(dx_workspace *workspace, const dx_polynomial *p,
+                                         int64_t factor)
+{
+    return p && factor != 1 ? scale_terms(workspace, p, factor) : p;
 }
 
 /* dx_compare_atoms, which most pairs do not need. */
@@ -203,17 +210,22 @@ int64_t dx_coefficient(const dx_polynomial *p, const dx_atom *atom)
     return 0;
 }
 
-const dx_polynomial *dx_primitive(dx_workspace *workspace, const dx_polynomial *p)
+/* `p` over a positive number that divides its coefficients, with the constant rounded down. */
+static const dx_polynomial *divide_terms(dx_workspace *workspace, const dx_polynomial *p,
+                                         int64_t divisor)
 {
-    int64_t content = p ? dx_content(p) : 0;
-
-    if (content <= 1)
+    if (divisor == 1)
         return p;
     dx_polynomial *result =
-        dx_polynomial_new(workspace, dx_floor_quotient(p->constant, content), p->count);
+        dx_polynomial_new(workspace, dx_floor_quotient(p->constant, divisor), p->count);
     for (uint32_t i = 0; result && i < p->count; i++)
-        dx_append_term(result, p->terms[i].coefficient / content, p->terms[i].atom);
+        dx_append_term(result, p->terms[i].coefficient / divisor, p->terms[i].atom);
     return result;
+}
+
+const dx_polynomial *dx_primitive(dx_workspace *workspace, const dx_polynomial *p)
+{
+    return p && p->count > 0 ? divide_terms(workspace, p, dx_content(p)) : p;
 }
 
 /* Two polynomials to share out the terms of `p` between. `*others` has its constant. */
@@ -322,6 +334,5 @@ const dx_polynomial *dx_divide_exactly(dx_workspace *workspace, const dx_polynom
     }
     if (!p || constant <= 0 || p->constant % constant != 0 || dx_content(p) % constant != 0)
         return NULL;
-    quotient = dx_take_multiples(workspace, p, constant, &rest);
-    return dx_with_constant(workspace, quotient, p->constant / constant);
+    return divide_terms(workspace, p, constant);
 }

@@ -130,11 +130,11 @@ dx_interval dx_rough_range(dx_workspace *workspace, const dx_polynomial *p)
 {
     dx_interval range = dx_interval_of(p->constant);
 
-    for (uint32_t i = 0; i < p->count; i++) {
-        dx_interval term = dx_atom_range(workspace, p->terms[i].atom);
-        if (p->terms[i].coefficient != 1)
-            term = dx_interval_scale(term, p->terms[i].coefficient);
-        range = dx_interval_add(range, term);
+    for (const dx_term *term = p->terms, *end = term + p->count; term < end; term++) {
+        dx_interval own = dx_atom_range(workspace, term->atom);
+        if (term->coefficient != 1)
+            own = dx_interval_scale(own, term->coefficient);
+        range = dx_interval_add(range, own);
     }
     return range;
 }

@@ -41,6 +41,8 @@ int64_t dx_search_scaled(dx_range_search *search, const dx_polynomial *scaled, i
 /* 1 or -1 if `p` is never on the other side of zero, and otherwise 0. */
 static int search_sign(dx_range_search *search, const dx_polynomial *p)
 {
+    if (p->count == 0)
+        return p->constant >= 0 ? 1 : -1;
     if (dx_search_below(search, p, 0) >= 0)
         return 1;
     return dx_search_below(search, dx_polynomial_negate(search->workspace, p), 0) >= 0 ? -1 : 0;
@@ -50,8 +52,7 @@ static int search_sign(dx_range_search *search, const dx_polynomial *p)
 static int64_t search_with(dx_range_search *search, dx_linear_view view, const dx_polynomial *value,
                            int64_t wanted)
 {
-    const dx_polynomial *part = dx_polynomial_multiply(search->workspace, view.factor, value);
-    return dx_search_below(search, dx_polynomial_add(search->workspace, view.rest, 1, part),
+    return dx_search_below(search, dx_add_product(search->workspace, view.rest, view.factor, value),
                            wanted);
 }
 
@@ -121,7 +122,7 @@ static int64_t search_quotient(dx_range_search *search, dx_linear_view view, int
     if (sign > 0)
         x = dx_polynomial_offset(workspace, dx_polynomial_add(workspace, x, -1, y), divisor_sign);
     const dx_polynomial *scaled =
-        dx_polynomial_add(workspace, dx_polynomial_multiply(workspace, times, x), scale, view.rest);
+        dx_add_product(workspace, dx_polynomial_scale(workspace, view.rest, scale), times, x);
     return dx_search_scaled(search, scaled, scale, wanted);
 }
 
@@ -244,17 +245,11 @@ static int64_t search_facts(dx_range_search *search, const dx_polynomial *p, int
     return bound;
 }
 
-int64_t dx_search_below(dx_range_search *search, const dx_polynomial *p, int64_t wanted)
+/* Improves on a `bound` that is short of what is wanted. */
+static DX_NOINLINE int64_t search_further_below(dx_range_search *search, const dx_polynomial *p,
+                                                int64_t bound, int64_t wanted)
 {
     dx_workspace *workspace = search->workspace;
-
-    if (!p)
-        return DX_NO_BOUND;
-    dx_interval rough = dx_rough_range(workspace, p);
-    int64_t bound = rough.low;
-    if (bound >= wanted || bound >= rough.high || (rough.high < wanted && wanted != DX_TIGHTEST) ||
-        search->fuel <= 0 || !dx_can_afford(workspace))
-        return bound;
 
     search->fuel--;
     workspace->nesting++;
@@ -266,6 +261,18 @@ int64_t dx_search_below(dx_range_search *search, const dx_polynomial *p, int64_t
         bound = dx_greater(bound, search_facts(search, p, wanted));
     workspace->nesting--;
     return bound;
+}
+
+int64_t dx_search_below(dx_range_search *search, const dx_polynomial *p, int64_t wanted)
+{
+    if (!p || p->count == 0)
+        return p ? p->constant : DX_NO_BOUND;
+    dx_interval rough = dx_rough_range(search->workspace, p);
+    if (rough.low >= wanted || rough.low >= rough.high ||
+        (rough.high < wanted && wanted != DX_TIGHTEST) || search->fuel <= 0 ||
+        !dx_can_afford(search->workspace))
+        return rough.low;
+    return search_further_below(search, p, rough.low, wanted);
 }
 
 static bool uses_facts(const dx_workspace *workspace)

@@ -117,33 +117,39 @@ static bool has_polynomial_operands(const dx_context *cx, dx_id node)
     return true;
 }
 
+static inline void visit_later(fact_search *search, dx_id node)
+{
+    if (dx_node_has(search->workspace->cx, node, DX_HAS_VARIABLE))
+        (void)DX_PUSH(&search->workspace->arena, &search->pending, node);
+}
+
 static void find_variables(fact_search *search, dx_id root, bool stops_at_told)
 {
     const dx_scope *scope = search->workspace->scope;
     dx_context *cx = scope->cx;
     dx_arena *arena = &search->workspace->arena;
 
-    if (!root || !DX_PUSH(arena, &search->pending, root))
-        return;
+    visit_later(search, root);
     while (search->pending.count > 0 && !dx_failed(cx)) {
         dx_id node = search->pending.items[--search->pending.count];
-        if (!dx_node_has(cx, node, DX_HAS_VARIABLE) || dx_map_get(&search->seen, node))
+        uint32_t *is_seen = dx_map_place(arena, &search->seen, node);
+        if (!is_seen || *is_seen)
             continue;
-        dx_map_set(arena, &search->seen, node, 1);
+        *is_seen = true;
         if ((node == root || dx_node_type(cx, node) == DX_TYPE_CONDITION ||
              compares_operands(cx, node)) &&
             DX_PUSH(arena, &search->subjects, node) && stops_at_told &&
             dx_map_get(&scope->told, node))
             continue;
-        search->is_polynomial &= is_polynomial_step(cx, node);
+        search->is_polynomial = search->is_polynomial && is_polynomial_step(cx, node);
         dx_id substitute = dx_substitute_of(search->workspace, node);
         if (substitute)
-            (void)DX_PUSH(arena, &search->pending, substitute);
+            visit_later(search, substitute);
         else if (dx_is_variable(cx, node))
             (void)DX_PUSH(arena, &search->variables, node);
         else
             for (uint32_t i = dx_node_count(cx, node); i-- > 0;)
-                (void)DX_PUSH(arena, &search->pending, dx_node_operand(cx, node, i));
+                visit_later(search, dx_node_operand(cx, node, i));
     }
 }
 
@@ -164,7 +170,8 @@ void dx_store_fact(dx_workspace *workspace, dx_id fact, dx_id written)
         record->link_count++;
     }
     index_latest_fact(scope, fact);
-    index_latest_fact(scope, written);
+    if (written != fact)
+        index_latest_fact(scope, written);
 }
 
 static bool is_chosen_fact(const fact_search *search, uint32_t index)

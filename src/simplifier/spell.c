@@ -120,8 +120,7 @@ static dx_spelling *spell_one_remainder(dx_workspace *workspace, const dx_polyno
                                         const dx_polynomial *y)
 {
     const dx_polynomial *k = dx_divide_exactly(workspace, times, y);
-    const dx_polynomial *left =
-        dx_polynomial_add(workspace, rest, 1, dx_polynomial_multiply(workspace, k, x));
+    const dx_polynomial *left = dx_add_product(workspace, rest, k, x);
 
     if (!left || left->count > rest->count)
         return NULL;

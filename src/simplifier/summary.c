@@ -20,6 +20,9 @@ static void note_height(dx_scope *scope, dx_id node)
 /* The nodes on the longest path down to a variable; 0 if there is none. */
 static uint32_t height_of(dx_scope *scope, dx_id root)
 {
+    if (dx_map_get(&scope->heights, root))
+        return dx_map_get(&scope->heights, root);
+
     dx_arena arena = dx_arena_on(&scope->cx->memory);
     dx_walk walk = dx_walk_on(scope->cx, &arena, &scope->heights);
 
@@ -30,11 +33,11 @@ static uint32_t height_of(dx_scope *scope, dx_id root)
     return dx_map_get(&scope->heights, root);
 }
 
-/* Whether a node needs no window, by a test that is cheaper than its height. A node's operands have
- * lower ids, so it is no taller than its own. */
-static bool is_plainly_low(const dx_context *cx, dx_id root)
+/* Whether nothing in a node can be summarized. Operands have lower ids than their users, so a node
+ * is no taller than its id. */
+static bool is_low(dx_scope *scope, dx_id root)
 {
-    return root < DX_LOWEST_SUMMARIZED || dx_is_small_tree(cx, root, DX_LOWEST_SUMMARIZED);
+    return root < DX_LOWEST_SUMMARIZED || height_of(scope, root) < DX_LOWEST_SUMMARIZED;
 }
 
 /* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. */
@@ -86,11 +89,15 @@ static dx_ids find_edge(dx_workspace *workspace, dx_id root)
     return edge;
 }
 
+static bool has_summary(const dx_scope *scope, dx_id node)
+{
+    return dx_map_get_index(&scope->summary_of, node) != DX_NO_INDEX;
+}
+
+/* Of a node that has one. */
 static const dx_summary *find_summary(const dx_scope *scope, dx_id node)
 {
-    uint32_t index = dx_map_get_index(&scope->summary_of, node);
-
-    return index != DX_NO_INDEX ? &scope->summaries.items[index] : NULL;
+    return &scope->summaries.items[dx_map_get_index(&scope->summary_of, node)];
 }
 
 /* The workspace will read a node's simplified form in its place, and that as a range if it is
@@ -266,7 +273,7 @@ typedef DX_VECTOR(wanted_summary) wanted_summaries;
 static void want_summaries(dx_workspace *workspace, wanted_summaries *wanted, dx_ids edge)
 {
     for (uint32_t i = 0; i < edge.count; i++)
-        if (!find_summary(workspace->scope, edge.items[i]))
+        if (!has_summary(workspace->scope, edge.items[i]))
             (void)DX_PUSH(&workspace->arena, wanted, (wanted_summary){.node = edge.items[i]});
 }
 
@@ -289,14 +296,13 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
 {
     dx_ids edge = {0};
 
-    if (!is_plainly_low(workspace->cx, root) && height_of(workspace->scope, root) > 0 &&
-        DX_PUSH(&workspace->arena, &edge, root))
+    if (!is_low(workspace->scope, root) && DX_PUSH(&workspace->arena, &edge, root))
         descend_to(workspace, &edge, 0);
 }
 
 void dx_ignore_below(dx_workspace *workspace, dx_id root)
 {
-    if (is_plainly_low(workspace->cx, root))
+    if (is_low(workspace->scope, root))
         return;
     dx_ids edge = find_edge(workspace, root);
     for (uint32_t i = 0; i < edge.count; i++)
@@ -312,7 +318,7 @@ static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
     want_summaries(workspace, &wanted, edge);
     while (wanted.count > 0 && !dx_failed(scope->cx)) {
         wanted_summary last = wanted.items[wanted.count - 1];
-        if (find_summary(scope, last.node))
+        if (has_summary(scope, last.node))
             wanted.count--;
         else if (last.has_edge)
             keep_summary(scope, &window, last.node, last.edge);
@@ -325,6 +331,6 @@ static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
 
 void dx_summarize_below(dx_workspace *workspace, dx_id root)
 {
-    if (!is_plainly_low(workspace->cx, root))
+    if (!is_low(workspace->scope, root))
         summarize_edge(workspace, find_edge(workspace, root));
 }
