@@ -44,16 +44,17 @@ def give_up(*_: object) -> None:
 def times_of(infer: Callable[[bytes], object], data: bytes) -> list[int]:
     """None if the peer fails on the model. One that takes seconds counts as if it ended then."""
     times: list[int] = []
-    start = time.process_time_ns()
+    # Not the process's clock, which moves only in whole ticks while the timer is set.
+    start = time.thread_time_ns()
     signal.signal(signal.SIGPROF, give_up)
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
         while len(times) < 4 or sum(times) < 1e8:
-            start = time.process_time_ns()
+            start = time.thread_time_ns()
             infer(data)
-            times.append(time.process_time_ns() - start)
+            times.append(time.thread_time_ns() - start)
     except TooSlow:
-        return times or [time.process_time_ns() - start]
+        return times or [time.thread_time_ns() - start]
     except Exception:
         return []
     finally:
