@@ -20,10 +20,13 @@ static dx_expr count_not_zero(dxo_call *call, const dxo_value *x)
     return elements.at ? count : DXO_NOT_KNOWN;
 }
 
+/* A count makes no input a parameter: a run must be able to do without a mask's elements. */
 static dx_expr known_or_data_size(dxo_call *call, dx_expr count, dx_expr most)
 {
-    dxo_note_use(call, count);
-    return dx_is_valid(count) ? count : dxo_data_size(call, 0, most);
+    bool is_known = call->inference->is_surveying ? dx_kind_of(call->cx, count) == DX_KIND_CONSTANT
+                                                  : dx_is_valid(count);
+
+    return is_known ? count : dxo_data_size(call, 0, most);
 }
 
 void dxo_non_zero(dxo_call *call)
