@@ -9,15 +9,19 @@ static bool is_choice_of_lists(const dx_context *cx, dx_id id)
 
 static void add_case(dx_context *cx, dx_cases *cases, dx_id condition, dx_id value)
 {
-    bool is_settled =
-        cases->count > 0 && dx_is_boolean(cx, cases->at[cases->count - 1].condition, true);
+    bool never_counts = dx_is_boolean(cx, condition, false);
 
-    if (is_settled || dx_is_boolean(cx, condition, false))
+    for (uint32_t i = 0; i < cases->count; i++)
+        never_counts |=
+            cases->at[i].condition == condition || dx_is_boolean(cx, cases->at[i].condition, true);
+    if (never_counts)
         return;
     if (cases->count < DX_MOST_CASES)
         cases->at[cases->count++] = (dx_case){condition, value};
     else
-        dx_fail(cx, DX_ERROR_LIMIT, "a list is a choice among more than %d forms (DX_MAX_RANK + 1)",
+        dx_fail(cx, DX_ERROR_LIMIT,
+                "a list is a choice among more than %d forms (DX_MAX_RANK + 1); giving the "
+                "ranks of the inputs may settle some",
                 DX_MOST_CASES);
 }
 
@@ -68,7 +72,7 @@ static dx_id choose_elements(dx_context *cx, dx_id condition, dx_id a, dx_id b)
 
 dx_id dx_make_from_cases(dx_context *cx, const dx_cases *cases)
 {
-    if (dx_failed(cx))
+    if (dx_failed(cx) || cases->count == 0)
         return 0;
     dx_id rest = cases->at[cases->count - 1].value;
     for (uint32_t i = cases->count - 1; i-- > 0;) {

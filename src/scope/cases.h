@@ -8,6 +8,11 @@
 
 #include "expr/lists.h"
 
+static inline bool dx_is_run(const dx_context *cx, dx_id lowered_list)
+{
+    return dx_is_input_or_tensor(cx, dx_sliced_list(cx, lowered_list));
+}
+
 /* Enough for a case at every rank. */
 enum { DX_MOST_CASES = DX_MAX_RANK + 1 };
 

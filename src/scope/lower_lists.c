@@ -205,11 +205,6 @@ static dx_id have_same_ends(dx_scope *scope, dx_id a, dx_id b, int64_t head, int
     return all;
 }
 
-static bool is_run(const dx_context *cx, dx_id list)
-{
-    return dx_is_input_or_tensor(cx, dx_sliced_list(cx, list));
-}
-
 /* Lists that one step can compare, or of which one has a known length. */
 static dx_id compare_simple_lists(dx_scope *scope, dx_id a, dx_id b)
 {
@@ -219,7 +214,7 @@ static dx_id compare_simple_lists(dx_scope *scope, dx_id a, dx_id b)
         return dx_make_boolean(cx, true);
     if (dx_is_list_node(cx, a) || dx_is_list_node(cx, b))
         return have_same_ends(scope, a, b, dx_node_count(cx, dx_is_list_node(cx, a) ? a : b), 0);
-    if (!is_run(cx, a) || !is_run(cx, b))
+    if (!dx_is_run(cx, a) || !dx_is_run(cx, b))
         return dx_fail(cx, DX_ERROR_RANK,
                        "cannot compare `%s` with `%s`: each may hold one run of unknown axes",
                        dx_brief(cx, a).text, dx_brief(cx, b).text);

@@ -128,22 +128,30 @@ typedef struct slice_table {
     taken_axes taken[DX_MAX_RANK + 1][DX_MOST_ITEMS]; /* of each item, at each rank */
 } slice_table;
 
+/* The index of the item that the slice meets after `n` others. */
+static uint32_t item_in_order(const slice_table *table, uint32_t n)
+{
+    return table->is_backward ? table->items->count - 1 - n : n;
+}
+
+/* Deals the positions that the slice wants out to the items that hold them. */
 static void fill_slice_row(slice_table *table, dx_slicing slicing, int64_t rank)
 {
     const dx_context *cx = table->scope->cx;
     const dx_items *items = table->items;
-    int64_t end = dx_length_at_rank(cx, items, rank), start = table->is_backward ? end : 0;
-    dx_indices wanted = dx_indices_of(slicing, end);
+    int64_t length = dx_length_at_rank(cx, items, rank), passed = 0;
+    dx_indices wanted = dx_indices_of(slicing, length);
 
-    end = start;
     for (uint32_t n = 0; n < items->count; n++) {
-        uint32_t i = table->is_backward ? items->count - 1 - n : n;
+        uint32_t i = item_in_order(table, n);
         dx_indices own = indices_of_item(cx, items->at[i], rank);
         taken_axes *taken = &table->taken[rank][i];
 
         /* The item holds the positions from `start` to `end`. */
-        end = table->is_backward ? start : end + own.count;
-        start = end - own.count;
+        int64_t start = table->is_backward ? length - passed - own.count : passed;
+        int64_t end = start + own.count;
+
+        passed += own.count;
         *taken = (taken_axes){0, 0, 1};
         for (; wanted.count > 0 && wanted.first >= start && wanted.first < end; wanted.count--) {
             if (taken->count++ == 0)
@@ -191,7 +199,8 @@ static dx_slicing best_slicing(const slice_table *table, uint32_t item, int64_t 
     *lowest = rank + 1;
     for (int64_t past = sign * taken.step; past >= 1; past--) {
         for (int way = 0; way < 4; way++) {
-            /* Where all ranks are alike, open ends read best. */
+            /* Each end counts from the front or the back. The first way that is best stays, so
+             * the order puts open ends first. */
             bool starts_from_back = (way >= 2) != (sign < 0);
             bool stops_from_back = (way & 1) != (rank == DX_MAX_RANK);
             dx_slicing slicing = {end_of_slice(taken.first, rank, starts_from_back),
@@ -252,7 +261,7 @@ static dx_id slice_from_rank(const slice_table *table, int64_t rank, int64_t *lo
 
     *lowest = table->least_rank;
     for (uint32_t n = 0; n < items->count; n++) {
-        uint32_t i = table->is_backward ? items->count - 1 - n : n;
+        uint32_t i = item_in_order(table, n);
         int64_t count = table->taken[rank][i].count, reached = rank;
 
         if (count > 0 && dx_has_list_type(cx, items->at[i])) {

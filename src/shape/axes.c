@@ -115,7 +115,9 @@ static dx_id transposed_at_any_rank(dx_operation *op, dx_id shape, int64_t a, in
     if (!dx_get_overlapping_ends(op, shape, ends, &sizes))
         return 0;
     dx_id result = swapped_sizes(op, sizes, a, b), rank = dx_read_from(op, DX_KIND_RANK, shape);
-    for (few.rank = sizes.rank - 1; few.rank-- > dx_greater(ends.head, ends.tail);) {
+    for (int64_t count = ends.head + ends.tail - 1; count >= dx_greater(ends.head, ends.tail);
+         count--) {
+        few.rank = (uint32_t)count;
         for (uint32_t i = 0; i < few.rank; i++)
             few.at[i] = sizes.at[i < ends.head ? i : sizes.rank - (few.rank - i)];
         result = dx_make_select(cx, dx_fold_with(cx, DX_KIND_EQ, rank, few.rank),

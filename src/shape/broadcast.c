@@ -1,6 +1,7 @@
 #include "shape/broadcast.h"
 
 #include "base/arithmetic.h"
+#include "scope/cases.h"
 #include "shape/any_rank.h"
 
 /* The condition that `size` is 1, or `false` if it provably is not. */
@@ -85,8 +86,7 @@ static dx_id common_middle(dx_operation *op, dx_id a, dx_id b)
     if (dx_known_rank(op, a) == 0)
         return b;
     /* Comparing lists with more than one run each is an error. */
-    bool are_runs = dx_is_input_or_tensor(op->cx, dx_sliced_list(op->cx, a)) &&
-                    dx_is_input_or_tensor(op->cx, dx_sliced_list(op->cx, b));
+    bool are_runs = dx_is_run(op->cx, a) && dx_is_run(op->cx, b);
     return are_runs && dx_operation_proves(op, dx_make_binary(op->cx, DX_KIND_LIST_EQ, a, b)) ? a
                                                                                               : 0;
 }

@@ -8,7 +8,9 @@ static void get_items(dx_operation *op, dx_id list, dx_sizes *sizes)
     dx_items items;
 
     sizes->rank = 0;
-    for (uint32_t i = 0; (i > 0 || dx_read_items(op->cx, list, &items)) && i < items.count; i++)
+    if (!dx_read_items(op->cx, list, &items))
+        return;
+    for (uint32_t i = 0; i < items.count; i++)
         dx_append_size(op, sizes, items.at[i]);
 }
 

@@ -135,6 +135,9 @@ static dx_value build_call(dx_builder *builder, const dx_syntax_step *step, dx_v
     scope->span = step->span;
     dx_value value = dx_call_function(scope, builder->arena, function, name, arguments, count);
     scope->span = statement;
+    /* `torch.Size([3, -1])` is still a target to reshape to. */
+    if (count == 1 && value.node == arguments[0].node && dx_has_list_type(builder->cx, value.node))
+        value.minus_ones = arguments[0].minus_ones;
     if (value.node && dx_is_logarithm(function))
         value.node = dx_make_logarithm(builder->cx, rounding_around(builder, step), value.node);
     return value;

@@ -27,6 +27,13 @@ static void expect_reprint(dx_context *cx, dx_expr e, printer *print, dx_text so
     free(again);
 }
 
+static void expect_only_core_kinds(dx_context *cx, dx_expr lowered)
+{
+    for (int kind = DX_KIND_HOLE; kind <= DX_KIND_LIST_MIN; kind++)
+        EXPECT(dx_find(cx, lowered, (dx_kind)kind, NULL, 0) == 0);
+    dx_take_error(cx, NULL); /* the search may have run out of memory */
+}
+
 /* What the library says of an expression. A part that it refused says nothing. */
 typedef struct answers {
     dx_expr simple, lowered;
@@ -44,7 +51,8 @@ static answers ask_about(dx_context *cx, dx_scope *scope, dx_expr e, dx_text sou
     if (take_outcome(cx, !dx_is_valid(said.simple), source) == DX_OK)
         expect_reprint(cx, said.simple, dx_print, source);
     said.lowered = dx_lower(scope, e);
-    take_outcome(cx, !dx_is_valid(said.lowered), source);
+    if (take_outcome(cx, !dx_is_valid(said.lowered), source) == DX_OK)
+        expect_only_core_kinds(cx, said.lowered);
     take_outcome(cx, !dx_is_valid(dx_evaluate(scope, e)), source);
     if (take_outcome(cx, dx_bounds(scope, e, &range) != DX_OK, source) == DX_OK)
         said.range = range;

@@ -44,6 +44,7 @@ static const text_row paths[] = {
      "true"},
     {evaluated,
      "x.stride(1) + x.storage_offset() given x.stride() = [4, 1], x.storage_offset() = 8", "9"},
+    {evaluated, "math.floor(math.pow(L['n'], -1) * 8) given L['n'] = 2", "4"},
     {reprinted, "L['n'] + L + G", "`L['n']` + L + G"},
     {evaluated, "in0.stride(0)", "error: only the name of a tensor has .stride()"},
     {evaluated, "x['a']", "error: found ''a''"},
