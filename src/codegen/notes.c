@@ -43,8 +43,6 @@ dx_span dx_span_of(dx_generator *g, dx_id written)
 {
     const dx_place *places = g->scope->places.items;
 
-    if (g->scope->places.count == 0)
-        return g->span;
     if (g->places.count == 0)
         for (uint32_t i = g->scope->places.count; i > 0; i--)
             dx_map_set_index(&g->arena, &g->places, places[i - 1].node, i - 1);
@@ -96,7 +94,7 @@ void dx_note_step(dx_generator *g, uint32_t reg, dx_id node)
 {
     if (dx_failed(g->cx))
         return;
-    dx_span span = dx_span_of(g, written_form_of(g, node));
+    dx_span span = g->scope->places.count > 0 ? dx_span_of(g, written_form_of(g, node)) : g->span;
     if (span.line > 0)
         dx_add_note(g, DX_NOTE_STEP, reg, span, (dx_text){0});
     if (is_dividing_kind(dx_node_kind(g->cx, node)) &&

@@ -155,11 +155,11 @@ static dx_id add_node_or_wait(dx_generator *g, dx_id node)
         reg = add_leaf(g, node);
     } else {
         dx_opcode opcode = (dx_opcode)dx_operators[kind].opcode;
-        for (uint32_t i = 0; i < dx_node_count(g->cx, node); i++) {
-            dx_id operand = dx_node_operand(g->cx, node, i);
-            operands[i] = dx_map_get_index(&g->registers, operand);
+        const dx_id *below = dx_node_operands(g->cx, node);
+        for (uint32_t i = 0, count = dx_node_count(g->cx, node); i < count; i++) {
+            operands[i] = dx_map_get_index(&g->registers, below[i]);
             if (operands[i] == DX_NO_INDEX)
-                return operand;
+                return below[i];
         }
         reg = dx_add_step(g, opcode, operands[0], operands[1], operands[2]);
         if (is_worth_noting(g, node))

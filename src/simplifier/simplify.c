@@ -436,12 +436,14 @@ static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count
     dx_workspace *workspace = state->workspace;
     dx_context *cx = workspace->cx;
     dx_ids roots = {0};
+    dx_map is_read = {0}; /* of lists, since most of a model's shapes repeat */
 
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
-        if (dx_has_list_type(cx, nodes[i]))
-            read_scalars_of_list(workspace, &roots, nodes[i]);
-        else
+        if (!dx_has_list_type(cx, nodes[i]))
             read_scalar(workspace, &roots, nodes[i]);
+        else if (!dx_map_get(&is_read, nodes[i]) &&
+                 dx_map_set(&workspace->arena, &is_read, nodes[i], true))
+            read_scalars_of_list(workspace, &roots, nodes[i]);
     }
     if (dx_failed(cx) || !spell_forms(state, roots.items, roots.count))
         return;
@@ -454,6 +456,7 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
 {
     dx_context *cx = workspace->cx;
     simplifier state = {.workspace = workspace, .headroom = headroom};
+    dx_map rebuilt = {0}; /* lists */
 
     workspace->is_simplifying = true;
     simplify_scalars(&state, nodes, count);
@@ -463,9 +466,12 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
         record_origins(&state, origins->roots, count, origins);
     }
     for (size_t i = 0; i < count && !dx_failed(cx); i++) {
-        if (dx_has_list_type(cx, nodes[i]))
-            nodes[i] = rebuild_list(&state, nodes[i]);
-        else
+        if (!dx_has_list_type(cx, nodes[i])) {
             nodes[i] = built_node(&state, nodes[i]);
+            continue;
+        }
+        if (!dx_map_get(&rebuilt, nodes[i]))
+            dx_map_set(&workspace->arena, &rebuilt, nodes[i], rebuild_list(&state, nodes[i]));
+        nodes[i] = dx_map_get(&rebuilt, nodes[i]);
     }
 }

@@ -10,7 +10,7 @@ static void note_height(dx_scope *scope, dx_id node)
     const dx_id *operands = dx_node_operands(scope->cx, node);
     uint32_t height = 0;
 
-    for (uint32_t i = 0; i < dx_node_count(scope->cx, node); i++) {
+    for (uint32_t i = 0, count = dx_node_count(scope->cx, node); i < count; i++) {
         uint32_t below = dx_map_get(&scope->heights, operands[i]);
         height = below > height ? below : height;
     }
@@ -33,11 +33,13 @@ static uint32_t height_of(dx_scope *scope, dx_id root)
     return dx_map_get(&scope->heights, root);
 }
 
-/* Whether nothing in a node can be summarized. Operands have lower ids than their users, so a node
- * is no taller than its id. */
-static bool is_low(dx_scope *scope, dx_id root)
+/* Whether a node is lower than a limit. Operands have lower ids than their users, so it is no
+ * taller than its id. A small tree is not worth noting heights for. */
+static bool is_lower_than(dx_scope *scope, dx_id root, uint32_t limit)
 {
-    return root < DX_LOWEST_SUMMARIZED || height_of(scope, root) < DX_LOWEST_SUMMARIZED;
+    return root < limit ||
+           (!dx_map_get(&scope->heights, root) && dx_is_small_tree(scope->cx, root, DX_BAND)) ||
+           height_of(scope, root) < limit;
 }
 
 /* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. */
@@ -45,6 +47,17 @@ static bool can_be_summarized(const dx_context *cx, dx_id node)
 {
     return dx_node_type(cx, node) == DX_TYPE_INTEGER &&
            !dx_kind_has(dx_node_kind(cx, node), DX_MULTIPLIES);
+}
+
+/* Puts a node in the window, and says whether it is new there. */
+static bool enters_window(dx_workspace *workspace, dx_id node)
+{
+    uint32_t *is_in = dx_map_place(&workspace->arena, &workspace->is_in_window, node);
+
+    if (!is_in || *is_in)
+        return false;
+    *is_in = true;
+    return true;
 }
 
 /* Walks down from `edge`, and leaves in it the tall integers that are lower than `floor`. */
@@ -61,13 +74,11 @@ static void descend_to(dx_workspace *workspace, dx_ids *edge, uint32_t floor)
             (void)DX_PUSH(&workspace->arena, edge, node);
             continue;
         }
-        for (uint32_t i = 0; i < dx_node_count(cx, node); i++) {
-            dx_id operand = dx_node_operand(cx, node, i);
-            if (dx_map_get(&workspace->scope->heights, operand) >= DX_LOWEST_SUMMARIZED &&
-                !dx_map_get(&workspace->is_in_window, operand) &&
-                dx_map_set(&workspace->arena, &workspace->is_in_window, operand, true))
-                (void)DX_PUSH(&workspace->arena, &pending, operand);
-        }
+        const dx_id *operands = dx_node_operands(cx, node);
+        for (uint32_t i = 0; i < dx_node_count(cx, node); i++)
+            if (dx_map_get(&workspace->scope->heights, operands[i]) >= DX_LOWEST_SUMMARIZED &&
+                enters_window(workspace, operands[i]))
+                (void)DX_PUSH(&workspace->arena, &pending, operands[i]);
     }
 }
 
@@ -78,8 +89,7 @@ static dx_ids find_edge(dx_workspace *workspace, dx_id root)
     uint32_t height = height_of(workspace->scope, root), floor = height / DX_BAND * DX_BAND;
     dx_ids edge = {0};
 
-    if (height < DX_LOWEST_WINDOWED || dx_map_get(&workspace->is_in_window, root) ||
-        !dx_map_set(&workspace->arena, &workspace->is_in_window, root, true) ||
+    if (height < DX_LOWEST_WINDOWED || !enters_window(workspace, root) ||
         !DX_PUSH(&workspace->arena, &edge, root))
         return edge;
     do {
@@ -296,13 +306,14 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
 {
     dx_ids edge = {0};
 
-    if (!is_low(workspace->scope, root) && DX_PUSH(&workspace->arena, &edge, root))
+    if (!is_lower_than(workspace->scope, root, DX_LOWEST_SUMMARIZED) &&
+        DX_PUSH(&workspace->arena, &edge, root))
         descend_to(workspace, &edge, 0);
 }
 
 void dx_ignore_below(dx_workspace *workspace, dx_id root)
 {
-    if (is_low(workspace->scope, root))
+    if (is_lower_than(workspace->scope, root, DX_LOWEST_WINDOWED))
         return;
     dx_ids edge = find_edge(workspace, root);
     for (uint32_t i = 0; i < edge.count; i++)
@@ -331,6 +342,6 @@ static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
 
 void dx_summarize_below(dx_workspace *workspace, dx_id root)
 {
-    if (!is_low(workspace->scope, root))
+    if (!is_lower_than(workspace->scope, root, DX_LOWEST_WINDOWED))
         summarize_edge(workspace, find_edge(workspace, root));
 }

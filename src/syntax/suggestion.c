@@ -9,7 +9,7 @@ static int folded_letter(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-bool dx_is_spelling_of(dx_text written, const char *name)
+bool dx_has_letters_of(dx_text written, const char *name)
 {
     for (size_t i = 0; i < written.length; i++) {
         if (written.data[i] == '_')

@@ -18,6 +18,16 @@ DX_COLD dx_id dx_fail_suggesting(dx_context *cx, dx_span span, dx_status code, c
                                  const dx_suggestion *suggestion, const char *advice);
 
 /* Whether `written` is a function's name, ignoring letter case and underscores. */
-bool dx_is_spelling_of(dx_text written, const char *name);
+bool dx_has_letters_of(dx_text written, const char *name);
+
+/* The same, but quick to refuse another first letter, as a search of a table mostly does. */
+static inline bool dx_is_spelling_of(dx_text written, const char *name)
+{
+    enum { CASE_BIT = 'a' - 'A' };
+    bool may_be = written.length == 0 || written.data[0] == '_' || name[0] == '_' ||
+                  (written.data[0] | CASE_BIT) == (name[0] | CASE_BIT);
+
+    return may_be && dx_has_letters_of(written, name);
+}
 
 #endif
