@@ -1,6 +1,7 @@
 """Random texts over floats, integers and a shape of any rank, against Python and NumPy: evaluated,
 simplified, compiled, as `check` prints them and as emitted C. One batch in four is Python source.
-DX_TEST_EXPRESSIONS sets how many, and DIMEXPR_COMMAND which command is tested."""
+Bounds and proofs must allow each value. DX_TEST_EXPRESSIONS sets how many, and DIMEXPR_COMMAND
+which command is tested."""
 
 import math
 import operator
@@ -282,6 +283,18 @@ def expect(form, cases, found, point):
     assert not wrong, f"{form} at {point}: {sorted(wrong, key=lambda row: len(row[0]))[:3]}"
 
 
+def expect_possible(cases, facts):
+    """The algebra allows each value, under facts that hold where it was computed."""
+    texts = [text for text, _ in cases]
+    claims = zip(answers("bounds", texts, facts), answers("prove", texts, facts), strict=True)
+    for (text, value), (bounds, truth) in zip(cases, claims, strict=True):
+        if bounds.startswith("error"):
+            assert truth == str(value) or truth.startswith(("depends", "unknown")), (text, facts)
+        else:
+            low, high = (float(x) if "inf" in x else int(x) for x in bounds.split())
+            assert low <= value <= high, (text, facts)
+
+
 def test_every_form_agrees_with_python_and_numpy(tmp_path):
     for seed in range(math.ceil(COUNT / BATCH)):
         # One call of `math.` makes a whole text Python source.
@@ -299,6 +312,8 @@ def test_every_form_agrees_with_python_and_numpy(tmp_path):
         expect("compiled", cases, run_after("compile", path, point), point)
         expect("checked", cases, run_after("check", path, point), point)
         expect("as C", cases, run_as_c(path, point, len(cases)), point)
+        box = [f"{x - seed % 7} <= {name} <= {x + 3}" for name, x in point.numbers.items()]
+        expect_possible(cases, ", ".join(["signed(k)", *box, marker]))
         refusals = answers("eval", [f"{text} < 0" for text in failures], f"{bound}, {marker}")
         accepted = [x for x, line in zip(failures, refusals, strict=True) if "error" not in line]
         assert not accepted, point
