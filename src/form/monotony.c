@@ -1,7 +1,14 @@
 /* The steps of a range search that compare products factor by factor. */
 #include "form/range_search.h"
 
-/* The greatest factor in the rest of the view that has the same variables as its atom, or NULL. */
+static bool have_one_dividend(const dx_atom *a, const dx_atom *b)
+{
+    return a->kind == DX_ATOM_QUOTIENT && b->kind == DX_ATOM_QUOTIENT &&
+           dx_polynomial_equal(a->operands[0], b->operands[0]);
+}
+
+/* The greatest factor in the rest of the view that has the same variables as its atom, or the same
+ * dividend. NULL if there is none. */
 static dx_atom *find_sibling(const dx_workspace *workspace, dx_linear_view view)
 {
     dx_atom *found = NULL;
@@ -10,7 +17,8 @@ static dx_atom *find_sibling(const dx_workspace *workspace, dx_linear_view view)
         uint32_t count;
         dx_atom *const *factors = dx_factors(&view.rest->terms[i].atom, &count);
         for (uint32_t j = 0; j < count; j++)
-            if (factors[j]->variables == view.atom->variables &&
+            if ((factors[j]->variables == view.atom->variables ||
+                 have_one_dividend(factors[j], view.atom)) &&
                 (!found || dx_compare_atoms(workspace, factors[j], found) > 0))
                 found = factors[j];
     }
@@ -37,6 +45,19 @@ static bool find_order(dx_range_search *search, dx_atom *lesser, dx_atom *greate
     search->mode = mode;
     order->k = least == DX_NO_BOUND ? 0 : -least;
     return least != DX_NO_BOUND;
+}
+
+/* x // a <= x // b    if a >= b >= 1 and x >= -1. */
+static bool is_coarser_quotient(dx_range_search *search, const dx_atom *lesser,
+                                const dx_atom *greater)
+{
+    if (!have_one_dividend(lesser, greater))
+        return false;
+    const dx_polynomial *x = lesser->operands[0], *a = lesser->operands[1],
+                        *b = greater->operands[1];
+
+    return dx_search_below(search, b, 1) >= 1 && dx_search_below(search, x, -1) >= -1 &&
+           dx_search_below(search, dx_polynomial_add(search->workspace, a, -1, b), 0) >= 0;
 }
 
 /* The same order with a `k` of 0, if `greater >= least >= 0`. The ratio of the two is highest at
@@ -73,7 +94,8 @@ static int64_t search_sibling(dx_range_search *search, dx_linear_view view, int 
     if (!find_order(search, lesser, greater, &order)) {
         bool is_new = order.n != order.m;
         order = (atom_order){1, 1, 0};
-        if (!is_new || !find_order(search, lesser, greater, &order))
+        if (!is_coarser_quotient(search, lesser, greater) &&
+            (!is_new || !find_order(search, lesser, greater, &order)))
             return DX_NO_BOUND;
     }
     search->has_offset |= order.k > 0;

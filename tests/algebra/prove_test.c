@@ -10,6 +10,12 @@ typedef struct row {
 
 /* An expected "depends" stands for any pair of points: soundness_test checks those. */
 static const row truths[] = {
+    /* Monotony in a symbolic divisor. */
+    {"(n // a) * (m // a) <= (n // b) * (m // b) given a >= b, b >= 1", "true"},
+    {"ceildiv(n, a) * ceildiv(m, a) <= ceildiv(n, b) * ceildiv(m, b) given a >= b >= 1", "true"},
+    {"(n // a) * (m // a) <= (n // b) * (m // b) given a >= b - 1, b >= 2", "depends"},
+    {"(n - 2) // a * m <= (n - 2) // b * m given a >= b, b >= 1", "depends"},
+
     /* Linear, with divisions and cases. */
     {"n + 1 > n", "true"},
     {"2*n == 7", "false"},
