@@ -9,6 +9,7 @@ import operator
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import dimexpr
@@ -331,6 +332,30 @@ def test_a_product_with_a_factor_of_zero_narrows_no_range():
     guards = env.produce_guards_expression([h, w])
     accepted = [bool(env.evaluate_guards_expression(guards, (h, 99))) for h in (28, 32)]
     assert accepted == [True, False]
+
+
+def is_ours(env):
+    return type(size_in(env, "n", 12).node) is not SymNode
+
+
+def test_modes_that_watch_each_decision_are_left_to_pytorch():
+    with dimexpr.torch.enabled():
+        assert not is_ours(symbolic_shapes.ShapeEnv(should_record_events=True))
+        deferring = symbolic_shapes.ShapeEnv(prefer_deferred_runtime_asserts_over_guards=True)
+        assert not is_ours(deferring)
+        with torch.fx.experimental._config.patch(backed_size_oblivious=True):
+            assert not is_ours(symbolic_shapes.ShapeEnv())
+
+
+def test_a_block_holds_for_every_thread():
+    with dimexpr.torch.enabled(), ThreadPoolExecutor(1) as pool:
+        assert pool.submit(is_ours, symbolic_shapes.ShapeEnv()).result()
+
+
+def test_the_scope_refuses_sizes_that_were_not_traced_for():
+    exported = export(lambda x: x * 2 if x.shape[0] > 1 else x * 3, (12,))
+    program = dimexpr.torch.scope_of(exported).compile()
+    assert [program.accepts((size,)) for size in (0, 1, 2)] == [False, False, True]
 
 
 def state_of_pytorch():

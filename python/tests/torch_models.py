@@ -29,8 +29,16 @@ class Case(NamedTuple):
 
 
 def vision(make, height=224, width=224):
-    sides = [(height, width), (64, 64), (33, 47), (height - 1, width + 1), (96, 160), (8, 8)]
-    grid = [(batch, *pair) for batch, pair in zip((3, 1, 2, 2, 3, 2), sides, strict=True)]
+    sides = [
+        (height + 1, width + 3),
+        (64, 64),
+        (33, 47),
+        (height - 1, width + 1),
+        (96, 160),
+        (8, 8),
+    ]
+    sides.append((height, width))
+    grid = [(batch, *pair) for batch, pair in zip((3, 1, 2, 2, 3, 2, 2), sides, strict=True)]
     return Case(make, images, ((0, 2, 3),), (2, height, width), grid)
 
 

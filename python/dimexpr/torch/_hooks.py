@@ -12,7 +12,7 @@ from .._errors import Code, make_error
 if TYPE_CHECKING:
     from ._node import Tracer
 
-TESTED_VERSIONS = ("2.13",)
+TESTED_VERSIONS = ("2.10", "2.13")
 
 _SHAPES = "torch.fx.experimental.symbolic_shapes"
 
