@@ -12,6 +12,17 @@ std::vector<dx_expr> simplify_guards(dx_scope *scope)
     return conditions;
 }
 
+// dx_lower, after which the scope keeps no check. In one call, no other thread sees the branch.
+dx_expr lower_aside(dx_scope *scope, dx_expr e)
+{
+    if (dx_push(scope) != DX_OK)
+        return {};
+    dx_expr lowered = dx_lower(scope, e);
+
+    dx_pop(scope);
+    return lowered;
+}
+
 std::vector<dx_expr> inline_scope(dx_scope *scope, const dx_scope *callee, const dx_expr *arguments,
                                   size_t count)
 {
@@ -102,6 +113,7 @@ void bind_scopes(Binder &bind)
 
     bind.method("simplify", dx_simplify, any);
     bind.method("lower", dx_lower, any);
+    bind.method("lower_aside", lower_aside, any);
     bind.method("lower_extended", dx_lower_extended, any);
     bind.method("simplify_guards", simplify_guards, "tuple[dimexpr.Expr, ...]");
     bind.method("bounds", dx_bounds, "tuple[int | float, int | float]");

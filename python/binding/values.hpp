@@ -34,7 +34,7 @@ inline dx_dims borrow(const std::vector<int64_t> &values)
 class Place
 {
   public:
-    void name(nb::handle scope);
+    void name(nb::handle named);
     void notice(const Node &operand);
 
     // Makes a scope if no operand had one, and then says so.

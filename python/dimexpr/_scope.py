@@ -298,19 +298,20 @@ class Scope(_core.Scope):
 
         Only what `e` uses needs a value. A guard that the values break is an error.
         """
-        with self.branch():
-            expression = self._read(e)
-            for index, shape in enumerate(inputs):
-                _core.bind_input(self, index, with_dynamic(shape))
-            for name, number in symbols.items():
-                try:
-                    self.bind(name, number)
-                except UnknownNameError:  # an input gives it its value
-                    self.assume(_core.eq(self.symbol(name), operator.index(number)))
+        # Another thread would see what a branch binds.
+        bound = self.copy()
+        expression = bound.expr(e)
+        for index, shape in enumerate(inputs):
+            bound.bind_input(index, shape)
+        for name, number in symbols.items():
             try:
-                value = _core.evaluate(self, expression)
-            except UnknownNameError:
-                value = self._evaluate_by_facts(expression)
+                bound.bind(name, number)
+            except UnknownNameError:  # an input gives it its value
+                bound.assume(_core.eq(bound.symbol(name), operator.index(number)))
+        try:
+            value = _core.evaluate(bound, expression)
+        except UnknownNameError:
+            value = bound._evaluate_by_facts(expression)
         return value.value if isinstance(value, Expr) else value
 
     def _evaluate_by_facts(self, e: object) -> Any:

@@ -110,13 +110,12 @@ def to_sympy(e: Operand) -> Any:
         sign = {} if _core.signed_symbols(part) else {"nonnegative": True}
         return sympy.Symbol(part.name or str(part), integer=True, **sign)
 
-    with scope.branch():
-        e = scope.expr(e)
-        try:
-            lowered = scope.lower(e)
-        except OperandError as error:
-            raise make_error(Code.TYPE, f"SymPy has no exact form of `{e!r}`") from error
-        return translate(lowered, build_in_sympy, leaf, {})
+    e = scope.expr(e)
+    try:
+        lowered = _core.lower_aside(scope, e)
+    except OperandError as error:
+        raise make_error(Code.TYPE, f"SymPy has no exact form of `{e!r}`") from error
+    return translate(lowered, build_in_sympy, leaf, {})
 
 
 def sympy_text(e: sympy.Basic, name_of: Callable[[sympy.Symbol], str]) -> str:

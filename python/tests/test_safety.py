@@ -89,6 +89,8 @@ def test_threads_share_a_scope_and_a_program(scope, n):
         for step in range(150):
             assert dimexpr.broadcast((n + number, Yielding()), (step,))[1] == step
             assert scope.simplify(n + number - n).value == number
+            assert (n * 2).evaluate(n=Yielding(), m=Yielding()) == 2
+            assert (n + 1).evaluate(n=number) == number + 1
             assert program((step,)) == 2 * step
             with pytest.raises(TypeError):
                 (n > 0) * 2
