@@ -4,6 +4,8 @@
 
 Each source keeps its names to itself: its macros are undefined after it, and a static function,
 type or enumerator whose name another source has too gets the source's name as a prefix.
+A function that only other sources call becomes static, so a host sees the public ones alone. It is
+still not inlined into them, so the two files compile to the code that the library has.
 """
 
 import re
@@ -24,6 +26,7 @@ QUIET_IN_PARSER = ["unused-parameter", "unused-variable", "conversion", "sign-co
 
 INCLUDE = re.compile(r'^#include (?:"(.+?)"|<(dimexpr/.+?)>).*\n', re.M)
 DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.M)
+EXTERNAL = re.compile(r"^(?!static|typedef)(?:\w+ )+\**(dx_\w+)\(", re.M)
 DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.M)
 TOKEN = re.compile(
     r"""/\*.*?\*/ | //[^\n]* | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' | \w+ | -> | \S""",
@@ -133,6 +136,13 @@ def read(path: Path) -> str:
     return code.replace(f"{ROOT}/grammar/", "grammar/")
 
 
+def with_private_internals(code: str, header: str) -> str:
+    public = set(EXTERNAL.findall(header))
+    return EXTERNAL.sub(
+        lambda match: match[0] if match[1] in public else f"static DX_NOINLINE {match[0]}", code
+    )
+
+
 def ignoring(warnings: list[str]) -> str:
     pragmas = "".join(f'#pragma GCC diagnostic ignored "-W{warning}"\n' for warning in warnings)
     return f"#ifdef __GNUC__\n{pragmas}#endif\n"
@@ -141,12 +151,14 @@ def ignoring(warnings: list[str]) -> str:
 def write_pair(stem: Path, umbrella: str, paths: list[Path], generated: Path) -> None:
     notice = f"/* {stem.name}, joined from its sources by scripts/release. Do not edit. */\n"
     joiner = Joiner(generated)
-    stem.with_suffix(".h").write_text(notice + joiner.header(umbrella), encoding="utf-8")
+    header = joiner.header(umbrella)
+    stem.with_suffix(".h").write_text(notice + header, encoding="utf-8")
 
     sources = {path: read(path) for path in paths}
     names = {path: local_names(code) for path, code in sources.items()}
     uses = Counter(name for declared in names.values() for name in declared)
     parts = [notice, f'#include "{stem.name}.h"\n', ignoring(QUIET_THROUGHOUT)]
+    parts.append(joiner.header("base/compiler.h"))
     for path, code in sources.items():
         clashing = {name for name in names[path] if uses[name] > 1}
         parts.append(f"\n/* ======== {path.parent.name}/{path.name} ======== */\n")
@@ -154,7 +166,8 @@ def write_pair(stem: Path, umbrella: str, paths: list[Path], generated: Path) ->
             parts.append(ignoring(QUIET_IN_PARSER))
         parts.append(joiner.expand(with_prefix(code, clashing, f"{path.parent.name}_{path.stem}_")))
         parts.extend(f"#undef {macro}\n" for macro in sorted(set(DEFINE.findall(code))))
-    stem.with_suffix(".c").write_text("".join(parts), encoding="utf-8")
+    joined = with_private_internals("".join(parts), header)
+    stem.with_suffix(".c").write_text(joined, encoding="utf-8")
 
 
 def sources_in(folders: list[str]) -> list[Path]:

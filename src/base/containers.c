@@ -52,7 +52,7 @@ static dx_map_slot *find_slot(const dx_map *map, uint32_t key)
 
 uint32_t dx_map_get_hashed(const dx_map *map, uint32_t key)
 {
-    return find_slot(map, key)->value;
+    return map->slots ? find_slot(map, key)->value : 0;
 }
 
 /* Keys that the array comes to cover are copied there. Their slots are not read again. */

@@ -41,9 +41,7 @@ uint32_t dx_map_get_hashed(const dx_map *map, uint32_t key);
 
 static inline uint32_t dx_map_get(const dx_map *map, uint32_t key)
 {
-    if (key < map->length)
-        return map->values[key];
-    return map->slots ? dx_map_get_hashed(map, key) : 0;
+    return key < map->length ? map->values[key] : dx_map_get_hashed(map, key);
 }
 
 /* Where a key's value is, until another key is set. NULL if there was no memory, of which a key

@@ -25,6 +25,6 @@ typedef void dx_text_writer(dx_writer *writer, dx_text text);
 bool dx_next_field(dx_template *reader, dx_writer *writer, dx_text_writer *write);
 
 /* Writes text so that it stays text in a template. */
-dx_text_writer dx_write_doubling_braces;
+void dx_write_doubling_braces(dx_writer *writer, dx_text text);
 
 #endif

@@ -183,3 +183,23 @@ bool dx_check_list_length(dx_context *cx, size_t count)
            dx_fail(cx, DX_ERROR_LIMIT, "a list has %zu elements; the most is %d (DX_MAX_RANK)",
                    count, DX_MAX_RANK);
 }
+
+dx_id dx_make_unary(dx_context *cx, dx_kind kind, dx_id a)
+{
+    return dx_make(cx, kind, &a, 1);
+}
+
+dx_id dx_make_binary(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
+{
+    return dx_make(cx, kind, (dx_id[]){a, b}, 2);
+}
+
+dx_id dx_make_select(dx_context *cx, dx_id condition, dx_id a, dx_id b)
+{
+    return dx_make(cx, DX_KIND_SELECT, (dx_id[]){condition, a, b}, 3);
+}
+
+dx_id dx_make_dim(dx_context *cx, dx_id shape, int64_t axis)
+{
+    return dx_make_binary(cx, DX_KIND_DIM, shape, dx_make_constant(cx, axis));
+}

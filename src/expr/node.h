@@ -256,25 +256,10 @@ static inline dx_id dx_make_symbol_if_named(dx_context *cx, dx_text name)
     return name.length > 0 ? dx_make_symbol(cx, name) : 0;
 }
 
-static inline dx_id dx_make_unary(dx_context *cx, dx_kind kind, dx_id a)
-{
-    return dx_make(cx, kind, &a, 1);
-}
-
-static inline dx_id dx_make_binary(dx_context *cx, dx_kind kind, dx_id a, dx_id b)
-{
-    return dx_make(cx, kind, (dx_id[]){a, b}, 2);
-}
-
-static inline dx_id dx_make_select(dx_context *cx, dx_id condition, dx_id a, dx_id b)
-{
-    return dx_make(cx, DX_KIND_SELECT, (dx_id[]){condition, a, b}, 3);
-}
-
-static inline dx_id dx_make_dim(dx_context *cx, dx_id shape, int64_t axis)
-{
-    return dx_make_binary(cx, DX_KIND_DIM, shape, dx_make_constant(cx, axis));
-}
+dx_id dx_make_unary(dx_context *cx, dx_kind kind, dx_id a);
+dx_id dx_make_binary(dx_context *cx, dx_kind kind, dx_id a, dx_id b);
+dx_id dx_make_select(dx_context *cx, dx_id condition, dx_id a, dx_id b);
+dx_id dx_make_dim(dx_context *cx, dx_id shape, int64_t axis);
 
 /* dx_compute, by kind. */
 static inline dx_status dx_apply(dx_kind kind, int64_t a, int64_t b, int64_t *result)

@@ -14,6 +14,14 @@ enum {
 
 static const dx_float_traits rounding_traits = {.rounds = true};
 
+dx_float_traits dx_traits_of(const dx_context *cx, dx_id id)
+{
+    uint32_t index =
+        dx_node_has(cx, id, DX_HAS_FLOAT) ? dx_map_get_index(&cx->traits_of, id) : DX_NO_INDEX;
+
+    return index != DX_NO_INDEX ? cx->traits.items[index] : (dx_float_traits){0};
+}
+
 static uint64_t bound_product(uint64_t a, uint64_t b)
 {
     return a > 1 && b > TOO_LARGE / a ? TOO_LARGE : a * b;

@@ -25,17 +25,12 @@ typedef struct dx_float_traits {
 /* Notes the traits of the node that is about to be added, and corrects its type. */
 bool dx_describe_float(dx_context *cx, dx_node *node);
 
-static inline dx_float_traits dx_traits_of(const dx_context *cx, dx_id id)
-{
-    uint32_t index =
-        dx_node_has(cx, id, DX_HAS_FLOAT) ? dx_map_get_index(&cx->traits_of, id) : DX_NO_INDEX;
-
-    return index != DX_NO_INDEX ? cx->traits.items[index] : (dx_float_traits){0};
-}
+dx_float_traits dx_traits_of(const dx_context *cx, dx_id id);
 
 static inline dx_precision dx_node_precision(const dx_context *cx, dx_id id)
 {
-    return (dx_precision)dx_traits_of(cx, id).precision;
+    return dx_node_has(cx, id, DX_HAS_FLOAT) ? (dx_precision)dx_traits_of(cx, id).precision
+                                             : DX_PRECISION_EXACT;
 }
 
 static inline bool dx_is_float(const dx_context *cx, dx_id id)

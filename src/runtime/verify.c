@@ -231,7 +231,8 @@ static bool verify_note(verifier *v)
            verify_string(v, note->text, image->texts.items, image->texts.count);
 }
 
-static bool verify_table(verifier *v, const char *table, uint32_t count, bool (*verify)(verifier *))
+static DX_NOINLINE bool verify_table(verifier *v, const char *table, uint32_t count,
+                                     bool (*verify)(verifier *))
 {
     v->table = table;
     for (v->index = 0; v->index < count; v->index++)

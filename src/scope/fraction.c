@@ -306,3 +306,13 @@ dx_id dx_lower_on_fractions(dx_context *cx, dx_kind kind, const dx_id *operands,
         return lower_over_one_denominator(cx, kind, over_one_denominator(cx, x, y));
     }
 }
+
+dx_id dx_make_whole(dx_context *cx, dx_id id)
+{
+    if (dx_is_float(cx, id))
+        return dx_make_unary(cx, DX_KIND_WHOLE, id);
+    if (dx_node_kind(cx, id) != DX_KIND_DIV)
+        return id;
+    return dx_make_binary(cx, DX_KIND_EXACTDIV, dx_node_operand(cx, id, 0),
+                          dx_node_operand(cx, id, 1));
+}

@@ -206,11 +206,7 @@ dx_status dx_scope_discard(dx_scope *scope, dx_mark mark);
 void dx_scope_rollback(dx_scope *scope, dx_mark mark);
 
 /* NULL if the scope has not met the node. Any change to the scope may move it. */
-static inline const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
-{
-    uint32_t index = dx_map_get_index(&scope->record_of, node);
-    return index != DX_NO_INDEX ? &scope->records.items[index] : NULL;
-}
+const dx_record *dx_find_record(const dx_scope *scope, dx_id node);
 
 /* The list that stands for an input or tensor, or 0. */
 static inline dx_id dx_declared_sizes(const dx_record *record)

@@ -83,7 +83,7 @@ static void find_empty_strides(dx_context *cx, const view_problem *view, dx_id *
     uint32_t rank = view->target.rank;
     bool has_same_rank = rank == view->sizes.rank;
     dx_id is_same = dx_make_boolean(cx, has_same_rank);
-    dx_id lengths[DX_MAX_RANK];
+    dx_id lengths[DX_MAX_RANK] = {0};
 
     for (uint32_t i = 0; i < rank; i++)
         lengths[i] = dx_fold_with(cx, DX_KIND_MAX, view->target.at[i], 1);

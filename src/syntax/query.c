@@ -222,7 +222,7 @@ static void build_result(query_run *run, const dx_statement *statement)
     run->result = value ? value->node : 0;
 }
 
-static void run_query_pass(query_run *run, unsigned kinds, query_pass *pass)
+static DX_NOINLINE void run_query_pass(query_run *run, unsigned kinds, query_pass *pass)
 {
     const dx_syntax *syntax = run->builder->syntax;
     dx_context *cx = run->builder->cx;
