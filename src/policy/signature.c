@@ -120,7 +120,7 @@ static bool read_signature(dx_scope *scope, dx_id input, dx_id signature, dx_ite
     dx_items written;
     bool is_read = dx_read_items(cx, signature, &written);
 
-    items->count = 0;
+    *items = (dx_items){0};
     for (uint32_t i = 0; is_read && i < written.count; i++) {
         dx_id item = written.at[i];
 

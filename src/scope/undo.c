@@ -244,9 +244,3 @@ dx_status dx_pop(dx_scope *scope)
     dx_scope_rollback(scope, mark);
     return DX_OK;
 }
-
-const dx_record *dx_find_record(const dx_scope *scope, dx_id node)
-{
-    uint32_t index = dx_map_get_index(&scope->record_of, node);
-    return index != DX_NO_INDEX ? &scope->records.items[index] : NULL;
-}
