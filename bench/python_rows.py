@@ -9,12 +9,14 @@ import contextlib
 import functools
 import gc
 import json
+import math
 import statistics
 import subprocess
 import sys
 import time
 import timeit
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +24,12 @@ import sympy
 from sympy.core.cache import clear_cache
 from torch.utils._sympy import functions
 
-import dimexpr
+# The checker of this folder has no package to read.
+dimexpr: Any = import_module("dimexpr")
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
-PASSES = 3
+PASSES = 5
 
 
 def digits(value: float) -> str:
@@ -82,7 +85,7 @@ class Query:
         )
         self._symbols = [sympy.Symbol(name, integer=True, positive=True) for name in self.names]
 
-    def ours(self, scopes: dict[str, dimexpr.Scope]) -> Any:
+    def ours(self, scopes: dict[str, Any]) -> Any:
         """`scopes` keeps one for each set of facts, as SymPy keeps its cache."""
         if self.facts not in scopes:
             scopes[self.facts] = dimexpr.Scope()
@@ -120,18 +123,20 @@ def simplify_row() -> None:
 
     def race_on(batch: list[Query]) -> tuple[float, float]:
         """Both sides start from nothing, and keep what they like within the batch."""
-        scopes: dict[str, dimexpr.Scope] = {}
+        scopes: dict[str, Any] = {}
         clear_cache()
         return (
             seconds_of(lambda: [query.ours(scopes) for query in batch]),
             seconds_of(lambda: [query.theirs() for query in batch]),
         )
 
-    together = map(statistics.median, zip(*(race_on(queries) for _ in range(PASSES))))
-    apart = map(sum, zip(*(race_on([query]) for query in queries)))
-    for how, (ours, theirs) in (("in one go", together), ("one by one", apart)):
+    def report(how: str, races: list[tuple[float, float]], join: Callable[[Any], float]) -> None:
         work = f"Build and simplify `simplify-models`, {how}"
+        ours, theirs = (join([race[side] for race in races]) for side in (0, 1))
         print_race("python", work, ours, "SymPy, building", theirs, 50, answers)
+
+    report("in one go", [race_on(queries) for _ in range(PASSES)], statistics.median)
+    report("one by one", [race_on([query]) for query in queries], math.fsum)
 
 
 def race_calls(model: Path) -> tuple[float, float, bool]:
@@ -181,9 +186,7 @@ def time_export(name: str, mode: str) -> None:
 
 def cases() -> Any:
     sys.path.append(str(ROOT / "python" / "tests"))
-    from torch_models import CASES
-
-    return CASES
+    return import_module("torch_models").CASES
 
 
 def seconds_to_export(name: str, mode: str) -> float:
