@@ -50,10 +50,10 @@ bool dx_flag_from(const dx_call *call, const dx_value *value)
 {
     int64_t flag = 0;
 
-    /* ONNX writes `keepdims=1`, but the 1 of `reduce(x, 0, 1)` is likelier a second axis. */
+    /* A number is no flag: the 1 of `reduce(x, 0, 1)` is likelier a second axis. */
     if (value->form != DX_WRITTEN_EXPRESSION ||
         !dx_get_constant(call->cx, dx_wrap(call->cx, value->node), &flag) ||
-        (dx_node_type(call->cx, value->node) != DX_TYPE_CONDITION && value->keyword.length == 0))
+        dx_node_type(call->cx, value->node) != DX_TYPE_CONDITION)
         dx_expected_argument(call, value, "True or False");
     return flag != 0;
 }

@@ -21,7 +21,6 @@ static const text_row keywords[] = {
     {simplified, "reshape([a, 6], shape=(a, 2, 3))", "[a, 2, 3]"},
     {simplified, "reduce([a, b, c])", "[]"},
     {simplified, "reduce([a, b, c], dim=1, keepdim=True)", "[a, 1, c]"},
-    {simplified, "reduce([a, b], 0, keepdims=1)", "[1, b]"},
     {simplified, "reduce([a, b], 0, 1)", "error: True or False"},
     {simplified, "reduce([a, b], 0, keepdims=n > 1)",
      "error: expected True or False here in reduce(a, axis|dim|pattern=None, "
