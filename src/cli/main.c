@@ -16,13 +16,13 @@ static const char help[] =
     "With - as QUERY, each line of standard input is a query and gets a line.\n"
     "\n"
     "Commands on a .dx program or an ONNX model:\n"
-    "  run FILE             print each output; FILE may be a compiled program\n"
-    "  check FILE           print the simplified program as source\n"
+    "  run FILE             print each output's value or shape; FILE may be compiled\n"
+    "  check FILE           print its inputs, checks and outputs as simplified .dx source\n"
     "  sizes FILE           print the conditions on the sizes that it accepts\n"
     "  compile FILE -o OUT  write the compiled program\n"
     "\n"
     "Options:\n"
-    "  --in SIZES           the next input: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
+    "  --in SIZES           the shape of the next input: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
     "  --set NAME=INTEGER   the value of a symbol or parameter\n"
     "  --given CLAUSE       add a fact to the query or program: 'n % 8 == 0'\n"
     "  -o, --output OUT     where compile writes; - is standard output\n"
@@ -31,6 +31,11 @@ static const char help[] =
     "  --emit onnx          write an ONNX model again, with every shape in it\n"
     "  --all                output every tensor of an ONNX model\n"
     "  --help, --version\n"
+    "\n"
+    "Examples:\n"
+    "  dimexpr prove 'n // 8 * 8 == n' --given 'n % 16 == 0'\n"
+    "  dimexpr sizes model.onnx\n"
+    "  dimexpr run model.onnx --in 1x3x224x224 --all\n"
     "\n"
     "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
 
@@ -50,13 +55,15 @@ static const command commands[] = {
 
 static const command *find_command(const char *name)
 {
+    static const char choices[] = "eval, simplify, bounds, prove, run, check, sizes or compile";
+
     for (size_t i = 0; name && i < sizeof commands / sizeof *commands; i++)
         if (strcmp(commands[i].name, name) == 0)
             return &commands[i];
     if (name)
-        complain("unknown command '%s'", name);
+        complain("unknown command '%s'; expected %s", name, choices);
     else
-        complain("expected a command: eval, simplify, bounds, prove, run, check, sizes or compile");
+        complain("expected a command: %s", choices);
     return NULL;
 }
 

@@ -27,10 +27,24 @@ static bool add_clause(options *given, option_kind kind, const char *option, con
     return !problem || complain("%s '%s': %s", option, text, problem);
 }
 
+static bool refuse_option(const command *chosen, const char *option)
+{
+    buffer others = {0};
+
+    for (size_t i = 0; i < sizeof known_options / sizeof *known_options; i++)
+        if (chosen->takes & known_options[i].kind) {
+            append(&others, others.length > 0 ? ", " : "");
+            append(&others, known_options[i].name);
+        }
+    complain("%s does not take %s, only %s", chosen->name, option, others.data);
+    free(others.data);
+    return false;
+}
+
 static bool apply_option(options *given, option_kind kind, const char *option, const char *value)
 {
     if (!(given->command->takes & kind))
-        return complain("%s does not take %s", given->command->name, option);
+        return refuse_option(given->command, option);
     if (kind == OPTION_ALL) {
         given->wants_all = true;
         return !value || complain("%s takes no value", option);
@@ -103,6 +117,15 @@ static bool check_complete(const options *given)
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 
+static const char *advice_on_extra_argument(const command *chosen)
+{
+    if (chosen->ask)
+        return "; put the query in quotes";
+    if (chosen->takes & OPTION_IN)
+        return "; give each input's sizes with --in";
+    return chosen->takes & OPTION_OUTPUT ? "; name the output with -o" : "";
+}
+
 bool read_options(options *given, int count, char **arguments)
 {
     bool takes_options = true;
@@ -118,7 +141,7 @@ bool read_options(options *given, int count, char **arguments)
                 return false;
         } else if (given->subject) {
             return complain("unexpected argument '%s'%s", argument,
-                            given->command->ask ? "; put the query in quotes" : "");
+                            advice_on_extra_argument(given->command));
         } else {
             given->subject = argument;
         }

@@ -95,6 +95,8 @@ const char *read_sizes(clause *input)
     bool is_torch = take(&text, "torch.Size(");
     const char *closer = take(&text, "[") ? "]" : take(&text, "(") ? ")" : NULL;
 
+    if (strchr(input->text, '='))
+        return "an input is not given by name; write one --in SIZES for each, in order";
     input->sizes = allocate(text.length + 1, sizeof *input->sizes);
     if (!closer || !take(&text, closer)) {
         const char *problem = take_sizes(&text, input);

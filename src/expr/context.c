@@ -54,6 +54,7 @@ dx_context *dx_context_new(const dx_allocator *allocator)
     cx->memory.limit = DX_DEFAULT_MEMORY_LIMIT;
     cx->memory.spare_room = SPARE_BLOCKS;
     cx->references = 1;
+    cx->input_names = NULL;
     /* Mixing sets neighbours far apart, so that counting resets never reaches another's stamp. */
     cx->stamp = dx_mix(0, (uintptr_t)cx);
     start_empty(cx);

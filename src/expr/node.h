@@ -61,7 +61,8 @@ struct dx_context {
     dx_arena arena;                           /* names and list elements, which never move */
     DX_VECTOR(struct dx_float_traits) traits; /* of the floats, and of what rounds */
     dx_map traits_of;
-    dx_error error; /* pending, unless its code is DX_OK */
+    const dx_map *input_names; /* for dx_brief, while text is being built; otherwise NULL */
+    dx_error error;            /* pending, unless its code is DX_OK */
 };
 
 /* Drops one of `references`, and frees the context with the last. */

@@ -105,7 +105,7 @@ dx_brief_text dx_brief_with_names(const dx_context *cx, dx_id id, const dx_map *
 
 dx_brief_text dx_brief(const dx_context *cx, dx_id id)
 {
-    return dx_brief_with_names(cx, id, NULL);
+    return dx_brief_with_names(cx, id, cx->input_names);
 }
 
 void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id)

@@ -14,18 +14,6 @@ void dx_write_as_named(dx_explainer *explainer, dx_id node)
     say(explainer, dx_brief_with_names(explainer->scope->cx, node, explainer->input_names).text);
 }
 
-void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names)
-{
-    for (uint32_t i = 0; i < scope->records.count; i++) {
-        const dx_record *record = &scope->records.items[i];
-        dx_id name = dx_make_symbol_if_named(scope->cx, record->name);
-
-        /* Text has one set of names, so one that is also a symbol's would mislead. */
-        if (name && !dx_find_record(scope, name))
-            dx_map_set(arena, names, record->node, name);
-    }
-}
-
 size_t dx_print_named(dx_scope *scope, dx_expr e, char *buffer, size_t capacity)
 {
     dx_writer writer = dx_writer_on(buffer, capacity);

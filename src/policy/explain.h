@@ -40,9 +40,6 @@ void dx_write_ending(dx_explainer *explainer, const dx_reason *reason);
 /* Writes a node, with inputs by their names. */
 void dx_write_as_named(dx_explainer *explainer, dx_id node);
 
-/* Maps each input that has a name to the symbol of that name. */
-void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names);
-
 /* The function of an `else` line that gives a message and this code, or NULL if there is none. */
 const char *dx_error_function(dx_status code);
 

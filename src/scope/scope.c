@@ -48,9 +48,31 @@ dx_status dx_scope_status(const dx_scope *scope)
     return scope ? scope->cx->error.code : DX_ERROR_HANDLE;
 }
 
+void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names)
+{
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        const dx_record *record = &scope->records.items[i];
+        dx_id name = dx_make_symbol_if_named(scope->cx, record->name);
+
+        /* Text has one set of names, so one that is also a symbol's would mislead. */
+        if (name && !dx_find_record(scope, name))
+            dx_map_set(arena, names, record->node, name);
+    }
+}
+
+static dx_brief_text brief_as_named(const dx_scope *scope, dx_id id)
+{
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_map names = {0};
+
+    dx_find_input_names(scope, &arena, &names);
+    dx_brief_text brief = dx_brief_with_names(scope->cx, id, &names);
+    dx_arena_free(&arena);
+    return brief;
+}
+
 dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller)
 {
-
     if (!dx_scope_is_usable(scope))
         return 0;
     dx_context *cx = scope->cx;
@@ -65,7 +87,8 @@ dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *ca
     if (scope->span.line > 0)
         caller += strlen("dx_");
     return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", caller,
-                   dx_describe_wanted_type(type), dx_brief(cx, id).text, dx_describe_type(found));
+                   dx_describe_wanted_type(type), brief_as_named(scope, id).text,
+                   dx_describe_type(found));
 }
 
 void dx_set_budget(dx_scope *scope, uint64_t steps)

@@ -187,6 +187,9 @@ bool dx_scope_is_usable(dx_scope *scope);
 /* The pending error's code, for a call to return; DX_ERROR_HANDLE for NULL. */
 dx_status dx_scope_status(const dx_scope *scope);
 
+/* Maps each input that has a name to the symbol of that name. */
+void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names);
+
 /* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
  * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */
 dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller);

@@ -19,6 +19,7 @@ typedef struct dx_builder {
     dx_value *stack; /* with room for the syntax's `most_values` */
     DX_VECTOR(dx_definition) definitions;
     dx_map definition_of;   /* from a symbol to its index in `definitions` */
+    dx_map input_names;     /* from an input to the symbol that messages call it by */
     bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */
     bool takes_new_names;   /* a name that is not declared is a symbol */
     bool is_in_signature;   /* and there it is being declared, whatever else it could mean */

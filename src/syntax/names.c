@@ -4,11 +4,23 @@
 #include "syntax/python_source.h"
 #include "syntax/suggestion.h"
 
+/* A `let` or an output may stand for an input too, but is not its name. */
+static bool is_name_of_input(const dx_builder *builder, dx_definition definition)
+{
+    if (dx_node_kind(builder->cx, definition.node) != DX_KIND_INPUT)
+        return false;
+    const dx_record *record = dx_find_record(builder->scope, definition.node);
+    return record && dx_make_symbol_if_named(builder->cx, record->name) == definition.symbol;
+}
+
 void dx_define(dx_builder *builder, dx_definition definition)
 {
-    if (definition.symbol != 0 && DX_PUSH(builder->arena, &builder->definitions, definition))
-        dx_map_set_index(builder->arena, &builder->definition_of, definition.symbol,
-                         builder->definitions.count - 1);
+    if (definition.symbol == 0 || !DX_PUSH(builder->arena, &builder->definitions, definition))
+        return;
+    dx_map_set_index(builder->arena, &builder->definition_of, definition.symbol,
+                     builder->definitions.count - 1);
+    if (is_name_of_input(builder, definition))
+        dx_map_set(builder->arena, &builder->input_names, definition.node, definition.symbol);
 }
 
 static void define_earlier_name(dx_builder *builder, dx_text name, dx_id node)

@@ -47,8 +47,10 @@ static dx_id parse_into_scope(dx_scope *scope, dx_text text, dx_text_kind wanted
     dx_mark mark = dx_scope_begin(scope);
     dx_id result = 0;
 
+    scope->cx->input_names = &builder.input_names;
     if (dx_read_syntax(scope->cx, &arena, text, wanted, &syntax))
         result = run_syntax(&builder, wanted);
+    scope->cx->input_names = NULL;
     scope->span = (dx_span){0};
     dx_arena_free(&arena);
     return dx_scope_end(scope, mark) == DX_OK ? result : 0;

@@ -10,7 +10,11 @@ static const text_row bindings[] = {
     {simplified, "a + b given b = 2", "a + 2"},
     {evaluated, "n given n = m", "error: to equate, write '=='"},
     {evaluated, "n given n + 1 = 3", "error: to equate, write '=='"},
-    {evaluated, "n + 1 given n = [3]", "error: `in0` is a shape"},
+    {evaluated, "n + 1 given n = [3]", "error: `n` is a shape"},
+    {evaluated, "x[2] given x = [3]", "error: `x` has no axis 2"},
+    {evaluated, "x.d0 and true", "error: `x.d0` is an integer"},
+    {evaluated, "squeeze(x)", "error: the rank of x is not known; give it as `given x = [?, ?]`"},
+    {evaluated, "let y = in0\ny + 1", "error: `in0` is a shape"},
     {evaluated, "n given n = true", "error: must be a constant integer"},
     {evaluated, "n + m given n = 1", "error: m"},
 };
