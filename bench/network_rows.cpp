@@ -12,11 +12,11 @@ struct Network {
     const char *outputs; // `#` is the count of layers
 };
 
-const Network convolutions = {
+constexpr Network convolutions = {
     "plain convolutions", "input x: [t0]\n",
     [](int) -> std::string { return "output t@ = window(t#, 3, 1, 0, 1)\n"; }, ""};
 
-const Network networks[] = {
+constexpr Network networks[] = {
     {"buffers in an arena", "input x: [b, s]\nlet t0 = 0\n",
      [](int number) {
          return "output t@ = align(t# + b * s * " + std::to_string(12 * (number % 7 + 1)) +
