@@ -147,7 +147,13 @@ class Scope(_core.Scope):
         return self.copy()
 
     def __repr__(self) -> str:
-        return f"<Scope with {_core.guard_count(self)} guards, {_core.output_count(self)} outputs>"
+        return f"<Scope: guards={_core.guard_count(self)}, outputs={_core.output_count(self)}>"
+
+    def _expect_name(self, name: str) -> None:
+        """Refuses a name that the scope has never met, which is most likely mistyped."""
+        with suppress(UnknownNameError):
+            self.copy().add_parameter(name)
+            raise make_error(Code.ARGUMENT, f"there is no size named `{name}`")
 
     # Expressions
 
@@ -302,6 +308,8 @@ class Scope(_core.Scope):
         bound = self.copy()
         expression = bound.expr(e)
         for index, shape in enumerate(inputs):
+            if isinstance(shape, dict):
+                raise make_error(Code.TYPE, "give symbols by keyword, as in `evaluate(n=3)`")
             bound.bind_input(index, shape)
         for name, number in symbols.items():
             try:
@@ -370,6 +378,8 @@ class Scope(_core.Scope):
 
     def size_rule(self, size: Expr | str) -> SizeRule:
         """The rule for a symbol, or for an axis that has no name."""
+        if isinstance(size, str) and size.isidentifier():
+            self._expect_name(size)
         return SizeRule._of(_core.size_rule_for(self, self._read(size)))
 
     def describe_sizes(self) -> str:

@@ -145,9 +145,14 @@ def _infer(
     wants_all: bool = False,
     wants_model: bool = False,
 ) -> tuple[Shapes, bytes]:
-    scope = Scope()
+    scope, data = Scope(), _bytes_of(model)
     for name, value in (values or {}).items():
         scope.bind(name, value)
+        # One that the file lacks may still be what inference calls an axis with no name.
+        if name.encode() not in data:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", InferenceWarning)
+                _infer(data, None, rules)[0].scope._expect_name(name)
     refusals: list[Error] = []
 
     def adapted(rule: Callable[[Node], object]) -> Callable[[_core.OnnxNode], int]:
@@ -167,9 +172,7 @@ def _infer(
         for key, rule in (rules or {}).items()
     )
     try:
-        tensors, notes, saved = _core.onnx_infer(
-            scope, _bytes_of(model), bool(wants_all), added, wants_model
-        )
+        tensors, notes, saved = _core.onnx_infer(scope, data, bool(wants_all), added, wants_model)
     except Error as error:
         if refusals and refusals[-1].code is error.code:
             raise refusals[-1] from error

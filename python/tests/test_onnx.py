@@ -76,3 +76,15 @@ def test_annotate():
 def test_a_rule_that_fails(rule, error, message):
     with pytest.raises(error, match=message):
         dimexpr.onnx.infer_shapes(CUSTOM, rules={("mine", "Grow"): rule})
+
+
+def test_a_mistyped_name_is_refused():
+    model = Path(__file__).with_name("flatten.onnx")
+    scope = dimexpr.onnx.infer_shapes(model).scope
+    assert scope.size_rule("width").size == scope.symbol("width")
+    for call in (
+        lambda: dimexpr.onnx.infer_shapes(model, values={"widht": 3}),
+        lambda: scope.size_rule("widht"),
+    ):
+        with pytest.raises(ValueError, match="no size named `widht`"):
+            call()

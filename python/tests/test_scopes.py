@@ -114,6 +114,8 @@ def test_names_that_an_input_gives_evaluate():
 def test_evaluating_needs_no_value_for_the_other_symbols(scope, n):
     scope.assume("m > 3 and n < 9")
     assert (n + 1).evaluate(n=2) == 3
+    with pytest.raises(TypeError, match="by keyword"):
+        n.evaluate({n: 2})
     with pytest.raises(ValueError):
         (n + 1).evaluate(n=9)
 
