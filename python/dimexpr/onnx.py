@@ -179,4 +179,9 @@ def _infer(
         raise
     for note in notes:
         warnings.warn(note, InferenceWarning, stacklevel=3)
-    return Shapes(scope, {fields[0]: Tensor(*fields) for fields in tensors}), saved
+    by_name = {fields[0]: Tensor(*fields) for fields in tensors}
+    # A size that is only passed along still has its name in place of its value.
+    for name, tensor in by_name.items() if values else ():
+        if tensor.shape is not None:
+            by_name[name] = tensor._replace(shape=scope.simplify(tensor.shape))
+    return Shapes(scope, by_name), saved

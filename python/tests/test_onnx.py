@@ -21,7 +21,8 @@ def test_a_path_bytes_or_a_proto():
         shapes = dimexpr.onnx.infer_shapes(model)
         assert str(dict(shapes)) == "{'x': (batch, 3, width), 'y': (batch, 3 * width)}"
         assert shapes.tensors["y"].element_type == onnx.TensorProto.FLOAT
-    assert dimexpr.onnx.infer_shapes(FLATTEN, values={"batch": 1, "width": 2})["y"] == (1, 6)
+    fixed = dimexpr.onnx.infer_shapes(FLATTEN, values={"batch": 1, "width": 2})
+    assert str(dict(fixed)) == "{'x': (1, 3, 2), 'y': (1, 6)}"
     assert dimexpr.load(FLATTEN)(x=(2, 3, 5)) == {"y": (2, 15)}
 
 
