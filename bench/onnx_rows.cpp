@@ -39,7 +39,7 @@ std::vector<dx_expr> infer_shapes(const Session &session, const std::string &fil
 {
     dx_error error;
     dx_onnx_model *model = dx_onnx_load(file.data(), file.size(), nullptr, &error);
-    bool is_read = model && dx_onnx_infer(model, session.cx, session.scope, 0, &error) == DX_OK;
+    bool is_read = model && dx_onnx_infer(model, session.scope, 0, &error) == DX_OK;
     std::vector<dx_expr> shapes;
 
     for (size_t i = 0; i < dx_onnx_tensor_count(model); i++)

@@ -40,15 +40,15 @@ DX_API void dx_onnx_free(dx_onnx_model *model);
 
 /**
  * Infers every shape, and adds the model's inputs, parameters, data-dependent sizes,
- * guards and outputs to `scope`, which belongs to `cx`. A guard's origin is its node.
+ * guards and outputs to `scope`. A guard's origin is its node.
  * To fix a named axis or a parameter, call dx_bind_symbol first.
  *
  * A model that can run on no input is an error that names the node and the shapes. The
  * error goes to `error`, and none stays pending. The scope then holds a part of the model:
  * call this inside dx_push to be able to drop that. A later call replaces the results.
  */
-DX_API dx_status dx_onnx_infer(dx_onnx_model *model, dx_context *cx, dx_scope *scope,
-                               unsigned flags, dx_error *error);
+DX_API dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags,
+                               dx_error *error);
 
 /**
  * A tensor, as inferred. The model owns the name, which is as in the file. The shape is a

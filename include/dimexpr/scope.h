@@ -26,6 +26,9 @@ DX_API dx_scope *dx_scope_new(dx_context *cx);
 /** Frees a scope, or NULL, before or after its context. */
 DX_API void dx_scope_free(dx_scope *scope);
 
+/** The context that the scope was made in, or NULL for NULL. */
+DX_API dx_context *dx_scope_context(const dx_scope *scope);
+
 /** Opens an extension, as for a branch. Extensions nest. */
 DX_API dx_status dx_push(dx_scope *scope);
 

@@ -36,7 +36,8 @@ DX_API size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacit
 
 /**
  * The rule for one size, whose condition is `true` if only rules on several sizes restrict it.
- * DX_ERROR_ARGUMENT for a number that is not one size, such as `2 * n`.
+ * DX_ERROR_NAME for a symbol that the scope has not met, and DX_ERROR_ARGUMENT for a number that is
+ * not one size, such as `2 * n`.
  */
 DX_API dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule);
 

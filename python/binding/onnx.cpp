@@ -108,8 +108,8 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool wants_all, const
     }
 
     Pinned pinned(*place.scope);
-    dx_status status = dx_onnx_infer(model, place.scope->context(), place.scope->get(),
-                                     wants_all ? DX_ONNX_ALL_TENSORS : 0, &failure.error);
+    dx_status status = dx_onnx_infer(model, place.scope->get(), wants_all ? DX_ONNX_ALL_TENSORS : 0,
+                                     &failure.error);
     if (raised)
         std::rethrow_exception(raised);
     if (status != DX_OK)

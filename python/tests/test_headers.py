@@ -17,7 +17,8 @@ def code_of(pattern):
 HEADERS = code_of("include/dimexpr/*.h")
 
 NOT_BOUND = {
-    "a scope's context is never seen, and frees what Python no longer holds": "context_reset",
+    "a scope's context is never seen, and frees what Python no longer holds": "context_reset "
+    "scope_context",
     "a key lasts only in one context, and a scope moves between several": "key",
     "an exception takes a note, or a cause": "name_operation",
     "tuples compare, hash and grow": "dims_equal dims_compare dims_hash dims_append dims_read "

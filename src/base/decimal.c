@@ -101,7 +101,7 @@ int64_t dx_shortest_for_single(int64_t ordinal)
 void dx_write_ordinal(dx_writer *writer, int64_t ordinal)
 {
     static const char zeros[] = "0000000000000000";
-    scaled_digits number;
+    scaled_digits number = {0};
 
     /* A stored program may take any integer for a double. */
     if (ordinal == 0 || dx_magnitude(ordinal) > DX_LARGEST_ORDINAL) {

@@ -37,8 +37,7 @@ onnx_file *open_onnx_file(const options *given, buffer *contents)
     *contents = (buffer){0};
     file->scope = open_scope(&file->cx);
 
-    bool is_read =
-        file->model && dx_onnx_infer(file->model, file->cx, file->scope, flags, &error) == DX_OK;
+    bool is_read = file->model && dx_onnx_infer(file->model, file->scope, flags, &error) == DX_OK;
     for (size_t i = 0; i < dx_onnx_warning_count(file->model); i++)
         print_warning(name_of_file(given->subject), dx_onnx_warning(file->model, i).data);
     if (is_read)

@@ -125,6 +125,7 @@ static dx_id spell_as_intersection(const dx_set_search *search, const residue_pa
 {
     int64_t modulus = pattern->modulus, strays = modulus - pattern->residues.count;
     arc_cover cover = {.pattern = pattern,
+                       .best = {modulus, 0, modulus},
                        .is_stray = DX_NEW(search->arena, bool, (size_t)modulus),
                        .strays_at = DX_NEW(search->arena, int32_t, (size_t)modulus)};
     dx_id result = dx_make_boolean(search->cx, true);

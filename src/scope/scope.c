@@ -31,6 +31,11 @@ void dx_scope_free(dx_scope *scope)
     dx_context_release(cx);
 }
 
+dx_context *dx_scope_context(const dx_scope *scope)
+{
+    return scope ? scope->cx : NULL;
+}
+
 bool dx_scope_is_current(dx_scope *scope)
 {
     if (scope && scope->stamp != scope->cx->stamp)

@@ -7,6 +7,7 @@
 #include <dimexpr/sizes.h>
 
 #include "expr/fold.h"
+#include "expr/print.h"
 #include "expr/walk.h"
 #include "form/tuning.h"
 #include "policy/before_data.h"
@@ -363,6 +364,16 @@ size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity)
     return found.count;
 }
 
+/* A misspelt name would have the rule `true`, and its caller would not pad. */
+static bool is_met(dx_scope *scope, dx_expr size)
+{
+    dx_id node = dx_node_of(scope->cx, size);
+
+    return dx_node_kind(scope->cx, node) != DX_KIND_SYMBOL || dx_find_record(scope, node) ||
+           dx_fail(scope->cx, DX_ERROR_NAME, "the scope has no size `%s`",
+                   dx_brief(scope->cx, node).text);
+}
+
 dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule)
 {
     *rule = (dx_size_rule){.origin = dx_string(""), .range = {INT64_MIN, INT64_MAX, false, false}};
@@ -372,7 +383,7 @@ dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule)
     dx_context *cx = scope->cx;
     dx_arena arena = dx_arena_on(&cx->memory);
     dx_mark mark = dx_scope_begin(scope);
-    dx_id variable = dx_size_argument(scope, size, __func__);
+    dx_id variable = is_met(scope, size) ? dx_size_argument(scope, size, __func__) : 0;
     dx_rules found = variable ? dx_find_rules(scope, &arena) : (dx_rules){0};
     dx_rule own = {.condition = dx_make_boolean(cx, true),
                    .range = dx_search_for_size(scope, &arena, variable).domain,

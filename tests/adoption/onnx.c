@@ -9,7 +9,7 @@ int main(void)
     dx_context *cx = dx_context_new(NULL);
     dx_scope *scope = dx_scope_new(cx);
     dx_onnx_model *model = dx_onnx_load(bytes, size, NULL, NULL);
-    dx_status status = dx_onnx_infer(model, cx, scope, 0, NULL);
+    dx_status status = dx_onnx_infer(model, scope, 0, NULL);
 
     printf("%zu\n", dx_operand_count(cx, dx_onnx_tensor_at(model, 0).shape));
     dx_onnx_free(model);

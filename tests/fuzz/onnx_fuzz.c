@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dx_error error;
     dx_onnx_model *model = dx_onnx_load(data, size, NULL, &error);
 
-    if (model && dx_onnx_infer(model, cx, scope, DX_ONNX_ALL_TENSORS, &error) == DX_OK) {
+    if (model && dx_onnx_infer(model, scope, DX_ONNX_ALL_TENSORS, &error) == DX_OK) {
         dx_program *program = dx_compile(scope);
 
         take_outcome(cx, !program, dx_string(""));

@@ -108,7 +108,7 @@ START_TEST(wrong_calls_are_refused)
     expect_failure(DX_ERROR_ARGUMENT, "dx_onnx_save needs");
     ck_assert(!infer(2));
     expect_failure(DX_ERROR_ARGUMENT, "no flag 0x2");
-    ck_assert_int_eq(dx_onnx_infer(NULL, cx, scope, 0, NULL), DX_ERROR_ARGUMENT);
+    ck_assert_int_eq(dx_onnx_infer(NULL, scope, 0, NULL), DX_ERROR_ARGUMENT);
     ck_assert_int_eq(dx_onnx_add_rule(model, dx_string(""), dx_string("Op"), NULL, NULL),
                      DX_ERROR_ARGUMENT);
     ck_assert_ptr_null(dx_onnx_load(NULL, 9, NULL, NULL));

@@ -42,7 +42,7 @@ static inline bool load(const char *text)
 
 static inline bool infer(unsigned flags)
 {
-    return dx_onnx_infer(model, cx, scope, flags, &failure) == DX_OK;
+    return dx_onnx_infer(model, scope, flags, &failure) == DX_OK;
 }
 
 static inline void read_model(const char *text)

@@ -140,6 +140,8 @@ START_TEST(refuses_what_is_not_about_one_size)
     int64_t nearest;
     bool is_found;
 
+    dx_size_rule_for(scope, dx_symbol(cx, dx_string("hight")), &rule);
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_NAME), "no size `hight`"));
     dx_size_rule_for(scope, expr_of("2 * n"), &rule);
     ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_ARGUMENT), "`2 * n`"));
     dx_nearest_size(scope, n, expr_of("n < m"), 1, DX_UP, &nearest, &is_found);

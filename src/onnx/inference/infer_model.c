@@ -99,12 +99,12 @@ static void infer_model(void *argument)
     dxo_check(call);
 }
 
-dx_status dx_onnx_infer(dx_onnx_model *model, dx_context *cx, dx_scope *scope, unsigned flags,
-                        dx_error *error)
+dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)
 {
-    if (!model || !cx || !scope)
-        return dxo_set_error(error, DX_ERROR_ARGUMENT,
-                             "dx_onnx_infer needs a model, a context and a scope");
+    dx_context *cx = dx_scope_context(scope);
+
+    if (!model || !scope)
+        return dxo_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer needs a model and a scope");
     if (flags & ~DX_ONNX_ALL_TENSORS)
         return dxo_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer has no flag %#x",
                              flags & ~DX_ONNX_ALL_TENSORS);
