@@ -352,6 +352,27 @@ def test_a_block_holds_for_every_thread():
         assert pool.submit(is_ours, symbolic_shapes.ShapeEnv()).result()
 
 
+@pytest.mark.parametrize(
+    "branches",
+    [
+        lambda n, w: n // 2 * w >= w,
+        lambda n, w: n * w - w - n + 1 == 0,
+        lambda n, w: (n * w) // (w + 1) > 0,
+        lambda n, w: (w + 3) // w > w,
+        lambda n, w: 6 - n != 2 // (w + 1),
+    ],
+)
+def test_a_proof_that_needs_sizes_of_two_leaves_a_guard(branches):
+    def function(x):
+        return x * 2 if branches(*x.shape) else x * 3
+
+    ours, stock = (export(function, (12, 9), ours=ours) for ours in (True, False))
+    for shape in [(n, w) for n in (1, 2, 5) for w in (1, 2, 5)]:
+        x = torch.ones(shape)
+        result, theirs = outcome(ours.module(), x), outcome(stock.module(), x)
+        assert (result is None) == (theirs is None), shape
+
+
 def test_the_scope_refuses_sizes_that_were_not_traced_for():
     exported = export(lambda x: x * 2 if x.shape[0] > 1 else x * 3, (12,))
     program = dimexpr.torch.scope_of(exported).compile()

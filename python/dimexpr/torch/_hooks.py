@@ -27,6 +27,7 @@ _HOOKS = {
 _RELIED_ON = (
     f"{_SHAPES}:ShapeEnv.evaluate_expr",
     f"{_SHAPES}:ShapeEnv._get_sloc",
+    f"{_SHAPES}:ShapeEnv._maybe_evaluate_static",
     f"{_SHAPES}:ShapeEnv.get_implications",
     f"{_SHAPES}:TLS",
     "torch._guards:ShapeGuard",

@@ -53,6 +53,9 @@ class Ledger:
         self._places: dict[int, Any] = {}  # where the traced code took each decision
         self._is_owing = False
         self._replacement_count = 0
+        # PyTorch takes each size to be 2 or more, yet its exports let 1 through. With that as a
+        # fact, a guard that refuses 1 would be dropped or respelled, so it is kept apart.
+        self._has_size_one = self._scope.expr(False)
 
     # Terms
 
@@ -129,7 +132,11 @@ class Ledger:
         if abs(example) >= 2**62:
             return False
         ours = self._scope.symbol(symbol.name, signed=bool(known.lower < 0), example=int(example))
-        for end, holds in ((known.lower, _core.ge), (known.upper, _core.le)):
+        lower = known.lower
+        if lower == 2:
+            lower = sympy.Integer(1)
+            self._has_size_one |= _core.eq(ours, 1)
+        for end, holds in ((lower, _core.ge), (known.upper, _core.le)):
             if isinstance(end, sympy.Integer) and abs(end) < 2**63:
                 self._assume(holds(ours, int(end)))
         self._symbols[symbol.name] = symbol
@@ -158,12 +165,23 @@ class Ledger:
         """Whether the guards so far imply that a condition is as it is on the example."""
         count = _core.guard_count(self._scope)
         if not term.is_settled and term.unsettled_at != count:
-            term.is_settled = self._scope.settle(term.e) is not None
+            term.is_settled = self._scope.settle(term.e) is not None or self._is_granted(term)
             term.unsettled_at = count
         return term.is_settled
 
+    def _is_granted(self, term: Term) -> bool:
+        """Whether PyTorch would make no guard either, since it leaves out the size 1."""
+        claim = _as_on_example(term)
+        env: Any = self._env()
+        return (
+            self._scope.settle(self._has_size_one | claim) is True
+            and env._maybe_evaluate_static(self._translate(claim)) is not None
+        )
+
     def decide(self, term: Term) -> None:
         """Makes sure of that, for an integer too, with a guard if it takes one."""
+        if type(term.hint) is bool and self.proves(term):
+            return
         scope, count = self._scope, _core.guard_count(self._scope)
         (_core.decide if type(term.hint) is bool else _core.specialize)(scope, term.e, "")
         term.is_settled = True
@@ -195,17 +213,29 @@ class Ledger:
                     continue
                 self._handed.add(condition)
                 first_new = len(guards)
-                for part in sympy.And.make_args(self._translate(condition)):
+                for part in self._parts_of(index, condition):
                     _add_guard(env, part)
                 if index in self._places:
                     place = self._places[index]
                     guards[first_new:] = [_placed(guard, place) for guard in guards[first_new:]]
+
+    def _parts_of(self, index: int, simplified: Expr) -> tuple[Any, ...]:
+        """PyTorch would drop a guard that comes down to `n >= 2`, so that one stays as written."""
+        env: Any = self._env()
+        parts: tuple[Any, ...] = sympy.And.make_args(self._translate(simplified))
+        if all(env._maybe_evaluate_static(part, axioms=()) is None for part in parts):
+            return parts
+        return (self._translate(_core.get_guard(self._scope, index)[0]),)
 
     def close(self) -> None:
         """From now on PyTorch does its own arithmetic, on the nodes that it holds too."""
         self.is_open = False
         self.hand_over()
         self.results.clear()
+
+
+def _as_on_example(term: Term) -> Expr:
+    return term.e if term.hint else ~term.e
 
 
 def _add_guard(env: Any, guard: Any) -> None:
