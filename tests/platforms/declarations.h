@@ -20,6 +20,7 @@ void *malloc(size_t);
 void *realloc(void *, size_t);
 void free(void *);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
+double strtod(const char *, char **);
 void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 int snprintf(char *, size_t, const char *, ...);
 int vsnprintf(char *, size_t, const char *, va_list);
