@@ -120,7 +120,7 @@ static inline dx_atom *new_atom(dx_workspace *workspace, const dx_atom_pattern *
     atom->is_partial = atom->is_spelled = atom->is_negation_spelled = false;
     atom->spelling = atom->negated_spelling = NULL;
     dx_put_index(place, atom->index);
-    workspace->steps += sizeof(dx_term) / 2;
+    workspace->steps += DX_STEPS_FOR_AN_ATOM;
     return atom;
 }
 

@@ -18,6 +18,7 @@ enum {
 
 /* The allowance, in steps, for reading or spelling. Past it only the cheapest rules run. */
 enum {
+    DX_STEPS_FOR_AN_ATOM = 8,
     DX_FIRST_ALLOWANCE = 20000,
     DX_EARLY_NODES = 2000,
     DX_EARLY_NODE_ALLOWANCE = 200, /* more for each of those nodes */
