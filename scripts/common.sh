@@ -31,7 +31,7 @@ is_installed() {
     binutils) command -v size ;;
     libclang-rt-dev) test -d "$(clang -print-runtime-dir)" ;;
     gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc ;;
-    wasi-libc) CC=clang compiles_with stdio.h --target=wasm32-wasi ;;
+    wasi-libc) test -e "$(clang --target=wasm32-wasi -print-file-name=crt1.o)" ;;
     libclang-rt-dev-wasm32) test -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ;;
     llvm) command -v llvm-symbolizer ;;
     libprotobuf-c-dev) compiles_with protobuf-c/protobuf-c.h ;;
