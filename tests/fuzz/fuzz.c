@@ -5,7 +5,7 @@
 
 #include "support/random.h"
 
-enum { MEMORY_LIMIT = 32 << 20, TRIALS = 12, MOST_AXES = 4, MOST_PORTS = 64 };
+enum { MEMORY_LIMIT = 32 << 20, SMALL_TRIALS = 9, TRIALS = 12, MOST_AXES = 4, MOST_PORTS = 64 };
 
 void fail_at(const char *file, int line, const char *condition)
 {
@@ -67,7 +67,7 @@ typedef struct arguments {
 static int64_t size_for(int trial, uint64_t *random)
 {
     static const int64_t sizes[] = {1, 2, 0, 12, 3, 8, 768, -1, INT64_MAX, INT64_MIN, 4294967296};
-    int64_t last = trial < TRIALS - 3 ? 6 : (int64_t)(sizeof sizes / sizeof sizes[0]) - 1;
+    int64_t last = trial < SMALL_TRIALS ? 6 : (int64_t)(sizeof sizes / sizeof sizes[0]) - 1;
 
     return sizes[trial < 4 ? trial : random_between(random, 0, last)];
 }
@@ -124,14 +124,14 @@ static bool is_same_output(const dx_program *a, const int64_t *a_work, const dx_
     return dx_output_value(a, a_work, index) == dx_output_value(b, b_work, index);
 }
 
-void expect_same_outputs(const dx_program *program, const dx_program *other)
+void expect_same_outputs(const dx_program *program, const dx_program *other, bool stays_small)
 {
     int64_t *work = allocate(dx_work_count(program) * sizeof *work);
     int64_t *other_work = allocate(dx_work_count(other) * sizeof *other_work);
     arguments given;
 
     EXPECT(dx_output_count(program) == dx_output_count(other));
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int trial = 0; trial < (stays_small ? SMALL_TRIALS : TRIALS); trial++) {
         choose_arguments(&given, program, trial);
         if (run(program, &given, 0x55, work) != DX_OK)
             continue;
@@ -155,7 +155,7 @@ static void expect_round_trip(const dx_program *program, unsigned flags)
     EXPECT(dx_program_save(loaded, flags, again, size) == size && memcmp(bytes, again, size) == 0);
     free(bytes);
     free(again);
-    expect_same_outputs(program, loaded);
+    expect_same_outputs(program, loaded, false);
     dx_program_free(loaded);
 }
 
