@@ -1,5 +1,6 @@
 /* Work stays in proportion to the job. It is counted in the algebra's steps, and never timed. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "form/tuning.h"
 #include "scope/scope.h"
@@ -97,6 +98,57 @@ START_TEST(reads_only_the_top_of_a_long_chain)
 }
 END_TEST
 
+/* Layers that the algebra cannot shorten. */
+static dx_expr tangle(dx_expr chain, int count)
+{
+    for (int link = 0; link < count; link++) {
+        dx_expr k = dx_constant(cx, link % 5 + 2);
+        chain = dx_add(cx, dx_mod(cx, dx_add(cx, chain, k), expr_of("m")), expr_of("n // 3"));
+    }
+    return chain;
+}
+
+static void *count_requests(void *bytes, void *block, size_t old_size, size_t new_size)
+{
+    *(size_t *)bytes += new_size > old_size ? new_size - old_size : 0;
+    if (new_size > 0)
+        return realloc(block, new_size);
+    free(block);
+    return NULL;
+}
+
+/* A window's steps are not counted, so its work shows only in the memory that it asks for. */
+START_TEST(tries_ever_fewer_windows_of_a_chain_that_does_not_shrink)
+{
+    static size_t bytes;
+    dx_allocator counter = {count_requests, &bytes};
+
+    close_fixture();
+    cx = dx_context_new(&counter);
+    scope = dx_scope_new(cx);
+    dx_expr chain = tangle(expr_of("a"), 5000);
+    bytes = 0;
+    dx_simplify(scope, chain);
+    ck_assert_uint_lt(bytes, 30000000);
+}
+END_TEST
+
+START_TEST(shrinks_a_chain_again_after_a_part_that_does_not)
+{
+    dx_expr chain = tangle(expr_of("a"), 200), one = expr_of("1");
+
+    for (int link = 0; link < 20000; link++)
+        chain = dx_sub(cx, chain, one);
+    ck_assert_uint_lt(strlen(printed(dx_simplify(scope, chain))), 12000);
+}
+END_TEST
+
+START_TEST(searches_for_no_range_where_terms_cannot_cancel)
+{
+    ck_assert_uint_lt(steps_to_simplify("n + n // 2", "n + n // 2"), 120);
+}
+END_TEST
+
 START_TEST(bounds_the_same_sizes_once)
 {
     int64_t bytes;
@@ -117,5 +169,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, simplifies_a_small_expression_at_little_cost_among_many_guards);
     tcase_add_test(tests, looks_a_repeated_question_up);
     tcase_add_test(tests, reads_only_the_top_of_a_long_chain);
+    tcase_add_test(tests, tries_ever_fewer_windows_of_a_chain_that_does_not_shrink);
+    tcase_add_test(tests, shrinks_a_chain_again_after_a_part_that_does_not);
+    tcase_add_test(tests, searches_for_no_range_where_terms_cannot_cancel);
     tcase_add_test(tests, bounds_the_same_sizes_once);
 }
