@@ -2,6 +2,7 @@
 
 #include "expr/print.h"
 #include "expr/types.h"
+#include "expr/walk.h"
 
 dx_scope *dx_scope_new(dx_context *cx)
 {
@@ -53,24 +54,39 @@ dx_status dx_scope_status(const dx_scope *scope)
     return scope ? scope->cx->error.code : DX_ERROR_HANDLE;
 }
 
+static void note_input_name(const dx_scope *scope, dx_arena *arena, dx_map *names,
+                            const dx_record *record)
+{
+    dx_id name = record ? dx_make_symbol_if_named(scope->cx, record->name) : 0;
+
+    /* Text has one set of names, so one that is also a symbol's would mislead. */
+    if (name && !dx_find_record(scope, name))
+        dx_map_set(arena, names, record->node, name);
+}
+
 void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names)
 {
-    for (uint32_t i = 0; i < scope->records.count; i++) {
-        const dx_record *record = &scope->records.items[i];
-        dx_id name = dx_make_symbol_if_named(scope->cx, record->name);
+    for (uint32_t i = 0; i < scope->records.count; i++)
+        note_input_name(scope, arena, names, &scope->records.items[i]);
+}
 
-        /* Text has one set of names, so one that is also a symbol's would mislead. */
-        if (name && !dx_find_record(scope, name))
-            dx_map_set(arena, names, record->node, name);
+dx_map dx_input_names_in(const dx_scope *scope, dx_arena *arena, dx_id root)
+{
+    dx_map names = {0}, seen = {0};
+    dx_walk walk = dx_walk_on(scope->cx, arena, &seen);
+
+    walk.only = DX_HAS_INPUT;
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        dx_map_set(arena, &seen, id, 1);
+        note_input_name(scope, arena, &names, dx_find_record(scope, id));
     }
+    return names;
 }
 
 static dx_brief_text brief_as_named(const dx_scope *scope, dx_id id)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_map names = {0};
-
-    dx_find_input_names(scope, &arena, &names);
+    dx_map names = dx_input_names_in(scope, &arena, id);
     dx_brief_text brief = dx_brief_with_names(scope->cx, id, &names);
     dx_arena_free(&arena);
     return brief;

@@ -190,6 +190,9 @@ dx_status dx_scope_status(const dx_scope *scope);
 /* Maps each input that has a name to the symbol of that name. */
 void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names);
 
+/* The same for the inputs that `root` reads, at a cost that does not grow with the scope. */
+dx_map dx_input_names_in(const dx_scope *scope, dx_arena *arena, dx_id root);
+
 /* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
  * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */
 dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *caller);
