@@ -18,11 +18,12 @@ size_t dx_print_named(dx_scope *scope, dx_expr e, char *buffer, size_t capacity)
 {
     dx_writer writer = dx_writer_on(buffer, capacity);
     dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
+    dx_map names = {0}, seen = {0};
 
     if (!node)
         return 0;
     dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_map names = dx_input_names_in(scope, &arena, node);
+    dx_find_input_names_in(scope, &arena, &names, &seen, node);
     dx_write_with_names(scope->cx, &writer, dx_replacement(&names, node),
                         names.count > 0 ? &names : NULL);
     dx_arena_free(&arena);

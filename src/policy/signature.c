@@ -189,7 +189,8 @@ static void declare_axes(dx_scope *scope, dx_id input, dx_id signature)
 }
 
 /* Claims a name among those of the inputs or of the outputs, and returns a lasting copy. */
-static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const char *role)
+static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, dx_id node,
+                          const char *role)
 {
     dx_id symbol = dx_make_symbol_if_named(scope->cx, name);
 
@@ -198,7 +199,7 @@ static dx_text claim_name(dx_scope *scope, dx_map *names, dx_text name, const ch
     if (dx_map_get(names, symbol))
         dx_fail(scope->cx, DX_ERROR_NAME, "there is already an %s named `%.*s`", role,
                 DX_SHOW(name));
-    dx_scope_set(scope, names, symbol, 1);
+    dx_scope_set(scope, names, symbol, node);
     return dx_node_name(scope->cx, symbol);
 }
 
@@ -211,7 +212,7 @@ void dx_name_input(dx_scope *scope, dx_id input, dx_text name)
     if (record->name.length > 0)
         dx_fail(scope->cx, DX_ERROR_NAME, "cannot declare %s: a query has named it `%.*s`",
                 dx_brief(scope->cx, input).text, DX_SHOW(record->name));
-    record->name = claim_name(scope, &scope->input_of, name, "input");
+    record->name = claim_name(scope, &scope->input_of, name, input, "input");
 }
 
 dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol)
@@ -222,7 +223,7 @@ dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol)
         return 0;
     record->run_name = symbol;
     dx_id run = dx_run_of_signature(scope->cx, record);
-    dx_scope_set(scope, &scope->input_of, symbol, 1);
+    dx_scope_set(scope, &scope->input_of, symbol, input);
     return run;
 }
 
@@ -271,7 +272,8 @@ dx_status dx_add_output(dx_scope *scope, dx_text name, dx_expr e)
     if (dx_node_has(scope->cx, value, DX_HAS_HOLE))
         dx_fail(scope->cx, DX_ERROR_TYPE, "`%s` cannot be an output: it has a hole",
                 dx_brief(scope->cx, value).text);
-    dx_output output = {claim_name(scope, &scope->output_of, name, "output"), value, scope->span};
+    dx_output output = {claim_name(scope, &scope->output_of, name, value, "output"), value,
+                        scope->span};
     if (dx_admit(scope, value))
         (void)DX_PUSH(&scope->arena, &scope->outputs, output);
     return dx_scope_end(scope, mark);

@@ -70,23 +70,24 @@ void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names)
         note_input_name(scope, arena, names, &scope->records.items[i]);
 }
 
-dx_map dx_input_names_in(const dx_scope *scope, dx_arena *arena, dx_id root)
+void dx_find_input_names_in(const dx_scope *scope, dx_arena *arena, dx_map *names, dx_map *seen,
+                            dx_id root)
 {
-    dx_map names = {0}, seen = {0};
-    dx_walk walk = dx_walk_on(scope->cx, arena, &seen);
+    dx_walk walk = dx_walk_on(scope->cx, arena, seen);
 
     walk.only = DX_HAS_INPUT;
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
-        dx_map_set(arena, &seen, id, 1);
-        note_input_name(scope, arena, &names, dx_find_record(scope, id));
+        dx_map_set(arena, seen, id, 1);
+        note_input_name(scope, arena, names, dx_find_record(scope, id));
     }
-    return names;
 }
 
 static dx_brief_text brief_as_named(const dx_scope *scope, dx_id id)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_map names = dx_input_names_in(scope, &arena, id);
+    dx_map names = {0}, seen = {0};
+
+    dx_find_input_names_in(scope, &arena, &names, &seen, id);
     dx_brief_text brief = dx_brief_with_names(scope->cx, id, &names);
     dx_arena_free(&arena);
     return brief;

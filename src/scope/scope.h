@@ -147,13 +147,14 @@ struct dx_scope {
     DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
-    dx_map record_of;           /* from a node to its index in `records` */
-    dx_map input_of, output_of; /* from the symbol of a name that is taken */
-    dx_map admitted;            /* nodes whose checks are recorded */
-    dx_map accepted;            /* written conditions that were recorded or proved: see guards.c */
-    dx_map told;                /* the dx_truth of lowered conditions that were learned */
-    dx_map fact_of_key;         /* from a key of simplifier/question.h, to an index in `facts` */
-    dx_map is_popped;           /* data-dependent sizes whose bounds a dx_pop took away */
+    dx_map record_of;   /* from a node to its index in `records` */
+    dx_map input_of;    /* from the symbol that names an input or its run, to the input */
+    dx_map output_of;   /* from the symbol that names an output, to its value */
+    dx_map admitted;    /* nodes whose checks are recorded */
+    dx_map accepted;    /* written conditions that were recorded or proved: see guards.c */
+    dx_map told;        /* the dx_truth of lowered conditions that were learned */
+    dx_map fact_of_key; /* from a key of simplifier/question.h, to an index in `facts` */
+    dx_map is_popped;   /* data-dependent sizes whose bounds a dx_pop took away */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */
@@ -190,8 +191,9 @@ dx_status dx_scope_status(const dx_scope *scope);
 /* Maps each input that has a name to the symbol of that name. */
 void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names);
 
-/* The same for the inputs that `root` reads, at a cost that does not grow with the scope. */
-dx_map dx_input_names_in(const dx_scope *scope, dx_arena *arena, dx_id root);
+/* The same for only the inputs that `root` reads. Many roots can share `seen`, and so the work. */
+void dx_find_input_names_in(const dx_scope *scope, dx_arena *arena, dx_map *names, dx_map *seen,
+                            dx_id root);
 
 /* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
  * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */

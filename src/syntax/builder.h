@@ -18,13 +18,13 @@ typedef struct dx_builder {
     const dx_syntax *syntax;
     dx_value *stack; /* with room for the syntax's `most_values` */
     DX_VECTOR(dx_definition) definitions;
-    dx_map definition_of;   /* from a symbol to its index in `definitions` */
-    dx_map input_names;     /* from an input to the symbol that messages call it by */
-    bool has_earlier_names; /* the scope has named inputs or outputs that are not defined yet */
-    bool takes_new_names;   /* a name that is not declared is a symbol */
-    bool is_in_signature;   /* and there it is being declared, whatever else it could mean */
-    bool is_lone_list;      /* the text may be meant as a signature: see dx_parse */
-    dx_id run_name;         /* the `lead` of a signature `[*lead, 4]` */
+    dx_map definition_of; /* from a symbol to its index in `definitions` */
+    dx_map input_names;   /* from an input to the symbol that messages call it by */
+    dx_map searched;      /* the nodes whose inputs are there */
+    bool takes_new_names; /* a name that is not declared is a symbol */
+    bool is_in_signature; /* and there it is being declared, whatever else it could mean */
+    bool is_lone_list;    /* the text may be meant as a signature: see dx_parse */
+    dx_id run_name;       /* the `lead` of a signature `[*lead, 4]` */
 } dx_builder;
 
 /* builder.c */

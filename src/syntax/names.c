@@ -23,39 +23,34 @@ void dx_define(dx_builder *builder, dx_definition definition)
         dx_map_set(builder->arena, &builder->input_names, definition.node, definition.symbol);
 }
 
-static void define_earlier_name(dx_builder *builder, dx_text name, dx_id node)
+/* The input, run of axes or output that the scope knows by this name, or 0. */
+static dx_id earlier_meaning(const dx_scope *scope, dx_id symbol)
 {
-    dx_id symbol = dx_make_symbol_if_named(builder->cx, name);
+    dx_id input = dx_map_get(&scope->input_of, symbol);
+    const dx_record *record = input ? dx_find_record(scope, input) : NULL;
 
-    if (symbol != 0 && !dx_map_get(&builder->definition_of, symbol) &&
-        !dx_find_record(builder->scope, symbol))
-        dx_define(builder, (dx_definition){symbol, node, 0});
+    if (record && dx_make_symbol_if_named(scope->cx, record->name) == symbol)
+        return input;
+    if (record && record->run_name == symbol)
+        return dx_run_of_signature(scope->cx, record);
+    return dx_map_get(&scope->output_of, symbol);
 }
 
-/* Put off until a name is not found, since most texts that extend a scope need none of them. */
-static void define_earlier_names(dx_builder *builder)
+/* One name at a time, so that a short text costs little in a large scope. */
+static void define_earlier_name(dx_builder *builder, dx_id symbol)
 {
     const dx_scope *scope = builder->scope;
+    dx_id node = earlier_meaning(scope, symbol);
 
-    builder->has_earlier_names = false;
-    for (uint32_t i = 0; i < scope->input_count; i++) {
-        dx_id input = dx_make_leaf(builder->cx, DX_KIND_INPUT, i);
-        const dx_record *record = input ? dx_find_record(scope, input) : NULL;
-
-        if (record)
-            define_earlier_name(builder, record->name, input);
-        if (record && record->run_name)
-            define_earlier_name(builder, dx_node_name(builder->cx, record->run_name),
-                                dx_run_of_signature(builder->cx, record));
-    }
-    for (uint32_t i = 0; i < scope->outputs.count; i++)
-        define_earlier_name(builder, scope->outputs.items[i].name, scope->outputs.items[i].value);
+    if (node == 0 || dx_map_get(&builder->definition_of, symbol) || dx_find_record(scope, symbol))
+        return;
+    dx_define(builder, (dx_definition){symbol, node, 0});
+    dx_find_input_names_in(scope, builder->arena, &builder->input_names, &builder->searched, node);
 }
 
 const dx_definition *dx_find_definition(dx_builder *builder, dx_id symbol)
 {
-    if (builder->has_earlier_names && !dx_find_record(builder->scope, symbol))
-        define_earlier_names(builder);
+    define_earlier_name(builder, symbol);
     uint32_t index = dx_map_get_index(&builder->definition_of, symbol);
     return index != DX_NO_INDEX ? &builder->definitions.items[index] : NULL;
 }
@@ -104,11 +99,15 @@ dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span)
     dx_suggestion suggestion = {.written = dx_node_name(cx, symbol)};
 
     for (uint32_t i = 0; i < scope->records.count; i++) {
-        dx_id node = scope->records.items[i].node;
+        const dx_record *record = &scope->records.items[i];
 
-        if (node != symbol && dx_node_kind(cx, node) == DX_KIND_SYMBOL)
-            dx_consider(&suggestion, dx_node_name(cx, node));
+        if (record->node != symbol && dx_node_kind(cx, record->node) == DX_KIND_SYMBOL)
+            dx_consider(&suggestion, dx_node_name(cx, record->node));
+        define_earlier_name(builder, dx_make_symbol_if_named(cx, record->name));
+        define_earlier_name(builder, record->run_name);
     }
+    for (uint32_t i = 0; i < scope->outputs.count; i++)
+        define_earlier_name(builder, dx_make_symbol_if_named(cx, scope->outputs.items[i].name));
     for (uint32_t i = 0; i < builder->definitions.count; i++)
         dx_consider(&suggestion, dx_node_name(cx, builder->definitions.items[i].symbol));
     return dx_fail_suggesting(cx, span, DX_ERROR_NAME, "undeclared name", &suggestion,

@@ -18,7 +18,6 @@ static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
     builder->stack = DX_NEW(builder->arena, dx_value, syntax->most_values);
     if (!builder->stack)
         return 0;
-    builder->has_earlier_names = scope->input_of.count > 0 || scope->outputs.count > 0;
     builder->takes_new_names = syntax->is_query;
     if (!syntax->is_query) {
         dx_run_statements(builder);

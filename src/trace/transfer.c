@@ -31,11 +31,11 @@ dx_guard dx_transfer_guard(dx_transfer *transfer, uint32_t index)
 }
 
 /* Claims the name of an input or output, and returns the target's copy. */
-static dx_text transfer_name(dx_scope *target, dx_map *names, dx_text name)
+static dx_text transfer_name(dx_scope *target, dx_map *names, dx_text name, dx_id node)
 {
     dx_id symbol = dx_make_symbol_if_named(target->cx, name);
 
-    if (!dx_scope_set(target, names, symbol, 1))
+    if (!dx_scope_set(target, names, symbol, node))
         return dx_string(name.data ? "" : NULL);
     return dx_node_name(target->cx, symbol);
 }
@@ -66,8 +66,8 @@ static void transfer_record(dx_transfer *transfer, const dx_record *from)
     dx_id signature = dx_transfer_node(transfer, from->signature);
     dx_id run_name = dx_transfer_node(transfer, from->run_name);
     dx_id data_bound = dx_transfer_node(transfer, from->data_bound);
-    dx_text name = transfer_name(target, &target->input_of, from->name);
-    dx_scope_set(target, &target->input_of, run_name, 1);
+    dx_text name = transfer_name(target, &target->input_of, from->name, node);
+    dx_scope_set(target, &target->input_of, run_name, node);
     dx_record *record = dx_failed(target->cx) ? NULL : dx_change_record(target, node);
 
     if (!record)
@@ -126,8 +126,8 @@ static void transfer_statements(dx_transfer *transfer)
     }
     for (uint32_t i = 0; i < source->outputs.count; i++) {
         dx_output output = source->outputs.items[i];
-        output.name = transfer_name(target, &target->output_of, output.name);
         output.value = dx_transfer_node(transfer, output.value);
+        output.name = transfer_name(target, &target->output_of, output.name, output.value);
         (void)DX_PUSH(&target->arena, &target->outputs, output);
     }
 }

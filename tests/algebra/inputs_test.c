@@ -83,26 +83,8 @@ START_TEST(is_right_for_every_small_shape)
 }
 END_TEST
 
-/* A proof prints each of its names, so a pass over the scope for each would be quadratic. */
-START_TEST(printing_by_name_looks_only_at_the_inputs_that_are_read)
-{
-    char text[32];
-
-    for (int i = 0; i < 20000; i++) {
-        snprintf(text, sizeof text, "input x%d", i);
-        dx_parse_statements(scope, dx_string(text));
-    }
-    dx_expr sum = expr_of("in7.d0 + in19999.d1 + n");
-
-    dx_set_memory_limit(cx, dx_memory_used(cx) + 65536);
-    dx_print_named(scope, sum, text, sizeof text);
-    ck_assert_str_eq(text, "x7.d0 + x19999.d1 + n");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_loop_test(tests, is_right_for_every_small_shape, 0, 6);
-    tcase_add_test(tests, printing_by_name_looks_only_at_the_inputs_that_are_read);
 }

@@ -68,6 +68,46 @@ START_TEST(later_texts_see_earlier_names)
 }
 END_TEST
 
+START_TEST(earlier_names_last_in_a_copy_and_in_messages)
+{
+    dx_parse_statements(scope, dx_string("input image: [*lead, 4]\ninput mask\n"
+                                         "output total = mask.d0 + 1"));
+    dx_scope *copy = dx_scope_copy(cx, scope);
+
+    dx_scope_free(scope);
+    scope = copy;
+    ck_assert_str_eq(printed(expr_of("[*lead, total, *image]")), "[*in0[:-1], in1.d0 + 1, *in0]");
+    expr_of("not total");
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_TYPE), "mask.d0 + 1"));
+    for (int i = 0; i < 3; i++) {
+        static const char *const texts[] = {"let a = imag", "let a = leed", "let a = totl"};
+        static const char *const meant[] = {"'image'", "'lead'", "'total'"};
+
+        dx_parse_statements(scope, dx_string(texts[i]));
+        ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_NAME), meant[i]));
+    }
+}
+END_TEST
+
+/* Otherwise a host that parses line by line, or prints each name of a proof, takes quadratic time.
+ */
+START_TEST(a_short_text_needs_little_in_a_large_scope)
+{
+    char text[64];
+
+    for (int i = 0; i < 20000; i++) {
+        snprintf(text, sizeof text, "input x%d\noutput o%d = x%d.d0", i, i, i);
+        dx_parse_statements(scope, dx_string(text));
+    }
+    dx_expr sum = expr_of("in7.d0 + in19999.d0 + n");
+
+    dx_set_memory_limit(cx, dx_memory_used(cx) + 65536);
+    ck_assert(dx_is_same(expr_of("x7.d0 + o19999 + n"), sum));
+    dx_print_named(scope, sum, text, sizeof text);
+    ck_assert_str_eq(text, "x7.d0 + x19999.d0 + n");
+}
+END_TEST
+
 START_TEST(a_size_cannot_become_signed)
 {
     expr_of("a + b given signed(a)");
@@ -116,6 +156,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failure_leaves_the_scope_as_it_was);
     tcase_add_test(tests, a_list_can_be_a_signature);
     tcase_add_test(tests, later_texts_see_earlier_names);
+    tcase_add_test(tests, earlier_names_last_in_a_copy_and_in_messages);
+    tcase_add_test(tests, a_short_text_needs_little_in_a_large_scope);
     tcase_add_test(tests, a_size_cannot_become_signed);
     tcase_add_test(tests, origins_are_decoded);
     tcase_add_test(tests, guards_simplify_under_the_others_alone);
