@@ -74,6 +74,25 @@ static bool is_plain(dx_text source)
     return true;
 }
 
+/* Only a constant exponent may be 0.5, so putting constants in one can give a power a value. */
+static bool may_become_root(dx_context *cx, dx_expr e)
+{
+    size_t count = dx_find(cx, e, DX_KIND_POW, NULL, 0);
+    dx_expr *powers = allocate(count * sizeof *powers);
+    bool may = false;
+
+    count = dx_find(cx, e, DX_KIND_POW, powers, count);
+    for (size_t i = 0; i < count && !may; i++) {
+        dx_expr exponent = dx_operand(cx, powers[i], 1);
+
+        may = (dx_type_of(cx, exponent) != DX_TYPE_INTEGER ||
+               dx_precision_of(cx, exponent) != DX_PRECISION_EXACT) &&
+              dx_find(cx, exponent, DX_KIND_SYMBOL, NULL, 0) > 0;
+    }
+    free(powers);
+    return may;
+}
+
 /* With every name replaced, the library only does the arithmetic. */
 static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, int64_t *value)
 {
@@ -93,8 +112,9 @@ static bool has_value(dx_context *cx, dx_expr e, reference_point point, int64_t 
 {
     reference_outcome outcome = reference_evaluate(cx, e, point, value);
 
-    return outcome == REFERENCE_OVERFLOW ? has_folded_value(cx, e, point, value)
-                                         : outcome == REFERENCE_VALUE;
+    return outcome == REFERENCE_OVERFLOW
+               ? !may_become_root(cx, e) && has_folded_value(cx, e, point, value)
+               : outcome == REFERENCE_VALUE;
 }
 
 static bool satisfies_guards(dx_context *cx, dx_scope *scope, reference_point point)

@@ -40,6 +40,8 @@ TABLE_TEST(singles)
 
 static const text_row roots_and_powers[] = {
     {evaluated, "floor(n ** 0.5) given n = 196", "14"},
+    {evaluated, "4 ** 0.5 ** 1", "2"},
+    {evaluated, "4 ** 0.5 ** n given n = 1", "error: whole"},
     {evaluated, "sqrt(2) == 1.4142135623730951", "true"},
     {evaluated, "1.1 ** 10 == 2.5937424601000023", "true"},
     {evaluated, "floor(n * 2.0 ** k) given n = 100, signed(k), k = -3", "12"},
