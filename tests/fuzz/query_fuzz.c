@@ -93,6 +93,20 @@ static bool may_become_root(dx_context *cx, dx_expr e)
     return may;
 }
 
+/* Where an integer past 2**40 meets a float, one spelling may round and another be exact. */
+static bool has_huge_integer(dx_context *cx, dx_scope *scope, dx_expr e)
+{
+    int64_t value = 0, most = INT64_C(1) << 40;
+
+    if (dx_type_of(cx, e) == DX_TYPE_INTEGER && dx_precision_of(cx, e) == DX_PRECISION_EXACT)
+        dx_get_constant(cx, dx_evaluate(scope, e), &value);
+    dx_take_error(cx, NULL); /* a side that is not chosen may have no value */
+    bool is_huge = value >= most || value <= -most;
+    for (size_t i = 0; i < dx_operand_count(cx, e) && !is_huge; i++)
+        is_huge = has_huge_integer(cx, scope, dx_operand(cx, e, i));
+    return is_huge;
+}
+
 /* With every name replaced, the library only does the arithmetic. */
 static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, int64_t *value)
 {
@@ -102,7 +116,8 @@ static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, i
         dx_expr constant = dx_constant(cx, point.values[i]);
         e = dx_substitute(cx, e, &point.names[i], &constant, 1);
     }
-    bool is_constant = dx_get_constant(cx, dx_evaluate(scope, e), value);
+    bool is_constant =
+        dx_get_constant(cx, dx_evaluate(scope, e), value) && !has_huge_integer(cx, scope, e);
     dx_scope_free(scope);
     return dx_take_error(cx, NULL) == DX_OK && is_constant;
 }
