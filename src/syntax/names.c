@@ -40,9 +40,11 @@ static dx_id earlier_meaning(const dx_scope *scope, dx_id symbol)
 static void define_earlier_name(dx_builder *builder, dx_id symbol)
 {
     const dx_scope *scope = builder->scope;
-    dx_id node = earlier_meaning(scope, symbol);
 
-    if (node == 0 || dx_map_get(&builder->definition_of, symbol) || dx_find_record(scope, symbol))
+    if (dx_map_get(&builder->definition_of, symbol) || dx_find_record(scope, symbol))
+        return;
+    dx_id node = earlier_meaning(scope, symbol);
+    if (node == 0)
         return;
     dx_define(builder, (dx_definition){symbol, node, 0});
     dx_find_input_names_in(scope, builder->arena, &builder->input_names, &builder->searched, node);
@@ -92,6 +94,21 @@ dx_id dx_implied_value(dx_builder *builder, const dx_syntax_step *step)
     return list ? dx_make_dim(cx, list->node, index) : 0;
 }
 
+static void consider_earlier_names(const dx_scope *scope, dx_suggestion *suggestion)
+{
+    for (uint32_t i = 0; i < scope->records.count; i++) {
+        const dx_record *record = &scope->records.items[i];
+
+        if (record->name.length > 0)
+            dx_consider(suggestion, record->name);
+        if (record->run_name)
+            dx_consider(suggestion, dx_node_name(scope->cx, record->run_name));
+    }
+    for (uint32_t i = 0; i < scope->outputs.count; i++)
+        if (scope->outputs.items[i].name.length > 0)
+            dx_consider(suggestion, scope->outputs.items[i].name);
+}
+
 dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span)
 {
     dx_context *cx = builder->cx;
@@ -99,17 +116,14 @@ dx_id dx_refuse_name(dx_builder *builder, dx_id symbol, dx_span span)
     dx_suggestion suggestion = {.written = dx_node_name(cx, symbol)};
 
     for (uint32_t i = 0; i < scope->records.count; i++) {
-        const dx_record *record = &scope->records.items[i];
+        dx_id node = scope->records.items[i].node;
 
-        if (record->node != symbol && dx_node_kind(cx, record->node) == DX_KIND_SYMBOL)
-            dx_consider(&suggestion, dx_node_name(cx, record->node));
-        define_earlier_name(builder, dx_make_symbol_if_named(cx, record->name));
-        define_earlier_name(builder, record->run_name);
+        if (node != symbol && dx_node_kind(cx, node) == DX_KIND_SYMBOL)
+            dx_consider(&suggestion, dx_node_name(cx, node));
     }
-    for (uint32_t i = 0; i < scope->outputs.count; i++)
-        define_earlier_name(builder, dx_make_symbol_if_named(cx, scope->outputs.items[i].name));
     for (uint32_t i = 0; i < builder->definitions.count; i++)
         dx_consider(&suggestion, dx_node_name(cx, builder->definitions.items[i].symbol));
+    consider_earlier_names(scope, &suggestion);
     return dx_fail_suggesting(cx, span, DX_ERROR_NAME, "undeclared name", &suggestion,
                               "; declare it before its use, with input, param or let");
 }

@@ -89,8 +89,7 @@ START_TEST(earlier_names_last_in_a_copy_and_in_messages)
 }
 END_TEST
 
-/* Otherwise a host that parses line by line, or prints each name of a proof, takes quadratic time.
- */
+/* Otherwise parsing line by line, or printing each name of a proof, takes quadratic time. */
 START_TEST(a_short_text_needs_little_in_a_large_scope)
 {
     char text[64];
