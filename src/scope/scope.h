@@ -173,6 +173,7 @@ struct dx_scope {
     DX_VECTOR(dx_answer) answers;
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */
     uint32_t indexed_places;
+    uint32_t checked_guards; /* the first so many do not fail, by `lowered` and `examples` */
 
     bool has_runs; /* a lowered node may rest on an input's least rank */
 

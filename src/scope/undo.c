@@ -89,8 +89,10 @@ static void revise_record(dx_scope *scope, dx_record *record, const dx_record *r
         record->signature != revised->signature ||
         (scope->has_runs && record->least_rank != revised->least_rank))
         dx_forget_lowered(scope);
-    if (record->has_example != revised->has_example && dx_map_get(&scope->examples, record->node))
+    if (record->has_example != revised->has_example && dx_map_get(&scope->examples, record->node)) {
         dx_map_clear(&scope->examples);
+        scope->checked_guards = 0;
+    }
     if (dx_map_get(&scope->is_in_summary, record->node) && !is_same_to_summaries(record, revised)) {
         dx_map_clear(&scope->is_in_summary);
         dx_map_clear(&scope->summary_of);
@@ -133,6 +135,8 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
     scope->waste = mark.waste;
     if (scope->indexed_places > mark.places)
         scope->indexed_places = mark.places;
+    if (scope->checked_guards > mark.guards)
+        scope->checked_guards = mark.guards;
     dx_arena_rewind(&scope->texts, mark.texts);
 }
 

@@ -64,7 +64,11 @@ bool dx_give_example(dx_scope *scope, dx_id size, int64_t value)
 
 void dx_check_examples(dx_scope *scope)
 {
-    for (uint32_t i = 0; i < scope->guards.count && !dx_failed(scope->cx); i++) {
+    uint32_t first = scope->checked_guards;
+
+    /* Set first, since evaluating a guard may itself empty a cache and so reset it. */
+    scope->checked_guards = scope->guards.count;
+    for (uint32_t i = first; i < scope->guards.count && !dx_failed(scope->cx); i++) {
         dx_guard guard = scope->guards.items[i];
         int64_t holds;
         dx_id missing;
@@ -72,6 +76,8 @@ void dx_check_examples(dx_scope *scope)
             !holds && !dx_failed(scope->cx))
             dx_refuse_on_examples(scope, &guard);
     }
+    if (dx_failed(scope->cx))
+        scope->checked_guards = 0;
 }
 
 /* For the host, whose example must not be dropped. */

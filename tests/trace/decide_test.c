@@ -191,6 +191,42 @@ START_TEST(refuses_examples)
 }
 END_TEST
 
+START_TEST(checks_an_earlier_guard_whenever_an_example_completes_it)
+{
+    dx_require(scope, expr_of("a + b < 10"), origin);
+    ck_assert_int_eq(dx_set_example(scope, expr_of("a"), 4), DX_OK);
+    ck_assert_int_eq(dx_set_example(scope, expr_of("unrelated"), 1), DX_OK);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        dx_set_example(scope, expr_of("b"), 6);
+        refusal(DX_ERROR_REQUIREMENT);
+    }
+    ck_assert_int_eq(dx_set_example(scope, expr_of("b"), 5), DX_OK);
+}
+END_TEST
+
+START_TEST(checks_a_guard_that_takes_the_place_of_a_popped_one)
+{
+    dx_push(scope);
+    dx_require(scope, expr_of("a < 10"), origin);
+    ck_assert_int_eq(dx_set_example(scope, expr_of("unrelated"), 1), DX_OK);
+    dx_pop(scope);
+    dx_require(scope, expr_of("b < 10"), origin);
+    dx_set_example(scope, expr_of("b"), 10);
+    refusal(DX_ERROR_REQUIREMENT);
+}
+END_TEST
+
+START_TEST(checks_a_guard_that_a_signature_gives_a_new_symbol)
+{
+    dx_require(scope, expr_of("in0.d0 < 10"), origin);
+    ck_assert_int_eq(dx_set_example(scope, expr_of("unrelated"), 1), DX_OK);
+    dx_add_input(scope, dx_string("x"), expr_of("[n]"));
+    ck_assert_int_eq(dx_take_error(cx, NULL), DX_OK);
+    dx_set_example(scope, expr_of("n"), 10);
+    refusal(DX_ERROR_REQUIREMENT);
+}
+END_TEST
+
 START_TEST(gives_the_example_without_a_guard)
 {
     int64_t value = -1;
@@ -267,4 +303,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, decides_once_it_has_the_fact_or_the_example);
     tcase_add_test(tests, solves_a_signature_for_the_example);
     tcase_add_test(tests, refuses_examples);
+    tcase_add_test(tests, checks_an_earlier_guard_whenever_an_example_completes_it);
+    tcase_add_test(tests, checks_a_guard_that_takes_the_place_of_a_popped_one);
+    tcase_add_test(tests, checks_a_guard_that_a_signature_gives_a_new_symbol);
 }
