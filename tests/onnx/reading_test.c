@@ -37,6 +37,22 @@ START_TEST(what_is_no_model_is_named)
 }
 END_TEST
 
+/* A field's key with a byte of padding, and its value: in the model, a node, and a subgraph. */
+#define PADDED_FIELD_0 "\x80\x00\x01"
+#define LITERAL(text) (text), sizeof(text) - 1
+static const dx_text with_field_zero[] = {
+    {LITERAL("\x08\x08\x42\x02\x10\x11\x3A\x00" PADDED_FIELD_0)},
+    {LITERAL("\x08\x08\x42\x02\x10\x11\x3A\x09\x0A\x07\x22\x02If" PADDED_FIELD_0)},
+    {LITERAL("\x08\x08\x42\x02\x10\x11\x3A\x0D\x0A\x0B\x22\x02If\x2A\x05\x32\x03" PADDED_FIELD_0)},
+};
+
+START_TEST(no_field_has_the_number_zero)
+{
+    ck_assert(!load_bytes(copy_of(with_field_zero[_i].data, with_field_zero[_i].length)));
+    expect_failure(DX_ERROR_FORMAT, "the model is damaged");
+}
+END_TEST
+
 START_TEST(a_cut_anywhere_is_named)
 {
     bytes whole = model_from_text(small_model);
@@ -207,6 +223,7 @@ void add_tests(TCase *tests)
 {
     use_models(tests);
     tcase_add_loop_test(tests, what_is_no_model_is_named, 0, COUNT(not_models));
+    tcase_add_loop_test(tests, no_field_has_the_number_zero, 0, COUNT(with_field_zero));
     tcase_add_test(tests, a_cut_anywhere_is_named);
     tcase_add_loop_test(tests, a_malformed_graph_is_named, 0, COUNT(malformed));
     tcase_add_loop_test(tests, nesting_has_a_limit, 0, 2);

@@ -17,11 +17,40 @@ static void leave_in_arena(void *arena, void *block)
     (void)block;
 }
 
+/* No field has the number 0. The decoder lets it through if its key is padded, and the encoder
+ * would then write a file that nothing reads. The schema has no cycle, which bounds the depth. */
+static bool has_field_zero(const ProtobufCMessage *message)
+{
+    const char *base = (const char *)message;
+
+    for (unsigned i = 0; i < message->n_unknown_fields; i++)
+        if (message->unknown_fields[i].tag == 0)
+            return true;
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+
+        if (field->type != PROTOBUF_C_TYPE_MESSAGE)
+            continue;
+        const void *member = base + field->offset, *quantifier = base + field->quantifier_offset;
+        bool is_repeated = field->label == PROTOBUF_C_LABEL_REPEATED;
+        size_t count = is_repeated ? *(const size_t *)quantifier : 1;
+        ProtobufCMessage *const *parts =
+            is_repeated ? *(ProtobufCMessage * *const *)member : member;
+
+        for (size_t j = 0; j < count; j++)
+            if (parts[j] && has_field_zero(parts[j]))
+                return true;
+    }
+    return false;
+}
+
 void *dxo_decode(dxo_arena *arena, const ProtobufCMessageDescriptor *kind, dx_text bytes)
 {
     ProtobufCAllocator allocator = {allocate_for_decoder, leave_in_arena, arena};
+    ProtobufCMessage *message =
+        protobuf_c_message_unpack(kind, &allocator, bytes.length, (const uint8_t *)bytes.data);
 
-    return protobuf_c_message_unpack(kind, &allocator, bytes.length, (const uint8_t *)bytes.data);
+    return message && !has_field_zero(message) ? message : NULL;
 }
 
 static bool starts_with(dx_text bytes, const char *prefix)
