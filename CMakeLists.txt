@@ -11,6 +11,12 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT DIMEXPR_INSTALL)
   set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
+# Only where the tests were asked for: a build that merely found their packages may be installed.
+option(DIMEXPR_ASSERTIONS "Abort where an internal invariant is broken" ${DIMEXPR_BUILD_TESTS})
+if(DIMEXPR_ASSERTIONS)
+  add_compile_definitions(DX_ASSERTIONS)
+endif()
+
 include(cmake/flags.cmake)
 include(cmake/grammar.cmake)
 include(cmake/targets.cmake)

@@ -50,7 +50,7 @@ foreach(script ${scripts})
   string(REGEX REPLACE "/(.*)\\.py" "_\\1" name ${script})
   add_test(NAME ${name} COMMAND ${DIMEXPR_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS}")
+    "BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER};CFLAGS=${CMAKE_C_FLAGS};ASSERTIONS=$<BOOL:${DIMEXPR_ASSERTIONS}>")
 endforeach()
 
 # examples/NAME.c is example_NAME. run_program runs what graph_compiler saves, without the compiler.

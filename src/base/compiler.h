@@ -1,4 +1,4 @@
-/* Compiler extensions. DX_PORTABLE turns them all off. */
+/* Compiler extensions, which DX_PORTABLE turns all off, and assertions. */
 #ifndef DX_BASE_COMPILER_H
 #define DX_BASE_COMPILER_H
 
@@ -21,6 +21,16 @@
 #define DX_COLD
 #define DX_INLINE inline
 #define DX_UNLIKELY(condition) (condition)
+#endif
+
+/* For invariants, never for bad input. Without DX_ASSERTIONS the condition is compiled, and not
+ * evaluated. The tests run optimized, so NDEBUG has no say. */
+#ifdef DX_ASSERTIONS
+#undef NDEBUG
+#include <assert.h>
+#define DX_ASSERT assert
+#else
+#define DX_ASSERT(condition) ((void)(0 && (condition)))
 #endif
 
 #define DX_COUNT(array) (sizeof(array) / sizeof((array)[0]))

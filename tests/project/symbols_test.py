@@ -18,6 +18,8 @@ LIBC = re.compile(
 )
 TOOLCHAIN = re.compile(r"_GLOBAL_OFFSET_TABLE_|__stack_chk_\w+|__\w+[sdt]i[234]")
 
+ASSERT = {"__assert_fail"} if os.environ.get("ASSERTIONS") == "1" else set()
+
 
 class Symbol(NamedTuple):
     name: str
@@ -74,7 +76,7 @@ class Symbols(unittest.TestCase):
             defined = names(library, "--extern-only", "--defined-only")
             needed = names(library, "--undefined-only") - defined
             others = {name for name in needed if not (LIBC.fullmatch(name) or TOOLCHAIN.match(name))}
-            self.assertEqual(others, set(), library)
+            self.assertEqual(others - ASSERT, set(), library)
 
 
 if __name__ == "__main__":
