@@ -270,6 +270,18 @@ DX_API dx_expr dx_not(dx_context *cx, dx_expr a);
 /** `a if condition else b`, of two numbers, conditions or lists. Only the one taken can fail. */
 DX_API dx_expr dx_select(dx_context *cx, dx_expr condition, dx_expr a, dx_expr b);
 
+/**
+ * Builds the operator `kind` as its own builder does, but computes what needs no algebra: `2 + 3`
+ * is the constant 5, `n * 1` is `n`, and a choice on `true` is its first branch. So the result has
+ * the operator's value wherever that has one. Constants that have none, as in `1 // 0`, stay as
+ * written, and so do fractions and floats.
+ *
+ * `kind` is any operator that gives an integer or a condition from integers or conditions, and
+ * `count` its number of operands. Otherwise it is DX_ERROR_ARGUMENT.
+ */
+DX_API dx_expr dx_apply_operator(dx_context *cx, dx_kind kind, const dx_expr *operands,
+                                 size_t count);
+
 /*
  * Readers. Given an invalid handle they return 0, false or an invalid handle;
  * a foreign or stale one also leaves DX_ERROR_HANDLE.

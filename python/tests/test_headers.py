@@ -25,6 +25,7 @@ NOT_BOUND = {
     "layout_equal layout_compare layout_hash extent_equal point_equal region_equal",
     "`None in shape` and `0 in shape`": "dims_is_dynamic dims_is_empty",
     "the shape functions take plain tuples too": "dims_broadcast dims_reshape dims_coordinates",
+    "Python has its own operators on ints": "apply_operator",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "`find(Kind.INPUT)`": "highest_input",
