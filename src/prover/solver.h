@@ -2,8 +2,8 @@
 #ifndef DX_PROVER_SOLVER_H
 #define DX_PROVER_SOLVER_H
 
+#include "base/interval.h"
 #include "base/memory.h"
-#include "scope/interval.h"
 
 typedef enum dx_verdict { DX_IMPOSSIBLE, DX_POSSIBLE, DX_UNDECIDED } dx_verdict;
 

@@ -10,8 +10,8 @@
 
 #include <dimexpr/algebra.h>
 
+#include "base/interval.h"
 #include "expr/node.h"
-#include "scope/interval.h"
 
 /* Of a lowered node. */
 static inline bool dx_is_variable(const dx_context *cx, dx_id node)

@@ -1,5 +1,5 @@
 /* Every value that an operator can give lies in the interval that is computed for it. */
-#include "scope/interval.h"
+#include "base/interval.h"
 
 #include "support/suite.h"
 

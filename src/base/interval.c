@@ -1,4 +1,4 @@
-#include "scope/interval.h"
+#include "base/interval.h"
 
 /* `a` times an end of another interval. An unbounded end takes `a` past any bound. */
 static dx_interval multiply_by_end(dx_interval a, int64_t end, bool is_unbounded)

@@ -2,8 +2,8 @@
  * Intervals of unbounded integers. A `low` of INT64_MIN and a `high` of
  * INT64_MAX mean no bound, and a bound that overflows gets weaker.
  */
-#ifndef DX_SCOPE_INTERVAL_H
-#define DX_SCOPE_INTERVAL_H
+#ifndef DX_BASE_INTERVAL_H
+#define DX_BASE_INTERVAL_H
 
 #include "base/arithmetic.h"
 
