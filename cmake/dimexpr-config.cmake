@@ -14,7 +14,7 @@ else()
   target_link_libraries(dimexpr::runtime INTERFACE dimexpr::runtime_static)
 endif()
 
-# This one is installed only where protobuf-c was.
+# This one may have been left out.
 if(TARGET dimexpr::onnx_static)
   add_library(dimexpr::onnx INTERFACE IMPORTED)
   if(BUILD_SHARED_LIBS)

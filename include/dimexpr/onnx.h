@@ -1,8 +1,8 @@
 /*
  * Reading an ONNX model into a scope, with a shape for every tensor.
  *
- * This is a library of its own, dimexpr::onnx, which also needs protobuf-c. So
- * <dimexpr/dimexpr.h> leaves this header out. A model belongs to one thread at a time.
+ * This is a library of its own, dimexpr::onnx, so <dimexpr/dimexpr.h> leaves
+ * this header out. A model belongs to one thread at a time.
  */
 #ifndef DIMEXPR_ONNX_H
 #define DIMEXPR_ONNX_H
@@ -12,6 +12,10 @@
 #define DX_ONNX_MAX_BYTES 2147483647 /* bytes of a model, as in protobuf */
 #define DX_ONNX_MAX_NESTING 32       /* subgraphs and function calls inside one another */
 #define DX_ONNX_MAX_VISITS 1000000   /* nodes inferred, beyond 16 for each node of the model */
+
+/* A stored tensor of more elements is a weight, and only its shape and type are read. */
+#define DX_ONNX_MAX_ELEMENTS 4096
+#define DX_ONNX_MAX_INDICES 1048576 /* the same for INT32 and INT64 */
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,11 +36,21 @@ DX_API bool dx_is_onnx(const void *bytes, size_t size);
 DX_API dx_onnx_model *dx_onnx_load(const void *bytes, size_t size, const dx_allocator *allocator,
                                    dx_error *error);
 
+/**
+ * The same, but it copies nothing: the bytes must stay as they are until the model is
+ * freed. Only saving reads a weight, so a mapped file of any size takes little memory.
+ */
+DX_API dx_onnx_model *dx_onnx_load_borrowed(const void *bytes, size_t size,
+                                            const dx_allocator *allocator, dx_error *error);
+
 /** Frees a model, or NULL. What it added to a scope stays there. */
 DX_API void dx_onnx_free(dx_onnx_model *model);
 
 /** Every tensor that a node of the main graph makes is an output, in the order of the nodes. */
 #define DX_ONNX_ALL_TENSORS 1U
+
+/** The outputs of an operator without a rule have the sizes that the file declares. */
+#define DX_ONNX_TRUST_DECLARED 2U
 
 /**
  * Infers every shape, and adds the model's inputs, parameters, data-dependent sizes,
@@ -71,11 +85,49 @@ DX_API dx_onnx_tensor dx_onnx_tensor_at(const dx_onnx_model *model, size_t index
 /** Whether the main graph has a tensor of this name, and then its index. */
 DX_API bool dx_onnx_find_tensor(const dx_onnx_model *model, dx_text name, size_t *index);
 
+/**
+ * The elements of a small integer tensor, such as the result of `Shape`, as a list. Invalid
+ * unless all are known. The scope of dx_onnx_infer must still be as it was left.
+ */
+DX_API dx_expr dx_onnx_tensor_values(dx_onnx_model *model, size_t index);
+
+/** A node of the main graph. The model owns the texts, and ONNX's own domain is empty. */
+typedef struct dx_onnx_node_info {
+    dx_text name, domain, op_type;
+    size_t input_count, output_count;
+    size_t capture_count; /* tensors of the main graph that its subgraphs read */
+    size_t reserved[3];
+} dx_onnx_node_info;
+
+/** The nodes are in an order that can run: the file's, if that can. */
+DX_API size_t dx_onnx_node_count(const dx_onnx_model *model);
+
+/** Past the last it is zeroed. */
+DX_API dx_onnx_node_info dx_onnx_node_at(const dx_onnx_model *model, size_t index);
+
+/** An input or output that is left out, or past the last. */
+#define DX_ONNX_NO_TENSOR SIZE_MAX
+
+/** The index of a tensor, for dx_onnx_tensor_at. A node's captures follow its inputs. */
+DX_API size_t dx_onnx_node_input(const dx_onnx_model *model, size_t node, size_t index);
+DX_API size_t dx_onnx_node_output(const dx_onnx_model *model, size_t node, size_t index);
+
 /** What the last dx_onnx_infer had to say, such as one line for each operator without a rule. */
 DX_API size_t dx_onnx_warning_count(const dx_onnx_model *model);
 
 /** The text lasts until the model is inferred again or freed. Past the last it is empty. */
 DX_API dx_text dx_onnx_warning(const dx_onnx_model *model, size_t index);
+
+/** An operator or a loop whose requirements are not all among the guards, and why. */
+typedef struct dx_onnx_omission {
+    dx_text subject, reason;
+} dx_onnx_omission;
+
+/** Unless this is 0, the model may refuse an input that meets every guard. */
+DX_API size_t dx_onnx_unchecked_count(const dx_onnx_model *model);
+
+/** The texts are as a warning's. */
+DX_API dx_onnx_omission dx_onnx_unchecked(const dx_onnx_model *model, size_t index);
 
 /**
  * Returns the size of the model with the inferred shapes and element types in its `value_info`,
@@ -83,6 +135,16 @@ DX_API dx_text dx_onnx_warning(const dx_onnx_model *model, size_t index);
  * left. Returns 0 on failure, such as DX_ERROR_ARGUMENT before dx_onnx_infer has succeeded.
  */
 DX_API size_t dx_onnx_save(dx_onnx_model *model, void *buffer, size_t capacity, dx_error *error);
+
+/** Takes the next bytes of a model, which last until it returns. False stops the saving. */
+typedef bool dx_onnx_sink(void *state, const void *bytes, size_t size);
+
+/**
+ * As dx_onnx_save, but it hands the model to `sink` in parts, with each weight straight from
+ * the loaded bytes. Any other failure comes before the first part; the sink's is DX_ERROR_ARGUMENT.
+ */
+DX_API size_t dx_onnx_stream(dx_onnx_model *model, dx_onnx_sink *sink, void *state,
+                             dx_error *error);
 
 /* Rules for the host's own operators. */
 
@@ -102,6 +164,12 @@ typedef dx_status dx_onnx_rule(void *state, dx_onnx_node *node, dx_context *cx, 
  */
 DX_API dx_status dx_onnx_add_rule(dx_onnx_model *model, dx_text domain, dx_text op_type,
                                   dx_onnx_rule *rule, void *state);
+
+/**
+ * The same from text, which is copied: `example.Twice: [*lead, n] -> [*lead, 2*n]`.
+ * DX_ERROR_SYNTAX if it names no operator. dx_onnx_infer reads the signature itself.
+ */
+DX_API dx_status dx_onnx_add_signature(dx_onnx_model *model, dx_text text, dx_error *error);
 
 /** The origin for the node's guards, such as `Conv stem/conv1`. */
 DX_API dx_text dx_onnx_origin(const dx_onnx_node *node);

@@ -87,7 +87,7 @@ bool is_onnx_file(const char *path, dx_text contents)
 onnx_file *open_onnx_file(const options *given, buffer *contents)
 {
     (void)contents;
-    complain("%s is an ONNX model, and this dimexpr was built without protobuf-c, which reads them",
+    complain("%s is an ONNX model, and this dimexpr was built without dimexpr::onnx",
              given->subject);
     return NULL;
 }

@@ -66,7 +66,7 @@ class Docs(unittest.TestCase):
         (self.folder / "example.c").write_text(text, encoding="utf-8")
         libraries = [f"{BUILD}/libdimexpr.a"]
         if "<dimexpr/onnx.h>" in text:
-            libraries = [f"{BUILD}/libdimexpr_onnx.a", *libraries, "-lprotobuf-c"]
+            libraries = [f"{BUILD}/libdimexpr_onnx.a", *libraries]
         paths = shlex.join([f"-I{ROOT}/include", "example.c", *libraries])
         compiled = self.shell(f"$CC $CFLAGS -std=c11 -Wall -Wextra -Wpedantic {paths} -o example")
         self.assertEqual((0, ""), compiled)
@@ -83,7 +83,7 @@ class Docs(unittest.TestCase):
 
     def run_block(self, previous: Block, block: Block, following: Block) -> None:
         if ".onnx" in block.text and not (BUILD / "libdimexpr_onnx.a").exists():
-            self.skipTest("built without protobuf-c")
+            self.skipTest("built without dimexpr::onnx")
         if block.language == "console":
             self.run_console(block.text)
         elif block.language == "c":

@@ -56,7 +56,7 @@ class Symbols(unittest.TestCase):
         lists = ("runtime_symbols.txt", "compiler_symbols.txt", "onnx_symbols.txt")
         self.assertEqual(declared, set().union(*map(listed, lists)))
 
-    @unittest.skipUnless((BUILD / "libdimexpr_onnx.so").exists(), "built without protobuf-c")
+    @unittest.skipUnless((BUILD / "libdimexpr_onnx.so").exists(), "built without dimexpr::onnx")
     def test_the_onnx_library_exports_its_list(self) -> None:
         exported = names("libdimexpr_onnx.so", "--dynamic", "--defined-only")
         self.assertEqual(exported, listed("onnx_symbols.txt"))

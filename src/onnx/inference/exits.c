@@ -30,7 +30,7 @@ _Noreturn void dxo_refuse(dxo_call *call, const char *format, ...)
     /* After a failed allocation, a rule may have drawn a wrong conclusion. */
     dxo_check(call);
     va_start(arguments, format);
-    dxo_format_error(&call->arena->trap->error, DX_ERROR_SHAPE, format, arguments);
+    dxo_set_trap_error(call->arena->trap, DX_ERROR_SHAPE, format, arguments);
     va_end(arguments);
     dxo_escape(call->arena->trap);
 }
@@ -59,19 +59,10 @@ bool dxo_is_refusal(const dxo_call *call)
 void dxo_warn(dxo_call *call, dx_text warning)
 {
     dxo_inference *inference = call->inference;
-    dx_onnx_model *model = inference->model;
     void **given = dxo_table_place(call->arena, &inference->warned, warning);
 
     if (*given)
         return;
-    if (model->warning_count == inference->warning_capacity) {
-        dx_text *warnings = DXO_NEW(call->arena, dx_text, 2 * model->warning_count + 1);
-
-        for (size_t i = 0; i < model->warning_count; i++)
-            warnings[i] = model->warnings[i];
-        model->warnings = warnings;
-        inference->warning_capacity = 2 * model->warning_count + 1;
-    }
-    model->warnings[model->warning_count++] = warning;
+    DXO_PUSH(call->arena, &inference->results->warnings, warning);
     *given = given;
 }

@@ -18,14 +18,14 @@ dx_text dxo_claim_name(dxo_call *call, dxo_table *taken, dx_text wanted)
 /* The element count of an input whose elements could be parameters; 0 for any other. */
 static size_t possible_parameter_count(const dxo_variable *input)
 {
-    const dxo_wire_tensor_type *type = input->declared ? input->declared->tensor : NULL;
+    const dxo_type *type = &input->declared;
     int64_t count = 1;
 
-    if (input->initializer || !type || !type->shape ||
+    if (input->initializer || type->is_sequence || type->is_optional || !type->has_rank ||
         (!dxo_integer_bits(type->element_type) && type->element_type != DXO_BOOL))
         return 0;
-    for (size_t i = 0; i < type->shape->n_axes && count > 0; i++) {
-        const dxo_wire_axis *axis = type->shape->axes[i];
+    for (size_t i = 0; i < type->rank && count > 0; i++) {
+        const dxo_axis_type *axis = &type->axes[i];
 
         if (!dxo_is_fixed_axis(axis) || axis->size > MOST_PARAMETERS_OF_AN_INPUT / count)
             return 0;
@@ -93,21 +93,21 @@ static void declare_parameters(dxo_call *call, const dxo_variable *input, dxo_va
     value->elements = elements;
 }
 
-static const dxo_wire_tensor_type *tensor_type_of(dxo_call *call, const dxo_variable *input)
+static const dxo_type *tensor_type_of(const dxo_variable *input)
 {
-    const dxo_wire_type *type = dxo_without_optional(call, input->declared);
+    const dxo_type *type = &input->declared;
 
-    return type && !input->initializer ? type->tensor : NULL;
+    return !type->is_sequence && !input->initializer ? type : NULL;
 }
 
 /* So that no name that we make up is one of them. */
-static void reserve_axis_names(dxo_call *call, const dxo_wire_shape *shape)
+static void reserve_axis_names(dxo_call *call, const dxo_type *shape)
 {
-    for (size_t i = 0; i < shape->n_axes; i++) {
-        if (!dxo_is_named_axis(shape->axes[i]))
+    for (size_t i = 0; i < shape->rank; i++) {
+        if (!dxo_is_named_axis(&shape->axes[i]))
             continue;
 
-        dx_text name = dxo_safe_text(call->arena, dxo_text_of(shape->axes[i]->name));
+        dx_text name = dxo_safe_text(call->arena, shape->axes[i].name);
         dx_expr symbol = dx_symbol(call->cx, name);
 
         *dxo_table_place(call->arena, &call->inference->symbol_names, name) =
@@ -116,37 +116,37 @@ static void reserve_axis_names(dxo_call *call, const dxo_wire_shape *shape)
     }
 }
 
-static dx_expr axis_size(dxo_call *call, dx_text input_name, const dxo_wire_shape *shape, size_t i)
+static dx_expr axis_size(dxo_call *call, dx_text input_name, const dxo_type *shape, size_t i)
 {
-    const dxo_wire_axis *axis = shape->axes[i];
+    const dxo_axis_type *axis = &shape->axes[i];
 
     if (dxo_is_fixed_axis(axis))
         return dxo_number(call, axis->size);
     if (dxo_is_named_axis(axis))
-        return dx_symbol(call->cx, dxo_safe_text(call->arena, dxo_text_of(axis->name)));
+        return dx_symbol(call->cx, dxo_safe_text(call->arena, axis->name));
     return dx_symbol(call->cx,
                      dxo_claim_name(call, &call->inference->symbol_names,
                                     dxo_format(call->arena, "%s_d%zu", input_name.data, i)));
 }
 
 static dxo_value *declare_tensor_input(dxo_call *call, dx_text name, size_t index,
-                                       const dxo_wire_tensor_type *type)
+                                       const dxo_type *type)
 {
-    if (!type || !type->shape) {
+    if (!type || !type->has_rank) {
         dxo_value *value = dxo_unknown(call, type ? type->element_type : 0);
 
         value->shape = dx_add_input(call->scope, name, dx_input(call->cx, index));
         return value;
     }
 
-    dx_expr *sizes = DXO_NEW(call->arena, dx_expr, type->shape->n_axes);
-    for (size_t i = 0; i < type->shape->n_axes; i++)
-        sizes[i] = axis_size(call, name, type->shape, i);
+    dx_expr *sizes = DXO_NEW(call->arena, dx_expr, type->rank);
+    for (size_t i = 0; i < type->rank; i++)
+        sizes[i] = axis_size(call, name, type, i);
 
-    dx_expr signature = dxo_pack(call, (dxo_list){sizes, type->shape->n_axes});
+    dx_expr signature = dxo_pack(call, (dxo_list){sizes, type->rank});
     dx_add_input(call->scope, name, signature);
     dxo_accept(call, signature);
-    return dxo_tensor(call, type->element_type, (dxo_list){sizes, type->shape->n_axes});
+    return dxo_tensor(call, type->element_type, (dxo_list){sizes, type->rank});
 }
 
 void dxo_declare_inputs(dxo_call *call)
@@ -155,31 +155,30 @@ void dxo_declare_inputs(dxo_call *call)
     dxo_table input_names = {0};
 
     for (size_t i = 0; i < graph->input_count; i++) {
-        const dxo_wire_tensor_type *type = tensor_type_of(call, graph->inputs[i]);
+        const dxo_type *type = tensor_type_of(graph->inputs[i]);
 
-        if (type && type->shape)
-            reserve_axis_names(call, type->shape);
+        if (type && type->has_rank)
+            reserve_axis_names(call, type);
     }
     for (size_t i = 0; i < graph->input_count; i++) {
         dxo_variable *input = graph->inputs[i];
-        const dxo_wire_type *type = dxo_without_optional(call, input->declared);
+        const dxo_type *type = &input->declared;
         size_t index = input_names.count;
 
         if (input->initializer)
             continue;
         /* A sequence has no one shape that a run could be given. */
-        if (type && type->sequence) {
-            input->value = dxo_declared_value(call, input->declared);
+        if (type->is_sequence) {
+            DXO_VALUE(call, input) = dxo_declared_value(call, type);
             continue;
         }
 
-        dxo_value *value =
-            declare_tensor_input(call, dxo_claim_name(call, &input_names, input->name), index,
-                                 tensor_type_of(call, input));
+        dxo_value *value = declare_tensor_input(
+            call, dxo_claim_name(call, &input_names, input->name), index, tensor_type_of(input));
         dxo_check(call);
-        if (type != input->declared)
+        if (type->is_optional)
             value->presence = dxo_data_condition(call);
         declare_parameters(call, input, value);
-        input->value = value;
+        DXO_VALUE(call, input) = value;
     }
 }

@@ -1,48 +1,13 @@
 /* The calls that a host's rule makes. A failure in one waits for the rule to return. */
 #include "onnx/rules/rules.h"
 
-typedef struct new_rule {
-    dx_onnx_model *model;
-    dx_text domain, op_type;
-    dx_onnx_rule *rule;
-    void *state;
-} new_rule;
-
-static dx_text copied(dxo_arena *arena, dx_text text)
-{
-    char *copy = dxo_allocate(arena, text.length);
-
-    return (dx_text){text.length > 0 ? memcpy(copy, text.data, text.length) : "", text.length};
-}
-
-static void add_rule(void *argument)
-{
-    const new_rule *added = argument;
-    dxo_arena *arena = &added->model->arena;
-    dxo_operator *op = dxo_operator_named(added->model, copied(arena, added->domain),
-                                          copied(arena, added->op_type), dx_string(""));
-
-    op->host_rule = added->rule;
-    op->host_state = added->state;
-}
-
-dx_status dx_onnx_add_rule(dx_onnx_model *model, dx_text domain, dx_text op_type,
-                           dx_onnx_rule *rule, void *state)
-{
-    if (!model || !rule)
-        return DX_ERROR_ARGUMENT;
-    return dxo_attempt(&model->trap, add_rule, &(new_rule){model, domain, op_type, rule, state})
-               ? DX_OK
-               : model->trap.error.code;
-}
-
 void dxo_apply_host_rule(dxo_call *call)
 {
-    const dxo_operator *op = call->node->op;
+    const dxo_user_rule *rule = &call->inference->request->user_rules[call->node->op->id];
 
     dxo_origin(call);
 
-    dx_status status = op->host_rule(op->host_state, call, call->cx, call->scope);
+    dx_status status = rule->function(rule->state, call, call->cx, call->scope);
     if (call->has_failed) {
         dx_take_error(call->cx, NULL);
         dxo_escape(call->arena->trap);
@@ -143,8 +108,8 @@ dx_status dx_onnx_set_output(dx_onnx_node *node, size_t index, int32_t element_t
 
 bool dx_onnx_get_integer(const dx_onnx_node *node, dx_text name, int64_t *value)
 {
-    const dxo_wire_attribute *attribute = dxo_find_attribute(node, name).wire;
-    bool is_found = attribute && (attribute->has_integer || attribute->kind == DXO_ATTRIBUTE_INT);
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_INT;
 
     if (is_found)
         *value = attribute->integer;
@@ -153,19 +118,18 @@ bool dx_onnx_get_integer(const dx_onnx_node *node, dx_text name, int64_t *value)
 
 bool dx_onnx_get_integers(const dx_onnx_node *node, dx_text name, dx_dims *values)
 {
-    const dxo_wire_attribute *attribute = dxo_find_attribute(node, name).wire;
-    bool is_found =
-        attribute && (attribute->n_integers > 0 || attribute->kind == DXO_ATTRIBUTE_INTS);
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_INTS;
 
     if (is_found)
-        *values = (dx_dims){attribute->integers, attribute->n_integers};
+        *values = attribute->integers;
     return is_found;
 }
 
 bool dx_onnx_get_float(const dx_onnx_node *node, dx_text name, float *value)
 {
-    const dxo_wire_attribute *attribute = dxo_find_attribute(node, name).wire;
-    bool is_found = attribute && (attribute->has_real || attribute->kind == DXO_ATTRIBUTE_FLOAT);
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_FLOAT;
 
     if (is_found)
         *value = attribute->real;
@@ -174,10 +138,10 @@ bool dx_onnx_get_float(const dx_onnx_node *node, dx_text name, float *value)
 
 bool dx_onnx_get_text(const dx_onnx_node *node, dx_text name, dx_text *value)
 {
-    const dxo_wire_attribute *attribute = dxo_find_attribute(node, name).wire;
-    bool is_found = attribute && (attribute->has_text || attribute->kind == DXO_ATTRIBUTE_STRING);
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_STRING;
 
     if (is_found)
-        *value = dxo_text_of(attribute->text);
+        *value = attribute->text;
     return is_found;
 }

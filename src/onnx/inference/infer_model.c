@@ -1,4 +1,4 @@
-/* dx_onnx_infer, and what it leaves for the host to read. */
+/* Inferring a whole model, and what the host sees of a value. */
 #include "onnx/inference/extensions.h"
 #include "onnx/rules/rules.h"
 
@@ -39,7 +39,7 @@ static const dxo_value *settled(dxo_call *call, const dxo_value *value)
 static void declare_output(inference_job *job, const dxo_variable *variable)
 {
     dxo_call *call = &job->call;
-    dx_expr shape = shape_of(variable->value);
+    dx_expr shape = shape_of(DXO_VALUE(call, variable));
 
     if (!dx_is_valid(shape) && !dx_is_valid(job->unknown))
         job->unknown = dxo_data_size(call, 0, DXO_NOT_KNOWN);
@@ -65,15 +65,27 @@ static void survey_parameters(dxo_call *call)
     dxo_suppose(call, dx_boolean(call->cx, true), infer_graph, call);
     inference->is_surveying = false;
     inference->symbol_names = (dxo_table){0};
+    memset(inference->results->values, 0, inference->model->variable_count * sizeof(dxo_value *));
     inference->data_size_count = inference->visits = 0;
 }
 
-static void infer_model(void *argument)
+void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *results)
 {
-    inference_job *job = argument;
+    const dxo_model *model = request->model;
+    const dxo_graph *graph = model->graph;
+    dxo_inference inference = {
+        model, request, results,
+        .standards = DXO_NEW(arena, const dxo_standard_operator *, model->operator_count)};
+    inference_job whole = {.call = {.inference = &inference,
+                                    .arena = arena,
+                                    .cx = dx_scope_context(request->scope),
+                                    .scope = request->scope},
+                           .flags = request->flags};
+    inference_job *job = &whole;
     dxo_call *call = &job->call;
-    const dxo_graph *graph = call->inference->model->graph;
 
+    results->values = DXO_NEW(arena, const dxo_value *, model->variable_count);
+    results->is_disputed = DXO_NEW(arena, bool, model->node_count);
     dxo_check(call);
     if (graph->opset != 0 && (graph->opset < DXO_FIRST_OPSET || graph->opset > DXO_LAST_OPSET))
         dxo_warn(call, dxo_format(call->arena,
@@ -83,10 +95,10 @@ static void infer_model(void *argument)
     if (dxo_may_have_parameters(graph))
         survey_parameters(call);
     infer_graph(call);
-    for (size_t i = 0; i < graph->variable_count; i++) {
-        dxo_variable *variable = &graph->variables[i];
+    for (size_t i = 0; i < graph->variables.count; i++) {
+        dxo_variable *variable = graph->variables.items[i];
 
-        variable->value = settled(call, variable->value);
+        DXO_VALUE(call, variable) = settled(call, DXO_VALUE(call, variable));
         if (job->flags & DX_ONNX_ALL_TENSORS && variable->producer)
             declare_output(job, variable);
     }
@@ -99,61 +111,23 @@ static void infer_model(void *argument)
     dxo_check(call);
 }
 
-dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)
+dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const dxo_value *value)
 {
-    dx_context *cx = dx_scope_context(scope);
+    dxo_inference inference = {0};
+    dxo_call call = {&inference, arena, dx_scope_context(scope), .scope = scope};
+    dxo_list elements = dxo_integer_bits(value->type) ? dxo_elements(&call, value) : (dxo_list){0};
 
-    if (!model || !scope)
-        return dxo_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer needs a model and a scope");
-    if (flags & ~DX_ONNX_ALL_TENSORS)
-        return dxo_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer has no flag %#x",
-                             flags & ~DX_ONNX_ALL_TENSORS);
+    if (!elements.at || elements.count > DX_MAX_RANK)
+        return DXO_NOT_KNOWN;
 
-    dxo_inference inference = {.model = model};
-    inference_job job = {
-        .call = {.inference = &inference, .arena = &model->results, .cx = cx, .scope = scope},
-        .flags = flags};
-
-    dxo_free_arena(&model->results);
-    model->cx = NULL;
-    model->warning_count = 0;
-    if (!dxo_attempt(&model->trap, infer_model, &job)) {
-        dx_take_error(cx, NULL);
-        return dxo_hand_over(&model->trap, error);
+    dx_expr *simplified = dxo_copy(&call, elements);
+    for (size_t i = 0; i < elements.count; i++) {
+        if (!dx_is_valid(simplified[i]))
+            return DXO_NOT_KNOWN;
+        simplified[i] = dx_simplify(scope, simplified[i]);
     }
-    model->cx = cx;
-    return DX_OK;
-}
 
-size_t dx_onnx_tensor_count(const dx_onnx_model *model)
-{
-    return model ? model->graph->variable_count : 0;
-}
-
-dx_onnx_tensor dx_onnx_tensor_at(const dx_onnx_model *model, size_t index)
-{
-    if (index >= dx_onnx_tensor_count(model))
-        return (dx_onnx_tensor){0};
-
-    const dxo_variable *variable = &model->graph->variables[index];
-    return dxo_public_tensor(variable->name, model->cx ? variable->value : NULL);
-}
-
-bool dx_onnx_find_tensor(const dx_onnx_model *model, dx_text name, size_t *index)
-{
-    const dxo_variable *variable = model ? dxo_table_find(&model->names, name) : NULL;
-
-    if (variable && index)
-        *index = variable->index;
-    return variable != NULL;
-}
-
-size_t dx_onnx_warning_count(const dx_onnx_model *model)
-{
-    return model ? model->warning_count : 0;
-}
-
-dx_text dx_onnx_warning(const dx_onnx_model *model, size_t index)
-{
-    return index < dx_onnx_warning_count(model) ? model->warnings[index] : dx_string("");
+    dx_expr list = dx_list(call.cx, simplified, elements.count);
+    dxo_check(&call);
+    return list;
 }

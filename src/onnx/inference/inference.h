@@ -4,25 +4,7 @@
 
 #include <dimexpr/dimexpr.h>
 
-#include "onnx/model/onnx_model.h"
-
-/* The element types that rules name, by their numbers in TensorProto.DataType. */
-enum {
-    DXO_FLOAT = 1,
-    DXO_UINT8 = 2,
-    DXO_INT8 = 3,
-    DXO_UINT16 = 4,
-    DXO_INT16 = 5,
-    DXO_INT32 = 6,
-    DXO_INT64 = 7,
-    DXO_STRING = 8,
-    DXO_BOOL = 9,
-    DXO_FLOAT16 = 10,
-    DXO_DOUBLE = 11,
-    DXO_UINT32 = 12,
-    DXO_UINT64 = 13,
-    DXO_BFLOAT16 = 16
-};
+#include "onnx/inference/engine.h"
 
 /* Outputs past these have the element type of the last. */
 enum { DXO_TYPED_OUTPUTS = 3 };
@@ -47,7 +29,10 @@ typedef enum dxo_exit {
 enum { DXO_KEPT_NUMBERS = 128 };
 
 typedef struct dxo_inference {
-    dx_onnx_model *model;
+    const dxo_model *model;
+    const dxo_request *request;
+    dxo_results *results;
+    const struct dxo_standard_operator **standards; /* by the operator's id */
     dxo_table memo;
     dx_expr numbers[DXO_KEPT_NUMBERS];
     struct dxo_extension *extension; /* the innermost one open; NULL outside them all */
@@ -60,7 +45,6 @@ typedef struct dxo_inference {
     dxo_table parameters;   /* from the name of one to its place in `is_parameter` */
     bool is_surveying;      /* this pass only finds which integer inputs are parameters */
     dxo_table warned;
-    size_t warning_capacity;
 } dxo_inference;
 
 /* What a rule is given. The graph's inputs are declared in a call without a node. */
@@ -81,10 +65,13 @@ struct dx_onnx_node {
     bool has_failed;                  /* inside a host's rule, which no jump may cross */
 };
 
+#define DXO_VALUE(call, variable) ((call)->inference->results->values[(variable)->id])
+#define DXO_STANDARD(call) ((call)->inference->standards[(call)->node->op->id])
+
 /* Ways out of a rule. */
 
 /* The node cannot run. Inside a branch, that means that the branch is not taken. */
-DXO_PRINTF(2) _Noreturn void dxo_refuse(dxo_call *call, const char *format, ...);
+DX_PRINTF(2, 3) _Noreturn void dxo_refuse(dxo_call *call, const char *format, ...);
 
 /* The outputs that the rule has not given are unknown. */
 _Noreturn void dxo_give_up(dxo_call *call);
@@ -109,9 +96,6 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
 
 /* Calls the host's rule for the node. */
 void dxo_apply_host_rule(dxo_call *call);
-
-/* A value as the host sees it. */
-dx_onnx_tensor dxo_public_tensor(dx_text name, const dxo_value *value);
 
 /* Gives the main graph's inputs their values, and declares them in the scope. */
 void dxo_declare_inputs(dxo_call *call);

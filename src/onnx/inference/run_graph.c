@@ -10,15 +10,15 @@ enum {
     MOST_SHOWN_INPUTS = 8
 };
 
-static const dxo_value *value_of(const dxo_variable *variable)
+static const dxo_value *value_of(const dxo_call *call, const dxo_variable *variable)
 {
-    return variable ? variable->value : NULL;
+    return variable ? DXO_VALUE(call, variable) : NULL;
 }
 
 static void load_inputs(dxo_call *call)
 {
     for (size_t i = 0; i < call->input_count; i++) {
-        const dxo_value *value = value_of(call->node->inputs[i]);
+        const dxo_value *value = value_of(call, call->node->inputs[i]);
 
         while (value && value->kind == DXO_CHOICE)
             value = value->parts[dxo_decide(call, value->condition) ? 0 : 1];
@@ -32,7 +32,7 @@ static void set_types(dxo_call *call, const dxo_standard_operator *standard)
         int type = standard->types[i];
         size_t like = (size_t)-type;
         const dxo_value *input =
-            type <= 0 && like < call->input_count ? value_of(call->node->inputs[like]) : NULL;
+            type <= 0 && like < call->input_count ? value_of(call, call->node->inputs[like]) : NULL;
 
         call->types[i] = type > 0 ? type : input ? input->type : 0;
     }
@@ -44,10 +44,10 @@ static void call_function(dxo_call *call, const dxo_graph *body)
         if (outer->node->op == call->node->op)
             dxo_fail(call->arena->trap, DX_ERROR_FORMAT, "the function calls itself, in a cycle");
     for (size_t i = 0; i < body->input_count; i++)
-        body->inputs[i]->value = dxo_optional_input(call, i);
+        DXO_VALUE(call, body->inputs[i]) = dxo_optional_input(call, i);
     dxo_run_graph(call, body, call);
     for (size_t i = 0; i < body->output_count && i < call->output_count; i++)
-        call->outputs[i] = body->outputs[i]->value;
+        call->outputs[i] = DXO_VALUE(call, body->outputs[i]);
 }
 
 static void warn_of_no_rule(dxo_call *call, const dxo_operator *op)
@@ -64,23 +64,23 @@ static void apply_rule(void *argument)
 {
     dxo_call *call = argument;
     dxo_inference *inference = call->inference;
-    dxo_operator *op = call->node->op;
+    const dxo_operator *op = call->node->op;
+    bool has_host_rule = inference->request->user_rules[op->id].function != NULL;
 
     if (++inference->visits >
         DX_ONNX_MAX_VISITS + VISITS_FOR_EACH_NODE * inference->model->node_count)
         dxo_fail(call->arena->trap, DX_ERROR_LIMIT,
                  "loops and function calls unfold past the limit of %d nodes (DX_ONNX_MAX_VISITS)",
                  DX_ONNX_MAX_VISITS);
-    if (!op->is_looked_up && op->domain.length == 0)
-        op->standard = dxo_find_standard_operator(op->name);
-    op->is_looked_up = true;
-    if (op->standard && !op->host_rule)
-        set_types(call, op->standard);
+    if (!DXO_STANDARD(call) && op->domain.length == 0)
+        DXO_STANDARD(call) = dxo_find_standard_operator(op->name);
+    if (DXO_STANDARD(call) && !has_host_rule)
+        set_types(call, DXO_STANDARD(call));
     load_inputs(call);
-    if (op->host_rule)
+    if (has_host_rule)
         dxo_apply_host_rule(call);
-    else if (op->standard)
-        op->standard->rule(call);
+    else if (DXO_STANDARD(call))
+        DXO_STANDARD(call)->rule(call);
     else if (op->function)
         call_function(call, op->function);
     else
@@ -97,10 +97,8 @@ static const char *shown_shape(dxo_call *call, const dxo_value *value)
 
     size_t length = dx_print(call->cx, value->shape, text, sizeof text);
     dx_take_error(call->cx, NULL);
-    text[length > 0 ? dxo_safe_length(dx_string(text)) : 0] = '\0';
-    return dxo_format(call->arena, "%s%s", length > 0 ? text : "?",
-                      length < sizeof text ? "" : "...")
-        .data;
+    dx_mark_cut(&(dx_writer){text, sizeof text, length});
+    return length > 0 ? dxo_format(call->arena, "%s", text).data : "?";
 }
 
 /* Makes the trap's error name the node and the shapes of its inputs. */
@@ -125,7 +123,7 @@ static void fill_from_declarations(dxo_call *call)
         if (call->outputs[i] || !output)
             continue;
 
-        dxo_value *value = dxo_declared_value(call, output->declared);
+        dxo_value *value = dxo_declared_value(call, &output->declared);
         if (value->type == 0)
             value->type = dxo_output_type(call, i);
         call->outputs[i] = value;
@@ -181,8 +179,8 @@ static void infer_outputs(void *argument)
     if (!dxo_attempt(call->arena->trap, apply_rule, call)) {
         dxo_exit exit = inference->exit;
         /* Before opset 7 some operators had another form, which their rules refuse. */
-        bool is_outdated = call->opset < DXO_FIRST_OPSET && call->node->op->standard &&
-                           !call->node->subgraphs && dxo_is_refusal(call);
+        bool is_outdated = call->opset < DXO_FIRST_OPSET && DXO_STANDARD(call) &&
+                           !call->node->has_subgraphs && dxo_is_refusal(call);
 
         if (exit == DXO_EXPLAINED ||
             (exit == DXO_FAILED && call->arena->trap->error.code == DX_ERROR_MEMORY))
@@ -203,12 +201,17 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
             call->arena->trap, DX_ERROR_LIMIT,
             "graphs and functions are nested deeper than the limit of %d (DX_ONNX_MAX_NESTING)",
             DX_ONNX_MAX_NESTING);
-    for (size_t i = 0; i < graph->variable_count; i++)
-        if (graph->variables[i].initializer)
-            graph->variables[i].value = dxo_stored_value(call, graph->variables[i].initializer);
-    for (size_t i = 0; i < graph->node_count; i++) {
-        const dxo_node *node = graph->order[i];
-        size_t input_count = node->wire->n_inputs, output_count = node->wire->n_outputs;
+    for (size_t i = 0; i < graph->variables.count; i++) {
+        const dxo_variable *variable = graph->variables.items[i];
+
+        if (variable->is_overridable && call->inference->request->flags & DXO_OPEN_DEFAULTS)
+            DXO_VALUE(call, variable) = dxo_unknown(call, variable->initializer->element_type);
+        else if (variable->initializer)
+            DXO_VALUE(call, variable) = dxo_stored_value(call, variable->initializer);
+    }
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const dxo_node *node = graph->nodes.items[i];
+        size_t input_count = node->input_count, output_count = node->output_count;
         const dxo_value **values =
             DXO_NEW(call->arena, const dxo_value *, input_count + output_count);
         node_case job = {{.inference = call->inference,
@@ -227,7 +230,7 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
         infer_outputs(&job);
         for (size_t k = 0; k < output_count; k++)
             if (node->outputs[k])
-                node->outputs[k]->value = job.call.outputs[k];
+                DXO_VALUE(call, node->outputs[k]) = job.call.outputs[k];
     }
     call->inference->depth--;
 }

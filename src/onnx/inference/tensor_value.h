@@ -32,7 +32,7 @@ struct dxo_value {
 
     /* A tensor. */
     const dx_expr *elements; /* row by row, or NULL: see dxo_elements */
-    const dxo_wire_tensor *stored;
+    const dxo_stored_tensor *stored;
     dxo_extremes extremes;
 
     /* A sequence's items, if each is known; the two cases of a choice; or the tensors that were
@@ -48,7 +48,7 @@ struct dxo_value {
 };
 
 #define DXO_LIST(...) \
-    ((dxo_list){(const dx_expr[]){__VA_ARGS__}, DXO_COUNT(((const dx_expr[]){__VA_ARGS__}))})
+    ((dxo_list){(const dx_expr[]){__VA_ARGS__}, DX_COUNT(((const dx_expr[]){__VA_ARGS__}))})
 #define DXO_SCALAR ((dxo_list){NULL, 0})
 
 /* An index that is not a constant picks among at most this many elements or items. */
@@ -105,23 +105,13 @@ const dxo_value *dxo_either(dxo_call *call, dx_expr condition, const dxo_value *
 /* What the file says, in declared_types.c and stored_tensors.c. */
 
 /* `type` may be NULL. */
-dxo_value *dxo_declared_value(dxo_call *call, const dxo_wire_type *type);
+dxo_value *dxo_declared_value(dxo_call *call, const dxo_type *type);
 
-/* Whether the file gives an axis a size, or a name that is more than a placeholder. */
-bool dxo_is_fixed_axis(const dxo_wire_axis *axis);
-bool dxo_is_named_axis(const dxo_wire_axis *axis);
-
-/* The type inside an optional's; any other as it is. */
-const dxo_wire_type *dxo_without_optional(dxo_call *call, const dxo_wire_type *type);
-
-dxo_value *dxo_stored_value(dxo_call *call, const dxo_wire_tensor *tensor);
+dxo_value *dxo_stored_value(dxo_call *call, const dxo_stored_tensor *tensor);
 
 /* The elements of a stored tensor that has `count`; NULL if the file does not hold them. */
-const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_wire_tensor *tensor, size_t count);
-dxo_extremes dxo_stored_extremes(dxo_call *call, const dxo_wire_tensor *tensor);
-
-/* The width of an integer type, negative if it is signed; 0 for any other type. */
-int dxo_integer_bits(int32_t type);
+const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_stored_tensor *tensor, size_t count);
+dxo_extremes dxo_stored_extremes(dxo_call *call, const dxo_stored_tensor *tensor);
 
 static inline bool dxo_is_real_type(int32_t type)
 {

@@ -1,46 +1,27 @@
 #include "onnx/rules/rules.h"
 
-static size_t index_of(dxo_wire_attribute *const *attributes, size_t count, dx_text name)
+dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name)
 {
-    size_t i = 0;
+    const dxo_attribute *own = dxo_attribute_named(&call->node->attributes, name);
 
-    while (i < count && !dxo_is_same_text(dxo_text_of(attributes[i]->name), name))
-        i++;
-    return i;
+    if (own && own->reference.length > 0 && call->function) {
+        dxo_found_attribute given = dxo_find_attribute(call->function, own->reference);
+
+        if (given.wire)
+            return given;
+        own = dxo_attribute_named(&call->function->node->op->defaults, own->reference);
+    }
+    return (dxo_found_attribute){own, own ? own->graph : NULL, call->function};
 }
 
-static dxo_attribute default_of(const dxo_wire_function *function, dx_text name)
-{
-    size_t i = index_of(function->defaults, function->n_defaults, name);
-
-    return (dxo_attribute){.wire = i < function->n_defaults ? function->defaults[i] : NULL};
-}
-
-dxo_attribute dxo_find_attribute(const dxo_call *call, dx_text name)
-{
-    const dxo_node *node = call->node;
-    size_t i = index_of(node->wire->attributes, node->wire->n_attributes, name);
-
-    if (i == node->wire->n_attributes)
-        return (dxo_attribute){0};
-
-    dx_text reference = dxo_text_of(node->wire->attributes[i]->reference);
-    if (reference.length == 0 || !call->function)
-        return (dxo_attribute){node->wire->attributes[i],
-                               node->subgraphs ? node->subgraphs[i] : NULL, call->function};
-
-    dxo_attribute given = dxo_find_attribute(call->function, reference);
-    return given.wire ? given : default_of(call->function->node->op->definition, reference);
-}
-
-const dxo_wire_attribute *dxo_optional_attribute(const dxo_call *call, const char *name)
+const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name)
 {
     return dxo_find_attribute(call, dx_string(name)).wire;
 }
 
-const dxo_wire_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
+const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
     if (!attribute)
         dxo_refuse(call, "it needs the attribute %s", name);
@@ -49,7 +30,7 @@ const dxo_wire_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
 
 int64_t dxo_int(const dxo_call *call, const char *name, int64_t otherwise)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
     return attribute ? attribute->integer : otherwise;
 }
@@ -61,25 +42,26 @@ dx_expr dxo_needed_int(dxo_call *call, const char *name)
 
 dxo_list dxo_ints(dxo_call *call, const char *name, size_t count, int64_t otherwise)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
-    if (!attribute || attribute->n_integers == 0)
+    if (!attribute || attribute->integers.rank == 0)
         return dxo_filled(call, count, dxo_number(call, otherwise));
-    if (attribute->n_integers != count)
-        dxo_refuse(call, "%s has %zu elements, and needs %zu", name, attribute->n_integers, count);
-    return dxo_numbers(call, (dx_dims){attribute->integers, count});
+    if (attribute->integers.rank != count)
+        dxo_refuse(call, "%s has %zu elements, and needs %zu", name, attribute->integers.rank,
+                   count);
+    return dxo_numbers(call, attribute->integers);
 }
 
 bool dxo_text_is(const dxo_call *call, const char *name, const char *text)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
-    return attribute && dxo_is_same_text(dxo_text_of(attribute->text), dx_string(text));
+    return attribute && dx_is_same_text(attribute->text, dx_string(text));
 }
 
-dxo_attribute dxo_subgraph(dxo_call *call, const char *name)
+dxo_found_attribute dxo_subgraph(dxo_call *call, const char *name)
 {
-    dxo_attribute attribute = dxo_find_attribute(call, dx_string(name));
+    dxo_found_attribute attribute = dxo_find_attribute(call, dx_string(name));
 
     if (!attribute.graph)
         dxo_refuse(call, "it needs the graph %s", name);

@@ -48,12 +48,12 @@ static void require_ports(dxo_call *call, const dxo_graph *graph, size_t inputs,
 void dxo_if(dxo_call *call)
 {
     bool holds = dxo_decide(call, condition_input(call, 0));
-    dxo_attribute branch = dxo_subgraph(call, holds ? "then_branch" : "else_branch");
+    dxo_found_attribute branch = dxo_subgraph(call, holds ? "then_branch" : "else_branch");
 
     require_ports(call, branch.graph, 0, call->output_count);
     dxo_run_graph(call, branch.graph, branch.function);
     for (size_t i = 0; i < call->output_count; i++)
-        call->outputs[i] = branch.graph->outputs[i]->value;
+        call->outputs[i] = DXO_VALUE(call, branch.graph->outputs[i]);
 }
 
 /* An output that is left without a rank takes the shape that the file declares. */
@@ -61,7 +61,8 @@ static void give_if_known(dxo_call *call, size_t index, const dxo_value *value)
 {
     const dxo_variable *output = index < call->output_count ? call->node->outputs[index] : NULL;
 
-    if (value->has_rank || value->kind != DXO_TENSOR || !output || !output->declared)
+    if (value->has_rank || value->kind != DXO_TENSOR || !output ||
+        output->declared.element_type == 0)
         dxo_set_output(call, index, value);
 }
 
@@ -82,8 +83,9 @@ static void feed_loop(dxo_iteration *loop, dx_expr index)
 {
     dxo_call *call = loop->call;
 
-    loop->body.graph->inputs[0]->value = dxo_scalar(call, DXO_INT64, index);
-    loop->body.graph->inputs[1]->value = dxo_scalar(call, DXO_BOOL, dx_boolean(call->cx, true));
+    DXO_VALUE(call, loop->body.graph->inputs[0]) = dxo_scalar(call, DXO_INT64, index);
+    DXO_VALUE(call, loop->body.graph->inputs[1]) =
+        dxo_scalar(call, DXO_BOOL, dx_boolean(call->cx, true));
 }
 
 /* Without the input `cond`, the body's is ignored. */
@@ -91,7 +93,7 @@ static dx_expr next_condition(const dxo_iteration *loop)
 {
     if (!dxo_optional_input(loop->call, 1))
         return dx_boolean(loop->call->cx, true);
-    return condition_in(loop->call, loop->body.graph->outputs[0]->value);
+    return condition_in(loop->call, DXO_VALUE(loop->call, loop->body.graph->outputs[0]));
 }
 
 /* Says whether the loop ended. If not, what its first iterations required still holds. */
@@ -114,7 +116,7 @@ static bool unroll(dxo_iteration *loop, dx_expr goes_on)
             return false;
         dxo_run_body(loop, dxo_number(call, count), values);
         for (size_t i = 0; i < call->output_count || i < loop->state_count; i++)
-            values[i] = results[i]->value;
+            values[i] = DXO_VALUE(call, results[i]);
         goes_on = next_condition(loop);
     }
     for (size_t i = 0; i < call->output_count; i++)
@@ -277,7 +279,8 @@ static void feed_scan(dxo_iteration *iteration, dx_expr index)
 
     (void)index;
     for (size_t i = 0; i < job->slice_count; i++)
-        iteration->body.graph->inputs[iteration->state_count + i]->value = job->slices[i];
+        DXO_VALUE(iteration->call, iteration->body.graph->inputs[iteration->state_count + i]) =
+            job->slices[i];
 }
 
 /* Takes an axis from a value, whose size must be `*size` if that is known, and then is. */
@@ -347,7 +350,7 @@ static void feed_items(dxo_iteration *map, dx_expr index)
     for (size_t i = 0; i < call->input_count; i++) {
         const dxo_value *input = call->inputs[i];
 
-        map->body.graph->inputs[i]->value =
+        DXO_VALUE(call, map->body.graph->inputs[i]) =
             input->kind == DXO_SEQUENCE ? dxo_item_at(call, input, index) : input;
     }
 }
@@ -360,7 +363,7 @@ static void map_each_item(dxo_iteration *map, size_t length)
     for (size_t k = 0; k < length; k++) {
         dxo_run_body(map, dxo_number(call, (int64_t)k), NULL);
         for (size_t i = 0; i < call->output_count; i++) {
-            const dxo_value *item = map->body.graph->outputs[i]->value;
+            const dxo_value *item = DXO_VALUE(call, map->body.graph->outputs[i]);
 
             items[i * length + k] = item->kind == DXO_TENSOR ? item : dxo_unknown(call, item->type);
         }

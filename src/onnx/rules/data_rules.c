@@ -119,10 +119,10 @@ void dxo_string_split(dxo_call *call)
 void dxo_string_normalizer(dxo_call *call)
 {
     dxo_list x = dxo_sizes_of_least_rank(call, 0, 1);
-    const dxo_wire_attribute *stop_words = dxo_optional_attribute(call, "stopwords");
+    const dxo_attribute *stop_words = dxo_optional_attribute(call, "stopwords");
     dx_expr count = dxo_max(call, x.at[x.count - 1], dxo_number(call, 1));
 
-    if (stop_words && stop_words->n_texts > 0)
+    if (stop_words && stop_words->text_count > 0)
         count = dxo_data_size(call, 1, count);
     dxo_give(call, 0, dxo_replace(call, x, x.count - 1, count));
 }
@@ -131,10 +131,10 @@ void dxo_string_normalizer(dxo_call *call)
 void dxo_tf_idf(dxo_call *call)
 {
     dxo_list x = dxo_sizes_of_least_rank(call, 0, 1);
-    const dxo_wire_attribute *indexes = dxo_needed_attribute(call, "ngram_indexes");
+    const dxo_attribute *indexes = dxo_needed_attribute(call, "ngram_indexes");
     int64_t last = -1;
 
-    for (size_t i = 0; i < indexes->n_integers; i++)
-        last = indexes->integers[i] > last ? indexes->integers[i] : last;
+    for (size_t i = 0; i < indexes->integers.rank; i++)
+        last = indexes->integers.dims[i] > last ? indexes->integers.dims[i] : last;
     dxo_give(call, 0, dxo_replace(call, x, x.count - 1, dxo_plus(call, dxo_number(call, last), 1)));
 }

@@ -10,7 +10,7 @@ static dx_expr fitted(dxo_call *call, dx_expr element, int32_t type)
 
 void dxo_same_shape(dxo_call *call)
 {
-    dxo_function *function = call->node->op->standard->function;
+    dxo_function *function = DXO_STANDARD(call)->function;
     const dxo_value *x = dxo_input(call, 0);
     dxo_value *y = dxo_give_like(call, 0, x);
     dxo_list elements = function ? dxo_elements(call, x) : (dxo_list){0};
@@ -143,7 +143,7 @@ static const dx_expr *broadcast_elements(dxo_call *call, dxo_formula *formula, c
 
 void dxo_broadcast(dxo_call *call)
 {
-    dxo_formula *formula = call->node->op->standard->formula;
+    dxo_formula *formula = DXO_STANDARD(call)->formula;
     dxo_value *y = give_broadcast(call);
 
     if (!formula || (call->input_count == 1 && y->type != call->inputs[0]->type))
@@ -225,7 +225,7 @@ static dx_expr clip_to(dxo_call *call, dx_expr element, dxo_formula *keep, size_
 {
     int32_t type = call->inputs[0]->type;
     const dxo_value *input = dxo_optional_input(call, index);
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
     if (input) {
         dxo_list bound = dxo_elements(call, input);
@@ -265,7 +265,7 @@ void dxo_cumulative(dxo_call *call)
     if (!elements.at || x->sizes.count != 1 || !dxo_integer_bits(x->type))
         return;
 
-    dxo_formula *formula = call->node->op->standard->formula;
+    dxo_formula *formula = DXO_STANDARD(call)->formula;
     bool is_exclusive = dxo_int(call, "exclusive", 0), is_reversed = dxo_int(call, "reverse", 0);
     dx_expr *results = dxo_copy(call, elements);
     dx_expr total = dxo_number(call, formula == dxo_product_of);

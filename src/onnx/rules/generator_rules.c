@@ -1,65 +1,33 @@
 /* Operators that make a tensor from attributes, from a shape or from a few numbers. */
 #include "onnx/rules/rules.h"
 
-/* A list of numbers is read as a stored tensor is. */
-static void give_stored_vector(dxo_call *call, dxo_wire_tensor vector, size_t count)
-{
-    dxo_wire_tensor *stored = DXO_NEW(call->arena, dxo_wire_tensor, 1);
-
-    *stored = vector;
-    call->types[0] = vector.element_type;
-    dxo_give(call, 0, DXO_LIST(dxo_number(call, (int64_t)count)))->stored = stored;
-}
-
-static void give_sparse(dxo_call *call, const dxo_wire_sparse_tensor *sparse)
-{
-    call->types[0] = sparse->values ? sparse->values->element_type : 0;
-    dxo_give(call, 0, dxo_numbers(call, (dx_dims){sparse->dims, sparse->n_dims}));
-}
-
 void dxo_constant(dxo_call *call)
 {
-    if (call->node->wire->n_attributes != 1)
+    if (call->node->attributes.count != 1)
         dxo_refuse(call, "it needs just one attribute, its value");
 
-    dx_text name = dxo_text_of(call->node->wire->attributes[0]->name);
-    const dxo_wire_attribute *value = dxo_find_attribute(call, name).wire;
+    dx_text name = call->node->attributes.items[0].name;
+    const dxo_attribute *value = dxo_find_attribute(call, name).wire;
 
     if (!value)
         dxo_refuse(call, "the call of its function does not give its value");
     if (value->tensor)
         dxo_set_output(call, 0, dxo_stored_value(call, value->tensor));
-    else if (value->sparse_tensor)
-        give_sparse(call, value->sparse_tensor);
-    else if (dxo_is_same_text(name, dx_string("value_int")))
+    else if (dx_is_same_text(name, dx_string("value_int")))
         dxo_set_output(call, 0, dxo_scalar(call, DXO_INT64, dxo_number(call, value->integer)));
-    else if (dxo_is_same_text(name, dx_string("value_float")))
+    else if (dx_is_same_text(name, dx_string("value_float")))
         dxo_set_output(call, 0,
                        dxo_scalar(call, DXO_FLOAT, dxo_real(call, value->real, DXO_FLOAT)));
-    else if (dxo_is_same_text(name, dx_string("value_string")))
+    else if (dx_is_same_text(name, dx_string("value_string")))
         dxo_set_output(call, 0, dxo_tensor(call, DXO_STRING, DXO_SCALAR));
-    else if (dxo_is_same_text(name, dx_string("value_ints")))
-        give_stored_vector(call,
-                           (dxo_wire_tensor){.element_type = DXO_INT64,
-                                             .int64_data = value->integers,
-                                             .n_int64_data = value->n_integers},
-                           value->n_integers);
-    else if (dxo_is_same_text(name, dx_string("value_floats")))
-        give_stored_vector(call,
-                           (dxo_wire_tensor){.element_type = DXO_FLOAT,
-                                             .float_data = value->reals,
-                                             .n_float_data = value->n_reals},
-                           value->n_reals);
-    else if (dxo_is_same_text(name, dx_string("value_strings")))
-        give_stored_vector(call, (dxo_wire_tensor){.element_type = DXO_STRING}, value->n_texts);
     else
         dxo_refuse(call, "it has no value");
 }
 
 void dxo_constant_of_shape(dxo_call *call)
 {
-    const dxo_wire_attribute *value = dxo_optional_attribute(call, "value");
-    const dxo_wire_tensor *stored = value ? value->tensor : NULL;
+    const dxo_attribute *value = dxo_optional_attribute(call, "value");
+    const dxo_stored_tensor *stored = value ? value->tensor : NULL;
     size_t count;
 
     call->types[0] = stored ? stored->element_type : DXO_FLOAT;
@@ -164,10 +132,10 @@ void dxo_range(dxo_call *call)
 
 void dxo_random(dxo_call *call)
 {
-    const dxo_wire_attribute *shape = dxo_needed_attribute(call, "shape");
+    const dxo_attribute *shape = dxo_needed_attribute(call, "shape");
 
     dxo_take_type(call, "dtype");
-    dxo_give(call, 0, dxo_numbers(call, (dx_dims){shape->integers, shape->n_integers}));
+    dxo_give(call, 0, dxo_numbers(call, shape->integers));
 }
 
 void dxo_eye_like(dxo_call *call)

@@ -22,12 +22,12 @@ static dxo_list float_input(dxo_call *call, size_t index, size_t count)
 /* An attribute in opset 7 and 8, input 1 in 9 and 10, and input 2 since. */
 static dxo_list resize_scales(dxo_call *call, size_t count)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, "scales");
+    const dxo_attribute *attribute = dxo_optional_attribute(call, "scales");
 
     if (!attribute)
         return float_input(call, call->input_count > 2 ? 2 : 1, count);
-    if (attribute->n_reals != count)
-        dxo_refuse(call, "it has %zu scales, and needs %zu", attribute->n_reals, count);
+    if (attribute->real_count != count)
+        dxo_refuse(call, "it has %zu scales, and needs %zu", attribute->real_count, count);
 
     dx_expr *scales = DXO_NEW(call->arena, dx_expr, count);
     for (size_t i = 0; i < count; i++)

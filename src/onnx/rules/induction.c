@@ -18,17 +18,18 @@ void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *cons
     const dxo_graph *body = iteration->body.graph;
 
     for (size_t i = 0; i < iteration->state_count; i++)
-        body->inputs[iteration->skipped_inputs + i]->value = states[i];
+        DXO_VALUE(iteration->call, body->inputs[iteration->skipped_inputs + i]) = states[i];
     iteration->feed(iteration, index);
     dxo_run_graph(iteration->call, body, iteration->body.function);
     for (size_t i = 0; i < body->output_count; i++)
-        if (!body->outputs[i]->value)
+        if (!DXO_VALUE(iteration->call, body->outputs[i]))
             dxo_refuse(iteration->call, "output %zu of its body is left out", i);
 }
 
 static const dxo_value *body_output(const dxo_iteration *iteration, size_t index)
 {
-    return iteration->body.graph->outputs[iteration->skipped_outputs + index]->value;
+    return DXO_VALUE(iteration->call,
+                     iteration->body.graph->outputs[iteration->skipped_outputs + index]);
 }
 
 /* The sizes, and then a sequence's length or the elements of a small tensor of integers. */

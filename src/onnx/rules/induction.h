@@ -9,7 +9,7 @@ typedef struct dxo_iteration dxo_iteration;
 /* The outputs of the body are `skipped_outputs` others, the states, and what is collected. */
 struct dxo_iteration {
     dxo_call *call;
-    dxo_attribute body;
+    dxo_found_attribute body;
     const dxo_value *const *initial; /* the states before the first iteration */
     size_t state_count, skipped_inputs, skipped_outputs;
     void (*feed)(dxo_iteration *iteration, dx_expr index); /* sets the body's other inputs */

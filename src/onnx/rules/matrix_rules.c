@@ -36,7 +36,7 @@ void dxo_gemm(dxo_call *call)
 
 void dxo_einsum(dxo_call *call)
 {
-    dx_text equation = dxo_text_of(dxo_needed_attribute(call, "equation")->text);
+    dx_text equation = dxo_needed_attribute(call, "equation")->text;
     dx_expr *shapes = DXO_NEW(call->arena, dx_expr, call->input_count);
 
     for (size_t i = 0; i < call->input_count; i++)

@@ -143,12 +143,11 @@ dx_expr dxo_integer(dxo_call *call, size_t index)
 
 dxo_list dxo_integers_or_attribute(dxo_call *call, size_t index, const char *name)
 {
-    const dxo_wire_attribute *attribute = dxo_optional_attribute(call, name);
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
 
     if (dxo_optional_input(call, index))
         return dxo_integers(call, index);
-    return attribute ? dxo_numbers(call, (dx_dims){attribute->integers, attribute->n_integers})
-                     : (dxo_list){0};
+    return attribute ? dxo_numbers(call, attribute->integers) : (dxo_list){0};
 }
 
 dx_dims dxo_constants(dxo_call *call, dxo_list list)

@@ -16,7 +16,7 @@ static dxo_value *give_reduced(dxo_call *call, dxo_list x, const bool *is_reduce
 /* In order, and only where no narrow integer could wrap around. */
 static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, const bool *is_reduced)
 {
-    dxo_formula *formula = call->node->op->standard->formula;
+    dxo_formula *formula = DXO_STANDARD(call)->formula;
     dxo_list known = formula ? dxo_elements(call, x) : (dxo_list){0};
 
     if (known.count == 0 ||

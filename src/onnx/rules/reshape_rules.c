@@ -132,8 +132,8 @@ void dxo_unsqueeze(dxo_call *call)
 
 void dxo_transpose(dxo_call *call)
 {
-    const dxo_wire_attribute *given = dxo_optional_attribute(call, "perm");
-    dxo_list x = given ? dxo_sizes_of_rank(call, 0, given->n_integers) : dxo_sizes(call, 0);
+    const dxo_attribute *given = dxo_optional_attribute(call, "perm");
+    dxo_list x = given ? dxo_sizes_of_rank(call, 0, given->integers.rank) : dxo_sizes(call, 0);
 
     dxo_check_rank(call, x.count);
 

@@ -28,25 +28,17 @@ const dxo_standard_operator *dxo_find_standard_operator(dx_text name);
 
 /* Attributes, in attributes.c. */
 
-/* AttributeProto.AttributeType, which alone tells the type of a value that is left as 0. */
-enum {
-    DXO_ATTRIBUTE_FLOAT = 1,
-    DXO_ATTRIBUTE_INT = 2,
-    DXO_ATTRIBUTE_STRING = 3,
-    DXO_ATTRIBUTE_INTS = 7
-};
-
-typedef struct dxo_attribute {
-    const dxo_wire_attribute *wire; /* NULL if the node has none of that name */
+typedef struct dxo_found_attribute {
+    const dxo_attribute *wire; /* NULL if the node has none of that name */
     const dxo_graph *graph;
     const dxo_call *function; /* that the graph is in */
-} dxo_attribute;
+} dxo_found_attribute;
 
 /* Follows a reference to an attribute of the function that the node is in. */
-dxo_attribute dxo_find_attribute(const dxo_call *call, dx_text name);
+dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name);
 
-const dxo_wire_attribute *dxo_optional_attribute(const dxo_call *call, const char *name);
-const dxo_wire_attribute *dxo_needed_attribute(dxo_call *call, const char *name);
+const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name);
+const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name);
 int64_t dxo_int(const dxo_call *call, const char *name, int64_t otherwise);
 
 /* An integer attribute that the node must have, as an expression. */
@@ -56,7 +48,7 @@ dx_expr dxo_needed_int(dxo_call *call, const char *name);
 dxo_list dxo_ints(dxo_call *call, const char *name, size_t count, int64_t otherwise);
 
 bool dxo_text_is(const dxo_call *call, const char *name, const char *text);
-dxo_attribute dxo_subgraph(dxo_call *call, const char *name);
+dxo_found_attribute dxo_subgraph(dxo_call *call, const char *name);
 
 /* An element type that an attribute gives, if the node has it. */
 void dxo_take_type(dxo_call *call, const char *name);

@@ -226,6 +226,6 @@ static int compare_with_row(const void *key, const void *row)
 
 const dxo_standard_operator *dxo_find_standard_operator(dx_text name)
 {
-    return bsearch(&name, standard_operators, DXO_COUNT(standard_operators),
+    return bsearch(&name, standard_operators, DX_COUNT(standard_operators),
                    sizeof *standard_operators, compare_with_row);
 }

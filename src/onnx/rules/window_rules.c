@@ -73,14 +73,15 @@ static dx_expr convolved_length(dxo_call *call, const sliding *window, dx_expr s
  */
 static dxo_list weight_sizes(dxo_call *call, size_t index)
 {
-    const dxo_wire_attribute *kernel = dxo_optional_attribute(call, "kernel_shape");
+    const dxo_attribute *kernel = dxo_optional_attribute(call, "kernel_shape");
     size_t ranked = dxo_input(call, index)->has_rank ? index : 0;
-    size_t rank = kernel ? 2 + kernel->n_integers : dxo_sizes_of_least_rank(call, ranked, 3).count;
+    size_t rank =
+        kernel ? 2 + kernel->integers.rank : dxo_sizes_of_least_rank(call, ranked, 3).count;
     dxo_list weights = dxo_sizes_of_rank(call, index, rank);
     dx_expr *sizes = dxo_copy(call, weights);
 
     for (size_t i = 2; i < rank && kernel; i++)
-        sizes[i] = dxo_same(call, sizes[i], dxo_number(call, kernel->integers[i - 2]));
+        sizes[i] = dxo_same(call, sizes[i], dxo_number(call, kernel->integers.dims[i - 2]));
     return (dxo_list){sizes, rank};
 }
 
@@ -231,7 +232,7 @@ static dx_expr pooled_length_rounding_up(dxo_call *call, const sliding *window, 
 
 static dxo_list kernel_attribute(dxo_call *call)
 {
-    size_t count = dxo_needed_attribute(call, "kernel_shape")->n_integers;
+    size_t count = dxo_needed_attribute(call, "kernel_shape")->integers.rank;
     dxo_list kernel = dxo_ints(call, "kernel_shape", count, 1);
 
     require_each_at_least(call, kernel, 1, "a kernel is less than 1");

@@ -1,0 +1,238 @@
+#include "onnx/graph/messages.h"
+
+static _Noreturn void fail_for_damage(const dxo_decoder *decoder)
+{
+    dxo_arena *arena = decoder->arena;
+
+    if (decoder->owner)
+        dxo_fail(arena->trap, DX_ERROR_FORMAT,
+                 "the model is damaged: a subgraph of %s does not decode as protobuf",
+                 dxo_describe_node(arena, decoder->owner).data);
+    dxo_fail(arena->trap, DX_ERROR_FORMAT,
+             "the model is damaged: its bytes do not decode as protobuf");
+}
+
+bool dxo_take_field(const dxo_decoder *decoder, dx_text *rest, dxo_field *field)
+{
+    if (rest->length == 0)
+        return false;
+    if (!dxo_next_field(rest, field))
+        fail_for_damage(decoder);
+    return true;
+}
+
+bool dxo_take_bytes(const dxo_decoder *decoder, dx_text *rest, uint32_t key, dx_text *bytes)
+{
+    for (dxo_field field; dxo_take_field(decoder, rest, &field);)
+        if (field.key == key) {
+            *bytes = field.bytes;
+            return true;
+        }
+    return false;
+}
+
+size_t dxo_count_fields(const dxo_decoder *decoder, dx_text message, uint32_t key)
+{
+    size_t count = 0;
+
+    for (dx_text bytes; dxo_take_bytes(decoder, &message, key, &bytes);)
+        count++;
+    return count;
+}
+
+dxo_field dxo_field_of(const dxo_decoder *decoder, dx_text message, uint32_t key)
+{
+    dxo_field last = {.bytes = {"", 0}};
+
+    for (dxo_field field; dxo_take_field(decoder, &message, &field);)
+        if (field.key == key)
+            last = field;
+    return last;
+}
+
+/* Protobuf would merge two of them, which no writer of models relies on. */
+dx_text dxo_message_of(const dxo_decoder *decoder, dx_text message, uint32_t key)
+{
+    dx_text bytes = {0};
+
+    dxo_take_bytes(decoder, &message, key, &bytes);
+    if (dxo_take_bytes(decoder, &message, key, &bytes))
+        dxo_fail(decoder->arena->trap, DX_ERROR_FORMAT,
+                 "the model is damaged: it gives a graph, a tensor or a type in two parts");
+    return bytes;
+}
+
+static dx_dims decode_numbers(const dxo_decoder *decoder, dx_text message, uint32_t key)
+{
+    dxo_number_reader counter = {key, .rest = message}, reader = counter;
+    size_t count = 0;
+
+    while (dxo_next_number(&counter, &(uint64_t){0}))
+        count++;
+    if (counter.rest.length > 0 || counter.packed.length > 0)
+        fail_for_damage(decoder);
+
+    uint64_t *numbers = DXO_NEW(decoder->arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        dxo_next_number(&reader, &numbers[i]);
+    return (dx_dims){(const int64_t *)numbers, count};
+}
+
+static dxo_axis_type decode_axis(const dxo_decoder *decoder, dx_text message)
+{
+    dxo_axis_type axis = {-1, {"", 0}, message};
+
+    for (dxo_field field; dxo_take_field(decoder, &message, &field);)
+        if (field.key == AXIS_SIZE)
+            axis = (dxo_axis_type){(int64_t)field.number, {"", 0}, axis.source};
+        else if (field.key == AXIS_NAME)
+            axis = (dxo_axis_type){-1, field.bytes, axis.source};
+    return axis;
+}
+
+/* Says whether a type is a container of this kind, and then moves on to the type of its items. */
+static bool unwrap(const dxo_decoder *decoder, dx_text *type, uint32_t key)
+{
+    dx_text container = dxo_message_of(decoder, *type, key);
+
+    if (container.data)
+        *type = dxo_message_of(decoder, container, CONTAINER_ITEM);
+    return container.data != NULL;
+}
+
+dxo_type dxo_decode_type(const dxo_decoder *decoder, dx_text message)
+{
+    dxo_type type = {.denotation = dxo_field_of(decoder, message, TYPE_DENOTATION).bytes};
+
+    type.is_optional = unwrap(decoder, &message, TYPE_OPTIONAL);
+    type.is_sequence = unwrap(decoder, &message, TYPE_SEQUENCE);
+
+    dx_text tensor = dxo_message_of(decoder, message, TYPE_TENSOR);
+    dx_text shape = dxo_message_of(decoder, tensor, TENSOR_TYPE_SHAPE);
+    dxo_axis_type *axes =
+        DXO_NEW(decoder->arena, dxo_axis_type, dxo_count_fields(decoder, shape, SHAPE_AXIS));
+
+    type.is_other = !tensor.data && message.length > 0;
+    type.element_type = (int32_t)dxo_field_of(decoder, tensor, TENSOR_TYPE_ELEMENT).number;
+    type.has_rank = shape.data != NULL;
+    type.axes = axes;
+    for (dx_text axis; dxo_take_bytes(decoder, &shape, SHAPE_AXIS, &axis);)
+        axes[type.rank++] = decode_axis(decoder, axis);
+    return type;
+}
+
+static uint32_t list_key_for(int32_t type)
+{
+    if (type == DXO_FLOAT || type == DXO_DOUBLE)
+        return type == DXO_FLOAT ? TENSOR_FLOATS : TENSOR_DOUBLES;
+    if (type == DXO_UINT32 || type == DXO_UINT64)
+        return TENSOR_UINT64S;
+    return type == DXO_INT64 ? TENSOR_INT64S : TENSOR_INT32S;
+}
+
+const dxo_stored_tensor *dxo_decode_tensor(const dxo_decoder *decoder, dx_text message,
+                                           bool is_sparse, dx_text *name)
+{
+    dxo_stored_tensor *tensor = DXO_NEW(decoder->arena, dxo_stored_tensor, 1);
+    dx_text rest = is_sparse ? dxo_message_of(decoder, message, SPARSE_VALUES) : message;
+
+    for (dxo_field field; dxo_take_field(decoder, &rest, &field);)
+        if (field.key == TENSOR_ELEMENT_TYPE)
+            tensor->element_type = (int32_t)field.number;
+        else if (field.key == TENSOR_NAME)
+            *name = field.bytes;
+        else if (field.key == TENSOR_RAW && !is_sparse)
+            tensor->raw = field.bytes;
+    tensor->dims = decode_numbers(decoder, message, is_sparse ? SPARSE_DIMS : TENSOR_DIMS);
+    tensor->list_key = tensor->raw.data || is_sparse ? 0 : list_key_for(tensor->element_type);
+    tensor->is_sparse = is_sparse;
+    tensor->source = message;
+    return tensor;
+}
+
+static float float_of(uint64_t bits)
+{
+    float real;
+
+    memcpy(&real, &(uint32_t){(uint32_t)bits}, sizeof real);
+    return real;
+}
+
+static void decode_list(const dxo_decoder *decoder, dxo_attribute *attribute)
+{
+    dxo_stored_tensor *vector = DXO_NEW(decoder->arena, dxo_stored_tensor, 1);
+    int64_t *length = DXO_NEW(decoder->arena, int64_t, 1);
+    dx_text rest = attribute->source;
+
+    if (attribute->kind == DXO_ATTRIBUTE_INTS) {
+        *vector = (dxo_stored_tensor){DXO_INT64, .list_key = ATTRIBUTE_INTEGERS};
+        attribute->integers = decode_numbers(decoder, rest, ATTRIBUTE_INTEGERS);
+    } else if (attribute->kind == DXO_ATTRIBUTE_FLOATS) {
+        dx_dims bits = decode_numbers(decoder, rest, ATTRIBUTE_REALS);
+        float *reals = DXO_NEW(decoder->arena, float, bits.rank);
+
+        *vector = (dxo_stored_tensor){DXO_FLOAT, .list_key = ATTRIBUTE_REALS};
+        for (attribute->reals = reals; attribute->real_count < bits.rank;)
+            *reals++ = float_of((uint64_t)bits.dims[attribute->real_count++]);
+    } else {
+        dx_text *texts =
+            DXO_NEW(decoder->arena, dx_text, dxo_count_fields(decoder, rest, ATTRIBUTE_TEXTS));
+
+        vector->element_type = DXO_STRING;
+        for (attribute->texts = texts; dxo_take_bytes(decoder, &rest, ATTRIBUTE_TEXTS, texts++);)
+            attribute->text_count++;
+    }
+    *length = (int64_t)(attribute->integers.rank + attribute->real_count + attribute->text_count);
+    vector->dims = (dx_dims){length, 1};
+    vector->source = attribute->source;
+    attribute->tensor = vector;
+}
+
+/* Old files give no kind, and the field that holds the value tells it. */
+static dxo_attribute_kind kind_held_by(uint32_t key)
+{
+    uint32_t number = key >> 3;
+
+    return number >= ATTRIBUTE_REAL >> 3 && number <= ATTRIBUTE_TEXTS >> 3
+               ? (dxo_attribute_kind)(number - 1)
+               : 0;
+}
+
+dxo_attribute dxo_decode_attribute(const dxo_decoder *decoder, dx_text message)
+{
+    dxo_attribute attribute = {.text = {"", 0}, .source = message};
+    dx_text rest = message;
+
+    for (dxo_field field; dxo_take_field(decoder, &rest, &field);) {
+        if (field.key == ATTRIBUTE_NAME)
+            attribute.name = field.bytes;
+        else if (field.key == ATTRIBUTE_REFERENCE)
+            attribute.reference = field.bytes;
+        else if (field.key == ATTRIBUTE_REAL)
+            attribute.real = float_of(field.number);
+        else if (field.key == ATTRIBUTE_INTEGER)
+            attribute.integer = (int64_t)field.number;
+        else if (field.key == ATTRIBUTE_TEXT)
+            attribute.text = field.bytes;
+        if (field.key == ATTRIBUTE_KIND && field.number > 0 && field.number <= INT8_MAX)
+            attribute.kind = (dxo_attribute_kind)field.number;
+        else if (attribute.kind == 0)
+            attribute.kind = kind_held_by(field.key);
+    }
+    if (attribute.kind == DXO_ATTRIBUTE_TENSOR || attribute.kind == DXO_ATTRIBUTE_SPARSE_TENSOR) {
+        bool is_sparse = attribute.kind == DXO_ATTRIBUTE_SPARSE_TENSOR;
+        dx_text tensor = dxo_message_of(decoder, message,
+                                        is_sparse ? ATTRIBUTE_SPARSE_TENSOR : ATTRIBUTE_TENSOR);
+
+        if (tensor.data)
+            attribute.tensor = dxo_decode_tensor(decoder, tensor, is_sparse, &(dx_text){0});
+    } else if (attribute.kind == DXO_ATTRIBUTE_TYPE) {
+        dxo_type *type = dxo_allocate(decoder->arena, sizeof *type);
+
+        *type = dxo_decode_type(decoder, dxo_message_of(decoder, message, ATTRIBUTE_TYPE));
+        attribute.type = type;
+    } else if (attribute.kind >= DXO_ATTRIBUTE_FLOATS && attribute.kind <= DXO_ATTRIBUTE_STRINGS) {
+        decode_list(decoder, &attribute);
+    }
+    return attribute;
+}

@@ -1,0 +1,361 @@
+/* From bytes to graphs, with each name resolved, and what is wrong with bytes that are none. */
+#include "onnx/graph/messages.h"
+
+/* From this version on, an initializer that is also an input is only its default. */
+enum { IR_WITH_DEFAULTS = 4 };
+
+/* A name that means another variable inside a graph than outside it. */
+typedef struct shadow {
+    void **place;
+    void *outer;
+    struct shadow *next;
+} shadow;
+
+typedef struct graph_reader {
+    dxo_decoder decoder;
+    dxo_model *model;
+    dxo_graph *graph;
+    int depth;
+    shadow *shadows;
+} graph_reader;
+
+static dxo_variable *defined_here(const graph_reader *reader, dx_text name)
+{
+    dxo_variable *variable = dxo_table_find(&reader->model->names, name);
+
+    return variable && variable->graph == reader->graph ? variable : NULL;
+}
+
+static dxo_variable *define(graph_reader *reader, dx_text name, dxo_node *producer)
+{
+    dxo_arena *arena = reader->model->arena;
+    void **place = dxo_table_place(arena, &reader->model->names, name);
+    dxo_variable *outer = *place;
+
+    if (name.length == 0)
+        dxo_fail(arena->trap, DX_ERROR_NAME, "an input or initializer has no name");
+    if (outer && outer->graph == reader->graph) {
+        if (producer && !producer->outputs[0])
+            producer->outputs[0] = outer; /* to be named after */
+        dxo_fail(arena->trap, DX_ERROR_NAME, "the tensor '%s' is defined twice%s%s",
+                 dxo_shown(arena, name), producer ? ", the second time by " : "",
+                 producer ? dxo_describe_node(arena, producer).data : "");
+    }
+    if (reader->graph != reader->model->graph) {
+        shadow *hidden = dxo_allocate(arena, sizeof *hidden);
+
+        *hidden = (shadow){place, outer, reader->shadows};
+        reader->shadows = hidden;
+    }
+    return *place = dxo_add_variable(reader->model, reader->graph, name, producer);
+}
+
+static void resolve(graph_reader *reader, dx_text name, dxo_node *user, dxo_variable **place)
+{
+    dxo_arena *arena = reader->model->arena;
+    dxo_variable *variable = dxo_table_find(&reader->model->names, name);
+
+    if (!variable)
+        dxo_fail(
+            arena->trap, DX_ERROR_NAME,
+            "the tensor '%s' is undefined: %s %s it, but no input, initializer or node gives it",
+            dxo_shown(arena, name), user ? dxo_describe_node(arena, user).data : "the graph",
+            user ? "reads" : "outputs");
+    dxo_add_use(reader->model, variable, (dxo_use){place, user, reader->graph, NULL});
+}
+
+/* A node's output may be declared twice, and then a shape counts for more than none. */
+static void declare(graph_reader *reader, dxo_variable *variable, dx_text declaration)
+{
+    const dxo_decoder *decoder = &reader->decoder;
+    const dxo_type *old = &variable->declared;
+    dxo_type type =
+        dxo_decode_type(decoder, dxo_message_of(decoder, declaration, DECLARATION_TYPE));
+
+    if ((old->element_type == 0 && !old->has_rank && !old->is_sequence && !old->is_other) ||
+        (type.has_rank && variable->producer))
+        variable->declared = type;
+}
+
+static dx_text declared_name(const graph_reader *reader, dx_text declaration)
+{
+    return dxo_field_of(&reader->decoder, declaration, DECLARATION_NAME).bytes;
+}
+
+static void read_value_info(graph_reader *reader, uint32_t key)
+{
+    dx_text rest = reader->graph->source;
+
+    for (dx_text declaration; dxo_take_bytes(&reader->decoder, &rest, key, &declaration);) {
+        dxo_variable *variable = defined_here(reader, declared_name(reader, declaration));
+
+        if (variable)
+            declare(reader, variable, declaration);
+        if (variable && !variable->source.data)
+            variable->source = declaration;
+        else if (!variable || !variable->producer)
+            DXO_PUSH(reader->model->arena, &reader->graph->stray_declarations, declaration);
+    }
+}
+
+static void read_graph(graph_reader reader);
+
+static dxo_graph *new_graph(dxo_arena *arena, dx_text source, const dxo_import *imports)
+{
+    dxo_graph *graph = dxo_allocate(arena, sizeof *graph);
+
+    *graph = (dxo_graph){.imports = imports, .source = source};
+    graph->opset = dxo_opset_of(graph, dx_string(""));
+    return graph;
+}
+
+/* `node` is NULL for the default of a function's attribute. */
+static dxo_attribute read_attribute(const graph_reader *reader, dxo_node *node, dx_text message)
+{
+    dxo_arena *arena = reader->model->arena;
+    dxo_attribute attribute = dxo_decode_attribute(&reader->decoder, message);
+
+    if (attribute.kind != DXO_ATTRIBUTE_GRAPH)
+        return attribute;
+    if (reader->depth == DX_ONNX_MAX_NESTING)
+        dxo_fail(arena->trap, DX_ERROR_LIMIT,
+                 "%s: graphs are nested deeper than the limit of %d (DX_ONNX_MAX_NESTING)",
+                 dxo_describe_node(arena, node).data, DX_ONNX_MAX_NESTING);
+
+    dx_text source = dxo_message_of(&reader->decoder, message, ATTRIBUTE_GRAPH);
+    if (node)
+        node->has_subgraphs = true;
+    if (source.data) {
+        attribute.graph = dxo_allocate(arena, sizeof *attribute.graph);
+        *attribute.graph =
+            (dxo_graph){node, reader->graph->imports, reader->graph->opset, .source = source};
+        read_graph(
+            (graph_reader){{arena, node}, reader->model, attribute.graph, reader->depth + 1, NULL});
+    }
+    return attribute;
+}
+
+/* All but its inputs and attributes, which may name what a later node makes. */
+static void start_node(graph_reader *reader, dx_text message)
+{
+    dx_text name = {"", 0}, domain = name, op_type = name, overload = name, rest = message;
+    size_t inputs = 0, outputs = 0, attributes = 0;
+
+    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
+        inputs += field.key == NODE_INPUT;
+        outputs += field.key == NODE_OUTPUT;
+        attributes += field.key == NODE_ATTRIBUTE;
+        if (field.key == NODE_NAME)
+            name = field.bytes;
+        else if (field.key == NODE_OP_TYPE)
+            op_type = field.bytes;
+        else if (field.key == NODE_DOMAIN)
+            domain = field.bytes;
+        else if (field.key == NODE_OVERLOAD)
+            overload = field.bytes;
+    }
+
+    dxo_node *node =
+        dxo_add_node(reader->model, reader->graph,
+                     dxo_operator_named(reader->model, domain, op_type, overload), inputs, outputs);
+    node->name = name;
+    node->source = message;
+    node->attributes.items = DXO_NEW(reader->model->arena, dxo_attribute, attributes);
+    for (size_t i = 0;
+         i < outputs && dxo_take_bytes(&reader->decoder, &message, NODE_OUTPUT, &name); i++)
+        if (name.length > 0)
+            node->outputs[i] = define(reader, name, node);
+}
+
+static void read_nodes(graph_reader *reader, uint32_t key)
+{
+    dxo_graph *graph = reader->graph;
+    dx_text rest = graph->source;
+
+    for (dx_text message; dxo_take_bytes(&reader->decoder, &rest, key, &message);)
+        start_node(reader, message);
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        dxo_node *node = graph->nodes.items[i];
+        dxo_variable **input = node->inputs;
+
+        rest = node->source;
+        for (dxo_field field; dxo_next_field(&rest, &field); input += field.key == NODE_INPUT)
+            if (field.key == NODE_INPUT && field.bytes.length > 0)
+                resolve(reader, field.bytes, node, input);
+            else if (field.key == NODE_ATTRIBUTE)
+                node->attributes.items[node->attributes.count++] =
+                    read_attribute(reader, node, field.bytes);
+    }
+}
+
+/* A graph declares its inputs and outputs, and a function only names them. */
+static void read_inputs(graph_reader *reader, uint32_t key)
+{
+    dxo_graph *graph = reader->graph;
+    dx_text rest = graph->source;
+
+    for (dx_text input; dxo_take_bytes(&reader->decoder, &rest, key, &input);) {
+        dxo_variable *variable =
+            define(reader, key == GRAPH_INPUT ? declared_name(reader, input) : input, NULL);
+
+        if (key == GRAPH_INPUT)
+            declare(reader, variable, variable->source = input);
+    }
+    graph->input_count = graph->variables.count;
+    graph->inputs = DXO_NEW(reader->model->arena, dxo_variable *, graph->input_count);
+    for (size_t i = 0; i < graph->input_count; i++)
+        graph->inputs[i] = graph->variables.items[i];
+}
+
+static void read_outputs(graph_reader *reader, uint32_t key)
+{
+    dxo_graph *graph = reader->graph;
+    dx_text rest = graph->source;
+
+    graph->outputs = DXO_NEW(reader->model->arena, dxo_variable *,
+                             dxo_count_fields(&reader->decoder, rest, key));
+    for (dx_text output; dxo_take_bytes(&reader->decoder, &rest, key, &output);) {
+        dxo_variable **place = &graph->outputs[graph->output_count++];
+
+        resolve(reader, key == GRAPH_OUTPUT ? declared_name(reader, output) : output, NULL, place);
+        if (key == GRAPH_OUTPUT && (*place)->graph == graph)
+            declare(reader, *place, output);
+    }
+}
+
+static void read_initializers(graph_reader *reader)
+{
+    dx_text rest = reader->graph->source;
+
+    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
+        if (field.key != GRAPH_INITIALIZER && field.key != GRAPH_SPARSE_INITIALIZER)
+            continue;
+
+        dx_text name = {0};
+        const dxo_stored_tensor *tensor = dxo_decode_tensor(
+            &reader->decoder, field.bytes, field.key == GRAPH_SPARSE_INITIALIZER, &name);
+        dxo_variable *variable = defined_here(reader, name);
+
+        variable = variable ? variable : define(reader, name, NULL);
+        variable->initializer = tensor;
+        variable->is_overridable = variable->index < reader->graph->input_count &&
+                                   reader->graph == reader->model->graph &&
+                                   reader->model->ir_version >= IR_WITH_DEFAULTS;
+    }
+}
+
+static void finish_graph(graph_reader *reader)
+{
+    dxo_sort_nodes(reader->model, reader->graph);
+    for (const shadow *hidden = reader->shadows; hidden; hidden = hidden->next)
+        *hidden->place = hidden->outer;
+}
+
+static void read_graph(graph_reader reader)
+{
+    read_inputs(&reader, GRAPH_INPUT);
+    read_initializers(&reader);
+    read_nodes(&reader, GRAPH_NODE);
+    read_value_info(&reader, GRAPH_VALUE_INFO);
+    read_outputs(&reader, GRAPH_OUTPUT);
+    finish_graph(&reader);
+}
+
+static const dxo_import *read_imports(const dxo_decoder *decoder, dx_text rest, uint32_t key,
+                                      const dxo_import *earlier)
+{
+    for (dx_text message; dxo_take_bytes(decoder, &rest, key, &message);) {
+        dxo_import *import = dxo_allocate(decoder->arena, sizeof *import);
+
+        *import =
+            (dxo_import){dxo_field_of(decoder, message, IMPORT_DOMAIN).bytes,
+                         (int64_t)dxo_field_of(decoder, message, IMPORT_VERSION).number, earlier};
+        earlier = import;
+    }
+    return earlier;
+}
+
+static void read_function(dxo_model *model, dx_text message)
+{
+    graph_reader reader = {{model->arena, NULL}, .model = model};
+    const dxo_decoder *decoder = &reader.decoder;
+    dxo_operator *op =
+        dxo_operator_named(model, dxo_field_of(decoder, message, FUNCTION_DOMAIN).bytes,
+                           dxo_field_of(decoder, message, FUNCTION_NAME).bytes,
+                           dxo_field_of(decoder, message, FUNCTION_OVERLOAD).bytes);
+
+    op->function = reader.graph =
+        new_graph(model->arena, message,
+                  read_imports(decoder, message, FUNCTION_IMPORT, model->graph->imports));
+    op->defaults = (dxo_attributes){
+        DXO_NEW(model->arena, dxo_attribute, dxo_count_fields(decoder, message, FUNCTION_DEFAULT)),
+        0};
+    read_inputs(&reader, FUNCTION_INPUT);
+    read_nodes(&reader, FUNCTION_NODE);
+    for (dx_text attribute; dxo_take_bytes(decoder, &message, FUNCTION_DEFAULT, &attribute);)
+        op->defaults.items[op->defaults.count++] = read_attribute(&reader, NULL, attribute);
+    read_value_info(&reader, FUNCTION_VALUE_INFO);
+    read_outputs(&reader, FUNCTION_OUTPUT);
+    finish_graph(&reader);
+}
+
+static bool starts_with(dx_text bytes, const char *prefix)
+{
+    return bytes.length >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_lfs_pointer(dx_text bytes)
+{
+    return starts_with(bytes, "version https://git-lfs");
+}
+
+/* A model starts with its first field, ir_version. */
+bool dx_is_onnx(const void *bytes, size_t size)
+{
+    dx_text text = {bytes, bytes ? size : 0};
+
+    return starts_with(text, "\x08") || is_lfs_pointer(text);
+}
+
+static void check_outermost_fields(dxo_trap *trap, dx_text bytes)
+{
+    dx_text rest = bytes;
+    dxo_field field;
+
+    if (bytes.length == 0)
+        dxo_fail(trap, DX_ERROR_FORMAT, "the model is empty");
+    if (bytes.length > DX_ONNX_MAX_BYTES)
+        dxo_fail(trap, DX_ERROR_LIMIT,
+                 "the model is longer than the limit of %d bytes (DX_ONNX_MAX_BYTES)",
+                 DX_ONNX_MAX_BYTES);
+    if (is_lfs_pointer(bytes))
+        dxo_fail(trap, DX_ERROR_FORMAT,
+                 "this is a Git LFS pointer, not the model; fetch that with `git lfs pull`");
+    while (dxo_next_field(&rest, &field))
+        continue;
+    if (rest.length > 0 && !dx_is_onnx(bytes.data, bytes.length))
+        dxo_fail(trap, DX_ERROR_FORMAT, "this is not an ONNX model: it does not start as one does");
+    if (field.size > rest.length)
+        dxo_fail(trap, DX_ERROR_FORMAT,
+                 "the model is cut short: it has %zu bytes, and should have at least %" PRIu64,
+                 bytes.length, bytes.length - rest.length + field.size);
+}
+
+void dxo_read_model(dxo_model *model, dxo_arena *arena, dx_text bytes)
+{
+    const dxo_decoder decoder = {arena, NULL};
+
+    check_outermost_fields(arena->trap, bytes);
+
+    dxo_graph *graph = new_graph(arena, dxo_message_of(&decoder, bytes, MODEL_GRAPH),
+                                 read_imports(&decoder, bytes, MODEL_IMPORT, NULL));
+    *model = (dxo_model){arena, (int64_t)dxo_field_of(&decoder, bytes, MODEL_IR_VERSION).number,
+                         graph, .source = bytes};
+    for (dx_text function; dxo_take_bytes(&decoder, &bytes, MODEL_FUNCTION, &function);)
+        read_function(model, function);
+    read_graph((graph_reader){decoder, model, graph, 0, NULL});
+    if (!graph->source.data || !graph->imports)
+        dxo_fail(arena->trap, DX_ERROR_FORMAT,
+                 "the model has no %s: it is cut short, or is no ONNX model",
+                 graph->source.data ? "opset_import" : "graph");
+}

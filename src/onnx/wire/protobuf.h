@@ -1,0 +1,69 @@
+/* Protobuf's encoding. Neither reading nor writing copies a field's bytes. */
+#ifndef DXO_PROTOBUF_H
+#define DXO_PROTOBUF_H
+
+#include "base/containers.h"
+
+/* A key is a field's number and its wire type. A field of another type than expected thus has
+ * another key, and is passed over as an unknown one, as protobuf does. */
+enum { DXO_VARINT = 0, DXO_FIXED_64 = 1, DXO_BYTES = 2, DXO_FIXED_32 = 5 };
+#define DXO_KEY(number, type) ((number) << 3 | (type))
+
+typedef struct dxo_field {
+    uint32_t key;
+    uint64_t number; /* its value, or its length if it is of bytes */
+    dx_text bytes;
+    uint64_t size; /* with its key. If it is cut short, the least that it needs; 0 if no field. */
+} dxo_field;
+
+/* Takes the first field off a message. False at its end, and at damage, which stays in `rest`. */
+bool dxo_next_field(dx_text *rest, dxo_field *field);
+
+/* The numbers of a repeated field, packed or not. `key` is that of one that is not packed. */
+typedef struct dxo_number_reader {
+    uint32_t key;
+    dx_text rest, packed;
+} dxo_number_reader;
+
+/* False at the end, and at damage, which stays in `rest` or in `packed`. */
+bool dxo_next_number(dxo_number_reader *reader, uint64_t *number);
+
+/* Up to 8 bytes, of which the first is the least. */
+uint64_t dxo_little_endian(const char *bytes, size_t size);
+
+/* A key and a varint, and then bytes that are borrowed. Any may be missing. */
+typedef struct dxo_piece {
+    char head[15];
+    uint8_t head_size;
+    dx_text bytes;
+} dxo_piece;
+
+/* A message as a list of pieces. If memory runs out, the arena's error says so. */
+typedef struct dxo_encoder {
+    dx_arena *arena;
+    DX_VECTOR(dxo_piece) pieces;
+    uint64_t size;
+    bool has_failed;
+} dxo_encoder;
+
+void dxo_encode_number(dxo_encoder *encoder, uint32_t key, uint64_t number);
+void dxo_encode_bytes(dxo_encoder *encoder, uint32_t key, dx_text bytes);
+
+/* Copies the fields of a message, but for those whose keys are listed. The list ends with 0. */
+void dxo_copy_fields_except(dxo_encoder *encoder, dx_text message, const uint32_t *keys);
+
+/* What is encoded between these two is a field of the message around it. */
+typedef struct dxo_open_message {
+    uint32_t key, piece;
+    uint64_t start;
+} dxo_open_message;
+
+dxo_open_message dxo_begin_message(dxo_encoder *encoder, uint32_t key);
+void dxo_end_message(dxo_encoder *encoder, dxo_open_message message);
+
+/* Hands over the message in order: short pieces in runs, and long ones from where they lie. It
+ * stops when `send` returns false. */
+bool dxo_send_pieces(const dxo_encoder *encoder,
+                     bool (*send)(void *state, const void *bytes, size_t size), void *state);
+
+#endif
