@@ -113,7 +113,7 @@ static size_t save(dx_onnx_model *model, size_t most, dx_onnx_sink *sink, void *
 
     annotation job = {model,
                       {dx_arena_on(&model->memory), &model->trap},
-                      dx_scope_context(model->scope),
+                      model->cx,
                       .encoder = {.arena = &job.arena.base}};
     size_t size = dxo_serve(model, annotate, &job, error) == DX_OK ? (size_t)job.encoder.size : 0;
 

@@ -97,11 +97,12 @@ dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, d
     dx_arena_free(&model->results_arena.base);
     model->results = (dxo_results){0};
     model->scope = scope;
+    model->cx = dx_scope_context(scope);
     model->flags = flags;
 
     dx_status status = dxo_serve(model, infer, model, error);
     if (status != DX_OK) {
-        dx_take_error(dx_scope_context(scope), NULL);
+        dx_take_error(model->cx, NULL);
         model->scope = NULL;
     }
     return status;

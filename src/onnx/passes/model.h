@@ -15,6 +15,7 @@ struct dx_onnx_model {
     dxo_arena results_arena;
     dxo_results results;
     dx_scope *scope; /* NULL unless it succeeded */
+    dx_context *cx;  /* all that saving needs, since the scope may be gone by then */
     unsigned flags;
 };
 
