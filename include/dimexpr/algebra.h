@@ -37,6 +37,21 @@ DX_API dx_expr dx_lower(dx_scope *scope, dx_expr e);
 DX_API dx_expr dx_lower_extended(dx_scope *scope, dx_expr e);
 
 /**
+ * The value of `e` where each `variables[i]` is `values[i]`, as a constant or a list of constants.
+ * As in a dx_proof, a variable is a symbol or an axis, with a constant, or an input or tensor, with
+ * a list of constants and holes. Nothing is compiled, the scope does not change, and its examples
+ * do not count.
+ *
+ * Only what `e` uses needs a value, which may also follow from the signature or the facts.
+ * DX_ERROR_NAME for one that has none, and for a symbol that neither `e` nor the scope has.
+ * A guard or a signature that the values break fails as it would in a program, and values that are
+ * found to leave the other variables none are DX_ERROR_CONTRADICTION. The call costs what `e` does,
+ * and the guards on these variables.
+ */
+DX_API dx_expr dx_evaluate_at(dx_scope *scope, dx_expr e, const dx_expr *variables,
+                              const dx_expr *values, size_t count);
+
+/**
  * Writes what a program would check for each of the scope's guards: `true` if the
  * others imply it, or else its condition, simplified without assuming itself.
  * DX_ERROR_ARGUMENT if `capacity` is less than dx_guard_count.

@@ -29,6 +29,13 @@ DX_API void dx_set_memory_limit(dx_context *cx, size_t bytes);
 DX_API size_t dx_memory_used(const dx_context *cx);
 
 /**
+ * Lets the host stop a long call, as on Ctrl-C. The prover calls `should_stop` now and then; if
+ * that returns true, the call fails with DX_ERROR_INTERRUPTED and leaves its scope as it was. It
+ * must not use the context or its scopes. NULL removes it.
+ */
+DX_API void dx_set_interrupt(dx_context *cx, bool (*should_stop)(void *state), void *state);
+
+/**
  * Takes the pending error: returns its code, or DX_OK if there is none, and
  * copies it to `error` unless that is NULL.
  *

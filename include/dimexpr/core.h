@@ -82,7 +82,8 @@ typedef enum dx_status {
     DX_ERROR_VERSION = 20,          /* a compiled program from a later release */
     DX_ERROR_UNSUPPORTED_RANK = 21, /* a stride rule is not defined at this rank */
     DX_ERROR_RANGE = 22,            /* an index, coordinate or position is outside its layout */
-    DX_ERROR_DYNAMIC = 23           /* a size is needed and is DX_DYNAMIC */
+    DX_ERROR_DYNAMIC = 23,          /* a size is needed and is DX_DYNAMIC */
+    DX_ERROR_INTERRUPTED = 24       /* the host asked to stop: dx_set_interrupt */
 } dx_status;
 
 /** A stretch of source text. `line` is 0 where there is none. */

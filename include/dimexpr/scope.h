@@ -44,6 +44,29 @@ DX_API dx_status dx_pop(dx_scope *scope);
  */
 DX_API dx_expr dx_add_parameter(dx_scope *scope, dx_text name, bool is_signed);
 
+/**
+ * What a name stands for in the scope: a symbol, an input, a run of axes, or an output's value.
+ * If the scope has not met the name, the handle is invalid and there is no error. `is_signed`,
+ * which may be NULL, says whether it is a symbol that was declared so, whatever the facts say.
+ */
+DX_API dx_expr dx_find_name(dx_scope *scope, dx_text name, bool *is_signed);
+
+/**
+ * The symbols, inputs and tensors that the scope has met, in that order of time, with those of
+ * their axes, ranks and counts that it knows something of. Past the last is DX_ERROR_ARGUMENT.
+ */
+DX_API size_t dx_variable_count(const dx_scope *scope);
+DX_API dx_expr dx_get_variable(dx_scope *scope, size_t index);
+
+/** An input's name, or the empty text. It lasts until the context is reset or freed. */
+DX_API dx_text dx_get_input_name(dx_scope *scope, size_t index);
+
+/**
+ * Names an input without declaring it, as a query's `x.shape` does. DX_ERROR_NAME if it
+ * has another name, or another input has this one.
+ */
+DX_API dx_status dx_set_input_name(dx_scope *scope, size_t index, dx_text name);
+
 /** Fixes a symbol's value, as `n = 3` does in a query. It is then no parameter. */
 DX_API dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value);
 

@@ -137,6 +137,14 @@ DX_API dx_expr dx_window_same(dx_scope *scope, dx_expr size, dx_expr kernel, dx_
                               dx_expr dilation, dx_text origin);
 
 /**
+ * dx_window, or with `is_ceil` dx_window_ceil, where a word gives the padding: "valid" or "VALID"
+ * for none, "SAME_UPPER" or "SAME_LOWER" for dx_window_same, or PyTorch's "same", which also
+ * requires a stride of 1. Any other word is DX_ERROR_ARGUMENT.
+ */
+DX_API dx_expr dx_window_padded(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                                dx_text padding, dx_expr dilation, bool is_ceil, dx_text origin);
+
+/**
  * The padding of dx_window_same, as the list `[before, after]`. An odd element goes
  * after, as for SAME_UPPER, or with `is_lower` before.
  */

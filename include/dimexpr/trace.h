@@ -109,6 +109,22 @@ DX_API dx_expr dx_mapped(dx_scope *scope, dx_expr e);
 DX_API dx_status dx_inline(dx_scope *scope, const dx_scope *callee, const dx_expr *arguments,
                            size_t argument_count, dx_expr *results, size_t result_count);
 
+/** For dx_adopt: the guards of `source` come too, and what it binds is put in. */
+#define DX_ADOPT_GUARDS 1U
+
+/**
+ * Builds in `scope` what `e` means in `source`, which may belong to another context and is not
+ * changed. Unlike dx_copy, it keeps what the names were declared to be, or fails with
+ * DX_ERROR_NAME:
+ *
+ * - A symbol keeps its sign. A signed one is declared, and `scope` must not have the other sign.
+ * - An input with a name becomes the input of that name. If there is none, it becomes a new one, at
+ *   its own index if that is free; a scope that declares its inputs refuses it.
+ * - An input with no name keeps its index, unless a query has named that input.
+ * - A tensor keeps its id, and must not have another rank, example or input in `scope`.
+ */
+DX_API dx_expr dx_adopt(dx_scope *scope, const dx_scope *source, dx_expr e, unsigned flags);
+
 /**
  * Makes a scope in `cx` that knows all that `source` does, in whichever context that is.
  * Open extensions become part of it for good. The caller frees it. NULL on failure,

@@ -35,6 +35,7 @@ class Code(enum.IntEnum):
     UNSUPPORTED_RANK = 21
     RANGE = 22
     DYNAMIC = 23
+    INTERRUPTED = 24
 
 
 class Span(NamedTuple):

@@ -26,6 +26,8 @@ NOT_BOUND = {
     "`None in shape` and `0 in shape`": "dims_is_dynamic dims_is_empty",
     "the shape functions take plain tuples too": "dims_broadcast dims_reshape dims_coordinates",
     "Python has its own operators on ints": "apply_operator",
+    "the package has its own": "adopt evaluate_at find_name get_input_name set_input_name "
+    "get_variable variable_count set_interrupt window_padded",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "`find(Kind.INPUT)`": "highest_input",

@@ -133,17 +133,6 @@ bool close_scope(dx_context *cx, dx_scope *scope, dx_error *error)
     return status == DX_OK;
 }
 
-/* Commands are named after their calls, so "dx_prove needs ..." becomes "prove needs ...". */
-static void name_the_command(char *message)
-{
-    static const char *const calls[] = {"dx_prove needs ", "dx_bounds needs "};
-    size_t prefix = strlen("dx_");
-
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
-        if (strncmp(message, calls[i], strlen(calls[i])) == 0)
-            memmove(message, message + prefix, strlen(message) - prefix + 1);
-}
-
 bool answer(question *ask, dx_text query, buffer *line, dx_error *error)
 {
     dx_context *cx;
@@ -153,8 +142,5 @@ bool answer(question *ask, dx_text query, buffer *line, dx_error *error)
     line->length = 0;
     if (dx_is_valid(e))
         ask(line, cx, scope, e);
-    if (close_scope(cx, scope, error))
-        return true;
-    name_the_command(error->message);
-    return false;
+    return close_scope(cx, scope, error);
 }

@@ -55,6 +55,7 @@ dx_context *dx_context_new(const dx_allocator *allocator)
     cx->memory.spare_room = SPARE_BLOCKS;
     cx->references = 1;
     cx->input_names = NULL;
+    cx->should_stop = NULL;
     /* Mixing sets neighbours far apart, so that counting resets never reaches another's stamp. */
     cx->stamp = dx_mix(0, (uintptr_t)cx);
     start_empty(cx);
@@ -90,6 +91,21 @@ void dx_set_memory_limit(dx_context *cx, size_t bytes)
 {
     if (cx)
         cx->memory.limit = bytes;
+}
+
+void dx_set_interrupt(dx_context *cx, bool (*should_stop)(void *state), void *state)
+{
+    if (cx) {
+        cx->should_stop = should_stop;
+        cx->stop_state = state;
+    }
+}
+
+bool dx_must_stop(dx_context *cx)
+{
+    if (!dx_failed(cx) && cx->should_stop && cx->should_stop(cx->stop_state))
+        dx_fail(cx, DX_ERROR_INTERRUPTED, "the call was interrupted");
+    return dx_failed(cx);
 }
 
 size_t dx_memory_used(const dx_context *cx)

@@ -61,8 +61,10 @@ struct dx_context {
     dx_arena arena;                           /* names and list elements, which never move */
     DX_VECTOR(struct dx_float_traits) traits; /* of the floats, and of what rounds */
     dx_map traits_of;
-    const dx_map *input_names; /* for dx_brief, while text is being built; otherwise NULL */
-    dx_error error;            /* pending, unless its code is DX_OK */
+    const dx_map *input_names;   /* for dx_brief, while text is being built; otherwise NULL */
+    bool (*should_stop)(void *); /* see dx_set_interrupt; may be NULL */
+    void *stop_state;
+    dx_error error; /* pending, unless its code is DX_OK */
 };
 
 /* Drops one of `references`, and frees the context with the last. */
@@ -81,6 +83,9 @@ static inline dx_error *dx_error_slot(dx_context *cx)
 
 /* Records an error unless one is pending, and returns the invalid node. */
 DX_COLD dx_id dx_fail(dx_context *cx, dx_status code, const char *format, ...) DX_PRINTF(3, 4);
+
+/* Asks the host whether to stop, which is then the error. Says whether any error is pending. */
+bool dx_must_stop(dx_context *cx);
 
 /* Lets a reader work while an error is pending: the error waits in `aside` between the two. */
 static inline void dx_set_error_aside(dx_context *cx, dx_error *aside)

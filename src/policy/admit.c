@@ -233,8 +233,8 @@ static void admit_node(dx_scope *scope, dx_id node)
     if (kind == DX_KIND_SYMBOL || kind == DX_KIND_INPUT || kind == DX_KIND_TENSOR) {
         if (dx_map_get(&scope->is_popped, node))
             dx_fail(cx, DX_ERROR_NAME,
-                    "`%s` was declared after a dx_push, and the dx_pop took its bounds away: "
-                    "declare it again, or before the dx_push",
+                    "`%s` was declared inside a branch, whose end took its bounds away: "
+                    "declare it again, or before the branch",
                     dx_brief(cx, node).text);
         else if (!dx_find_record(scope, node))
             dx_change_record(scope, node);

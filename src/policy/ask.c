@@ -10,7 +10,7 @@
 bool dx_begin_question(dx_scope *scope, dx_id node, dx_mark *mark)
 {
     *mark = dx_scope_begin(scope);
-    return dx_admit(scope, node);
+    return dx_admit_for_now(scope, node);
 }
 
 /* If the node needed nothing of the scope, it stays admitted. That changes no answer, and keeps a
@@ -158,7 +158,7 @@ dx_status dx_most_bytes(dx_scope *scope, dx_expr shape, int64_t element_size, in
     *bytes = DX_DYNAMIC;
     if (list && element_size < 0)
         list = dx_fail(scope->cx, DX_ERROR_ARGUMENT, "%s: the element size %" PRId64 " is negative",
-                       __func__, element_size);
+                       dx_call_name(__func__), element_size);
     if (!list)
         return dx_scope_status(scope);
     int64_t factor = element_size, most = 0, total;

@@ -6,6 +6,14 @@
 #include "scope/lower.h"
 #include "simplifier/float_spelling.h"
 
+/* A host that wants the scope to keep nothing asks inside an extension. */
+static bool admit_for_host(dx_scope *scope, dx_id node)
+{
+    bool is_brief = scope->extensions.count > 0 && !dx_node_has(scope->cx, node, DX_HAS_FLOAT);
+
+    return is_brief ? dx_admit_for_now(scope, node) : dx_admit(scope, node);
+}
+
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)
 {
     dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
@@ -13,7 +21,7 @@ dx_expr dx_simplify(dx_scope *scope, dx_expr e)
     if (!node)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
-    if (dx_admit(scope, node))
+    if (admit_for_host(scope, node))
         node = dx_ask_simplest(scope, node);
     return dx_scope_end_with(scope, mark, node);
 }
@@ -23,7 +31,7 @@ static dx_expr lower_for_host(dx_scope *scope, dx_id node, bool keeps_to_core)
     if (!node)
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
-    node = dx_admit(scope, node) ? dx_lower_node(scope, node) : 0;
+    node = admit_for_host(scope, node) ? dx_lower_node(scope, node) : 0;
     if (keeps_to_core)
         node = dx_expand_to_core(scope->cx, node);
     return dx_scope_end_with(scope, mark, dx_order_left_to_right(scope->cx, node));
@@ -49,7 +57,7 @@ dx_status dx_simplify_guards(dx_scope *scope, dx_expr *conditions, size_t capaci
 
     if (capacity < scope->guards.count) {
         dx_fail(cx, DX_ERROR_ARGUMENT, "%s: there is room for %zu of the %" PRIu32 " guards",
-                __func__, capacity, scope->guards.count);
+                dx_call_name(__func__), capacity, scope->guards.count);
     } else if (dx_prune_guards(scope, &arena, &checks)) {
         for (uint32_t i = 0; i < scope->guards.count; i++)
             conditions[i] = dx_boolean(cx, true);

@@ -228,13 +228,14 @@ dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol)
 }
 
 /* dx_parse takes the `lead` of `[*lead, 4]` for the name of the next input. In that input's
- * signature it is the name of the run. */
-static dx_id take_name_of_run(dx_scope *scope, dx_id input, dx_id signature)
+ * signature it is the name of the run. So is the `r` of `[*r]`, if the input gets another. */
+static dx_id take_name_of_run(dx_scope *scope, dx_id input, dx_text name, dx_id signature)
 {
     const dx_record *known = dx_find_record(scope, input);
     dx_items items;
 
-    if (!known || known->name.length == 0 || signature == input ||
+    if (!known || known->name.length == 0 ||
+        (signature == input && (name.length == 0 || dx_is_same_text(name, known->name))) ||
         !dx_read_items(scope->cx, signature, &items) || dx_sole_input(scope->cx, &items) != input)
         return 0;
     dx_id symbol = dx_make_symbol(scope->cx, known->name);
@@ -253,7 +254,7 @@ dx_expr dx_add_input(dx_scope *scope, dx_text name, dx_expr signature)
     dx_context *cx = scope->cx;
     dx_mark mark = dx_scope_begin(scope);
     dx_id input = dx_unwrap(cx, dx_input(cx, scope->declared_input_count++));
-    dx_id run_name = take_name_of_run(scope, input, sizes);
+    dx_id run_name = take_name_of_run(scope, input, name, sizes);
     if (sizes != input && !dx_failed(cx))
         declare_axes(scope, input, sizes);
     if (run_name)

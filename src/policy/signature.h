@@ -25,6 +25,17 @@ dx_id dx_admit_known_shape(dx_scope *scope, dx_id list);
  * a sign or a length, since a choice may yet ignore the arithmetic error. */
 dx_id dx_unless_it_fails(dx_scope *scope, dx_id condition);
 
+/* needs.c */
+
+/* dx_admit where the scope will soon be rolled back. It records the same, but marks no node as
+ * admitted, and so does not walk a long chain again for each question on one of its links. */
+bool dx_admit_for_now(dx_scope *scope, dx_id node);
+
+/* find_name.c */
+
+/* The input, run of axes or output that the scope knows by the name of this symbol, or 0. */
+dx_id dx_meaning_of_name(const dx_scope *scope, dx_id symbol);
+
 /* signature.c */
 
 /* Admits an input, and gives it a name without declaring it, as a query does. */

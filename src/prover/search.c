@@ -20,7 +20,11 @@ void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget)
     *search = (dx_search){.workspace = workspace, .stamps = {1, 1}};
     workspace->allowance += DX_SEARCH_ALLOWANCE;
     search->solver.memory = &workspace->cx->memory;
+    search->solver.cx = workspace->cx;
     search->solver.steps = budget < INT64_MAX ? (int64_t)budget : INT64_MAX;
+    /* A call may be long through many searches, each too short to ask. */
+    if (dx_must_stop(workspace->cx))
+        search->solver.steps = -1;
     for (uint32_t i = 0; i < workspace->facts.count; i++)
         dx_add_premise(search, workspace->facts.items[i]);
     if (dx_meet_atoms(search))

@@ -4,6 +4,7 @@
 
 #include "base/interval.h"
 #include "base/memory.h"
+#include "expr/node.h"
 
 typedef enum dx_verdict { DX_IMPOSSIBLE, DX_POSSIBLE, DX_UNDECIDED } dx_verdict;
 
@@ -30,6 +31,7 @@ typedef struct dx_solver {
     uint32_t variable_count;
     int64_t *values;     /* for DX_POSSIBLE, a solution near zero, of the variables in the rows */
     dx_support conflict; /* for DX_IMPOSSIBLE, those of the rows that it took */
+    dx_context *cx;      /* whose host may interrupt; may be NULL */
 } dx_solver;
 
 /* DX_UNDECIDED if the steps or memory run out, or if a number that it needs overflows. */
@@ -38,10 +40,17 @@ dx_verdict dx_solve(dx_solver *solver, const dx_row *rows, uint32_t count);
 /* The sum of a row's cells; says whether it fits. */
 bool dx_sum_row(const dx_row *row, const int64_t *values, int64_t *sum);
 
-/* Says whether the steps have lasted. */
+enum { DX_STEPS_BETWEEN_INTERRUPTS = 1 << 14 };
+
+/* Says whether the steps have lasted. An interrupt ends them. */
 static inline bool dx_spend(dx_solver *solver, uint32_t steps)
 {
-    return (solver->steps -= steps) >= 0;
+    bool is_due = (uint64_t)solver->steps % DX_STEPS_BETWEEN_INTERRUPTS < steps;
+
+    solver->steps -= steps;
+    if (DX_UNLIKELY(is_due) && solver->steps >= 0 && solver->cx && dx_must_stop(solver->cx))
+        solver->steps = -1;
+    return solver->steps >= 0;
 }
 
 #endif

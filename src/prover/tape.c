@@ -31,12 +31,12 @@ uint32_t dx_add_to_tape(dx_tape *tape, dx_id lowered)
     return dx_map_get_index(&tape->step_of, lowered);
 }
 
-void dx_run_tape(dx_tape *tape)
+void dx_run_tape_from(dx_tape *tape, uint32_t first)
 {
     dx_tape_step *steps = tape->steps.items;
     dx_outcome operands[DX_COUNT(steps->operands)];
 
-    for (uint32_t i = 0; i < tape->steps.count; i++) {
+    for (uint32_t i = first; i < tape->steps.count; i++) {
         for (uint32_t k = 0; k < steps[i].arity; k++)
             operands[k] = steps[steps[i].operands[k]].outcome;
         if (steps[i].arity > 0)

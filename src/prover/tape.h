@@ -22,6 +22,12 @@ typedef struct dx_tape {
 /* Returns the index of a node's step, unless an error is pending. */
 uint32_t dx_add_to_tape(dx_tape *tape, dx_id lowered);
 
-void dx_run_tape(dx_tape *tape);
+/* Computes the steps from `first` on. */
+void dx_run_tape_from(dx_tape *tape, uint32_t first);
+
+static inline void dx_run_tape(dx_tape *tape)
+{
+    dx_run_tape_from(tape, 0);
+}
 
 #endif

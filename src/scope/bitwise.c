@@ -121,8 +121,8 @@ static dx_id expand_node(dx_context *cx, dx_id node)
                                     : expand_if_masked(cx, kind, operands, HIGHEST_BIT);
     return expanded ? expanded
                     : dx_fail(cx, DX_ERROR_TYPE,
-                              "dx_lower cannot write `%s` in the core kinds: call "
-                              "dx_lower_extended, which gives a wider set",
+                              "lower cannot write `%s` in the core kinds: extended lowering gives "
+                              "a wider set",
                               dx_brief(cx, node).text);
 }
 

@@ -44,6 +44,8 @@ void dx_note_definition(dx_scope *scope, dx_id node)
     if (!(scope->defined_flags & flag) || dx_map_get(&scope->lowered, node))
         dx_forget_lowered(scope);
     scope->defined_flags |= flag;
+    if (dx_map_get(&scope->is_indexed, node))
+        scope->indexed_guards = 0;
 }
 
 /* (a == b)  =  b if a else not b,    for conditions. */

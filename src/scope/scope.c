@@ -82,7 +82,7 @@ void dx_find_input_names_in(const dx_scope *scope, dx_arena *arena, dx_map *name
     }
 }
 
-static dx_brief_text brief_as_named(const dx_scope *scope, dx_id id)
+dx_brief_text dx_brief_as_named(const dx_scope *scope, dx_id id)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
     dx_map names = {0}, seen = {0};
@@ -100,16 +100,14 @@ dx_id dx_scope_argument(dx_scope *scope, dx_expr e, dx_type type, const char *ca
     dx_context *cx = scope->cx;
     dx_id id = dx_unwrap(cx, e);
     if (!id)
-        return dx_fail(cx, DX_ERROR_HANDLE, "%s was given an invalid expression", caller);
+        return dx_fail(cx, DX_ERROR_HANDLE, "%s was given an invalid expression",
+                       dx_call_name(caller));
     dx_type found = dx_node_type(cx, id);
     if (type == DX_TYPE_INVALID || found == type ||
         (type == DX_TYPE_FRACTION && found == DX_TYPE_INTEGER))
         return id;
-    /* Text calls a function by the name that C does, less the prefix. */
-    if (scope->span.line > 0)
-        caller += strlen("dx_");
-    return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", caller,
-                   dx_describe_wanted_type(type), brief_as_named(scope, id).text,
+    return dx_fail(cx, DX_ERROR_TYPE, "%s needs %s, but `%s` is %s", dx_call_name(caller),
+                   dx_describe_wanted_type(type), dx_brief_as_named(scope, id).text,
                    dx_describe_type(found));
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/interval.h"
 #include "expr/node.h"
+#include "expr/print.h"
 
 /* Of a lowered node. */
 static inline bool dx_is_variable(const dx_context *cx, dx_id node)
@@ -91,6 +92,14 @@ typedef struct dx_place {
 typedef struct dx_link {
     uint32_t fact, previous;
 } dx_link;
+
+/* A link of a list of nodes. `previous` is one more than the index of the one before it, or 0. */
+typedef struct dx_node_link {
+    dx_id node;
+    uint32_t previous;
+} dx_node_link;
+
+typedef DX_VECTOR(dx_node_link) dx_node_links;
 
 /* A tall node in brief: see simplifier/summary.h. */
 typedef struct dx_summary {
@@ -174,6 +183,11 @@ struct dx_scope {
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */
     uint32_t indexed_places;
     uint32_t checked_guards; /* the first so many do not fail, by `lowered` and `examples` */
+    dx_map needs_of;         /* see policy/needs.c */
+    dx_node_links needs;
+    dx_map is_indexed, last_user, guard_of; /* see policy/guard_index.h */
+    dx_node_links users;
+    uint32_t indexed_guards; /* the first so many are in that index, as they are lowered now */
 
     bool has_runs; /* a lowered node may rest on an input's least rank */
 
@@ -195,6 +209,16 @@ void dx_find_input_names(const dx_scope *scope, dx_arena *arena, dx_map *names);
 /* The same for only the inputs that `root` reads. Many roots can share `seen`, and so the work. */
 void dx_find_input_names_in(const dx_scope *scope, dx_arena *arena, dx_map *names, dx_map *seen,
                             dx_id root);
+
+/* dx_brief, with inputs by their names. */
+dx_brief_text dx_brief_as_named(const dx_scope *scope, dx_id id);
+
+/* What a message calls a public function: its name in the language, the command and the bindings,
+ * which is that of C less the prefix. */
+static inline const char *dx_call_name(const char *function)
+{
+    return function + strlen("dx_");
+}
 
 /* dx_unwrap for a call's argument, where an invalid handle is an error too. `type` is what it must
  * be: DX_TYPE_FRACTION takes any number, and DX_TYPE_INVALID anything. */

@@ -87,8 +87,10 @@ static void revise_record(dx_scope *scope, dx_record *record, const dx_record *r
 {
     if (record->binding != revised->binding || record->shape != revised->shape ||
         record->signature != revised->signature ||
-        (scope->has_runs && record->least_rank != revised->least_rank))
+        (scope->has_runs && record->least_rank != revised->least_rank)) {
         dx_forget_lowered(scope);
+        scope->indexed_guards = 0;
+    }
     if (record->has_example != revised->has_example && dx_map_get(&scope->examples, record->node)) {
         dx_map_clear(&scope->examples);
         scope->checked_guards = 0;
@@ -137,6 +139,8 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
         scope->indexed_places = mark.places;
     if (scope->checked_guards > mark.guards)
         scope->checked_guards = mark.guards;
+    if (scope->indexed_guards > mark.guards)
+        scope->indexed_guards = mark.guards;
     dx_arena_rewind(&scope->texts, mark.texts);
 }
 
@@ -233,6 +237,17 @@ dx_status dx_push(dx_scope *scope)
     return dx_scope_status(scope);
 }
 
+/* Whether all that happened was to admit nodes which needed nothing of the scope. They may stay
+ * admitted, so that a question on the next link of a chain does not walk the chain again. */
+static bool has_gained_nothing(const dx_scope *scope, dx_mark mark)
+{
+    for (uint32_t i = mark.entries; i < scope->entries.count; i++)
+        if (scope->entries.items[i].map_offset != offsetof(dx_scope, admitted))
+            return false;
+    return scope->version == mark.version && scope->guards.count == mark.guards &&
+           scope->outputs.count == mark.outputs && scope->places.count == mark.places;
+}
+
 dx_status dx_pop(dx_scope *scope)
 {
     if (!dx_scope_is_current(scope))
@@ -242,6 +257,8 @@ dx_status dx_pop(dx_scope *scope)
         return dx_scope_status(scope);
     }
     dx_mark mark = scope->extensions.items[--scope->extensions.count];
+    if (has_gained_nothing(scope, mark))
+        return DX_OK;
     for (uint32_t i = mark.records; i < scope->records.count; i++)
         if (scope->records.items[i].is_data_size)
             dx_map_set(&scope->arena, &scope->is_popped, scope->records.items[i].node, true);

@@ -95,7 +95,7 @@ bool dx_demand(dx_operation *op, dx_id condition, dx_status code, int32_t axis, 
     dx_writer writer = dx_writer_on(message, sizeof message);
     va_list arguments;
 
-    dx_write(&writer, op->subject ? op->subject : op->name + strlen("dx_"));
+    dx_write(&writer, op->subject ? op->subject : dx_call_name(op->name));
     if (op->pattern.length > 0)
         write_pattern_clause(&writer, op->pattern);
     dx_write(&writer, ": ");
@@ -198,9 +198,10 @@ dx_id dx_shape_argument(dx_operation *op, dx_expr e)
 bool dx_check_array_argument(dx_operation *op, const void *items, size_t count, size_t least)
 {
     if (count < least)
-        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s needs at least one shape", op->name);
+        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s needs at least one shape", dx_call_name(op->name));
     else if (count > 0 && !items)
-        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s was given NULL for %zu items", op->name, count);
+        dx_fail(op->cx, DX_ERROR_ARGUMENT, "%s was given NULL for %zu items",
+                dx_call_name(op->name), count);
     return !dx_failed(op->cx);
 }
 
@@ -226,7 +227,7 @@ static bool refuse_unknown_rank(dx_operation *op, dx_id shape)
         return DX_REFUSE(op, DX_ERROR_RANK, "the rank of %s is not known", name.text);
     if (op->scope->span.line == 0)
         return DX_REFUSE(op, DX_ERROR_RANK, "the rank of %s is not known; give it with %s",
-                         name.text, is_tensor ? "dx_trace_tensor" : "dx_bind_input");
+                         name.text, is_tensor ? "an example" : "bind_input");
     return DX_REFUSE(op, DX_ERROR_RANK,
                      "the rank of %s is not known; give it as `given %s = [?, ?]`%s", name.text,
                      name.text, is_tensor ? "" : ", with --in, or on an `input` line");

@@ -108,7 +108,7 @@ static void demand_target_signs(dx_operation *op, const dx_sizes *sizes, int32_t
         int32_t axis = dx_axis_at(op->cx, sizes, (uint32_t)i);
         if (dx_is_number(op->cx, size, -1))
             advice = op->scope->span.line > 0 ? ", and only one literal -1 is solved for"
-                                              : ", and only one dx_hole is solved for";
+                                              : ", and only one hole, or -1, is solved for";
         if (i != hole)
             dx_demand(op, dx_reaches(op, size, has_hole), DX_ERROR_SHAPE, axis, size, 0,
                       "axis %" PRId32 " of the target has size {}%s", axis, advice);

@@ -109,12 +109,38 @@ static window read_same_window(dx_operation *op, dx_expr size, dx_expr kernel, d
 dx_expr dx_window_same(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
                        dx_expr dilation, dx_text origin)
 {
+    return dx_window_padded(scope, size, kernel, stride, dx_string("SAME_UPPER"), dilation, false,
+                            origin);
+}
+
+static bool is_padding(dx_text padding, const char *word)
+{
+    return dx_is_same_text(padding, dx_string(word));
+}
+
+dx_expr dx_window_padded(dx_scope *scope, dx_expr size, dx_expr kernel, dx_expr stride,
+                         dx_text padding, dx_expr dilation, bool is_ceil, dx_text origin)
+{
     dx_operation op;
 
     if (!dx_begin_operation(&op, scope, "dx_window", origin))
         return dx_end_operation(&op, 0);
+    if (is_padding(padding, "valid") || is_padding(padding, "VALID")) {
+        window_arguments arguments = {size, kernel, stride, dx_constant(op.cx, 0), dilation};
+        return dx_end_operation(&op, window_count(&op, arguments, is_ceil));
+    }
+    if (!is_padding(padding, "same") && !is_padding(padding, "SAME_UPPER") &&
+        !is_padding(padding, "SAME_LOWER"))
+        return dx_end_operation(
+            &op, dx_fail(op.cx, DX_ERROR_ARGUMENT,
+                         "padding must be \"valid\", \"same\", \"VALID\", \"SAME_UPPER\" or "
+                         "\"SAME_LOWER\", not \"%.*s\"",
+                         DX_SHOW(padding)));
 
     window w = read_same_window(&op, size, kernel, stride, dilation);
+    if (is_padding(padding, "same"))
+        dx_demand(&op, dx_fold_with(op.cx, DX_KIND_EQ, w.stride, 1), DX_ERROR_REQUIREMENT,
+                  DX_NO_AXIS, 0, 0, "\"same\" needs a stride of 1, unlike \"SAME_UPPER\"");
     return dx_end_operation(
         &op, dx_finish_value(&op, dx_fold(op.cx, DX_KIND_CEILDIV, w.size, w.stride)));
 }

@@ -128,7 +128,7 @@ dx_status dx_map_inputs(dx_scope *scope, const uint64_t *ids, size_t count)
 {
     if (dx_scope_is_usable(scope) && scope->extensions.count > 0)
         dx_fail(scope->cx, DX_ERROR_ARGUMENT,
-                "cannot map inputs between dx_push and dx_pop: map a copy of the scope instead");
+                "cannot map inputs inside a branch: map a copy of the scope instead");
     dx_scope *mapped = dx_scope_is_usable(scope) ? dx_scope_new(scope->cx) : NULL;
 
     if (mapped)

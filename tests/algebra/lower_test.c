@@ -137,7 +137,7 @@ static dx_expr lowered_for_host(dx_expr e)
         ck_assert(is_core(lowered));
         return lowered;
     }
-    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_TYPE), "call dx_lower_extended"));
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_TYPE), "extended lowering"));
     return dx_lower_extended(scope, e);
 }
 
@@ -146,8 +146,8 @@ START_TEST(expands_what_has_a_short_form_in_the_core)
     ck_assert_str_eq(printed(dx_lower(scope, expr_of("n >> 2 | 1"))), "n // 4 // 2 * 2 + 1");
     ck_assert(is_core(dx_lower(scope, expr_of("(n << k) + (n >> k) + xor(n, 85) + isqrt(17)"))));
     ck_assert(!dx_is_valid(dx_lower(scope, expr_of("[1, isqrt(n) + 1]"))));
-    ck_assert_str_eq(refusal(DX_ERROR_TYPE), "dx_lower cannot write `isqrt(n)` in the core kinds: "
-                                             "call dx_lower_extended, which gives a wider set");
+    ck_assert_str_eq(refusal(DX_ERROR_TYPE), "lower cannot write `isqrt(n)` in the core kinds: "
+                                             "extended lowering gives a wider set");
     ck_assert_str_eq(printed(dx_lower_extended(scope, expr_of("isqrt(n >> 1)"))), "isqrt(n // 2)");
 }
 END_TEST

@@ -86,9 +86,9 @@ START_TEST(refuses_bad_bindings)
     ck_assert_str_eq(refusal(DX_ERROR_TYPE), "cannot bind `n + 1`: it is not a symbol");
     dx_bind_symbol(scope, expr_of("n < 1"), 3);
     ck_assert_str_eq(refusal(DX_ERROR_TYPE),
-                     "dx_bind_symbol needs an integer, but `n < 1` is a condition");
+                     "bind_symbol needs an integer, but `n < 1` is a condition");
     dx_bind_symbol(scope, (dx_expr){0}, 3);
-    ck_assert_str_eq(refusal(DX_ERROR_HANDLE), "dx_bind_symbol was given an invalid expression");
+    ck_assert_str_eq(refusal(DX_ERROR_HANDLE), "bind_symbol was given an invalid expression");
     dx_bind_input(scope, 0, (dx_dims){sizes, 2});
     ck_assert_str_eq(refusal(DX_ERROR_SHAPE), "axis 1 of in0 has the negative size -3");
     dx_bind_input(scope, 0, (dx_dims){sizes, DX_MAX_RANK + 1});

@@ -28,7 +28,7 @@ static dx_verdict solve(problem *p, int64_t steps)
 {
     dx_error error = {0};
     dx_memory memory = dx_memory_on(NULL, &error);
-    dx_solver solver = {&memory, steps, MOST_VARIABLES, p->values, 0};
+    dx_solver solver = {&memory, steps, MOST_VARIABLES, p->values, 0, NULL};
     dx_verdict verdict = dx_solve(&solver, p->rows, p->count);
 
     if (memory.used != 0)

@@ -158,6 +158,37 @@ static void evaluating(host *self, const char *text)
         log_expression(self, value);
 }
 
+static void evaluating_at(host *self, const char *text)
+{
+    dx_expr e = parsed(self, text), result;
+    dx_expr variables[] = {parsed(self, "n"), parsed(self, "in0")};
+    dx_expr values[] = {parsed(self, "5"), parsed(self, "[3, 4]")};
+
+    SET(result, dx_evaluate_at(self->scope, e, variables, values, 2));
+    if (dx_is_valid(result))
+        log_expression(self, result);
+}
+
+static void adopting(host *self, const char *text)
+{
+    dx_context *other = dx_context_new(NULL);
+    dx_scope *source = dx_scope_new(other);
+    dx_expr e = dx_parse(source, dx_string(text)), result;
+    dx_range range;
+
+    parsed(self, "y.d0");
+    SET(result, dx_adopt(self->scope, source, e, DX_ADOPT_GUARDS));
+    log_expression(self, result);
+    for (int i = 0; i < 6; i++) {
+        e = result;
+        SET(result, dx_add(self->cx, e, e));
+    }
+    DO(dx_bounds(self->scope, result, &range));
+    log_scope(self);
+    dx_scope_free(source);
+    dx_context_free(other);
+}
+
 static void bounding(host *self, const char *text)
 {
     dx_expr e = parsed(self, text), shape;
@@ -311,6 +342,9 @@ static const struct {
     {evaluating, "[in0.d0 * in0.d1 // 2, n] given in0 = [3, 4], n = 5"},
     {evaluating, "7 // (n - 5) given n = 5"},
     {evaluating, "n + 1"},
+    {evaluating_at, "[in0.numel, m] if n > 2 else in0 given m == 2 * n, k < n"},
+    {evaluating_at, "n given n % 2 == 0"},
+    {adopting, "window(x.d0, 3) * k + n given signed(k), n = 2"},
     {bounding, "n - n % 8 + min(a, n) given a + n <= 100"},
     {proving, "a + c < 2*d given a < b, b <= d, c <= d"},
     {proving, "x // y * y <= x given y > 0"},

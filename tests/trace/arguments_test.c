@@ -53,8 +53,8 @@ START_TEST(refuses_a_data_size_whose_bounds_were_popped)
 
     dx_add_output(scope, dx_string("y"), dx_add(cx, item, item));
     ck_assert_str_eq(refusal(DX_ERROR_NAME),
-                     "`item` was declared after a dx_push, and the dx_pop took its bounds away: "
-                     "declare it again, or before the dx_push");
+                     "`item` was declared inside a branch, whose end took its bounds away: "
+                     "declare it again, or before the branch");
     expr_of("item + 1");
     refusal(DX_ERROR_NAME);
     dx_push(scope);
