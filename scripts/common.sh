@@ -34,8 +34,6 @@ is_installed() {
     wasi-libc) test -e "$(clang --target=wasm32-wasi -print-file-name=crt1.o)" ;;
     libclang-rt-dev-wasm32) test -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ;;
     llvm) command -v llvm-symbolizer ;;
-    libprotobuf-c-dev) compiles_with protobuf-c/protobuf-c.h ;;
-    protobuf-c-compiler) command -v protoc-c ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     python3-dev) test -e "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ;;
     *) command -v "$1" ;;
@@ -62,7 +60,7 @@ install_packages() {
 
 # install_for build|tests [OTHER_PACKAGE...]
 install_for() {
-    local packages=(gcc libc6-dev make cmake re2c lemon libprotobuf-c-dev protobuf-c-compiler)
+    local packages=(gcc libc6-dev make cmake re2c lemon)
 
     [[ $1 == build ]] || packages+=(pkg-config check libz3-dev libdlpack-dev python3)
     install_packages "${packages[@]}" "${@:2}"
