@@ -343,8 +343,6 @@ def test_modes_that_watch_each_decision_are_left_to_pytorch():
         assert not is_ours(symbolic_shapes.ShapeEnv(should_record_events=True))
         deferring = symbolic_shapes.ShapeEnv(prefer_deferred_runtime_asserts_over_guards=True)
         assert not is_ours(deferring)
-        with torch.fx.experimental._config.patch(backed_size_oblivious=True):
-            assert not is_ours(symbolic_shapes.ShapeEnv())
 
 
 def test_a_block_holds_for_every_thread():

@@ -20,12 +20,10 @@ class Case(NamedTuple):
         torch.manual_seed(0)
         return self.make().eval()
 
-    def export(self, model, *, dynamic=True, **options):
+    def export(self, model, *, dynamic=True, exporter=torch.export.export, **options):
         shapes = tuple(dict.fromkeys(axes, AUTO) for axes in self.axes) if dynamic else None
         with torch.no_grad():
-            return torch.export.export(
-                model, self.inputs(*self.example), dynamic_shapes=shapes, **options
-            )
+            return exporter(model, self.inputs(*self.example), dynamic_shapes=shapes, **options)
 
 
 def vision(make, height=224, width=224):
@@ -112,6 +110,7 @@ CASES = {
     "mobilenet_v3": vision(torchvision_model("mobilenet_v3_small")),
     "efficientnet_b0": vision(torchvision_model("efficientnet_b0")),
     "convnext": vision(torchvision_model("convnext_tiny")),
+    "regnet": vision(torchvision_model("regnet_y_400mf")),
     "lraspp": vision(torchvision_model("lraspp_mobilenet_v3_large", weights_backbone=None)),
     "swin_224": vision(torchvision_model("swin_t")),
     "swin_250x300": vision(torchvision_model("swin_t"), 250, 300),
@@ -121,6 +120,27 @@ CASES = {
         ),
         96,
         128,
+    ),
+    "segformer": vision(
+        lambda: OneInput("SegformerForSemanticSegmentation", lambda model, x: model(x)[0]), 128, 160
+    ),
+    "whisper": Case(
+        lambda: TwoInputs(
+            "WhisperModel",
+            lambda model, sound, ids: model(sound, decoder_input_ids=ids, use_cache=False)[0],
+            d_model=48,
+            encoder_layers=2,
+            decoder_layers=2,
+            encoder_attention_heads=4,
+            decoder_attention_heads=4,
+            encoder_ffn_dim=64,
+            decoder_ffn_dim=64,
+            max_source_positions=50,
+        ),
+        lambda batch, length: (torch.randn(batch, 80, 100), tokens(batch, length)),
+        ((0,), (0, 1)),
+        (3, 11),
+        LENGTHS,
     ),
     "bert": Case(
         lambda: TwoInputs("BertModel", with_mask, vocab_size=100, **SMALL),

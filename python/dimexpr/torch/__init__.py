@@ -4,7 +4,7 @@ with dimexpr.torch.enabled():
     exported = torch.export.export(model, args, dynamic_shapes=...)
 """
 
+from ._enable import TESTED_VERSIONS, enabled
 from ._exported import scope_of
-from ._hooks import TESTED_VERSIONS, enabled
 
 __all__ = ["TESTED_VERSIONS", "enabled", "scope_of"]

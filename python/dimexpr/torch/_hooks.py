@@ -1,43 +1,51 @@
-"""The names that are private to PyTorch: what is replaced while enabled, and what is relied on."""
+"""Everything of PyTorch's that is replaced while dimexpr is enabled, and what else is relied on."""
+
+from __future__ import annotations
 
 import functools
-import importlib
-import threading
+import sys
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from .._errors import Code, make_error
+import sympy
+import torch
+from torch.fx.experimental.proxy_tensor import get_proxy_mode
+from torch.fx.experimental.symbolic_shapes import (
+    GuardOnDataDependentSymNode,
+    ShapeEnv,
+    uninteresting_files,
+)
 
-if TYPE_CHECKING:
-    from ._node import Tracer
+from . import _data_sizes, _sympy
+from ._ledger import Ledger
+from ._node import Node, StoredNode, may_guard, record, term_in
+from ._sympy import Operation
 
-TESTED_VERSIONS = ("2.10", "2.13")
+__all__ = ["FIELDS_RELIED_ON", "HOOKS", "RELIED_ON", "ShapeEnv", "carrying_sizes"]
+
+Stock = Callable[..., Any]
 
 _SHAPES = "torch.fx.experimental.symbolic_shapes"
+_CACHE = "torch._subclasses._fake_tensor_utils"
 
-# Each hook is given the tracer, the stock function, and that function's arguments.
-_HOOKS = {
-    f"{_SHAPES}:ShapeEnv.create_symintnode": "create_symintnode",
-    f"{_SHAPES}:ShapeEnv.evaluate_sym_node": "evaluate_sym_node",
-    f"{_SHAPES}:ShapeEnv.produce_guards_verbose": "produce_guards",
-    f"{_SHAPES}:_static_eval_sym_bool": "static_eval",
-    "torch._subclasses._fake_tensor_utils:_DeconstructedSymNode.extract": "extract",
-}
-_RELIED_ON = (
+HOOKS: dict[str, Callable[[Stock], Any]] = {}
+"""For each name, what makes its replacement from the stock function."""
+
+RELIED_ON = (
     f"{_SHAPES}:ShapeEnv.evaluate_expr",
+    f"{_SHAPES}:ShapeEnv.guard_or_defer_runtime_assert",
+    f"{_SHAPES}:ShapeEnv._check_frozen",
     f"{_SHAPES}:ShapeEnv._get_sloc",
     f"{_SHAPES}:ShapeEnv._maybe_evaluate_static",
-    f"{_SHAPES}:ShapeEnv.get_implications",
-    f"{_SHAPES}:TLS",
-    "torch._guards:ShapeGuard",
-    "torch.fx.experimental.proxy_tensor:get_proxy_mode",
-    "torch.fx.experimental.proxy_tensor:handle_sym_dispatch",
-    "torch.fx.experimental.sym_node:METHOD_TO_OPERATOR",
+    f"{_SHAPES}:ShapeEnv._update_version_counter",
 )
-_ENV_FIELDS = (
+FIELDS_RELIED_ON = (
     "guards",
-    "axioms",
+    "deferred_runtime_asserts",
+    "num_deferred_runtime_asserts",
     "replacements",
     "var_to_range",
     "frozen",
@@ -46,88 +54,210 @@ _ENV_FIELDS = (
     "prefer_deferred_runtime_asserts_over_guards",
 )
 
-_lock = threading.Lock()
-_depth = 0
-_undo = ExitStack()
+# A ledger outlives its block, so a later one can decompose what an earlier one exported.
+_ledgers: weakref.WeakKeyDictionary[Any, Ledger] = weakref.WeakKeyDictionary()
+
+
+def _replaces(path: str) -> Callable[[Stock], Stock]:
+    """The function is given the stock one, and then that one's arguments."""
+
+    def register(hook: Stock) -> Stock:
+        def around(stock: Stock) -> Stock:
+            @functools.wraps(stock)
+            def replacement(*args: Any, **kwargs: Any) -> Any:
+                return hook(stock, *args, **kwargs)
+
+            return replacement
+
+        HOOKS[path] = around
+        return hook
+
+    return register
 
 
 @contextmanager
-def enabled() -> Iterator[None]:
-    """While such a block is open, `torch.export` and `torch.compile` use dimexpr, in any thread."""
-    global _depth
-    with _lock:
-        if _depth == 0:
-            _install()
-        _depth += 1
+def carrying_sizes() -> Iterator[None]:
+    """The changes that are not a replaced function."""
+    # A guard's location is the nearest frame in any other file.
+    ours = {str(path) for path in Path(__file__).parent.glob("*.py")}
+    fields = "guards", "deferred_runtime_asserts"
+    uninteresting_files().update(ours)
+    for field in fields:
+        setattr(ShapeEnv, field, _after_handing_over(field))
+    Node.is_enabled = True
     try:
         yield
     finally:
-        with _lock:
-            _depth -= 1
-            if _depth == 0:
-                _undo.close()
+        Node.is_enabled = False
+        try:
+            for ledger in list(_ledgers.values()):
+                ledger.hand_over()
+        finally:
+            for field in fields:
+                delattr(ShapeEnv, field)
+            uninteresting_files().difference_update(ours)
 
 
-def _refuse(missing: str) -> Exception:
-    import torch
+# Which sizes are ours
 
-    return make_error(
-        Code.VERSION,
-        f"PyTorch {torch.__version__} has no {missing}, which dimexpr.torch needs; "
-        f"it is tested with PyTorch {' and '.join(TESTED_VERSIONS)}",
+
+@_replaces(f"{_SHAPES}:ShapeEnv.create_symintnode")
+def _create_size(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
+    made = stock(env, *args, **kwargs)
+    if isinstance(made, torch.SymInt) and _takes_over(env):
+        if env not in _ledgers:
+            _ledgers[env] = Ledger(env)
+        made.node = _adopted(made.node) or made.node
+    return made
+
+
+def _takes_over(env: Any) -> bool:
+    """Not in modes that watch each decision, nor where only some guards become asserts."""
+    return not (
+        env.should_record_events
+        or env._translation_validation_enabled
+        or (env.prefer_deferred_runtime_asserts_over_guards and not torch.compiler.is_exporting())
     )
 
 
-def _locate(path: str) -> tuple[Any, str]:
-    """The module or class that has a name, and the name."""
-    module, _, qualified = path.partition(":")
-    *classes, name = qualified.split(".")
+def _adopted(node: Any) -> Node | None:
+    if type(node) is Node:
+        return node
+    env = getattr(node, "shape_env", None)
+    ledger = None if env is None else _ledgers.get(env)
+    term = ledger and term_in(ledger, node)
+    return Node(term, ledger, env) if ledger and term else None
+
+
+def _store(stock: Stock) -> Any:
+    return staticmethod(lambda node: StoredNode(node) if type(node) is Node else stock(node))
+
+
+HOOKS[f"{_CACHE}:_DeconstructedSymNode.from_node"] = _store
+
+
+# Branches
+
+
+@_replaces(f"{_SHAPES}:ShapeEnv.evaluate_sym_node")
+def _evaluate(stock: Stock, env: Any, sym_node: Any, *args: Any, **kwargs: Any) -> Any:
+    node = _adopted(sym_node)
+    if node and (node.term.is_settled or not may_guard() or node.ledger.decide(node.term, env)):
+        hint = node.term.hint
+        return (sympy.true if hint else sympy.false) if type(hint) is bool else sympy.Integer(hint)
+    return stock(env, sym_node, *args, **kwargs)
+
+
+@_replaces(f"{_SHAPES}:_static_eval_sym_bool")
+def _evaluate_statically(stock: Stock, condition: Any) -> Any:
+    node = _adopted(condition.node)
+    if node is None:
+        return stock(condition)
+    return node.term.hint if node.ledger.knows(node.term, node.shape_env) else None
+
+
+@_replaces(f"{_SHAPES}:ShapeEnv._evaluate_expr")
+def _evaluate_on_data(stock: Stock, env: Any, theirs: Any, *args: Any, **kwargs: Any) -> Any:
     try:
-        owner = functools.reduce(getattr, classes, importlib.import_module(module))
-        getattr(owner, name)
-    except (ImportError, AttributeError) as error:
-        raise _refuse(path.replace(":", ".")) from error
-    return owner, name
+        return stock(env, theirs, *args, **kwargs)
+    except GuardOnDataDependentSymNode as error:
+        value, low_ends = _data_sizes.settle(env, theirs, error)
+        if low_ends and not (env in _ledgers and may_guard()):
+            raise
+        for low_end in low_ends:
+            _ledgers[env].owe(low_end, env)
+        return value
 
 
-def _install() -> None:
-    importlib.import_module("torch")
-    places = {path: _locate(path) for path in (*_HOOKS, *_RELIED_ON)}
-    shape_env = importlib.import_module(_SHAPES).ShapeEnv
-    sample = shape_env()
-    for field in _ENV_FIELDS:
-        if not hasattr(sample, field):
-            raise _refuse(f"ShapeEnv.{field}")
-
-    from ._node import Tracer
-
-    tracer = Tracer()
-    for path, hook in _HOOKS.items():
-        owner, name = places[path]
-        stock = getattr(owner, name)
-        setattr(owner, name, _around(stock, getattr(tracer, hook)))
-        _undo.callback(setattr, owner, name, stock)
-    shape_env.guards = _guards_property(tracer)
-    _undo.callback(delattr, shape_env, "guards")
-    _undo.callback(tracer.finish)
+# Guards
 
 
-def _around(stock: Callable[..., Any], hook: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(stock)
-    def replacement(*args: Any, **kwargs: Any) -> Any:
-        return hook(stock, *args, **kwargs)
-
-    return replacement
-
-
-def _guards_property(tracer: "Tracer") -> property:
-    """Whoever reads a ShapeEnv's guards, as the caches of compiled code do, must see them all."""
+def _after_handing_over(field: str) -> property:
+    """Whoever reads a ShapeEnv's checks, as the caches of compiled code do, must see them all."""
 
     def read(env: Any) -> Any:
-        tracer.hand_over(env)
-        return vars(env)["guards"]
+        if ledger := _ledgers.get(env):
+            ledger.hand_over()
+        return vars(env)[field]
 
-    def write(env: Any, guards: Any) -> None:
-        vars(env)["guards"] = guards
+    def write(env: Any, checks: Any) -> None:
+        vars(env)[field] = checks
 
     return property(read, write)
+
+
+@_replaces(f"{_SHAPES}:ShapeEnv.produce_guards_verbose")
+def _produce_guards(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
+    if env in _ledgers and torch.compiler.is_exporting() and kwargs.get("guards") is None:
+        kwargs["guards"] = _ledgers[env].constraints(env)
+    return stock(env, *args, **kwargs)
+
+
+@_replaces(f"{_SHAPES}:ShapeEnv.get_pruned_guards")
+def _guards_on_inputs(stock: Stock, env: Any, symints: Any) -> Any:
+    guards = stock(env, symints)
+    if env not in _ledgers:
+        return guards
+    symbols = {size.node.expr for size in symints if size.node.expr.is_Symbol}
+    return guards + _ledgers[env].guards_on(symbols, env)
+
+
+# SymInt's operators. The stock ones take several calls to reach the node, and do not show it
+# who is asking.
+
+
+def _caller(depth: int) -> str:
+    return str(sys._getframe(depth + 1).f_globals.get("__name__"))
+
+
+def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
+    sym_int, sym_bool = torch.SymInt, torch.SymBool
+    is_division, is_maximum = operation in (_sympy.FLOORDIV, _sympy.MOD), operation is _sympy.MAX
+
+    @functools.wraps(stock)
+    def method(self: Any, other: Any) -> Any:
+        node = self.node
+        if type(node) is not Node:
+            return stock(self, other)
+        ledger = node.ledger
+        if type(other) is int:
+            # Through torch.sym_max, this module computes strides: see Node.sym_max.
+            if other == 1 and is_maximum and _caller(2) == "torch._prims_common":
+                return stock(self, other)
+            theirs = ledger.terms.constant(other)
+        else:
+            theirs = node.term_of(other.node) if type(other) is sym_int else None
+        if theirs is None:
+            return stock(self, other)
+        key = (operation, theirs, node.term) if is_reflected else (operation, node.term, theirs)
+        term = ledger.terms.results.get(key) or ledger.terms.apply(*key)
+        if term is None:
+            return stock(self, other)
+        if is_division and key[2].value is None and may_guard() and _is_model(_caller(1)):
+            ledger.require_divisor(key[2], node.shape_env)
+        result = Node(term, ledger, node.shape_env)
+        if mode := get_proxy_mode():
+            if operation is _sympy.MUL and type(other) is int and other == 1:
+                return self
+            record(mode, operation, (other, self) if is_reflected else (self, other), result)
+        return sym_bool(result) if result.pytype is bool else sym_int(result)
+
+    return method
+
+
+def _is_model(module: str) -> bool:
+    """Whether a module's arithmetic runs in eager mode too. Dynamo does the model's in `utils`."""
+    return not module.startswith("torch.") or module == "torch._dynamo.utils"
+
+
+def _replace_operators() -> None:
+    arithmetic = {"add": _sympy.ADD, "sub": _sympy.SUB, "mul": _sympy.MUL}
+    arithmetic |= {"floordiv": _sympy.FLOORDIV, "mod": _sympy.MOD}
+    others = _sympy.EQ, _sympy.NE, _sympy.LT, _sympy.LE, _sympy.GT, _sympy.GE, _sympy.MAX
+    for name, operation in (arithmetic | {each.name: each for each in others}).items():
+        HOOKS[f"torch:SymInt.__{name}__"] = functools.partial(_operator, operation, False)
+    for name, operation in arithmetic.items():
+        HOOKS[f"torch:SymInt.__r{name}__"] = functools.partial(_operator, operation, True)
+
+
+_replace_operators()

@@ -1,272 +1,335 @@
-"""What dimexpr knows about one ShapeEnv, and the guards that it still owes it."""
+"""The branches that one trace took, and the guards that its ShapeEnv is still owed.
+
+PyTorch traces as if each size were at least 2, yet an exported module lets 0 and 1 through. So
+there are three kinds of condition:
+
+- One that the guards imply at every size needs no guard.
+- One that can fail at larger sizes is a guard.
+- One that fails only at 0 or 1 is a guard just if stock PyTorch would make it one. Without the
+  guard we could be wrong where stock refuses, and with it we could refuse where stock is right.
+"""
 
 from __future__ import annotations
 
+import functools
+import operator
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import sympy
+import torch
 from torch._guards import ShapeGuard
-from torch.fx.experimental import symbolic_shapes
+from torch.fx.experimental.symbolic_shapes import RuntimeAssert
+from torch.utils._traceback import CapturedTraceback
 
 from .. import _core
-from .._errors import Error
 from .._expr import Expr, Kind
-from .._scope import Scope
-from .._sympy import sympy_text, translate
-from ._sympy import build, has_product, is_integer_arithmetic
+from .._scope import Scope, Truth
+from ._sympy import AND, EQ, FLOORDIV, MAX, MIN, MOD, MUL, NOT, OR, LeftToPyTorch, finite
+from ._terms import Term, Terms
 
-_DIVISIONS = Kind.FLOORDIV, Kind.MOD, Kind.CEILDIV, Kind.ALIGN
+_INEQUALITIES = Kind.LT, Kind.LE, Kind.GT, Kind.GE
+HIGHEST_UNCHECKED = 2
+"""An exported module checks the low end of a range only if it is higher than this."""
 
 
-class Term:
-    """An integer or a condition, with its value on the example. Equal ones are one object."""
+def examples_of(env: Any) -> Any:
+    """Of the symbols that have one. PyTorch 2.10 has the shorter name."""
+    return env.backed_var_to_val if hasattr(env, "backed_var_to_val") else env.var_to_val
 
-    __slots__ = ("age", "e", "hint", "is_settled", "simplest", "sympy", "unsettled_at", "value")
 
-    def __init__(self, e: Expr, hint: int) -> None:
-        self.e, self.hint = e, hint
-        self.value = None if e.value is None else hint
-        self.simplest, self.age = self, -1  # as of the ledger's `age`
-        self.sympy: Any = None
-        self.is_settled = self.value is not None  # the guards imply that it equals its hint
-        self.unsettled_at = -1  # the count of guards under which no proof was found
+def within(symbol: Expr, low: int | None, high: int | None) -> Expr:
+    ends = [
+        holds(symbol, end) for holds, end in ((_core.ge, low), (_core.le, high)) if end is not None
+    ]
+    return functools.reduce(operator.and_, ends, symbol.scope.expr(True))
+
+
+def _is_deferring(env: Any) -> bool:
+    return bool(env.prefer_deferred_runtime_asserts_over_guards and torch.compiler.is_exporting())
+
+
+class _Debt(NamedTuple):
+    """How to hand a guard over."""
+
+    place: Any
+    stack: Any  # of one that becomes a run-time assert, and otherwise None
+    is_constraint: bool  # a named Dim must meet it at every size of its range
 
 
 class Ledger:
-    """A trace repeats most of its operations and questions many times, so each is remembered."""
-
     def __init__(self, env: Any) -> None:
-        self.is_open = True
-        self.age = 0  # counts the equalities, each of which may change simplified forms
-        self.results: dict[tuple[object, ...], Term | None] = {}
+        self.terms = Terms(self._declare)
         self._env = weakref.ref(env)
-        self._scope = Scope()
-        self._symbols: dict[str, Any] = {}
-        self._terms: dict[tuple[type, Expr], Term] = {}
-        self._constants: dict[tuple[type, int], Term] = {}
-        self._of_sympy: dict[Any, Term | None] = {}
-        self._in_sympy: dict[Expr, Any] = {}
-        self._handed: set[Expr] = set()
-        self._places: dict[int, Any] = {}  # where the traced code took each decision
-        self._is_owing = False
-        self._replacement_count = 0
-        # PyTorch takes each size to be 2 or more, yet its exports let 1 through. With that as a
-        # fact, a guard that refuses 1 would be dropped or respelled, so it is kept apart.
-        self._has_size_one = self._scope.expr(False)
+        self._checked = Scope()  # the guards, and the ranges that are checked
+        self._ranged = Scope()  # the ranges that PyTorch assumes
+        self._assumed = Scope()  # both
+        self._ranges: dict[Any, Any] = {}  # as last seen
+        self._decided: dict[str, Term] = {}  # by outline, the implied conditions too
+        self._version = 0  # counts the changes to those two
+        self._debts: dict[int, _Debt] = {}  # by index in `_checked`
+        self._handed: set[str] = set()
+        self._not_constraints: set[Any] = set()
+        self._is_owing = self._is_telling = False
 
-    # Terms
+    # Symbols
 
-    def _term(self, e: Expr, hint: int) -> Term:
-        key = type(hint), e
-        return self._terms.get(key) or self._terms.setdefault(key, Term(e, hint))
-
-    def constant(self, value: int) -> Term | None:
-        key = type(value), value
-        if key not in self._constants and -(2**63) <= value < 2**63:
-            self._constants[key] = self._term(self._scope.expr(value), value)
-        return self._constants.get(key)
-
-    def apply(self, make: Callable[..., Expr], hint: int, *operands: Term) -> Term | None:
-        """An operation's result, or None if it leaves 64 bits."""
-        if not -(2**63) <= hint < 2**63:
-            return None
-        if all(operand.value is not None for operand in operands):
-            return self.constant(hint)
-        term = self._term(make(*(self.simplest(operand).e for operand in operands)), hint)
-        # Most conditions are only decided, which needs no spelling.
-        return term if type(hint) is bool else self.simplest(term)
-
-    def simplest(self, term: Term) -> Term:
-        """The term under the equalities so far. A symbol is left for the ShapeEnv to replace."""
-        if term.age != self.age:
-            last = term.simplest
-            if last.value is None and last.e.kind is not Kind.SYMBOL:
-                last = self._term(_core.simplify(self._scope, last.e), term.hint)
-            term.simplest, term.age = last, self.age
-            last.simplest, last.age = last, self.age
-        return term.simplest
-
-    def to_sympy(self, term: Term) -> Any:
-        if term.sympy is None:
-            term.sympy = self._translate(term.e)
-            self._of_sympy[term.sympy] = self._of_sympy.get(term.sympy) or term
-        return term.sympy
-
-    def _translate(self, e: Expr) -> Any:
-        def leaf(part: Expr) -> Any:
-            return sympy.sympify(part.value) if part.name is None else self._symbols[part.name]
-
-        return translate(e, build, leaf, self._in_sympy)
-
-    def from_sympy(self, theirs: Any, hint: object) -> Term | None:
-        """The term for one of PyTorch's expressions, or None if that is left to PyTorch."""
-        if type(hint) not in (int, bool) or not isinstance(theirs, sympy.Basic):
-            return None
-        if theirs not in self._of_sympy:
-            self._of_sympy[theirs] = self._read(theirs)
-        term = self._of_sympy[theirs]
-        return term if term and (term.hint, type(term.hint)) == (hint, type(hint)) else None
-
-    def _read(self, theirs: Any) -> Term | None:
-        if not is_integer_arithmetic(theirs) or not all(map(self._declare, theirs.free_symbols)):
-            return None
-        try:
-            e = self._scope.parse(sympy_text(theirs, lambda symbol: f"`{symbol.name}`"))
-            hint = self._scope.example(e)
-        except Error:  # a number past 64 bits
-            return None
-        return self._term(e, hint if isinstance(theirs, sympy.Expr) else bool(hint))
-
-    def _declare(self, symbol: Any) -> bool:
-        """Takes on a symbol with its range and example, if it has them."""
-        if symbol.name in self._symbols:
-            return bool(self._symbols[symbol.name] == symbol)
+    def _declare(self, symbol: Any) -> tuple[Expr, int]:
         env: Any = self._env()
-        examples = env.backed_var_to_val if hasattr(env, "backed_var_to_val") else env.var_to_val
-        example, known = examples.get(symbol), env.var_to_range.get(symbol)
-        if not isinstance(example, sympy.Integer) or known is None or example not in known:
-            return False
-        if abs(example) >= 2**62:
-            return False
-        ours = self._scope.symbol(symbol.name, signed=bool(known.lower < 0), example=int(example))
-        lower = known.lower
-        if lower == 2:
-            lower = sympy.Integer(1)
-            self._has_size_one |= _core.eq(ours, 1)
-        for end, holds in ((lower, _core.ge), (known.upper, _core.le)):
-            if isinstance(end, sympy.Integer) and abs(end) < 2**63:
-                self._assume(holds(ours, int(end)))
-        self._symbols[symbol.name] = symbol
-        return True
+        example, known = finite(examples_of(env).get(symbol)), env.var_to_range.get(symbol)
+        if example is None or known is None or example not in known:
+            raise LeftToPyTorch
+        low, high = finite(known.lower), finite(known.upper)
+        is_signed = low is None or low < 0
+        for scope in (self._checked, self._ranged, self._assumed):
+            scope.symbol(symbol.name, signed=is_signed)
+        ours = self.terms.scope.symbol(symbol.name, signed=is_signed)
+        self._learn(within(ours, low if low and low > HIGHEST_UNCHECKED else None, high))
+        self._ranges[symbol] = None
+        return ours, example
 
-    def _assume(self, fact: Expr) -> None:
-        """Takes in what the ShapeEnv knows already."""
-        self._scope.assume(fact)
-        self._handed.add(fact)
+    def _range_of(self, symbol: Any) -> Expr:
+        known = self._ranges[symbol]
+        low = finite(max(known.lower, sympy.S.One) if symbol.is_positive else known.lower)
+        return within(self.terms.scope.symbol(symbol.name), low, finite(known.upper))
+
+    def _learn_ranges(self, env: Any) -> None:
+        for symbol, seen in self._ranges.items():
+            if env.var_to_range[symbol] is not seen:
+                self._ranges[symbol] = env.var_to_range[symbol]
+                self._version += 1
+                self._ranged.assume(self._range_of(symbol))
+                self._assumed.assume(self._range_of(symbol))
+
+    def _learn(self, fact: Expr) -> None:
+        """Takes in what PyTorch checks already."""
+        self._checked.assume(fact)
+        self._assumed.assume(fact)
+        self._handed.add(_core.print_shared(fact))
 
     # Questions
 
-    def catch_up(self, env: Any) -> None:
-        """Learns the equalities that PyTorch found by itself. A frozen ShapeEnv's may not last."""
-        if len(env.replacements) == self._replacement_count or env.frozen:
-            return
-        self._replacement_count = len(env.replacements)
-        for symbol, replacement in list(env.replacements.items()):
-            if symbol.name in self._symbols:
-                equality = self.from_sympy(sympy.Eq(symbol, replacement, evaluate=False), True)
-                if equality and not self.proves(equality):
-                    self._assume(equality.e)
-                    self.age += 1
+    def _is_identity(self, term: Term) -> bool:
+        if term.is_identity is None:
+            term.is_identity = _core.prove_true(self.terms.scope, _claim(term))
+            term.is_known = term.is_settled = term.is_identity
+        return term.is_identity
 
-    def proves(self, term: Term) -> bool:
-        """Whether the guards so far imply that a condition is as it is on the example."""
-        count = _core.guard_count(self._scope)
-        if not term.is_settled and term.unsettled_at != count:
-            term.is_settled = self._scope.settle(term.e) is not None or self._is_granted(term)
-            term.unsettled_at = count
-        return term.is_settled
+    def knows(self, term: Term, env: Any) -> bool:
+        """For `statically_known_true`: whether a condition is sure to be as on the example.
 
-    def _is_granted(self, term: Term) -> bool:
-        """Whether PyTorch would make no guard either, since it leaves out the size 1."""
-        claim = _as_on_example(term)
-        env: Any = self._env()
-        return (
-            self._scope.settle(self._has_size_one | claim) is True
-            and env._maybe_evaluate_static(self._translate(claim)) is not None
-        )
+        The answer leaves no guard, and may shape a graph that runs under only some of the guards,
+        or none. So beyond identities it is no stronger than stock PyTorch's.
+        """
+        term = self.terms.replaced(term, env)
+        if term.is_known or self._is_identity(term):
+            return True
+        self._learn_ranges(env)
+        if term.unknown_at != self._version:
+            is_plain = self.terms.operations_in(term.outline) <= {MUL}
+            term.unknown_at = self._version
+            term.is_known = str(_outline_of_claim(term)) in self._decided or (
+                (self._assumed if is_plain else self._ranged).proves(_claim(term))
+                and self._stock_drops(term, env)
+            )
+        return term.is_known
 
-    def decide(self, term: Term) -> None:
-        """Makes sure of that, for an integer too, with a guard if it takes one."""
-        if type(term.hint) is bool and self.proves(term):
+    def decide(self, asked: Term, env: Any, *, is_check: bool = False) -> bool:
+        """Makes sure that a term is as on the example. False if that is left to PyTorch."""
+        term: Term | None = self.terms.replaced(asked, env)
+        if term and type(term.hint) is int and (example := self.terms.constant(term.hint)):
+            term = self.terms.apply(EQ, term, example)
+        if term is None:
+            return False
+        if not term.is_settled and not self._is_identity(term):
+            self._learn_ranges(env)
+            outline = _outline_of_claim(term)
+            self._guard(term, outline, env, is_check)
+            self._decided.setdefault(str(outline), term)
+            self._version += 1
+            term.is_settled = True
+        # The replacements of a frozen ShapeEnv may be taken back.
+        asked.is_settled = asked.is_settled or not env.frozen
+        return True
+
+    def _guard(self, term: Term, outline: Expr, env: Any, is_check: bool) -> None:
+        claim, operations = _claim(term), self.terms.operations_in(outline)
+        if _teaches_pytorch(outline, operations) and not self._ranged.proves(claim):
+            if (theirs := self._stock_claim(term, env)) is not None:
+                self._tell(term, theirs, env, is_check)
+                return
+        if self._checked.proves(claim):
             return
-        scope, count = self._scope, _core.guard_count(self._scope)
-        (_core.decide if type(term.hint) is bool else _core.specialize)(scope, term.e, "")
-        term.is_settled = True
-        if _core.guard_count(scope) == count:
+        if self._may_hold(claim) and self._stock_drops(term, env):
             return
-        env: Any = self._env()
-        self._is_owing = True
-        self._places[count] = env._get_sloc()
-        guard = _core.get_guard(scope, count)[0]
-        if not guard.find(Kind.EQ):
-            return
-        self.age += 1
-        # PyTorch compares and binds symbols by their names, so it must hear of these at once.
-        if not any(guard.find(kind) for kind in (Kind.OR, *_DIVISIONS)):
-            self.hand_over()
+        # SymPy drops each part that is true of positive sizes, and so lets a size of 0 through.
+        if (operations & {MIN, MAX} or term.operation in (AND, OR, NOT)) and not all(
+            self._checked.proves(_core.ne(symbol, 0)) for symbol in claim.symbols
+        ):
+            theirs = self._stock_claim(term, env)
+            claim = claim if theirs is None else theirs
+        self.owe(claim, env)
+
+    def _may_hold(self, claim: Expr) -> bool:
+        """Whether no counterexample is found among the sizes that PyTorch assumes."""
+        return self._assumed.prove(claim).truth in (Truth.TRUE, Truth.UNKNOWN)
+
+    def _stock_drops(self, term: Term, env: Any) -> bool:
+        return env._maybe_evaluate_static(self.terms.as_written(term, env)) is not None
+
+    def _stock_claim(self, term: Term, env: Any) -> Expr | None:
+        """The guard that stock PyTorch would keep, unless SymPy has rewritten it wrongly."""
+        theirs = self.terms.from_sympy(self.terms.as_written(term, env))
+        if theirs is None or theirs.hint != term.hint:
+            return None
+        is_faithful = theirs is term or self._may_hold(_core.eq(theirs.spelling, term.spelling))
+        return _claim(theirs) if is_faithful else None
+
+    def is_positive_unless_empty(self, size: Term) -> bool:
+        """Whether a size is at least 1 wherever no input's axis is 0."""
+        if size.is_positive is None:
+            outcomes = [_core.eq(symbol, 0) for symbol in size.spelling.symbols]
+            claim = functools.reduce(operator.or_, outcomes, _core.ge(size.spelling, 1))
+            size.is_positive = self.terms.scope.proves(claim)
+        return size.is_positive
+
+    def require_divisor(self, divisor: Term, env: Any) -> None:
+        """The model's own division raises at 0, even where its result is simplified away."""
+        if not divisor.is_divisor:
+            nonzero = _core.ne(self.terms.replaced(divisor, env).spelling, 0)
+            if not self._checked.proves(nonzero):
+                self.owe(nonzero, env, is_constraint=False)
+            divisor.is_divisor = True
 
     # Guards
 
+    def _tell(self, term: Term, claim: Expr, env: Any, is_check: bool) -> None:
+        """Has PyTorch take the decision itself, and learn its ranges and replacements."""
+        written = self.terms.as_written(term, env)
+
+        def count() -> int:
+            return len(env.guards) + int(env.num_deferred_runtime_asserts)
+
+        self._is_telling = True
+        try:
+            before = count()
+            if is_check and _is_deferring(env):
+                env.guard_or_defer_runtime_assert(written, str(env._get_sloc()))
+            else:
+                env.evaluate_expr(written, term.hint)
+            if count() > before:
+                self._learn(claim)
+        finally:
+            self._is_telling = False
+
+    def owe(self, claim: Expr, env: Any, *, is_constraint: bool = True) -> None:
+        env._check_frozen(claim, True)
+        stack = CapturedTraceback.extract() if _is_deferring(env) else None
+        self._debts[_core.guard_count(self._checked)] = _Debt(env._get_sloc(), stack, is_constraint)
+        self._checked.assume(claim)
+        self._assumed.assume(claim)
+        self._is_owing = True
+
     def hand_over(self) -> None:
-        """Gives the ShapeEnv each guard that the others do not imply, and that it lacks."""
+        """Gives the ShapeEnv each guard that the others do not imply, as a check only.
+
+        PyTorch would draw conclusions from a guard that it evaluated, too late for what it has
+        traced, and from a spelling that relies on the other guards.
+        """
         env = self._env()
-        if not self._is_owing or env is None:
+        if not self._is_owing or self._is_telling or env is None:
             return
         self._is_owing = False
-        guards = vars(env)["guards"]
-        with _recording(env):
-            for index, condition in enumerate(_core.simplify_guards(self._scope)):
-                if condition.value is True or condition in self._handed:
-                    continue
-                self._handed.add(condition)
-                first_new = len(guards)
-                for part in self._parts_of(index, condition):
-                    _add_guard(env, part)
-                if index in self._places:
-                    place = self._places[index]
-                    guards[first_new:] = [_placed(guard, place) for guard in guards[first_new:]]
+        self._learn_ranges(env)
+        latest = self._debts[max(self._debts)]
+        written = [guard.condition for guard in self._checked.guards]
+        for index, condition in enumerate(_core.simplify_guards(self._checked)):
+            text = _core.print_shared(condition)
+            if condition.value is True or text in self._handed:
+                continue
+            self._handed.add(text)
+            if index not in self._debts and self._is_respelling(written[index], condition):
+                continue
+            debt = self._debts.get(index, latest)
+            for part in _conjuncts(self.terms.replace_in(condition, env)):
+                self._hand_over_part(part, debt, env)
 
-    def _parts_of(self, index: int, simplified: Expr) -> tuple[Any, ...]:
-        """PyTorch would drop a guard that comes down to `n >= 2`, so that one stays as written."""
-        env: Any = self._env()
-        parts: tuple[Any, ...] = sympy.And.make_args(self._translate(simplified))
-        if all(env._maybe_evaluate_static(part, axioms=()) is None for part in parts):
-            return parts
-        return (self._translate(_core.get_guard(self._scope, index)[0]),)
+    def _is_respelling(self, written: Expr, simplified: Expr) -> bool:
+        """Pruning may lean on a fact that it has made stronger, which PyTorch then lacks."""
+        return self.terms.scope.proves(~written | simplified)
 
-    def close(self) -> None:
-        """From now on PyTorch does its own arithmetic, on the nodes that it holds too."""
-        self.is_open = False
-        self.hand_over()
-        self.results.clear()
+    def _hand_over_part(self, part: Expr, debt: _Debt, env: Any) -> None:
+        theirs = self.terms.to_sympy(part)
+        if debt.stack is not None:
+            asserts = env.deferred_runtime_asserts.setdefault(None, [])
+            asserts.append(RuntimeAssert(theirs, str(debt.place), debt.stack))
+            env.num_deferred_runtime_asserts += 1
+            env._update_version_counter()
+            return
+        guard = _shape_guard(theirs, debt.place)
+        env.guards.append(guard)
+        if not debt.is_constraint or self._ranged.proves(part):
+            self._not_constraints.add(guard.expr)
+
+    def constraints(self, env: Any) -> list[Any]:
+        """The guards that an export holds its named Dims to. Its module checks the others too."""
+        return [guard for guard in env.guards if guard.expr not in self._not_constraints]
+
+    def guards_on(self, symbols: set[Any], env: Any) -> list[Any]:
+        """What was decided about these symbols alone, for a cache that keeps no other guard.
+
+        `c < a` may have no guard because of `c < b` and `b < a`, which such a cache drops.
+        """
+        names = {symbol.name for symbol in symbols}
+        scope = Scope()
+        self._learn_ranges(env)
+        for symbol in self._ranges:
+            if symbol.name in names:
+                scope.assume(self._range_of(symbol))
+        first = _core.guard_count(scope)
+        for term in list(self._decided.values()):
+            claim = _claim(self.terms.replaced(term, env))
+            if all(symbol.name in names for symbol in claim.symbols) and not scope.proves(claim):
+                scope.assume(claim)
+        place = env._get_sloc()
+        return [
+            _shape_guard(self.terms.to_sympy(part), place)
+            for guard in scope.guards[first:]
+            for part in _conjuncts(self.terms.scope.simplify(guard.condition))
+        ]
 
 
-def _as_on_example(term: Term) -> Expr:
-    return term.e if term.hint else ~term.e
+def _claim(term: Term) -> Expr:
+    return term.spelling if term.hint else ~term.spelling
 
 
-def _add_guard(env: Any, guard: Any) -> None:
-    # Its caches join the guards' texts with `and`, and put no brackets around an `or`.
-    if isinstance(guard, sympy.Or):
-        guard = sympy.Not(sympy.And(*map(sympy.Not, guard.args)))
-    # To narrow a range, it divides an inequality by a factor that may be 0.
-    if not isinstance(guard, sympy.Eq) and has_product(guard):
-        vars(env)["guards"].append(ShapeGuard(guard, env._get_sloc(), size_oblivious=False))
-        env.axioms.update(env.get_implications(env.replace(guard)))
-    elif not env.evaluate_expr(guard, True):
-        raise AssertionError(f"PyTorch refutes `{guard}`, which its example meets")
+def _outline_of_claim(term: Term) -> Expr:
+    return term.outline.scope.simplify(term.outline if term.hint else ~term.outline)
 
 
-def _placed(guard: Any, place: Any) -> Any:
-    return ShapeGuard(guard.expr, place, size_oblivious=guard.size_oblivious)
+def _teaches_pytorch(outline: Expr, operations: frozenset[Any]) -> bool:
+    """Whether stock PyTorch could learn a replacement, a divisor or a range from a guard.
+
+    Not from an inequality of products, which it would divide by a factor that may be 0.
+    """
+    if outline.kind is Kind.EQ:
+        return operations <= {MUL, MOD}
+    return outline.kind in (*_INEQUALITIES, Kind.AND) and operations <= {FLOORDIV}
 
 
-@contextmanager
-def _recording(env: Any) -> Iterator[None]:
-    """These guards were taken earlier, so they count even where a new one would not."""
-    switches = [
-        (symbolic_shapes.TLS, "suppress_guards"),
-        (env, "frozen"),
-        (env, "_error_on_new_guards"),
-    ]
-    were_on = [switch for switch in switches if getattr(*switch, False)]
-    for switch in were_on:
-        setattr(*switch, False)
-    try:
-        yield
-    finally:
-        for switch in were_on:
-            setattr(*switch, True)
+def _conjuncts(condition: Expr) -> Iterable[Expr]:
+    pending = [condition]
+    while pending:
+        part = pending.pop()
+        if part.kind is Kind.AND:
+            pending += reversed(part.operands)
+        elif part.value is not True:
+            yield part
+
+
+def _shape_guard(theirs: Any, place: Any) -> Any:
+    # PyTorch's caches join the guards' texts with `and`, and put no brackets around an `or`.
+    if isinstance(theirs, sympy.Or):
+        theirs = sympy.Not(sympy.And(*map(sympy.Not, theirs.args)))
+    return ShapeGuard(theirs, place, size_oblivious=False)

@@ -1,47 +1,74 @@
-"""A SymNode whose arithmetic is dimexpr's, and the hooks that put it in PyTorch's hands."""
+"""A SymNode whose arithmetic is dimexpr's."""
 
 from __future__ import annotations
 
 import functools
-import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
-import sympy
 import torch
+from torch._subclasses._fake_tensor_utils import _DeconstructedSymNode
 from torch.fx.experimental import _config
-from torch.fx.experimental.proxy_tensor import get_proxy_mode, handle_sym_dispatch
-from torch.fx.experimental.sym_node import METHOD_TO_OPERATOR, SymNode, to_node, wrap_node
+from torch.fx.experimental.proxy_tensor import _compute_proxy, get_proxy_mode, get_proxy_slot
+from torch.fx.experimental.sym_node import SymNode, wrap_node
 from torch.fx.experimental.symbolic_shapes import TLS
 
-from .. import _core
-from .._expr import Expr
-from ._ledger import Ledger, Term
+from . import _sympy
+from ._ledger import Ledger
+from ._sympy import Operation
+from ._terms import Term
 
-Stock = Callable[..., Any]
+_LONGEST_CHAIN = 32  # of FX nodes that are yet to be made, since making them recurses
 
 
-def _operation(name: str, make: Callable[..., Expr], pytype: type) -> Callable[..., Any]:
-    """A method of SymNode, on operands of one type. Any others go to the stock one."""
-    stock, compute = getattr(SymNode, name), METHOD_TO_OPERATOR[name.rstrip("_")]
+class _PendingProxy:
+    """The FX node of a size, made only if something uses it. Most sizes are only compared."""
+
+    def __init__(self, tracer: Any, operation: Operation, operands: Any, result: Node) -> None:
+        self._arguments = tracer, operation.compute, operands, wrap_node(result)
+        self._proxy = None
+        self._chain = 1
+        for operand in operands:
+            slot = None if isinstance(operand, int) else get_proxy_slot(operand, tracer, None)
+            if type(slot) is _PendingProxy:
+                self._chain = max(self._chain, slot._chain + 1)
+            elif slot is not None:
+                slot.force()  # reads a tensor's size, before an operator can change that in place
+        if self._chain > _LONGEST_CHAIN:
+            self.force()
+
+    def force(self) -> Any:
+        if self._proxy is None:
+            self._proxy, self._chain = _compute_proxy(*self._arguments), 0
+        return self._proxy
+
+
+def record(mode: Any, operation: Operation, operands: tuple[Any, ...], result: Node) -> None:
+    """Tells an FX trace how a node is computed."""
+    pending = _PendingProxy(mode.tracer, operation, operands, result)
+    mode.tracer.symnode_tracker.sym_node_dict[result] = pending
+
+
+def _method(operation: Operation) -> Callable[..., Any]:
+    """A method of SymNode. Operands that have no term go to the stock one."""
+    stock = getattr(SymNode, operation.name)
 
     def method(self: Node, *others: Any) -> Any:
-        ledger = self.ledger
-        if not ledger.is_open:
+        term = None
+        if self.is_enabled:
+            terms = [self.term_of(other) for other in others]
+            key = operation, self.term, *terms
+            term = self.ledger.terms.results.get(key)
+            if term is None and None not in terms:
+                term = self.ledger.terms.apply(*key)  # type: ignore[arg-type]
+        if term is None:
             return stock(self, *others)
-        # FX records the operation, and then calls this again with the mode off.
-        if get_proxy_mode():
-            operands = tuple(wrap_node(node) for node in (self, *others))
-            return to_node(self, handle_sym_dispatch(compute, operands, {}))
-        key: tuple[Any, ...] = (name, self.term, *[self.term_of(other) for other in others])
-        if key not in ledger.results:
-            terms = key[1:]
-            if not all(term and type(term.hint) is pytype for term in terms):
-                return stock(self, *others)
-            hint = compute(*(term.hint for term in terms))
-            ledger.results[key] = ledger.apply(make, hint, *terms)
-        result = ledger.results[key]
-        return Node(result, ledger, self.shape_env) if result else stock(self, *others)
+        result = Node(term, self.ledger, self.shape_env)
+        if mode := get_proxy_mode():
+            if operation is _sympy.MUL and 1 in (self.constant, others[0].constant):
+                return others[0] if self.constant == 1 else self
+            record(mode, operation, tuple(map(wrap_node, (self, *others))), result)
+        return result
 
     return method
 
@@ -49,6 +76,7 @@ def _operation(name: str, make: Callable[..., Expr], pytype: type) -> Callable[.
 class Node(SymNode):  # type: ignore[misc]
     """An integer or a condition that has an example. Its SymPy is built only if that is read."""
 
+    is_enabled: ClassVar[bool] = False  # or else PyTorch does its own arithmetic, on these too
     constant: int | None = None
     fx_node = False
     _expr_ver, _expr_cache = -1, None
@@ -58,39 +86,44 @@ class Node(SymNode):  # type: ignore[misc]
         self._hint = term.hint
         self.pytype = type(term.hint)
 
-    add = _operation("add", _core.add, int)
-    sub = _operation("sub", _core.sub, int)
-    mul = _operation("mul", _core.mul, int)
-    neg = _operation("neg", _core.neg, int)
-    mod = _operation("mod", _core.mod, int)
-    int_floordiv = _operation("int_floordiv", _core.floordiv, int)
-    sym_min = _operation("sym_min", _core.min, int)
-    sym_max = _operation("sym_max", _core.max, int)
-    eq = _operation("eq", _core.eq, int)
-    ne = _operation("ne", _core.ne, int)
-    lt = _operation("lt", _core.lt, int)
-    le = _operation("le", _core.le, int)
-    gt = _operation("gt", _core.gt, int)
-    ge = _operation("ge", _core.ge, int)
-    and_ = _operation("and_", _core.bit_and, bool)
-    or_ = _operation("or_", _core.bit_or, bool)
-    sym_not = _operation("sym_not", _core.invert, bool)
+    # Arithmetic
+
+    add, sub, mul, neg = map(_method, (_sympy.ADD, _sympy.SUB, _sympy.MUL, _sympy.NEG))
+    int_floordiv, mod = map(_method, (_sympy.FLOORDIV, _sympy.MOD))
+    sym_min, _maximum = map(_method, (_sympy.MIN, _sympy.MAX))
+    eq, ne, lt, le = map(_method, (_sympy.EQ, _sympy.NE, _sympy.LT, _sympy.LE))
+    gt, ge = map(_method, (_sympy.GT, _sympy.GE))
+    and_, or_, sym_not = map(_method, (_sympy.AND, _sympy.OR, _sympy.NOT))
+
+    def sym_max(self, other: Any) -> Any:
+        """For PyTorch's operators, which multiply `max(1, size)` up to strides.
+
+        `torch.cond` matches those with plain products by their spelling. They differ only for an
+        empty tensor, whose strides mean nothing. A model's own `sym_max` does not come here.
+        """
+        if self.is_enabled and type(other) is Node:
+            for size, one in ((self, other), (other, self)):
+                if one.constant == 1 and size.ledger.is_positive_unless_empty(size.term):
+                    return size
+        return self._maximum(other)
 
     def sym_sum(self, args: list[Any]) -> Any:
         """As `cat` adds its sizes. FX records it as one operation."""
-        if get_proxy_mode() or not self.ledger.is_open:
+        if get_proxy_mode() or not self.is_enabled or not all(map(self.term_of, args)):
             return super().sym_sum(args)
         return functools.reduce(lambda total, node: total.add(node), args, self.wrap_int(0))
 
     def term_of(self, other: Any) -> Term | None:
         if type(other) is Node and other.ledger is self.ledger:
             return other.term
-        if isinstance(other, SymNode) and other.shape_env is self.shape_env:
-            return self.ledger.from_sympy(other.expr, other.hint)
-        return None
+        return (
+            term_in(self.ledger, other)
+            if getattr(other, "shape_env", None) is self.shape_env
+            else None
+        )
 
     def _wrap(self, value: int) -> Any:
-        term = self.ledger.constant(value) if self.ledger.is_open else None
+        term = self.ledger.terms.constant(value) if self.is_enabled else None
         if term is None:
             return None
         node = Node(term, self.ledger, self.shape_env)
@@ -103,112 +136,99 @@ class Node(SymNode):  # type: ignore[misc]
     def wrap_bool(self, num: bool) -> Any:
         return (type(num) is bool and self._wrap(num)) or super().wrap_bool(num)
 
+    # What PyTorch reads
+
     @property
     def _expr(self) -> Any:
-        return self.ledger.to_sympy(self.term)
+        """An input's own symbol is wanted here, even once that is replaced."""
+        return self.expr if self.term.operation else self.term.sympy
 
     @property
     def expr(self) -> Any:
-        theirs = self.ledger.to_sympy(self.ledger.simplest(self.term))
-        return self.shape_env.replace(theirs) if self.shape_env.replacements else theirs
+        return self.ledger.terms.for_pytorch(self.term, self.shape_env)
+
+    def replaced(self) -> Term:
+        env = self.shape_env
+        return self.ledger.terms.replaced(self.term, env) if env.replacements else self.term
 
     def maybe_as_int(self) -> int | None:
-        term = self.ledger.simplest(self.term)
-        if term.value is not None or not self.shape_env.replacements:
-            return term.value
-        replaced = self.expr
-        return int(replaced) if replaced.is_Integer else None
+        return self.replaced().value
 
-    def expect_true(self, file: str, line: int) -> Any:
-        return self.guard_bool(file, line)
+    def _value_eq(self, other: Any) -> bool:
+        return type(other) is Node and self.replaced() is other.replaced()
+
+    def _value_hash(self) -> int:
+        return id(self.replaced())
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy or a pickle is a stock node."""
         self.ledger.hand_over()
         return SymNode, (self.expr, self.shape_env, self.pytype, self._hint, self.constant)
 
+    # Branches
 
-def _takes_over(env: Any) -> bool:
-    """These modes watch or change each of PyTorch's own decisions, so they are left to it."""
-    return not (
-        env.should_record_events
-        or env._translation_validation_enabled
-        or env.prefer_deferred_runtime_asserts_over_guards
-        or getattr(_config, "backed_size_oblivious", False)
-    )
+    def guard_bool(self, file: str = "", line: int = 0) -> Any:
+        return self._hint if self.term.is_settled else super().guard_bool(file, line)
 
+    bool_ = guard_bool
 
-class Tracer:
-    """The hooks, with a ledger for each ShapeEnv that they have met."""
+    def guard_or_false(self, file: str, line: int) -> Any:
+        return self._hint if self._is_answered() else super().guard_or_false(file, line)
 
-    def __init__(self) -> None:
-        self._ledgers: weakref.WeakKeyDictionary[Any, Ledger] = weakref.WeakKeyDictionary()
+    def guard_or_true(self, file: str, line: int) -> Any:
+        return self._hint if self._is_answered() else super().guard_or_true(file, line)
 
-    def _ours(self, node: Any) -> Any:
-        """The node as one of ours, if it can be."""
-        if type(node) is Node:
-            return node if node.ledger.is_open else None
-        ledger = (
-            self._ledgers.get(node.shape_env) if type(node) is SymNode and node.shape_env else None
-        )
-        term = ledger and ledger.from_sympy(node._expr, node.hint)
-        if not ledger or not term:
-            return None
-        ours = Node(term, ledger, node.shape_env)
-        ours.constant = node.constant
-        return ours
+    def _is_answered(self) -> bool:
+        term = self.term
+        return term.is_known or (term.is_settled and not _config.backed_size_oblivious)
 
-    def create_symintnode(self, stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
-        made = stock(env, *args, **kwargs)
-        if isinstance(made, torch.SymInt) and _takes_over(env):
-            if env not in self._ledgers:
-                self._ledgers[env] = Ledger(env)
-            made.node = self._ours(made.node) or made.node
-        return made
+    def statically_known_true(self, file: str, line: int) -> Any:
+        if not self.is_enabled:
+            return super().statically_known_true(file, line)
+        return self._hint and (self.term.is_known or self.ledger.knows(self.term, self.shape_env))
 
-    def extract(self, stock: Stock, *args: Any, **kwargs: Any) -> Any:
-        """The cache of fake tensors keeps only SymPy, from which it makes stock nodes."""
-        node = stock(*args, **kwargs)
-        return self._ours(node) or node
-
-    def evaluate_sym_node(
-        self, stock: Stock, env: Any, sym_node: Any, *args: Any, **kwargs: Any
-    ) -> Any:
-        node = self._ours(sym_node)
-        if node is not None:
-            ledger, term = node.ledger, node.term
-            if term.is_settled or getattr(TLS, "suppress_guards", False):
-                return _literal(term.hint)
-            ledger.catch_up(env)
-            if not env.frozen:
-                ledger.decide(term)
-            if term.is_settled or (node.pytype is bool and ledger.proves(term)):
-                return _literal(term.hint)
-        self.hand_over(env)
-        return stock(env, sym_node, *args, **kwargs)
-
-    def static_eval(self, stock: Stock, x: Any) -> bool | None:
-        node = self._ours(x.node)
-        if node is None:
-            self.hand_over(getattr(x.node, "shape_env", None))
-            return stock(x)  # type: ignore[no-any-return]
-        node.ledger.catch_up(node.shape_env)
-        return bool(node.term.hint) if node.ledger.proves(node.term) else None
-
-    def produce_guards(self, stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
-        self.hand_over(env)
-        return stock(env, *args, **kwargs)
-
-    def hand_over(self, env: Any) -> None:
-        if env is not None and (ledger := self._ledgers.get(env)):
-            ledger.hand_over()
-
-    def finish(self) -> None:
-        for ledger in list(self._ledgers.values()):
-            ledger.close()
+    def expect_true(self, file: str, line: int) -> Any:
+        if self.term.is_settled:
+            return self._hint
+        if self.is_enabled and self._hint and may_guard():
+            return self.ledger.decide(self.term, self.shape_env, is_check=True)
+        return super().expect_true(file, line)
 
 
-def _literal(value: int) -> Any:
-    if type(value) is bool:
-        return sympy.true if value else sympy.false
-    return sympy.Integer(value)
+def may_guard() -> bool:
+    return not getattr(TLS, "suppress_guards", False)
+
+
+def term_in(ledger: Ledger, node: Any) -> Term | None:
+    """The term for a stock node of the ledger's ShapeEnv, if it can have one."""
+    if type(node) is not SymNode or type(node.hint) not in (int, bool):
+        return None
+    term = ledger.terms.from_sympy(node._expr)
+    return term if term and (term.hint, type(term.hint)) == (node.hint, type(node.hint)) else None
+
+
+class StoredNode(_DeconstructedSymNode):  # type: ignore[misc]
+    """A Node in the cache of fake tensors, which would keep only its SymPy."""
+
+    def __init__(self, node: Node) -> None:
+        object.__setattr__(self, "_node", node)
+
+    def extract(self, shape_env: Any) -> Any:
+        node = self._node
+        if not Node.is_enabled or shape_env is not node.shape_env:
+            return self._as_stock().extract(shape_env)
+        copy = Node(node.term, node.ledger, shape_env)
+        copy.constant = node.constant
+        return copy
+
+    def _as_stock(self) -> Any:
+        node = self._node
+        return _DeconstructedSymNode(node._expr, node.pytype, node.hint, node.constant, False)
+
+    def __repr__(self) -> str:
+        return repr(self._as_stock())
+
+    __str__ = __repr__
+
+    def __reduce__(self) -> Any:
+        return self._as_stock().__reduce_ex__(2)

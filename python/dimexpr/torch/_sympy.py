@@ -1,47 +1,115 @@
-"""PyTorch's dialect of SymPy."""
+"""PyTorch's dialect of SymPy, and the operations of its SymNode that dimexpr has too."""
 
+from __future__ import annotations
+
+import functools
 import operator
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import sympy
+from torch.fx.experimental.sym_node import METHOD_TO_OPERATOR
 from torch.utils._sympy import functions
 
+from .. import _core
 from .._expr import Expr, Kind
 from .._sympy import build_in_sympy
 
-_INTEGER_PARTS = (
-    sympy.Integer,
-    sympy.Symbol,
-    sympy.Add,
-    sympy.Mul,
-    sympy.Rel,
-    sympy.And,
-    sympy.Or,
-    sympy.Not,
-    sympy.logic.boolalg.BooleanAtom,
-    functions.FloorDiv,
-    functions.Mod,
-    functions.PythonMod,
-    functions.Min,
-    functions.Max,
-)
+T = TypeVar("T")
 
 
-def is_integer_arithmetic(e: sympy.Basic) -> bool:
-    """Whether no part of `e` is a float, a fraction, or a function that is left to PyTorch."""
-    return all(
-        isinstance(part, _INTEGER_PARTS) or (part.is_Pow and part.exp.is_Integer and part.exp > 0)
-        for part in sympy.preorder_traversal(e)
-    )
+@dataclass(frozen=True, eq=False)
+class Operation:
+    name: str  # of SymNode's method
+    build: Callable[..., Expr]
+    operand_type: type = int
+
+    @functools.cached_property
+    def compute(self) -> Callable[..., Any]:
+        """The function on plain numbers, which is also what an FX graph calls."""
+        return METHOD_TO_OPERATOR[self.name.rstrip("_")]  # type: ignore[no-any-return]
 
 
-def has_product(e: sympy.Basic) -> bool:
-    """Whether `e` multiplies two things that are not numbers."""
-    return any(sum(not factor.is_Number for factor in part.args) > 1 for part in e.atoms(sympy.Mul))
+ADD = Operation("add", _core.add)
+SUB = Operation("sub", _core.sub)
+MUL = Operation("mul", _core.mul)
+NEG = Operation("neg", _core.neg)
+FLOORDIV = Operation("int_floordiv", _core.floordiv)
+MOD = Operation("mod", _core.mod)
+MIN = Operation("sym_min", _core.min)
+MAX = Operation("sym_max", _core.max)
+EQ = Operation("eq", _core.eq)
+NE = Operation("ne", _core.ne)
+LT = Operation("lt", _core.lt)
+LE = Operation("le", _core.le)
+GT = Operation("gt", _core.gt)
+GE = Operation("ge", _core.ge)
+AND = Operation("and_", _core.bit_and, bool)
+OR = Operation("or_", _core.bit_or, bool)
+NOT = Operation("sym_not", _core.invert, bool)
+
+_OPERATION_OF = {
+    sympy.Add: ADD,
+    sympy.Mul: MUL,
+    functions.FloorDiv: FLOORDIV,
+    functions.CleanDiv: FLOORDIV,
+    functions.Mod: MOD,
+    functions.PythonMod: MOD,
+    functions.Min: MIN,
+    functions.Max: MAX,
+    sympy.Eq: EQ,
+    sympy.Ne: NE,
+    sympy.Lt: LT,
+    sympy.Le: LE,
+    sympy.Gt: GT,
+    sympy.Ge: GE,
+    sympy.And: AND,
+    sympy.Or: OR,
+    sympy.Not: NOT,
+}
+_HIGHEST_POWER = 64
+
+
+class LeftToPyTorch(Exception):
+    """Of a float, a number past 64 bits, or any other part that has no counterpart here."""
+
+
+def read(theirs: Any, leaf: Callable[[Any], T], apply: Callable[..., T], done: dict[Any, T]) -> T:
+    """Rebuilds an expression from its leaves up: symbols, and Python's ints and bools."""
+    if theirs not in done:
+        if theirs.is_Symbol and theirs.is_integer:
+            done[theirs] = leaf(theirs)
+        elif theirs.is_Integer and abs(int(theirs)) < 2**63:
+            done[theirs] = leaf(int(theirs))
+        elif theirs is sympy.true or theirs is sympy.false:
+            done[theirs] = leaf(bool(theirs))
+        else:
+            operation, parts = _take_apart(theirs)
+            operands = [read(part, leaf, apply, done) for part in parts]
+            done[theirs] = (
+                apply(NOT, *operands)
+                if operation is NOT
+                else functools.reduce(functools.partial(apply, operation), operands)
+            )
+    return done[theirs]
+
+
+def _take_apart(theirs: Any) -> tuple[Operation, tuple[Any, ...]]:
+    if theirs.is_Pow and theirs.exp.is_Integer and 0 < theirs.exp <= _HIGHEST_POWER:
+        return MUL, (theirs.base,) * int(theirs.exp)
+    if type(theirs) not in _OPERATION_OF:
+        raise LeftToPyTorch
+    return _OPERATION_OF[type(theirs)], theirs.args
+
+
+def finite(end: Any) -> int | None:
+    """An end of one of PyTorch's ranges, if it has one within 64 bits."""
+    return int(end) if getattr(end, "is_Integer", False) and abs(end) < 2**63 else None
 
 
 def _as_written(function: Any) -> Any:
-    """Builds with no rewriting, which is where SymPy's time goes."""
+    """Builds with no rewriting, which is slow, and takes every size to be positive."""
 
     def build(*operands: Any) -> Any:
         return function(*operands, evaluate=all(operand.is_Number for operand in operands))
