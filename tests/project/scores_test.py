@@ -103,6 +103,7 @@ def read_point(text: str) -> Point:
 
 class Scores(unittest.TestCase):
     def test_every_value_is_the_reference(self) -> None:
+        """The command prints no error's code, so codegen/error_codes_test.c checks those."""
         for table in ("eval-language.tsv", "eval-models.tsv", "eval-shapes.tsv"):
             for query, expected, answer in answered("eval", table):
                 self.assertEqual(re.sub("^error: .*", "error", answer), expected, query)
@@ -135,7 +136,8 @@ class Scores(unittest.TestCase):
             for arguments, expected in rows_of(table):
                 command = [str(COMMAND), "run", str(table.with_suffix(".dx")), *arguments.split()]
                 done = subprocess.run(command, capture_output=True, text=True)
-                found = "error" if done.returncode == 1 else "; ".join(done.stdout.splitlines())
+                is_refused = done.returncode == 1 and " does not hold" in done.stderr
+                found = "error" if is_refused else "; ".join(done.stdout.splitlines())
                 self.assertEqual(found, expected, f"{table.stem} {arguments}")
 
 

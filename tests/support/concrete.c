@@ -230,10 +230,22 @@ const char *concrete_call(const char *text)
 const char *concrete_failure(dx_status status, const dx_error *error)
 {
 #define NAMED(name) [DX_ERROR_##name] = #name
-    static const char *const names[] = {
-        NAMED(SYNTAX), NAMED(NAME),    NAMED(ARGUMENT),        NAMED(OVERFLOW), NAMED(DOMAIN),
-        NAMED(RANK),   NAMED(AXIS),    NAMED(SHAPE),           NAMED(STRIDES),  NAMED(LIMIT),
-        NAMED(RANGE),  NAMED(DYNAMIC), NAMED(UNSUPPORTED_RANK)};
+    static const char *const names[] = {NAMED(SYNTAX),
+                                        NAMED(NAME),
+                                        NAMED(ARGUMENT),
+                                        NAMED(OVERFLOW),
+                                        NAMED(DOMAIN),
+                                        NAMED(RANK),
+                                        NAMED(AXIS),
+                                        NAMED(SHAPE),
+                                        NAMED(STRIDES),
+                                        NAMED(LIMIT),
+                                        NAMED(RANGE),
+                                        NAMED(DYNAMIC),
+                                        NAMED(UNSUPPORTED_RANK),
+                                        NAMED(TYPE),
+                                        NAMED(DIVISION_BY_ZERO),
+                                        NAMED(REQUIREMENT)};
 #undef NAMED
     static char text[DX_MAX_MESSAGE + 32];
     dx_writer writer = dx_writer_on(text, sizeof text);
