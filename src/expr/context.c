@@ -25,7 +25,7 @@ static void start_empty(dx_context *cx)
     cx->arena.next = (char *)block->arena;
     cx->arena.left = sizeof block->arena;
     memset(&cx->traits, 0, sizeof cx->traits);
-    cx->traits_of = (dx_map){0};
+    cx->traits_of = cx->has_value = cx->holds = cx->left_to_right = (dx_map){0};
     cx->error.code = DX_OK;
 }
 

@@ -61,6 +61,7 @@ struct dx_context {
     dx_arena arena;                           /* names and list elements, which never move */
     DX_VECTOR(struct dx_float_traits) traits; /* of the floats, and of what rounds */
     dx_map traits_of;
+    dx_map has_value, holds, left_to_right; /* what scope/has_value.c has found of each node */
     const dx_map *input_names;   /* for dx_brief, while text is being built; otherwise NULL */
     bool (*should_stop)(void *); /* see dx_set_interrupt; may be NULL */
     void *stop_state;

@@ -126,6 +126,67 @@ size_t dx_count_operations(dx_context *cx, dx_id root, size_t most)
     return count;
 }
 
+enum { IN_FIRST = 1, IN_SECOND = 2 };
+
+/* Two graphs, visited from the highest id down: all the users of a node then come before it. */
+typedef struct graph_pair {
+    dx_arena arena;
+    dx_ids heap;        /* of the nodes to visit, with the highest first */
+    dx_map owners;      /* IN_FIRST, IN_SECOND or both */
+    uint32_t queued[4]; /* how many in the heap have each value there */
+} graph_pair;
+
+static void queue_node(graph_pair *pair, dx_id id, uint32_t owners)
+{
+    uint32_t before = dx_map_get(&pair->owners, id), place = pair->heap.count;
+
+    pair->queued[before]--;
+    pair->queued[before | owners]++;
+    if (!dx_map_set(&pair->arena, &pair->owners, id, before | owners) || before ||
+        !DX_PUSH(&pair->arena, &pair->heap, id))
+        return;
+    for (; place > 0 && pair->heap.items[(place - 1) / 2] < id; place = (place - 1) / 2)
+        pair->heap.items[place] = pair->heap.items[(place - 1) / 2];
+    pair->heap.items[place] = id;
+}
+
+static dx_id pop_highest(dx_ids *heap)
+{
+    dx_id highest = heap->items[0], last = heap->items[--heap->count];
+    uint32_t place = 0;
+
+    for (uint32_t child = 1; child < heap->count; place = child, child = 2 * child + 1) {
+        child += child + 1 < heap->count && heap->items[child + 1] > heap->items[child];
+        if (heap->items[child] < last)
+            break;
+        heap->items[place] = heap->items[child];
+    }
+    heap->items[place] = last;
+    return highest;
+}
+
+bool dx_has_more_operations(dx_context *cx, dx_id a, dx_id b)
+{
+    graph_pair pair = {.arena = dx_arena_on(&cx->memory)};
+    int64_t excess = 0;
+
+    queue_node(&pair, a, IN_FIRST);
+    queue_node(&pair, b, IN_SECOND);
+    /* Only a node of `a` alone can raise the excess, and only one of `b` alone can lower it. */
+    while (pair.queued[excess > 0 ? IN_SECOND : IN_FIRST] > 0 && !dx_failed(cx)) {
+        dx_id id = pop_highest(&pair.heap);
+        uint32_t owners = dx_map_get(&pair.owners, id);
+        pair.queued[owners]--;
+        if (dx_is_operation(cx, id))
+            excess += (owners == IN_FIRST) - (owners == IN_SECOND);
+        for (uint32_t i = 0; i < dx_node_count(cx, id); i++)
+            if (dx_node_count(cx, dx_node_operand(cx, id, i)) > 0)
+                queue_node(&pair, dx_node_operand(cx, id, i), owners);
+    }
+    dx_arena_free(&pair.arena);
+    return excess > 0;
+}
+
 uint32_t dx_tree_size(const dx_context *cx, dx_id root, uint32_t most)
 {
     const dx_id *operands = dx_node_operands(cx, root);

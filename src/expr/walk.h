@@ -76,4 +76,7 @@ static inline bool dx_is_small_tree(const dx_context *cx, dx_id root, uint32_t m
 /* The distinct operations in `root`, counted as far as `most`. */
 size_t dx_count_operations(dx_context *cx, dx_id root, size_t most);
 
+/* Whether `a` has more of those than `b`. It reads little of what the two share. */
+bool dx_has_more_operations(dx_context *cx, dx_id a, dx_id b);
+
 #endif

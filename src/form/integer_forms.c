@@ -38,6 +38,31 @@ static int64_t mask_bound(dx_interval a)
     return a.low >= 0 ? a.high : INT64_MAX;
 }
 
+/* The low bits that differ among the values of an interval. Above them, all agree. */
+static int64_t varying_bits(dx_interval a)
+{
+    uint64_t bits =
+        a.low == INT64_MIN || a.high == INT64_MAX ? UINT64_MAX : (uint64_t)(a.low ^ a.high);
+
+    for (int shift = 1; shift < 64; shift *= 2)
+        bits |= bits >> shift;
+    return bits > INT64_MAX ? -1 : (int64_t)bits;
+}
+
+/* x & y is least with the varying bits of both clear, and greatest with them set. */
+static dx_interval range_of_and(dx_interval a, dx_interval b)
+{
+    int64_t in_a = varying_bits(a), in_b = varying_bits(b);
+
+    if (a.low < 0 && b.low < 0)
+        return DX_ANY_INTEGER;
+    dx_interval range = {0, dx_lesser(mask_bound(a), mask_bound(b))};
+    if (in_a < 0 || in_b < 0)
+        return range;
+    return dx_interval_meet(
+        range, (dx_interval){a.low & ~in_a & b.low & ~in_b, (a.low | in_a) & (b.low | in_b)});
+}
+
 /* The greatest magnitude of a range without 0, which bounds a divisor. */
 static int64_t divisor_bound(dx_interval a)
 {
@@ -57,8 +82,7 @@ dx_interval dx_whole_operation_range(dx_kind kind, dx_interval a, dx_interval b)
     case DX_KIND_SHIFT_RIGHT:
         return dx_interval_floordiv(a, dx_interval_pow(dx_interval_of(2), b));
     case DX_KIND_BIT_AND:
-        return a.low < 0 && b.low < 0 ? range
-                                      : (dx_interval){0, dx_lesser(mask_bound(a), mask_bound(b))};
+        return range_of_and(a, b);
     case DX_KIND_BIT_OR:
     case DX_KIND_BIT_XOR:
         return a.low < 0 || b.low < 0

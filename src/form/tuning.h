@@ -76,8 +76,9 @@ enum {
 enum {
     DX_LOWEST_WINDOWED = 256,
     DX_LOWEST_SUMMARIZED = 64,
-    DX_BAND = 32,       /* windows end at its multiples, and are one to two of it tall */
-    DX_WIDEST_EDGE = 4, /* nodes that a window may end on */
+    DX_BAND = 32,                 /* windows end at its multiples, and are one to two of it tall */
+    DX_WIDEST_EDGE = 4,           /* nodes that a window may end on */
+    DX_MOST_FOLLOWED_BOUNDS = 32, /* of data-dependent sizes, before the rest are summarized */
 };
 
 /* Steps of the work for each guard: see policy/effort.h. */
@@ -138,6 +139,8 @@ enum {
     DX_LARGEST_PRUNED_DEMAND = 32, /* operations, of a pruned guard that a size's rule uses */
     DX_MOST_SPELLED_PARTS = 4,     /* ranges of residues, exceptions or alternatives */
     DX_MOST_LISTED_MEMBERS = 4,
+    DX_SHORTEST_LEAP = 256, /* values that the search for a nearest size rules out together */
+    DX_MOST_LEAPS = 4096,   /* that one such search tries */
 };
 
 /* Pruning. */

@@ -4,12 +4,6 @@
 #include "expr/fold.h"
 #include "expr/walk.h"
 
-typedef struct value_finder {
-    dx_context *cx;
-    dx_arena *arena;
-    dx_map conditions; /* under which each partial node has a value */
-} value_finder;
-
 /* What an operator needs of operands that have values. */
 static dx_id own_condition(dx_context *cx, dx_id id)
 {
@@ -36,10 +30,10 @@ static dx_id own_condition(dx_context *cx, dx_id id)
     return dx_fold_logic(cx, DX_KIND_AND, divides, dx_fold_with(cx, DX_KIND_EQ, remainder, 0));
 }
 
-static dx_id found_condition(value_finder *finder, dx_id id)
+static dx_id found_condition(dx_context *cx, dx_id id)
 {
-    return dx_node_has(finder->cx, id, DX_HAS_PARTIAL) ? dx_map_get(&finder->conditions, id)
-                                                       : dx_make_boolean(finder->cx, true);
+    return dx_node_has(cx, id, DX_HAS_PARTIAL) ? dx_map_get(&cx->has_value, id)
+                                               : dx_make_boolean(cx, true);
 }
 
 /* That an operand of `and` or `or` has the value that settles it. */
@@ -50,11 +44,10 @@ static dx_id settles_junction(dx_context *cx, dx_kind kind, dx_id operand, dx_id
 }
 
 /* Both operands have values, or one settles it; a total operand need not be asked twice. */
-static dx_id junction_condition(value_finder *finder, dx_id id)
+static dx_id junction_condition(dx_context *cx, dx_id id)
 {
-    dx_context *cx = finder->cx;
     dx_id operands[] = {dx_node_operand(cx, id, 0), dx_node_operand(cx, id, 1)};
-    dx_id left = found_condition(finder, operands[0]), right = found_condition(finder, operands[1]);
+    dx_id left = found_condition(cx, operands[0]), right = found_condition(cx, operands[1]);
     dx_id result = dx_fold_logic(cx, DX_KIND_AND, left, right);
 
     for (size_t i = 0; i < 2; i++)
@@ -65,92 +58,78 @@ static dx_id junction_condition(value_finder *finder, dx_id id)
     return result;
 }
 
-static dx_id condition_of_node(value_finder *finder, dx_id id)
+static dx_id condition_of_node(dx_context *cx, dx_id id)
 {
-    dx_context *cx = finder->cx;
     dx_kind kind = dx_node_kind(cx, id);
-    dx_id first = dx_node_operand(cx, id, 0), result = found_condition(finder, first);
+    dx_id first = dx_node_operand(cx, id, 0), result = found_condition(cx, first);
 
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
-        return junction_condition(finder, id);
+        return junction_condition(cx, id);
     if (kind == DX_KIND_SELECT) {
-        dx_id taken = found_condition(finder, dx_node_operand(cx, id, 1));
-        dx_id other = found_condition(finder, dx_node_operand(cx, id, 2));
+        dx_id taken = found_condition(cx, dx_node_operand(cx, id, 1));
+        dx_id other = found_condition(cx, dx_node_operand(cx, id, 2));
         return dx_fold_logic(cx, DX_KIND_AND, result,
                              taken == other ? taken : dx_make_select(cx, first, taken, other));
     }
     for (uint32_t i = 1; i < dx_node_count(cx, id); i++)
-        result = dx_fold_logic(cx, DX_KIND_AND, result,
-                               found_condition(finder, dx_node_operand(cx, id, i)));
+        result =
+            dx_fold_logic(cx, DX_KIND_AND, result, found_condition(cx, dx_node_operand(cx, id, i)));
     return dx_fold_logic(cx, DX_KIND_AND, result, own_condition(cx, id));
-}
-
-static dx_id find_condition(value_finder *finder, dx_id root)
-{
-    dx_walk walk = dx_walk_on(finder->cx, finder->arena, &finder->conditions);
-
-    walk.only = DX_HAS_PARTIAL;
-    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk))
-        dx_map_set(finder->arena, &finder->conditions, id, condition_of_node(finder, id));
-    return root ? found_condition(finder, root) : 0;
 }
 
 dx_id dx_has_value(dx_context *cx, dx_id lowered)
 {
     dx_arena arena = dx_arena_on(&cx->memory);
-    value_finder finder = {cx, &arena, {0}};
-    dx_id condition = find_condition(&finder, lowered);
+    dx_walk walk = dx_walk_on(cx, &arena, &cx->has_value);
 
+    walk.only = DX_HAS_PARTIAL;
+    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk))
+        dx_map_set(&cx->arena, &cx->has_value, id, condition_of_node(cx, id));
     dx_arena_free(&arena);
-    return condition;
+    return lowered ? found_condition(cx, lowered) : 0;
 }
 
-/* Rewrites the partial nodes below `root`, operands first. `step` gets each as it was, and
- * its operands as they are now. */
-static dx_id rewrite_partial(dx_context *cx, dx_id root,
-                             dx_id (*step)(value_finder *, dx_id, const dx_id *))
+/* Rewrites the partial nodes below `root`, operands first, and keeps them in a map of the context.
+ * `step` gets each as it was, and its operands as they are now. */
+static dx_id rewrite_partial(dx_context *cx, dx_id root, dx_map *results,
+                             dx_id (*step)(dx_context *, dx_id, const dx_id *))
 {
     if (!dx_node_has(cx, root, DX_HAS_PARTIAL))
         return root;
     dx_arena arena = dx_arena_on(&cx->memory);
-    value_finder finder = {cx, &arena, {0}};
-    dx_map results = {0};
-    dx_walk walk = dx_walk_on(cx, &arena, &results);
+    dx_walk walk = dx_walk_on(cx, &arena, results);
     dx_id operands[DX_MAX_RANK] = {0};
 
     walk.only = DX_HAS_PARTIAL;
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
         for (uint32_t i = 0; i < dx_node_count(cx, id); i++)
-            operands[i] = dx_replacement(&results, dx_node_operand(cx, id, i));
-        dx_map_set(&arena, &results, id, step(&finder, id, operands));
+            operands[i] = dx_replacement(results, dx_node_operand(cx, id, i));
+        dx_map_set(&cx->arena, results, id, step(cx, id, operands));
     }
-    root = dx_map_get(&results, root);
     dx_arena_free(&arena);
-    return root;
+    return dx_map_get(results, root);
 }
 
 /* `a and b` holds where both hold, and `a or b` where either does. */
-static dx_id holding_step(value_finder *finder, dx_id id, const dx_id *operands)
+static dx_id holding_step(dx_context *cx, dx_id id, const dx_id *operands)
 {
-    dx_context *cx = finder->cx;
     dx_kind kind = dx_node_kind(cx, id);
 
     if (kind == DX_KIND_AND || kind == DX_KIND_OR)
         return dx_fold_logic(cx, kind, operands[0], operands[1]);
     if (dx_node_type(cx, id) != DX_TYPE_CONDITION)
         return id;
-    return dx_fold_logic(cx, DX_KIND_AND, find_condition(finder, id), id);
+    return dx_fold_logic(cx, DX_KIND_AND, dx_has_value(cx, id), id);
 }
 
 dx_id dx_holds(dx_context *cx, dx_id lowered_condition)
 {
-    return rewrite_partial(cx, lowered_condition, holding_step);
+    return rewrite_partial(cx, lowered_condition, &cx->holds, holding_step);
 }
 
 /* A first operand that may fail must wait until the second has had its chance to settle it. */
-static dx_id left_to_right_step(value_finder *finder, dx_id id, const dx_id *operands)
+static dx_id left_to_right_step(dx_context *cx, dx_id id, const dx_id *operands)
 {
-    dx_context *cx = finder->cx;
     dx_kind kind = dx_node_kind(cx, id);
 
     if ((kind != DX_KIND_AND && kind != DX_KIND_OR) ||
@@ -158,12 +137,12 @@ static dx_id left_to_right_step(value_finder *finder, dx_id id, const dx_id *ope
         return dx_make(cx, kind, operands, dx_node_count(cx, id));
     if (!dx_node_has(cx, operands[1], DX_HAS_PARTIAL))
         return dx_make_binary(cx, kind, operands[1], operands[0]);
-    dx_id settled = settles_junction(cx, kind, operands[1], find_condition(finder, operands[1]));
+    dx_id settled = settles_junction(cx, kind, operands[1], dx_has_value(cx, operands[1]));
     dx_id unsettled = dx_make(cx, kind, operands, 2);
     return dx_make_select(cx, settled, dx_make_boolean(cx, kind == DX_KIND_OR), unsettled);
 }
 
 dx_id dx_order_left_to_right(dx_context *cx, dx_id lowered)
 {
-    return rewrite_partial(cx, lowered, left_to_right_step);
+    return rewrite_partial(cx, lowered, &cx->left_to_right, left_to_right_step);
 }

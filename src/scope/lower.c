@@ -29,7 +29,7 @@ static void remember_lowered(dx_scope *scope, dx_id id, dx_id result)
 
 void dx_forget_lowered(dx_scope *scope)
 {
-    scope->checked_guards = 0;
+    scope->checked_guards = scope->data_bounds.count = 0;
     while (scope->lowered_nodes.count > 0) {
         dx_id id = scope->lowered_nodes.items[--scope->lowered_nodes.count];
         dx_map_set(&scope->arena, &scope->lowered, id, 0);

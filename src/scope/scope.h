@@ -8,7 +8,7 @@
 #ifndef DX_SCOPE_SCOPE_H
 #define DX_SCOPE_SCOPE_H
 
-#include <dimexpr/algebra.h>
+#include <dimexpr/sizes.h>
 
 #include "base/interval.h"
 #include "expr/node.h"
@@ -114,6 +114,15 @@ typedef struct dx_answer {
     dx_interval value;
 } dx_answer;
 
+/* What dx_size_rules gave at one version, with so many guards and outputs. */
+typedef struct dx_kept_rules {
+    bool are_found;
+    uint32_t guards, outputs;
+    uint64_t version;
+    DX_VECTOR(dx_size_rule) rules;
+    dx_map index_of; /* from a size to its rule */
+} dx_kept_rules;
+
 /* What a key held in the map at this offset in the scope. */
 typedef struct dx_entry {
     uint32_t map_offset, key, value;
@@ -178,6 +187,8 @@ struct dx_scope {
     dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
     dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
     DX_VECTOR(dx_summary) summaries;
+    dx_ids data_bounds; /* summaries of the first records' bounds: see trace/data_size.c */
+    dx_kept_rules kept_rules;
     dx_map answer_of;
     DX_VECTOR(dx_answer) answers;
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */

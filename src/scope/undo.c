@@ -98,7 +98,7 @@ static void revise_record(dx_scope *scope, dx_record *record, const dx_record *r
     if (dx_map_get(&scope->is_in_summary, record->node) && !is_same_to_summaries(record, revised)) {
         dx_map_clear(&scope->is_in_summary);
         dx_map_clear(&scope->summary_of);
-        scope->summaries.count = 0;
+        scope->summaries.count = scope->data_bounds.count = 0;
     }
     *record = *revised;
 }
@@ -141,6 +141,10 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
         scope->checked_guards = mark.guards;
     if (scope->indexed_guards > mark.guards)
         scope->indexed_guards = mark.guards;
+    if (scope->data_bounds.count > mark.records)
+        scope->data_bounds.count = mark.records;
+    if (scope->kept_rules.guards > mark.guards || scope->kept_rules.outputs > mark.outputs)
+        scope->kept_rules.are_found = false;
     dx_arena_rewind(&scope->texts, mark.texts);
 }
 

@@ -28,6 +28,8 @@ dx_form_demand *dx_find_demands(dx_workspace *workspace, const uint32_t *roots, 
             demands[form->operands[j]].is_certain = true;
         if (finds_factors && form->count == 2 && form->kind == DX_KIND_MUL)
             mark_factors(workspace, demands, i);
+        else if (form->is_alias && demands[i].is_factor)
+            demands[form->operands[0]].is_factor = true;
     }
     return demands;
 }

@@ -76,10 +76,7 @@ static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
     dx_id simplified = simplify_lowered(scope, written);
     if (precision != DX_PRECISION_EXACT && !dx_is_float(cx, simplified))
         simplified = dx_nearest_double(cx, simplified);
-
-    dx_arena arena = dx_arena_on(&cx->memory);
-    simplified = dx_restore_floats(cx, &arena, &(dx_map){0}, simplified);
-    dx_arena_free(&arena);
+    simplified = dx_restore_floats(cx, &scope->arena, &scope->restored, simplified);
     return dx_with_precision(cx, simplified, precision);
 }
 
@@ -102,6 +99,13 @@ static dx_id substitute_bindings(dx_scope *scope, dx_id root)
     return root;
 }
 
+/* `size` is that of `a`, counted no further than it takes to tell that it is large. */
+static bool has_more_operations(dx_context *cx, dx_id a, size_t size, dx_id b)
+{
+    return size > DX_LARGEST_TO_REPEAT ? dx_has_more_operations(cx, a, b)
+                                       : dx_count_operations(cx, b, size) < size;
+}
+
 /* One pass, and the distinct operations that it leaves. Spellings are compared as trees, and after
  * lowering. Either can hide that the result has more of those than were written. */
 static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
@@ -112,11 +116,13 @@ static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
     *size = 0;
     if (simplified == written || dx_node_count(cx, simplified) == 0)
         return simplified;
-    *size = dx_count_operations(cx, simplified, SIZE_MAX);
-    if (*size == dx_count_operations(cx, written, *size))
+    *size = dx_count_operations(cx, simplified, DX_LARGEST_TO_REPEAT + 1);
+    if (!has_more_operations(cx, simplified, *size, written))
         return simplified;
+    if (!dx_node_has(cx, written, DX_HAS_SUGAR | scope->defined_flags))
+        return written;
     written = substitute_bindings(scope, written);
-    return *size == dx_count_operations(cx, written, *size) ? simplified : written;
+    return has_more_operations(cx, simplified, *size, written) ? written : simplified;
 }
 
 /* A new spelling has new subexpressions, which another pass may improve. That is not tried after

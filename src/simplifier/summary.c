@@ -42,11 +42,20 @@ static bool is_lower_than(dx_scope *scope, dx_id root, uint32_t limit)
            height_of(scope, root) < limit;
 }
 
-/* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. */
-static bool can_be_summarized(const dx_context *cx, dx_id node)
+/* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. So a
+ * product's summary keeps its spelling, and a window ends on one only in a long run of them. */
+static bool is_product(const dx_context *cx, dx_id node)
 {
-    return dx_node_type(cx, node) == DX_TYPE_INTEGER &&
-           !dx_kind_has(dx_node_kind(cx, node), DX_MULTIPLIES);
+    return dx_kind_has(dx_node_kind(cx, node), DX_MULTIPLIES);
+}
+
+static bool ends_window(const dx_scope *scope, dx_id node, uint32_t floor)
+{
+    uint32_t height = dx_map_get(&scope->heights, node);
+
+    if (height >= floor || dx_node_type(scope->cx, node) != DX_TYPE_INTEGER)
+        return false;
+    return !is_product(scope->cx, node) || (height % DX_BAND == 0 && height + DX_BAND < floor);
 }
 
 /* Puts a node in the window, and says whether it is new there. */
@@ -69,8 +78,7 @@ static void descend_to(dx_workspace *workspace, dx_ids *edge, uint32_t floor)
     *edge = (dx_ids){0};
     while (pending.count > 0 && !dx_failed(cx)) {
         dx_id node = pending.items[--pending.count];
-        uint32_t height = dx_map_get(&workspace->scope->heights, node);
-        if (height < floor && can_be_summarized(cx, node)) {
+        if (ends_window(workspace->scope, node, floor)) {
             (void)DX_PUSH(&workspace->arena, edge, node);
             continue;
         }
@@ -227,6 +235,14 @@ static bool is_much_better(dx_scope *scope, dx_summary fine, dx_summary rough)
            (fine.range.high != INT64_MAX && rough.range.high == INT64_MAX);
 }
 
+void dx_close_summary(dx_workspace *workspace)
+{
+    DX_ASSERT(workspace->assumed == DX_ASSUME_COARSE_RANGES);
+    for (uint32_t i = 0; i < workspace->forms.count; i++)
+        note_read(workspace->scope, workspace->forms.items[i].node);
+    dx_workspace_close(workspace);
+}
+
 static dx_summary summarize_finely(dx_scope *scope, dx_id root, dx_ids edge, dx_summary rough)
 {
     dx_summary fine = {root, rough.futile_windows, rough.range};
@@ -242,9 +258,7 @@ static dx_summary summarize_finely(dx_scope *scope, dx_id root, dx_ids edge, dx_
     if (dx_interval_is_empty(fine.range))
         fine.range = rough.range;
     dx_simplify_in(&workspace, &fine.simplified, 1, NULL, DX_NO_HEADROOM);
-    for (uint32_t i = 0; i < workspace.forms.count; i++)
-        note_read(scope, workspace.forms.items[i].node);
-    dx_workspace_close(&workspace);
+    dx_close_summary(&workspace);
     if (!dx_failed(scope->cx) && is_much_better(scope, fine, rough))
         fine.futile_windows = 0;
     return fine;
@@ -265,7 +279,8 @@ static void keep_summary(dx_scope *scope, rough_window *window, dx_id node, dx_i
 {
     dx_summary summary = summarize_roughly(scope, window, node, edge);
 
-    if (is_worth_algebra(summary.futile_windows) && !dx_failed(scope->cx))
+    if (is_worth_algebra(summary.futile_windows) && !is_product(scope->cx, node) &&
+        !dx_failed(scope->cx))
         summary = summarize_finely(scope, node, edge, summary);
     if (!dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->summaries, summary))
         dx_map_set_index(&scope->arena, &scope->summary_of, node, scope->summaries.count - 1);

@@ -21,4 +21,8 @@ void dx_ignore_below(dx_workspace *workspace, dx_id root);
 /* Makes all of a node its window. */
 void dx_hold_whole(dx_workspace *workspace, dx_id root);
 
+/* Closes a workspace whose result the scope keeps with its summaries. All of them are forgotten
+ * when the coarse range or the replacement of a variable that it read changes. */
+void dx_close_summary(dx_workspace *workspace);
+
 #endif

@@ -167,11 +167,11 @@ static void record_demand(dx_scope *trial, dx_id condition, dx_guard_kind kind)
 }
 
 /* Prunes and simplifies demands under the solutions. Those are guards of another kind, so that
- * none is dropped for a later demand. */
+ * none is dropped for a later demand. `only` is the demands' one variable, or 0. */
 static demands prune_demands(rule_finder *finder, demands open, const size_account *accounts,
-                             uint32_t account_count)
+                             uint32_t account_count, dx_id only)
 {
-    dx_scope *trial = open.count > 0 ? dx_scope_of_signs(finder->scope) : NULL;
+    dx_scope *trial = open.count > 0 ? dx_scope_of_signs(finder->scope, only) : NULL;
     dx_checks checks = {0};
     demands left = {0};
 
@@ -261,7 +261,7 @@ static dx_rule rule_of_account(rule_finder *finder, const size_account *account)
 
     for (uint32_t i = 0; i < account->solved.rest.count; i++)
         (void)DX_PUSH(finder->arena, &rest, (demand){.condition = account->solved.rest.items[i]});
-    rest = prune_demands(finder, rest, account, 1);
+    rest = prune_demands(finder, rest, account, 1, account->variable);
     for (uint32_t i = 0; i < rest.count; i++)
         rule.condition =
             dx_fold_logic(finder->cx, DX_KIND_AND, rule.condition, rest.items[i].condition);
@@ -325,8 +325,8 @@ dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena)
     add_guards(&finder);
     for (int round = 0; (solve_accounts(&finder) || round == 0) && round < DX_MOST_PASSES;
          round++) {
-        demands left =
-            prune_demands(&finder, finder.relations, finder.accounts.items, finder.accounts.count);
+        demands left = prune_demands(&finder, finder.relations, finder.accounts.items,
+                                     finder.accounts.count, 0);
         finder.relations = (demands){0};
         for (uint32_t i = 0; i < left.count; i++)
             add_demand(&finder, left.items[i].condition, left.items[i].origin);
@@ -351,17 +351,38 @@ static dx_size_rule public_rule(dx_context *cx, const dx_rule *rule)
         .uses_data = rule->uses_data};
 }
 
-size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity)
+/* A host asks for one size after another, so the scope keeps all the rules until it changes. */
+static const dx_kept_rules *current_rules(dx_scope *scope)
 {
-    if (!dx_scope_is_usable(scope))
-        return 0;
+    dx_kept_rules *kept = &scope->kept_rules;
+
+    if (kept->are_found && kept->version == scope->version && kept->guards == scope->guards.count &&
+        kept->outputs == scope->outputs.count)
+        return kept;
     dx_arena arena = dx_arena_on(&scope->cx->memory);
     dx_rules found = dx_find_rules(scope, &arena);
 
-    for (size_t i = 0; i < found.count && i < capacity; i++)
-        rules[i] = public_rule(scope->cx, &found.items[i]);
+    kept->rules.count = 0;
+    dx_map_clear(&kept->index_of);
+    for (uint32_t i = 0; i < found.count; i++)
+        if (DX_PUSH(&scope->arena, &kept->rules, public_rule(scope->cx, &found.items[i])) &&
+            found.items[i].size)
+            dx_map_set_index(&scope->arena, &kept->index_of, found.items[i].size, i);
     dx_arena_free(&arena);
-    return found.count;
+    kept->version = scope->version;
+    kept->guards = scope->guards.count;
+    kept->outputs = scope->outputs.count;
+    kept->are_found = !dx_failed(scope->cx);
+    return kept->are_found ? kept : NULL;
+}
+
+size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity)
+{
+    const dx_kept_rules *kept = dx_scope_is_usable(scope) ? current_rules(scope) : NULL;
+
+    for (size_t i = 0; kept && i < kept->rules.count && i < capacity; i++)
+        rules[i] = kept->rules.items[i];
+    return kept ? kept->rules.count : 0;
 }
 
 /* A misspelt name would have the rule `true`, and its caller would not pad. */
@@ -381,19 +402,19 @@ dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule)
         return dx_scope_status(scope);
 
     dx_context *cx = scope->cx;
-    dx_arena arena = dx_arena_on(&cx->memory);
     dx_mark mark = dx_scope_begin(scope);
     dx_id variable = is_met(scope, size) ? dx_size_argument(scope, size, __func__) : 0;
-    dx_rules found = variable ? dx_find_rules(scope, &arena) : (dx_rules){0};
-    dx_rule own = {.condition = dx_make_boolean(cx, true),
-                   .range = dx_search_for_size(scope, &arena, variable).domain,
+    const dx_kept_rules *kept = variable ? current_rules(scope) : NULL;
+    dx_rule any = {.condition = dx_make_boolean(cx, true),
+                   .range = dx_search_for_size(scope, NULL, variable).domain,
                    .period = 1};
-    for (uint32_t i = 0; i < found.count; i++)
-        if (found.items[i].size == variable || dx_is_boolean(cx, found.items[i].condition, false))
-            own = found.items[i];
-    own.size = variable;
-    if (!dx_failed(cx))
-        *rule = public_rule(cx, &own);
-    dx_arena_free(&arena);
+    if (kept && !dx_failed(cx)) {
+        bool accepts_nothing =
+            kept->rules.count == 1 &&
+            dx_is_boolean(cx, dx_node_of(cx, kept->rules.items[0].condition), false);
+        uint32_t index = accepts_nothing ? 0 : dx_map_get_index(&kept->index_of, variable);
+        *rule = index != DX_NO_INDEX ? kept->rules.items[index] : public_rule(cx, &any);
+        rule->size = dx_wrap(cx, variable);
+    }
     return dx_scope_discard(scope, mark);
 }

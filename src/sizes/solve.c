@@ -4,22 +4,22 @@
 
 #include "expr/fold.h"
 #include "expr/print.h"
-#include "form/tuning.h"
+#include "form/form.h"
 #include "policy/signature.h"
 #include "prover/facts.h"
 #include "prover/prove.h"
 #include "prover/tape.h"
 #include "scope/lower.h"
 
-dx_scope *dx_scope_of_signs(dx_scope *scope)
+dx_scope *dx_scope_of_signs(dx_scope *scope, dx_id only)
 {
     dx_scope *bare = dx_scope_new(scope->cx);
+    const dx_record *known = only ? dx_find_record(scope, only) : scope->records.items;
 
     if (!bare)
         return NULL;
     bare->budget = scope->budget;
-    for (uint32_t i = 0; i < scope->records.count; i++) {
-        const dx_record *known = &scope->records.items[i];
+    for (uint32_t left = only ? known != NULL : scope->records.count; left > 0; left--, known++) {
         dx_record *record =
             known->is_signed || known->is_data_size ? dx_change_record(bare, known->node) : NULL;
         if (record) {
@@ -59,7 +59,7 @@ static bool narrow_solution(dx_set_search *search, dx_solved_size *solved, dx_id
 static dx_id proved_bounds(dx_scope *scope, dx_id variable, dx_id condition)
 {
     dx_context *cx = scope->cx;
-    dx_scope *bare = dx_scope_of_signs(scope);
+    dx_scope *bare = dx_scope_of_signs(scope, variable);
     dx_id bounds = dx_make_boolean(cx, false);
 
     if (bare && dx_admit(bare, condition) && dx_learn(bare, condition)) {
@@ -106,7 +106,7 @@ dx_id dx_size_argument(dx_scope *scope, dx_expr size, const char *caller)
 
     if (variable && !dx_is_variable(cx, variable))
         return dx_fail(cx, DX_ERROR_ARGUMENT, "%s needs one size that can vary, but was given `%s`",
-                       caller, dx_brief(cx, variable).text);
+                       dx_call_name(caller), dx_brief(cx, variable).text);
     return variable;
 }
 
@@ -126,22 +126,58 @@ bool dx_holds_at(dx_context *cx, dx_arena *arena, dx_id condition, int64_t value
     return !dx_failed(cx) && tape_holds_at(&tape, value);
 }
 
-/* Tries the members of a set that encloses the condition's, from `*value` on. */
+/* Whether a condition's normal form is `false` while the variable is between two values. */
+static bool is_false_between(dx_context *cx, dx_id variable, dx_id condition, int64_t a, int64_t b)
+{
+    dx_scope *bare = dx_scope_new(cx);
+    dx_workspace workspace;
+
+    if (!bare)
+        return false;
+    dx_set_range(bare, variable, (dx_interval){dx_lesser(a, b), dx_greater(a, b)});
+    dx_workspace_begin(&workspace, bare, DX_ASSUME_RANGES);
+    const dx_condition *form = dx_normal_condition(&workspace, condition);
+    bool is_false = form && form->kind == DX_CONDITION_FALSE;
+    dx_workspace_close(&workspace);
+    dx_scope_free(bare);
+    return is_false;
+}
+
+/* The condition is false at `value`. Gallops to a far value up to which it stays so. */
+static int64_t end_of_gap(const dx_set_search *search, dx_id condition, int64_t value,
+                          int64_t direction, uint32_t *leaps_left)
+{
+    for (int64_t length = DX_SHORTEST_LEAP; length >= DX_SHORTEST_LEAP && *leaps_left > 0;
+         --*leaps_left) {
+        int64_t end = dx_saturated_sum(value, direction * length);
+        bool is_gap =
+            end != value && is_false_between(search->cx, search->variable, condition, value, end);
+        value = is_gap ? end : value;
+        length = is_gap ? dx_saturated_product(length, 2) : length / 4;
+    }
+    return value;
+}
+
+/* Tries the members of a set that encloses the condition's, from `*value` on. Now and then it
+ * leaps, since the condition may hold only far apart, as for powers of two. */
 static bool find_nearest(dx_set_search *search, const dx_periodic_set *set, dx_id condition,
                          bool is_upward, int64_t *value)
 {
     dx_context *cx = search->cx;
     dx_tape tape = {.cx = cx, .arena = search->arena};
-    uint64_t spent = 0;
+    int64_t direction = is_upward ? 1 : -1;
+    uint32_t leaps_left = DX_MOST_LEAPS;
 
     dx_add_to_tape(&tape, condition);
-    while (!dx_failed(cx) && dx_nearest_member(set, *value, is_upward, value)) {
+    for (uint64_t tried = 1; !dx_failed(cx) && dx_nearest_member(set, *value, is_upward, value);
+         tried++) {
         if (tape_holds_at(&tape, *value))
             return true;
-        if (!dx_checked_add(*value, is_upward ? 1 : -1, value))
+        if (tried % DX_SHORTEST_LEAP == 0)
+            *value = end_of_gap(search, condition, *value, direction, &leaps_left);
+        if (!dx_checked_add(*value, direction, value))
             break;
-        spent += tape.steps.count + set->pieces.count;
-        if (spent > DX_STEPS_TO_SOLVE)
+        if (tried * (tape.steps.count + set->pieces.count) > DX_STEPS_TO_SOLVE)
             dx_fail(cx, DX_ERROR_UNDECIDED, "no %s as far as %" PRId64 " satisfies `%s`",
                     dx_brief(cx, search->variable).text, *value, dx_brief(cx, condition).text);
     }
@@ -164,11 +200,11 @@ dx_status dx_nearest_size(dx_scope *scope, dx_expr size, dx_expr condition, int6
     dx_id lowered = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
     if (direction != DX_UP && direction != DX_DOWN)
         dx_fail(cx, DX_ERROR_ARGUMENT, "%s: the direction %d is neither DX_UP nor DX_DOWN",
-                __func__, (int)direction);
+                dx_call_name(__func__), (int)direction);
     if (dx_node_has(cx, lowered, DX_HAS_VARIABLE) &&
         dx_only_variable(cx, &arena, &(dx_map){0}, lowered) != variable)
         dx_fail(cx, DX_ERROR_ARGUMENT, "%s needs a condition on `%s` alone, but was given `%s`",
-                __func__, dx_brief(cx, variable).text, dx_brief(cx, lowered).text);
+                dx_call_name(__func__), dx_brief(cx, variable).text, dx_brief(cx, lowered).text);
 
     dx_set_search search = dx_search_for_size(scope, &arena, variable);
     dx_periodic_set set;

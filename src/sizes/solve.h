@@ -10,9 +10,9 @@ typedef struct dx_solved_size {
     dx_ids rest;         /* the conditions that are not periodic, or are past the budget */
 } dx_solved_size;
 
-/* A scope that knows only the signs of another's sizes, and which of them depend on data. The
- * caller frees it. NULL on failure. */
-dx_scope *dx_scope_of_signs(dx_scope *scope);
+/* A scope that knows only the signs of another's sizes, and which of them depend on data: of all,
+ * or of `only` if that is not 0. The caller frees it. NULL on failure. */
+dx_scope *dx_scope_of_signs(dx_scope *scope, dx_id only);
 
 /* A search among all the values that a variable's sign allows. */
 dx_set_search dx_search_for_size(dx_scope *scope, dx_arena *arena, dx_id variable);

@@ -10,6 +10,7 @@
 #include "scope/lower.h"
 #include "simplifier/float_spelling.h"
 #include "simplifier/question.h"
+#include "simplifier/summary.h"
 
 static void declare_bounded_size(dx_scope *scope, dx_id symbol, dx_id low, dx_id high)
 {
@@ -58,6 +59,8 @@ typedef struct end_finder {
     dx_workspace workspace;
     dx_map index_of; /* from a node to its index in `ends` */
     DX_VECTOR(symbolic_ends) ends;
+    uint32_t bounds_left;      /* that it may still follow; then it takes their summaries */
+    uint32_t readable_records; /* the first so many, whose summaries it may take */
 } end_finder;
 
 static symbolic_ends ends_of(const end_finder *finder, dx_id id)
@@ -219,6 +222,52 @@ static dx_id declared_bound(end_finder *finder, dx_id id)
     return record ? dx_lower_node(finder->scope, record->data_bound) : 0;
 }
 
+static dx_id highest_end(end_finder *finder, dx_id lowered);
+
+/* An equality can make the simplifier bring a data-dependent size back. */
+static dx_id unless_it_uses_data(end_finder *finder, dx_id simplified, dx_id bound)
+{
+    return highest_end(finder, simplified) == simplified ? simplified : bound;
+}
+
+/*
+ * Each size of a long chain may be bounded by the one before. So that a question does not follow
+ * them all, the scope keeps for each record a bound that uses no data, or 0. Like a summary of
+ * simplifier/summary.h, it rests only on coarse ranges, and on the summaries before it.
+ */
+static void summarize_next_bound(dx_scope *scope)
+{
+    uint32_t index = scope->data_bounds.count;
+    end_finder finder = {.scope = scope, .cx = scope->cx, .readable_records = index};
+    dx_id high = dx_lower_node(scope, scope->records.items[index].data_bound);
+
+    dx_workspace_begin(&finder.workspace, scope, DX_ASSUME_COARSE_RANGES);
+    high = highest_end(&finder, high);
+    if (high) {
+        dx_id simplified = high;
+        dx_summarize_below(&finder.workspace, high);
+        dx_simplify_in(&finder.workspace, &simplified, 1, NULL, DX_NO_HEADROOM);
+        high = unless_it_uses_data(&finder, simplified, high);
+    }
+    dx_close_summary(&finder.workspace);
+    if (!dx_failed(scope->cx))
+        (void)DX_PUSH(&scope->arena, &scope->data_bounds, high);
+}
+
+/* The upper end of a data-dependent size, by its declaration. */
+static dx_id declared_end(end_finder *finder, dx_id size)
+{
+    dx_scope *scope = finder->scope;
+    dx_id bound = declared_bound(finder, size);
+    uint32_t index = dx_map_get_index(&scope->record_of, size);
+
+    if (!bound || dx_map_get(&finder->index_of, bound) || index >= finder->readable_records)
+        return ends_of(finder, bound).high;
+    while (scope->data_bounds.count <= index && !dx_failed(scope->cx))
+        summarize_next_bound(scope);
+    return dx_failed(scope->cx) ? 0 : scope->data_bounds.items[index];
+}
+
 static symbolic_ends ends_of_node(end_finder *finder, dx_id id)
 {
     dx_context *cx = finder->cx;
@@ -232,10 +281,9 @@ static symbolic_ends ends_of_node(end_finder *finder, dx_id id)
     if (dx_node_type(cx, id) != DX_TYPE_INTEGER)
         return (symbolic_ends){0, 0};
 
-    symbolic_ends ends = dx_node_count(cx, id) > 0
-                             ? ends_of_operation(finder, id)
-                             : (symbolic_ends){0, ends_of(finder, declared_bound(finder, id)).high};
-    dx_interval range = numeric_ends(finder, id);
+    symbolic_ends ends = dx_node_count(cx, id) > 0 ? ends_of_operation(finder, id)
+                                                   : (symbolic_ends){0, declared_end(finder, id)};
+    dx_interval range = ends.low && ends.high ? DX_ANY_INTEGER : numeric_ends(finder, id);
     if (!ends.low && range.low != INT64_MIN)
         ends.low = dx_make_constant(cx, range.low);
     if (!ends.high && range.high != INT64_MAX)
@@ -250,7 +298,8 @@ static dx_id highest_end(end_finder *finder, dx_id lowered)
 
     for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
         dx_id bound = declared_bound(finder, id);
-        if (bound && !dx_map_get(&finder->index_of, bound)) {
+        if (bound && !dx_map_get(&finder->index_of, bound) && finder->bounds_left > 0) {
+            finder->bounds_left--;
             dx_walk_defer(&walk, id, bound);
             continue;
         }
@@ -265,8 +314,9 @@ static dx_id highest_end(end_finder *finder, dx_id lowered)
 static dx_id bound_number(end_finder *finder, dx_id lowered)
 {
     dx_context *cx = finder->cx;
-    dx_id high = highest_end(finder, lowered);
 
+    finder->bounds_left = DX_MOST_FOLLOWED_BOUNDS;
+    dx_id high = highest_end(finder, lowered);
     if (high == lowered)
         return lowered;
     dx_id tighter = highest_end(finder, dx_simplify_node(finder->scope, lowered));
@@ -281,9 +331,7 @@ static dx_id bound_number(end_finder *finder, dx_id lowered)
         return dx_fail(cx, DX_ERROR_UNDECIDED,
                        "found no upper bound of `%s`: give one to the sizes that depend on data",
                        dx_brief(cx, lowered).text);
-    /* An equality can make the simplifier bring a data-dependent size back. */
-    dx_id simple = dx_simplify_node(finder->scope, high);
-    return highest_end(finder, simple) == simple ? simple : high;
+    return unless_it_uses_data(finder, dx_simplify_node(finder->scope, high), high);
 }
 
 static dx_id bound_lowered(dx_scope *scope, dx_id lowered)
@@ -292,7 +340,7 @@ static dx_id bound_lowered(dx_scope *scope, dx_id lowered)
     dx_kind kind = dx_node_kind(cx, lowered);
     uint32_t count = dx_is_list_kind(kind) ? dx_node_count(cx, lowered) : 1;
     const dx_id *numbers = dx_is_list_kind(kind) ? dx_node_elements(cx, lowered) : &lowered;
-    end_finder finder = {.scope = scope, .cx = cx};
+    end_finder finder = {.scope = scope, .cx = cx, .readable_records = scope->records.count};
     dx_id bounds[DX_MAX_RANK];
 
     if (!lowered || dx_is_input_or_tensor(cx, lowered))

@@ -2,10 +2,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "expr/walk.h"
 #include "form/tuning.h"
 #include "scope/scope.h"
 #include "support/fixture.h"
 #include "support/programs.h"
+#include "support/random.h"
 
 static const dx_text origin = {"", 0};
 
@@ -143,6 +145,39 @@ START_TEST(shrinks_a_chain_again_after_a_part_that_does_not)
 }
 END_TEST
 
+START_TEST(lets_a_zero_hide_the_overflow_of_a_long_product)
+{
+    dx_expr product = expr_of("n"), n = expr_of("n + 0");
+
+    for (int link = 0; link < 1000; link++)
+        product = dx_mul(cx, product, n);
+    dx_add_output(scope, dx_string("y"), dx_mul(cx, product, expr_of("m")));
+    dx_program *program = dx_compile(scope);
+    ck_assert_str_eq(outputs_of(program, "9 0"), "0");
+    ck_assert_str_eq(outputs_of(program, "1 5"), "5");
+    ck_assert_ptr_nonnull(strstr(outputs_of(program, "2 1"), "overflow"));
+    dx_program_free(program);
+}
+END_TEST
+
+START_TEST(compares_two_graphs_as_counting_both_would)
+{
+    dx_id nodes[200];
+    uint64_t state = 1;
+
+    nodes[0] = dx_unwrap(cx, expr_of("n"));
+    for (int i = 1; i < COUNT(nodes); i++) {
+        dx_id a = nodes[random_bits(&state) % (uint64_t)i];
+        nodes[i] = dx_make_binary(cx, DX_KIND_ADD, a, nodes[random_bits(&state) % (uint64_t)i]);
+    }
+    for (int i = 0; i < COUNT(nodes) * COUNT(nodes); i += 7) {
+        dx_id a = nodes[i / COUNT(nodes)], b = nodes[i % COUNT(nodes)];
+        ck_assert(dx_has_more_operations(cx, a, b) ==
+                  (dx_count_operations(cx, a, SIZE_MAX) > dx_count_operations(cx, b, SIZE_MAX)));
+    }
+}
+END_TEST
+
 START_TEST(searches_for_no_range_where_terms_cannot_cancel)
 {
     ck_assert_uint_lt(steps_to_simplify("n + n // 2", "n + n // 2"), 120);
@@ -171,6 +206,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, reads_only_the_top_of_a_long_chain);
     tcase_add_test(tests, tries_ever_fewer_windows_of_a_chain_that_does_not_shrink);
     tcase_add_test(tests, shrinks_a_chain_again_after_a_part_that_does_not);
+    tcase_add_test(tests, lets_a_zero_hide_the_overflow_of_a_long_product);
+    tcase_add_test(tests, compares_two_graphs_as_counting_both_would);
     tcase_add_test(tests, searches_for_no_range_where_terms_cannot_cancel);
     tcase_add_test(tests, bounds_the_same_sizes_once);
 }

@@ -117,6 +117,13 @@ static const struct {
     {"n <= 1000000000000 and n % 7 == 3", INT64_MAX, 999999999995, -1},
     {"n * n <= 1000", 1000000000, 31, -1},
     {"n * n % 1009 == 4", 500, 2, 1007},
+    {"next_power_of_2(n) == n", 2100000, 1 << 21, 1 << 22},
+    {"next_power_of_2(n) == n", (INT64_C(1) << 61) + 1, INT64_C(1) << 61, INT64_C(1) << 62},
+    {"n > 0 and (n & n - 1) == 0", 2100000, 1 << 21, 1 << 22},
+    {"(n & -n) == n", 2100000, 1 << 21, 1 << 22},
+    {"4 ** (floor_log2(n) // 2) == n", INT64_C(1) << 41, INT64_C(1) << 40, INT64_C(1) << 42},
+    {"isqrt(n) ** 2 == n", 100000000000001, 100000000000000, 100000020000001},
+    {"n % 3 == 2 and next_power_of_2(n) == n", 2100000, 1 << 21, 1 << 23},
 };
 
 START_TEST(finds_the_nearest_size)
@@ -130,6 +137,30 @@ START_TEST(finds_the_nearest_size)
         ck_assert_int_eq(is_found ? nearest : -1,
                          side ? neighbours[_i].above : neighbours[_i].below);
     }
+}
+END_TEST
+
+static const char *rule_of_n(void)
+{
+    dx_size_rule rule;
+
+    dx_size_rule_for(scope, expr_of("n"), &rule);
+    return printed(rule.condition);
+}
+
+START_TEST(keeps_no_rule_past_a_change)
+{
+    dx_parse_statements(scope, dx_string("param n\nrequire n <= 99"));
+    ck_assert_str_eq(rule_of_n(), "n <= 99");
+    for (int i = 0; i < 2; i++) {
+        dx_push(scope);
+        dx_add_output(scope, dx_string("y"), expr_of(i ? "n / 3" : "n / 2"));
+        ck_assert_str_eq(rule_of_n(), i ? "n <= 99 and n % 3 == 0" : "n <= 98 and n % 2 == 0");
+        dx_pop(scope);
+    }
+    ck_assert_str_eq(rule_of_n(), "n <= 99");
+    dx_require(scope, expr_of("n >= 5"), dx_string(""));
+    ck_assert_str_eq(rule_of_n(), "n >= 5 and n <= 99");
 }
 END_TEST
 
@@ -162,5 +193,6 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, programs);
     tcase_add_test(tests, gives_a_size_its_rule);
     tcase_add_loop_test(tests, finds_the_nearest_size, 0, COUNT(neighbours));
+    tcase_add_test(tests, keeps_no_rule_past_a_change);
     tcase_add_test(tests, refuses_what_is_not_about_one_size);
 }

@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "support/fixture.h"
 #include "support/generate.h"
 #include "support/reference.h"
@@ -52,6 +54,40 @@ START_TEST(bounds_by_a_number)
     dx_most_bytes(scope, expr_of("[u, 2]"), 8, &bytes);
     ck_assert_int_eq(bytes, 1600);
     ck_assert_str_eq(printed(dx_upper_bound(scope, expr_of("u"))), "n");
+}
+END_TEST
+
+/* Declares sizes of which each is at most one more than the last, and gives the bound of the end.
+ */
+static const char *bound_of_chain(const char *first, int count)
+{
+    dx_expr size = expr_of(first);
+
+    for (int i = 0; i < count; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "s%d", i);
+        size =
+            dx_add_data_size(scope, dx_string(name), expr_of("0"), dx_add(cx, size, expr_of("1")));
+    }
+    return printed(dx_upper_bound(scope, size));
+}
+
+START_TEST(bounds_a_long_chain_by_what_is_known_now)
+{
+    declare_size("free", "0", "9223372036854775807");
+    expr_of("n");
+    dx_push(scope);
+    ck_assert_str_eq(bound_of_chain("n", 300), "n + 300");
+    dx_pop(scope);
+    dx_push(scope);
+    dx_assume(scope, expr_of("free <= 64"));
+    ck_assert_str_eq(bound_of_chain("free", 200), "264");
+    dx_assume(scope, expr_of("free <= 16"));
+    ck_assert_str_eq(printed(dx_upper_bound(scope, expr_of("s199"))), "216");
+    dx_pop(scope);
+    ck_assert_str_eq(bound_of_chain("n", 200), "n + 200");
+    dx_bind_symbol(scope, expr_of("n"), 7);
+    ck_assert_str_eq(printed(dx_upper_bound(scope, expr_of("s199"))), "207");
 }
 END_TEST
 
@@ -134,6 +170,7 @@ void add_tests(TCase *tests)
     use_fixture(tests);
     tcase_add_loop_test(tests, bounds_by_the_inputs, 0, COUNT(bounds));
     tcase_add_test(tests, bounds_by_a_number);
+    tcase_add_test(tests, bounds_a_long_chain_by_what_is_known_now);
     tcase_add_test(tests, refuses_bad_declarations_and_missing_bounds);
     tcase_add_test(tests, compiles_before_and_after);
     tcase_add_test(tests, random_expressions_stay_within_their_bounds);
