@@ -1,4 +1,6 @@
 /* What parsing leaves in a scope. */
+#include <stdio.h>
+
 #include "cli/buffer.h"
 #include "support/fixture.h"
 #include "support/table.h"
