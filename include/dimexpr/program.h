@@ -91,9 +91,10 @@ DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, si
  * one that is not given must be a data-dependent size: see dx_add_data_size.
  * If `is_given` is NULL, all the others are given and none of those.
  *
- * It checks every guard and computes every size that does not depend on what is
- * missing. Each other word of an output is DX_DYNAMIC; where that is a list's rank,
- * dx_output_dims gives NULL for its sizes. It is slower than dx_run.
+ * It computes every size that does not depend on what is missing. Each other word
+ * of an output is DX_DYNAMIC; where that is a list's rank, dx_output_dims gives NULL
+ * for its sizes. It fails if no data could pass the guards, and if a bounded search
+ * cannot tell, no output is known. It is slower than dx_run.
  */
 DX_API dx_status dx_run_partial(const dx_program *program, const dx_dims *inputs,
                                 size_t input_count, const int64_t *parameters, const bool *is_given,

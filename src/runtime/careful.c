@@ -2,33 +2,26 @@
 #include "runtime/careful.h"
 
 #include "base/arithmetic.h"
-#include "base/error.h"
 #include "runtime/pieces.h"
 #include "runtime/program.h"
 
 _Static_assert(sizeof(dx_fault) == sizeof(int64_t), "a register holds a fault");
 
-static dx_careful_run careful_run_in(const dx_program *program, const dx_dims *inputs,
-                                     int64_t *work)
+dx_careful_run dx_careful_run_in(const dx_image *image, const dx_dims *inputs, int64_t *work)
 {
-    const dx_image *image = &program->image;
     int64_t *registers = work + dx_output_words(image);
 
     return (dx_careful_run){image, inputs, registers,
                             (uint64_t *)(registers + dx_register_count(image))};
 }
 
-static void set_fault(const dx_careful_run *run, uint32_t reg, dx_fault fault)
-{
-    memcpy(&run->registers[reg], &fault, sizeof fault);
-    run->faulty[reg / 64] |= UINT64_C(1) << reg % 64;
-}
-
-static dx_status take_inputs(const dx_careful_run *run, dx_error *error)
+dx_status dx_take_inputs(const dx_careful_run *run, dx_error *error)
 {
     const dx_image *image = run->image;
     int64_t *next = run->registers + image->parameters.count;
 
+    for (uint32_t reg = 0; reg < dx_register_count(image); reg += 64)
+        run->faulty[reg / 64] = 0;
     for (uint32_t i = 0; i < image->inputs.count; i++) {
         const dx_image_input *input = &image->inputs.items[i];
         if (input->rule == DX_INPUT_IGNORED)
@@ -47,31 +40,12 @@ static dx_status take_inputs(const dx_careful_run *run, dx_error *error)
     return DX_OK;
 }
 
-/* The parameters of a run, of which one that `is_partial` may lack some. */
-typedef struct given_parameters {
-    const int64_t *values;
-    const bool *is_given;
-    bool is_partial;
-} given_parameters;
-
-static dx_status take_parameters(const dx_careful_run *run, given_parameters given, dx_error *error)
+dx_status dx_take_parameter(const dx_careful_run *run, uint32_t index, int64_t value,
+                            dx_error *error)
 {
-    const dx_image *image = run->image;
-
-    for (uint32_t i = 0; i < image->parameters.count; i++) {
-        bool is_data = dx_parameter_is(image, i, DX_PARAMETER_DATA);
-        if (!given.is_partial || (given.is_given ? given.is_given[i] : !is_data)) {
-            run->registers[i] = given.values[i];
-            if (given.values[i] < 0 && !dx_parameter_is(image, i, DX_PARAMETER_SIGNED))
-                return dx_report_parameter(run, i, error);
-        } else if (is_data) {
-            set_fault(run, i, (dx_fault){i, DX_ERROR_UNDECIDED, false});
-        } else {
-            return dx_set_error(error, DX_ERROR_ARGUMENT,
-                                "the parameter `%.*s` needs a value, as it does not depend on data",
-                                DX_SHOW(dx_image_name(image, image->parameters.items[i].name)));
-        }
-    }
+    dx_set_value(run, index, value);
+    if (value < 0 && !dx_parameter_is(run->image, index, DX_PARAMETER_SIGNED))
+        return dx_report_parameter(run, index, error);
     return DX_OK;
 }
 
@@ -107,7 +81,29 @@ static dx_outcome run_step(const dx_careful_run *run, uint32_t reg)
     return leaf;
 }
 
-static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error *error)
+void dx_take_step(const dx_careful_run *run, uint32_t reg)
+{
+    dx_outcome outcome = run_step(run, reg);
+
+    if (outcome.fault.code == DX_OK)
+        dx_set_value(run, reg, outcome.value);
+    else
+        dx_set_fault(run, reg, outcome.fault);
+}
+
+dx_status dx_run_and_check(const dx_careful_run *run, dx_error *error)
+{
+    const dx_image *image = run->image;
+
+    for (uint32_t reg = image->first_step, count = dx_register_count(image); reg < count; reg++)
+        dx_take_step(run, reg);
+    for (uint32_t i = 0; i < image->checks.count; i++)
+        if (dx_is_broken(run, image->checks.items[i].condition))
+            return dx_report_check(run, i, error);
+    return DX_OK;
+}
+
+dx_status dx_give_results(const dx_careful_run *run, int64_t *work, dx_error *error)
 {
     const dx_image *image = run->image;
     int64_t *outputs = work;
@@ -127,58 +123,15 @@ static dx_status give_results(const dx_careful_run *run, int64_t *work, dx_error
     return dx_assemble_lists(image, run->inputs, outputs, error);
 }
 
-static dx_status run_steps(const dx_program *program, const dx_dims *inputs, given_parameters given,
-                           int64_t *work, dx_error *error)
-{
-    const dx_image *image = &program->image;
-    dx_careful_run run = careful_run_in(program, inputs, work);
-    uint32_t count = dx_register_count(image);
-    dx_status status = take_inputs(&run, error);
-
-    for (uint32_t reg = 0; reg < count; reg += 64)
-        run.faulty[reg / 64] = 0;
-    if (status != DX_OK || (status = take_parameters(&run, given, error)) != DX_OK)
-        return status;
-    for (uint32_t reg = image->first_step; reg < count; reg++) {
-        dx_outcome outcome = run_step(&run, reg);
-        run.registers[reg] = outcome.value;
-        if (outcome.fault.code != DX_OK)
-            set_fault(&run, reg, outcome.fault);
-    }
-    for (uint32_t i = 0; i < image->checks.count; i++)
-        if (dx_is_broken(&run, image->checks.items[i].condition))
-            return dx_report_check(&run, i, error);
-    return program->acceptor ? give_results(&run, work, error) : DX_OK;
-}
-
 dx_status dx_run_carefully(const dx_program *program, const dx_dims *inputs,
                            const int64_t *parameters, int64_t *work, dx_error *error)
 {
-    return run_steps(program, inputs, (given_parameters){parameters, NULL, false}, work, error);
-}
+    dx_careful_run run = dx_careful_run_in(&program->image, inputs, work);
+    dx_status status = dx_take_inputs(&run, error);
 
-dx_status dx_run_partial(const dx_program *program, const dx_dims *inputs, size_t input_count,
-                         const int64_t *parameters, const bool *is_given, size_t parameter_count,
-                         int64_t *work, size_t work_count, dx_error *error)
-{
-    if (program && program->image.takes_more_inputs && input_count > program->input_count)
-        input_count = program->input_count;
-    if (!program || input_count != program->input_count ||
-        parameter_count != program->parameter_count || work_count < program->work_count)
-        return dx_report_counts(program, input_count, parameter_count, work_count, error);
-    return run_steps(program, inputs, (given_parameters){parameters, is_given, true}, work, error);
-}
-
-bool dx_output_is_known(const dx_program *program, const int64_t *work, size_t index,
-                        size_t element)
-{
-    dx_port port = dx_output_port(program, index);
-
-    if (port.type != DX_TYPE_LIST ? port.type == DX_TYPE_INVALID || element > 0
-                                  : element >= dx_output_dims(program, work, index).rank)
-        return false;
-    if (port.rank == DX_DYNAMIC)
-        return dx_output_dims(program, work, index).dims[element] != DX_DYNAMIC;
-    const dx_careful_run run = careful_run_in(program, NULL, (int64_t *)work);
-    return !dx_is_faulty(&run, program->image.results.items[port.offset + element]);
+    for (uint32_t i = 0; i < program->parameter_count && status == DX_OK; i++)
+        status = dx_take_parameter(&run, i, parameters[i], error);
+    if (status == DX_OK)
+        status = dx_run_and_check(&run, error);
+    return status == DX_OK && program->acceptor ? dx_give_results(&run, work, error) : status;
 }

@@ -32,11 +32,43 @@ static inline dx_fault dx_fault_of(const dx_careful_run *run, uint32_t reg)
     return fault;
 }
 
+static inline void dx_set_value(const dx_careful_run *run, uint32_t reg, int64_t value)
+{
+    run->registers[reg] = value;
+    run->faulty[reg / 64] &= ~(UINT64_C(1) << reg % 64);
+}
+
+static inline void dx_set_fault(const dx_careful_run *run, uint32_t reg, dx_fault fault)
+{
+    memcpy(&run->registers[reg], &fault, sizeof fault);
+    run->faulty[reg / 64] |= UINT64_C(1) << reg % 64;
+}
+
 /* Whether a condition is false or fails. One that waits for a missing parameter does neither. */
 static inline bool dx_is_broken(const dx_careful_run *run, uint32_t reg)
 {
     return !dx_register_is(run, reg, 1) && dx_fault_of(run, reg).code != DX_ERROR_UNDECIDED;
 }
+
+/* The words that a run takes, with the outputs. */
+static inline size_t dx_careful_words(const dx_image *image)
+{
+    size_t registers = dx_register_count(image);
+
+    return dx_output_words(image) + registers + (registers + 63) / 64;
+}
+
+dx_careful_run dx_careful_run_in(const dx_image *image, const dx_dims *inputs, int64_t *work);
+
+/* The stages of a run, in order. */
+dx_status dx_take_inputs(const dx_careful_run *run, dx_error *error);
+dx_status dx_take_parameter(const dx_careful_run *run, uint32_t index, int64_t value,
+                            dx_error *error);
+dx_status dx_run_and_check(const dx_careful_run *run, dx_error *error);
+dx_status dx_give_results(const dx_careful_run *run, int64_t *work, dx_error *error);
+
+/* Gives a step's register its value or its fault. */
+void dx_take_step(const dx_careful_run *run, uint32_t reg);
 
 /* report.c: each fills in the error, which may be NULL, and returns its code. */
 DX_COLD dx_status dx_report_rank(const dx_careful_run *run, uint32_t input, dx_error *error);

@@ -2,6 +2,7 @@
 #include "runtime/program.h"
 
 #include "base/writer.h"
+#include "runtime/data_search.h"
 
 static size_t padded_table_size(const dx_image *image, size_t table)
 {
@@ -24,7 +25,6 @@ static void fill_program(dx_program *program, const dx_image *image, const dx_tr
     size_t all = code->instructions.count * sizeof(dx_instruction);
     size_t checking = code->checking_count * sizeof(dx_instruction);
     size_t sources = image->results.count * sizeof(uint32_t);
-    size_t registers = dx_register_count(image);
     char *next = (char *)program->instructions;
 
     append_to_block(&next, code->instructions.items, all, all);
@@ -34,7 +34,7 @@ static void fill_program(dx_program *program, const dx_image *image, const dx_tr
 
     program->input_count = image->inputs.count;
     program->parameter_count = image->parameters.count;
-    program->work_count = dx_output_words(image) + registers + (registers + 63) / 64;
+    program->work_count = dx_careful_words(image) + dx_search_words(image);
     program->image = *image;
     program->sources = append_to_block(&next, code->sources, sources, sources);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)

@@ -92,7 +92,8 @@ typedef struct dx_instruction {
     int64_t factor, addend, first, second;
 } dx_instruction;
 
-/* Working memory holds the outputs, the registers, and a bit for each that has no value. */
+/* Working memory holds the outputs, the registers, a bit for each that has no value, and the room
+ * that runtime/data_search.h needs. */
 struct dx_program {
     size_t input_count, parameter_count, work_count;
     dx_image image;

@@ -51,6 +51,22 @@ static const struct {
     {"require n >= 2, \"two\"\nrequire u >= 2\noutput y = n", 1, -1, "two"},
     /* Nor does a fact bring the count into a size that had none. */
     {"require n == 2 * u\noutput y = [n // 2, n * n]", 4, -1, "2 16"},
+    /* An output that was simplified under a skipped check is given only if some data passes it. */
+    {"require n == 4 * u\noutput y = n % 4", 8, -1, "0"},
+    {"require n == 4 * u\noutput y = n % 4", 7, -1, "no data can pass all the checks"},
+    {"require n == 4 * u\noutput y = n % 4", 4000000000000000002, -1, "no data can pass"},
+    {"require u >= 3\noutput y = window(n, 3)", 5, -1, "3"},
+    {"require u >= 3\noutput y = window(n, 3)", 1, -1, "u >= 3 does not hold"},
+    {"param data v\nrequire u == 4 * v\noutput y = u % 4", 9, 7, "no data can pass"},
+    {"param data v\nrequire u == 4 * v\noutput y = u % 4", 9, 8, "0"},
+    {"param data v\nrequire u * v == n and u > 1 and v > 1\noutput y = n", 91, -1, "91"},
+    {"param data v\nrequire u * v == n and u > 1 and v > 1\noutput y = n", 97, -1, "no data can"},
+    {"param signed data v\nrequire v + 1000 * n == u\noutput y = n", 1000, -1, "1000"},
+    {"param data v <= u\nrequire v == n\noutput y = n", 1000000007, -1, "1000000007"},
+    {"require 12 // u == 3\noutput y = n", 9, -1, "9"},
+    {"require floor(u * 0.7) == 700000\noutput y = n", 9000000, -1, "9000000"},
+    /* There are too many values to try, and intervals rule none out. */
+    {"param data v\nrequire v * v % 1009 == n\noutput y = [n, 2]", 11, -1, "? ?"},
 };
 
 START_TEST(gives_all_that_needs_no_count)
@@ -71,6 +87,84 @@ START_TEST(gives_all_that_needs_no_count)
                       "form %d gives %s", i, found);
         dx_program_free(programs[i]);
     }
+}
+END_TEST
+
+START_TEST(a_miss_for_all_data_stays_a_miss)
+{
+    dx_program *program =
+        compiled_from("param n\nparam data u <= n\nrequire u >= 1\nguard u >= 5\noutput y = n");
+    int64_t work[200];
+
+    ck_assert_int_eq(dx_run_partial(program, NULL, 0, (int64_t[]){3, 0}, NULL, 2, work, 200, NULL),
+                     DX_MISS);
+    ck_assert_int_eq(dx_run_partial(program, NULL, 0, (int64_t[]){0, 0}, NULL, 2, work, 200, NULL),
+                     DX_ERROR_REQUIREMENT);
+    dx_program_free(program);
+}
+END_TEST
+
+START_TEST(a_program_of_an_earlier_release_is_right_too)
+{
+    size_t size;
+    char *bytes = contents_of(TEST_DATA "/format-2/partial.dxp", &size);
+    dx_program *program = dx_program_load(bytes, size, NULL, NULL);
+
+    ck_assert_str_eq(partial_output(program, 8, -1), "0");
+    ck_assert_ptr_nonnull(strstr(partial_output(program, 7, -1), "no data can pass"));
+    dx_program_free(program);
+    free(bytes);
+}
+END_TEST
+
+static void expect_first_output(const int64_t *parameters, int64_t expected)
+{
+    dx_program *program = dx_compile(scope);
+    size_t words = dx_work_count(program), count = dx_parameter_count(program);
+    int64_t *work = malloc(words * sizeof *work);
+
+    ck_assert_int_eq(dx_run_partial(program, NULL, 0, parameters, NULL, count, work, words, NULL),
+                     DX_OK);
+    ck_assert_int_eq(dx_output_value(program, work, 0), expected);
+    free(work);
+    dx_program_free(program);
+}
+
+/* As in a model with many stages that depend on data: each count bounds the next. */
+START_TEST(finds_data_for_a_long_chain_of_counts)
+{
+    enum { COUNTS = 60 };
+    dx_expr n = dx_add_parameter(scope, dx_string("n"), false), last = n;
+    int64_t parameters[COUNTS + 1] = {100000};
+
+    for (int i = 0; i < COUNTS; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "u%d", i);
+        last = dx_add_data_size(scope, dx_string(name), dx_constant(cx, 0), last);
+    }
+    dx_require(scope, dx_ge(cx, last, dx_constant(cx, 5000)), dx_string(""));
+    dx_add_output(scope, dx_string("y"), n);
+    expect_first_output(parameters, 100000);
+}
+END_TEST
+
+/* As in a model whose every layer has an operator of unknown shape, which is then reshaped. */
+START_TEST(finds_data_for_many_layers)
+{
+    enum { LAYERS = 100, SIZES = 5 };
+    int64_t parameters[1 + LAYERS * SIZES] = {24};
+
+    dx_parse_statements(scope, dx_string("param n\noutput y = n"));
+    for (int i = 0; i < LAYERS; i++) {
+        char text[] = "param data a@\nparam data b@\nparam data c@\nparam data d@\nparam data e@\n"
+                      "require d@ * e@ != 0 and a@ * b@ * c@ % (d@ * e@) == 0\n"
+                      "require a@ * b@ * c@ // (d@ * e@) == 64\nrequire d@ == n or d@ == 1";
+        char layer[2 * sizeof text], *end = layer;
+        for (const char *c = text; *c; c++)
+            end += *c == '@' ? snprintf(end, 3, "%d", i) : snprintf(end, 2, "%c", *c);
+        dx_parse_statements(scope, dx_string(layer));
+    }
+    expect_first_output(parameters, 24);
 }
 END_TEST
 
@@ -142,6 +236,10 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_loop_test(tests, gives_all_that_needs_no_count, 0, COUNT(runs));
+    tcase_add_test(tests, a_miss_for_all_data_stays_a_miss);
+    tcase_add_test(tests, a_program_of_an_earlier_release_is_right_too);
+    tcase_add_test(tests, finds_data_for_a_long_chain_of_counts);
+    tcase_add_test(tests, finds_data_for_many_layers);
     tcase_add_test(tests, only_a_data_size_may_be_missing);
     tcase_add_test(tests, the_declaration_is_that_of_the_call);
     tcase_add_loop_test(tests, is_stored_in_the_earliest_version_that_holds_it, 0, COUNT(versions));

@@ -1,0 +1,134 @@
+/*
+ * A run that lacks sizes that depend on data.
+ *
+ * Any output may have been simplified under a check that such a run cannot make: `n % 4` is 0 under
+ * `n == 4 * count`. But if some values of the missing sizes pass every check, a full run with those
+ * is right, and so is each output that does not read them. So the run looks for such values.
+ */
+#include "base/error.h"
+#include "runtime/data_search.h"
+#include "runtime/program.h"
+
+typedef struct partial_run {
+    dx_careful_run run;
+    const int64_t *parameters;
+    const bool *is_given; /* or NULL */
+    int64_t *work;
+} partial_run;
+
+static void set_unknown(const dx_careful_run *run, uint32_t reg)
+{
+    dx_set_fault(run, reg, (dx_fault){reg, DX_ERROR_UNDECIDED, false});
+}
+
+/* Runs the steps, and the checks that need nothing missing. */
+static dx_status run_without_data(const partial_run *partial, dx_error *error)
+{
+    const dx_image *image = partial->run.image;
+    dx_status status = dx_take_inputs(&partial->run, error);
+
+    for (uint32_t i = 0; i < image->parameters.count && status == DX_OK; i++) {
+        bool is_data = dx_parameter_is(image, i, DX_PARAMETER_DATA);
+        if (partial->is_given ? partial->is_given[i] : !is_data)
+            status = dx_take_parameter(&partial->run, i, partial->parameters[i], error);
+        else if (is_data)
+            set_unknown(&partial->run, i);
+        else
+            status =
+                dx_set_error(error, DX_ERROR_ARGUMENT,
+                             "the parameter `%.*s` needs a value, as it does not depend on data",
+                             DX_SHOW(dx_image_name(image, image->parameters.items[i].name)));
+    }
+    return status == DX_OK ? dx_run_and_check(&partial->run, error) : status;
+}
+
+static bool has_skipped_check(const dx_careful_run *run)
+{
+    for (uint32_t i = 0; i < run->image->checks.count; i++)
+        if (dx_is_faulty(run, run->image->checks.items[i].condition))
+            return true;
+    return false;
+}
+
+static dx_search_result search_afresh(const partial_run *partial, uint32_t check_count)
+{
+    (void)run_without_data(partial, NULL);
+    return dx_search_for_data(&partial->run, check_count,
+                              partial->work + dx_careful_words(partial->run.image));
+}
+
+/* Blames the first check that no data gets past, at values that pass those before it. So a miss
+ * stays a miss. */
+DX_COLD static dx_status refuse_all_data(const partial_run *partial, dx_error *error)
+{
+    uint32_t passable = 0, impassable = partial->run.image->checks.count;
+
+    while (impassable - passable > 1) {
+        uint32_t middle = passable + (impassable - passable) / 2;
+        if (search_afresh(partial, middle) == DX_NO_DATA_PASSES)
+            impassable = middle;
+        else
+            passable = middle;
+    }
+    search_afresh(partial, passable);
+    dx_status status = dx_run_and_check(&partial->run, error);
+    DX_ASSERT(status != DX_OK);
+    if (error) {
+        size_t length = strlen(error->message);
+        dx_writer writer = dx_writer_on(error->message + length, sizeof error->message - length);
+        dx_write(&writer, "; no data can pass all the checks");
+    }
+    return status;
+}
+
+static void give_nothing(const dx_careful_run *run, int64_t *work)
+{
+    for (uint32_t i = 0; i < run->image->results.count; i++)
+        set_unknown(run, run->image->results.items[i]);
+    for (uint32_t i = 0; i < dx_output_words(run->image); i++)
+        work[i] = DX_DYNAMIC;
+}
+
+dx_status dx_run_partial(const dx_program *program, const dx_dims *inputs, size_t input_count,
+                         const int64_t *parameters, const bool *is_given, size_t parameter_count,
+                         int64_t *work, size_t work_count, dx_error *error)
+{
+    if (program && program->image.takes_more_inputs && input_count > program->input_count)
+        input_count = program->input_count;
+    if (!program || input_count != program->input_count ||
+        parameter_count != program->parameter_count || work_count < program->work_count)
+        return dx_report_counts(program, input_count, parameter_count, work_count, error);
+
+    const dx_image *image = &program->image;
+    const partial_run partial = {dx_careful_run_in(image, inputs, work), parameters, is_given,
+                                 work};
+    dx_status status = run_without_data(&partial, error);
+    if (status != DX_OK)
+        return status;
+    if (has_skipped_check(&partial.run)) {
+        dx_search_result found =
+            dx_search_for_data(&partial.run, image->checks.count, work + dx_careful_words(image));
+        if (found == DX_NO_DATA_PASSES)
+            return refuse_all_data(&partial, error);
+        if (found == DX_SEARCH_GAVE_UP) {
+            give_nothing(&partial.run, work);
+            return DX_OK;
+        }
+        (void)run_without_data(&partial, NULL);
+    }
+    return dx_give_results(&partial.run, work, error);
+}
+
+bool dx_output_is_known(const dx_program *program, const int64_t *work, size_t index,
+                        size_t element)
+{
+    dx_port port = dx_output_port(program, index);
+
+    if (port.type != DX_TYPE_LIST ? port.type == DX_TYPE_INVALID || element > 0
+                                  : element >= dx_output_dims(program, work, index).rank)
+        return false;
+    if (port.rank == DX_DYNAMIC)
+        return dx_output_dims(program, work, index).dims[element] != DX_DYNAMIC;
+    const dx_careful_run run = dx_careful_run_in(&program->image, NULL, (int64_t *)work);
+    return !dx_is_faulty(&run, program->image.results.items[port.offset + element]);
+}
