@@ -75,6 +75,8 @@ lines ::= lines statement.
 lines ::= lines query NEWLINE.
 lines ::= lines query given.
 lines ::= lines given.
+lines ::= lines addition given.
+addition ::= AND.                       { dx_end_part(parser); }
 
 /* Statements. */
 

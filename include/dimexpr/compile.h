@@ -24,7 +24,10 @@ DX_API dx_program *dx_compile(dx_scope *scope);
  */
 DX_API dx_expr dx_evaluate(dx_scope *scope, dx_expr e);
 
-/** Writes what dx_compile would compile as `.dx` source, like `snprintf`. 0 on failure. */
+/**
+ * Writes what dx_compile would compile as `.dx` source, like `snprintf`. 0 on
+ * failure, as where simplifying the guards shows that nothing can pass them.
+ */
 DX_API size_t dx_print_scope(dx_scope *scope, char *buffer, size_t capacity);
 
 /**

@@ -141,6 +141,10 @@ DX_API dx_expr dx_get_guard(dx_scope *scope, size_t index, dx_guard_kind *kind, 
 /** dx_print, where an input that the scope has a name for goes by that: `x.d0` for `in0.d0`. */
 DX_API size_t dx_print_named(dx_scope *scope, dx_expr e, char *buffer, size_t capacity);
 
+/** dx_print_named for `e given conditions...`, with `let` lines first, as in dx_print_shared. */
+DX_API size_t dx_print_query(dx_scope *scope, dx_expr e, const dx_expr *conditions, size_t count,
+                             char *buffer, size_t capacity);
+
 #ifdef __cplusplus
 }
 #endif

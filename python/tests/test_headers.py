@@ -28,6 +28,7 @@ NOT_BOUND = {
     "Python has its own operators on ints": "apply_operator",
     "the package has its own": "adopt evaluate_at find_name get_input_name set_input_name "
     "get_variable variable_count set_interrupt window_padded",
+    "`print_shared`, for each part": "print_query",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "`find(Kind.INPUT)`": "highest_input",

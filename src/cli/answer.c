@@ -18,24 +18,6 @@ void ask_value(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
     append_expression(line, cx, value);
 }
 
-/* The query's own clauses are facts, which the reader knows. The other guards are news. */
-static void append_guards(buffer *line, dx_context *cx, dx_scope *scope, const dx_expr *guards,
-                          size_t count)
-{
-    const char *separator = " given ";
-
-    for (size_t i = 0; i < count; i++) {
-        dx_guard_kind kind = DX_GUARD_FACT;
-
-        dx_get_guard(scope, i, &kind, NULL);
-        if (kind == DX_GUARD_FACT || dx_is_same(guards[i], dx_boolean(cx, true)))
-            continue;
-        append(line, separator);
-        append_as_named(line, scope, guards[i]);
-        separator = ", ";
-    }
-}
-
 static bool has_only_facts(dx_scope *scope)
 {
     dx_guard_kind kind = DX_GUARD_FACT;
@@ -57,16 +39,65 @@ static dx_expr exact_if_possible(dx_context *cx, dx_scope *scope, dx_expr e)
     return dx_kind_of(cx, lowered) == DX_KIND_WHOLE ? e : lowered;
 }
 
+typedef struct simplified_query {
+    dx_expr result;
+    dx_expr *guards; /* for the caller to free */
+    size_t guard_count;
+} simplified_query;
+
+/* The query's own clauses are facts, which the reader knows. The other guards are news. */
+static simplified_query simplify_query(dx_context *cx, dx_scope *scope, dx_expr e)
+{
+    simplified_query query = {.result = dx_simplify(scope, exact_if_possible(cx, scope, e))};
+    size_t count = has_only_facts(scope) ? 0 : dx_guard_count(scope);
+
+    query.guards = allocate(count, sizeof *query.guards);
+    if (count == 0 || dx_simplify_guards(scope, query.guards, count) != DX_OK)
+        return query;
+    for (size_t i = 0; i < count; i++) {
+        dx_guard_kind kind = DX_GUARD_FACT;
+
+        dx_get_guard(scope, i, &kind, NULL);
+        if (kind != DX_GUARD_FACT && !dx_is_same(query.guards[i], dx_boolean(cx, true)))
+            query.guards[query.guard_count++] = query.guards[i];
+    }
+    return query;
+}
+
+static void append_on_one_line(buffer *line, dx_scope *scope, const simplified_query *query)
+{
+    append_as_named(line, scope, query->result);
+    for (size_t i = 0; i < query->guard_count; i++) {
+        append(line, i == 0 ? " given " : ", ");
+        append_as_named(line, scope, query->guards[i]);
+    }
+}
+
 void ask_simplified(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)
 {
-    dx_expr simplified = dx_simplify(scope, exact_if_possible(cx, scope, e));
-    size_t count = has_only_facts(scope) ? 0 : dx_guard_count(scope);
-    dx_expr *guards = allocate(count, sizeof *guards);
+    simplified_query query = simplify_query(cx, scope, e);
 
-    append_as_named(line, scope, simplified);
-    if (count > 0 && dx_simplify_guards(scope, guards, count) == DX_OK)
-        append_guards(line, cx, scope, guards, count);
-    free(guards);
+    append_on_one_line(line, scope, &query);
+    free(query.guards);
+}
+
+void ask_simplified_with_lets(buffer *text, dx_context *cx, dx_scope *scope, dx_expr e)
+{
+    enum { LONGEST_PLAIN_LINE = 1000 };
+    simplified_query query = simplify_query(cx, scope, e);
+    size_t start = text->length;
+    size_t shared = dx_print_query(scope, query.result, query.guards, query.guard_count, NULL, 0);
+
+    if (shared > 0) {
+        append_on_one_line(text, scope, &query);
+        size_t unfolded = dx_take_error(cx, NULL) == DX_OK ? text->length - start : SIZE_MAX;
+        if (unfolded > LONGEST_PLAIN_LINE && unfolded / 2 > shared) {
+            text->length = start;
+            text->length += dx_print_query(scope, query.result, query.guards, query.guard_count,
+                                           reserve(text, shared), shared + 1);
+        }
+    }
+    free(query.guards);
 }
 
 void ask_bounds(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e)

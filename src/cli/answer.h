@@ -9,6 +9,9 @@ typedef void question(buffer *line, dx_context *cx, dx_scope *scope, dx_expr e);
 
 question ask_value, ask_simplified, ask_bounds, ask_proof;
 
+/* ask_simplified, but with `let` lines where one line would be long, and over twice as long. */
+question ask_simplified_with_lets;
+
 /* Replaces `line` by the answer to a query, with no newline. Says whether there is one. */
 bool answer(question *ask, dx_text query, buffer *line, dx_error *error);
 

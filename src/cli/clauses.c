@@ -4,7 +4,7 @@
 
 #include "io.h"
 
-static const char clause_opening[] = "\ngiven ";
+static const char clause_opening[] = "\nand given ";
 
 /* As the library prints it, in backquotes if it needs them. `in0.d1` stays an axis. */
 static void append_bound_name(buffer *text, const clause *setting)

@@ -15,13 +15,16 @@ static bool is_blank_line(dx_text line)
 
 static bool answer_one(const options *given, dx_text clauses, buffer *query, buffer *line)
 {
+    /* Only in a batch must an answer be one line. */
+    question *ask =
+        given->command->ask == ask_simplified ? ask_simplified_with_lets : given->command->ask;
     dx_error error;
 
     append(query, given->subject);
     /* The error for a missing expression belongs to the query, not to the first option. */
     if (!is_blank_line(text_of(query)))
         append_text(query, clauses);
-    if (!answer(given->command->ask, text_of(query), line, &error))
+    if (!answer(ask, text_of(query), line, &error))
         return report_with_clauses(&error, given, error.span.line > 0 ? "query" : "dimexpr",
                                    text_of(query), strlen(given->subject));
     append(line, "\n");

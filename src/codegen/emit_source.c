@@ -7,7 +7,9 @@
 #include "expr/walk.h"
 #include "policy/before_data.h"
 #include "policy/explain.h"
+#include "policy/guard_errors.h"
 #include "policy/guards.h"
+#include "prover/facts.h"
 #include "scope/lower.h"
 #include "scope/lower_lists.h"
 #include "simplifier/float_spelling.h"
@@ -59,6 +61,25 @@ static void simplify_outputs_that_can_run(dx_scope *scope, dx_id *outputs)
     dx_arena_free(&g.arena);
 }
 
+/* Simplifying may show that no input passes the checks. Reading them back would refuse that, so
+ * this does as reading would. */
+static void refuse_impossible_checks(source_printer *printer)
+{
+    dx_scope *trial = printer->checks.count > 0 ? dx_scope_without_guards(printer->scope) : NULL;
+
+    for (uint32_t i = 0; trial && i < printer->checks.count && !dx_failed(printer->cx); i++) {
+        dx_check check = printer->checks.items[i];
+        dx_guard guard = printer->scope->guards.items[check.guard];
+        if (dx_is_boolean(printer->cx, check.condition, false)) {
+            dx_refuse_guard(trial, &guard);
+        } else {
+            guard.condition = check.condition;
+            dx_add_guard(trial, guard);
+        }
+    }
+    dx_scope_free(trial);
+}
+
 /* Simplifies all that will be written, and finds which nodes are shared and which names taken. */
 static bool prepare_source(source_printer *printer)
 {
@@ -82,6 +103,7 @@ static bool prepare_source(source_printer *printer)
         for (uint32_t j = 0; j < shown_count(printer, check); j++)
             dx_count_uses(&printer->lets, shown_value(printer, check, j));
     }
+    refuse_impossible_checks(printer);
     for (uint32_t i = 0; i < scope->outputs.count; i++) {
         printer->outputs[i] = with_written_floats(printer, printer->outputs[i]);
         dx_count_uses(&printer->lets, printer->outputs[i]);

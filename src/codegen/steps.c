@@ -51,7 +51,7 @@ void dx_refuse_unbound(dx_generator *g, dx_id node)
     if (dx_failed(cx))
         return;
     if (dx_node_kind(cx, subject) == DX_KIND_TENSOR && span.line == 0)
-        dx_fail(cx, DX_ERROR_NAME, "%s is not mapped to an input: give its id to dx_map_inputs",
+        dx_fail(cx, DX_ERROR_NAME, "%s is not mapped to an input: give its id to map_inputs",
                 name.text);
     else if (record && record->is_solved)
         dx_fail(cx, DX_ERROR_NAME, "%s has no value until a program runs on the inputs", name.text);

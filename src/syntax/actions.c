@@ -48,6 +48,7 @@ void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, d
                               parser->first_step,
                               syntax->steps.count,
                               parser->value_count,
+                              false,
                               dx_join_spans(first, last),
                               label};
     const char *problem = misplacement(parser, kind);
@@ -231,6 +232,7 @@ dx_span dx_on_method(dx_parser *parser, dx_span shape, dx_span method)
 
     if (dx_failed(parser->cx))
         return method;
+    parser->has_method = true;
     if (dx_is_word(name, "size"))
         return dx_on_step(parser, DX_STEP_SHAPE, 1, shape, method);
     if (dx_is_word(name, "dim") || dx_is_word(name, "ndimension"))
@@ -300,10 +302,32 @@ dx_span dx_on_tensor(dx_parser *parser, dx_span first, dx_span id, dx_span last)
     return span;
 }
 
+void dx_end_part(dx_parser *parser)
+{
+    dx_syntax *syntax = parser->syntax;
+    dx_statement *statements = syntax->statements.items;
+    bool is_python = parser->lexer.has_python_name || (parser->has_method && syntax->is_query) ||
+                     (parser->first_of_part > 0 && statements[0].is_python);
+
+    if (is_python && parser->lexer.caret.length > 0)
+        dx_fail_at(
+            parser->cx, parser->lexer.caret, DX_ERROR_SYNTAX,
+            "this text is Python source, where '^' is not a power; write xor(a, b) or a ** b");
+    while (parser->first_of_part < syntax->statements.count)
+        statements[parser->first_of_part++].is_python = is_python;
+    syntax->is_python |= is_python;
+    parser->lexer.has_python_name = parser->has_method = false;
+    parser->lexer.caret.length = 0;
+}
+
 bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind wanted,
                     dx_syntax *syntax)
 {
-    dx_parser parser = {cx, arena, dx_lexer_on(cx, arena, text), wanted, syntax, 0, 0, 0};
+    dx_parser parser = {.cx = cx,
+                        .arena = arena,
+                        .lexer = dx_lexer_on(cx, arena, text),
+                        .wanted = wanted,
+                        .syntax = syntax};
 
     *syntax = (dx_syntax){.source = text};
     if (text.length > DX_MAX_TEXT)
@@ -315,11 +339,7 @@ bool dx_read_syntax(dx_context *cx, dx_arena *arena, dx_text text, dx_text_kind 
                        text.length);
     parser.lexer.is_program = wanted == DX_TEXT_PROGRAM;
     dx_run_grammar(&parser);
-    syntax->is_python = parser.lexer.is_python;
-    if (syntax->is_python && parser.lexer.caret.length > 0)
-        dx_fail_at(
-            cx, parser.lexer.caret, DX_ERROR_SYNTAX,
-            "this text is Python source, where '^' is not a power; write xor(a, b) or a ** b");
+    dx_end_part(&parser);
     if (!syntax->is_query && !parser.lexer.is_program)
         dx_fail_at(cx, parser.lexer.next, DX_ERROR_SYNTAX,
                    "expected an expression, found the end of the text");

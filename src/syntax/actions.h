@@ -11,8 +11,10 @@ typedef struct dx_parser {
     dx_lexer lexer;
     dx_text_kind wanted;
     dx_syntax *syntax;
-    uint32_t first_step;  /* of the statement being read */
-    uint32_t value_count; /* that its steps so far leave */
+    uint32_t first_step;    /* of the statement being read */
+    uint32_t value_count;   /* that its steps so far leave */
+    uint32_t first_of_part; /* the statement that starts the part being read */
+    bool has_method;        /* in that part */
     size_t stack_bytes;
 } dx_parser;
 
@@ -23,6 +25,9 @@ void *dx_grow_parser_stack(dx_parser *parser, const void *stack, size_t bytes);
 
 /* Explains why the current token does not fit. `expected` has a bit for each type that would. */
 DX_COLD void dx_refuse_token(dx_parser *parser, uint64_t expected);
+
+/* Settles whether the statements since the last call are Python source: see python_source.h. */
+void dx_end_part(dx_parser *parser);
 
 void dx_on_statement(dx_parser *parser, dx_statement_kind kind, dx_span first, dx_span label,
                      dx_span last);

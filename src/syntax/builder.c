@@ -61,7 +61,7 @@ static dx_value build_operator(dx_builder *builder, const dx_syntax_step *step, 
     if (step->count == 2 &&
         (dx_has_list_type(builder->cx, nodes[0]) || dx_has_list_type(builder->cx, nodes[1])))
         return dx_build_on_lists(builder, (dx_kind)step->kind, operands);
-    if (step->kind == DX_KIND_DIV && builder->syntax->is_python)
+    if (step->kind == DX_KIND_DIV && builder->is_python)
         return dx_expression_value(dx_make_true_division(builder->cx, nodes[0], nodes[1]));
     return dx_expression_value(
         dx_make_overloaded(builder->cx, (dx_kind)step->kind, nodes[0], nodes[1]));
@@ -230,6 +230,7 @@ const dx_value *dx_build_values(dx_builder *builder, const dx_statement *stateme
     uint32_t count = 0;
 
     builder->scope->span = statement->span;
+    builder->is_python = statement->is_python;
     for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
         const dx_syntax_step *step = &builder->syntax->steps.items[i];
 

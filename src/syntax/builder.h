@@ -21,6 +21,7 @@ typedef struct dx_builder {
     dx_map definition_of; /* from a symbol to its index in `definitions` */
     dx_map input_names;   /* from an input to the symbol that messages call it by */
     dx_map searched;      /* the nodes whose inputs are there */
+    bool is_python;       /* the statement that is being built is */
     bool takes_new_names; /* a name that is not declared is a symbol */
     bool is_in_signature; /* and there it is being declared, whatever else it could mean */
     bool is_lone_list;    /* the text may be meant as a signature: see dx_parse */
@@ -60,6 +61,8 @@ dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement);
 /* Whether the name is a definition, or a symbol that the scope has met. */
 bool dx_is_declared(dx_builder *builder, dx_id symbol);
 
+bool dx_is_path_step(const dx_syntax *syntax, const dx_syntax_step *step);
+
 /* What a step's name means if it is not declared. The second gives INT64_MAX for `int_oo`, an axis
  * for `L['a'][0]` where `L['a']` is a shape, and otherwise 0. */
 bool dx_may_be_none(const dx_builder *builder, const dx_syntax_step *step);
@@ -72,6 +75,12 @@ DX_COLD dx_id dx_refuse_redeclaration(dx_builder *builder, dx_id symbol, dx_span
 
 /* Makes an input of each new name that a query uses as a shape. */
 void dx_name_inputs(dx_builder *builder);
+
+/* tensor_names.c */
+
+/* Refuses, in a query whose inputs are named, what would take a tensor of Python's for its shape.
+ */
+void dx_check_tensor_names(dx_builder *builder);
 
 /* conditions.c */
 

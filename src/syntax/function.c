@@ -32,6 +32,11 @@ bool dx_is_core_function(dx_text name)
     return row_in(dx_core_functions, name) != NULL;
 }
 
+bool dx_is_list_function(dx_text name)
+{
+    return row_in(dx_list_functions, name) != NULL;
+}
+
 bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword)
 {
     const dx_function *row = row_of(function_name);

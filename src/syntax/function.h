@@ -66,6 +66,9 @@ bool dx_takes_shape(dx_text function_name, uint32_t position, dx_text keyword);
 /* Whether it is `min` or `max`, which given just one argument take it to be a list. */
 bool dx_takes_one_list(dx_text function_name);
 
+/* Whether it is one of Python's functions of a list, such as `len`. */
+bool dx_is_list_function(dx_text name);
+
 /* Whether a function is an operator. These took a symbol called None before there was the value. */
 bool dx_is_core_function(dx_text name);
 

@@ -36,8 +36,9 @@ typedef struct dx_lexer {
     dx_token previous, current;
     DX_VECTOR(dx_span) brackets; /* the open ones */
     bool is_program;             /* every line is a statement */
-    bool is_python;              /* see python_source.h */
-    dx_span caret;               /* the first `^`, or empty */
+    /* Of the part of the text that is being read: see python_source.h. */
+    bool has_python_name;
+    dx_span caret; /* the first `^`, or empty */
 } dx_lexer;
 
 dx_lexer dx_lexer_on(dx_context *cx, dx_arena *arena, dx_text source);

@@ -1,5 +1,5 @@
 /* What names mean: the text's definitions, the scope's inputs and outputs, and symbols. */
-#include "scope/lower_lists.h"
+#include "policy/signature.h"
 #include "syntax/builder.h"
 #include "syntax/python_source.h"
 #include "syntax/suggestion.h"
@@ -23,19 +23,6 @@ void dx_define(dx_builder *builder, dx_definition definition)
         dx_map_set(builder->arena, &builder->input_names, definition.node, definition.symbol);
 }
 
-/* The input, run of axes or output that the scope knows by this name, or 0. */
-static dx_id earlier_meaning(const dx_scope *scope, dx_id symbol)
-{
-    dx_id input = dx_map_get(&scope->input_of, symbol);
-    const dx_record *record = input ? dx_find_record(scope, input) : NULL;
-
-    if (record && dx_make_symbol_if_named(scope->cx, record->name) == symbol)
-        return input;
-    if (record && record->run_name == symbol)
-        return dx_run_of_signature(scope->cx, record);
-    return dx_map_get(&scope->output_of, symbol);
-}
-
 /* One name at a time, so that a short text costs little in a large scope. */
 static void define_earlier_name(dx_builder *builder, dx_id symbol)
 {
@@ -43,7 +30,7 @@ static void define_earlier_name(dx_builder *builder, dx_id symbol)
 
     if (dx_map_get(&builder->definition_of, symbol) || dx_find_record(scope, symbol))
         return;
-    dx_id node = earlier_meaning(scope, symbol);
+    dx_id node = dx_meaning_of_name(scope, symbol);
     if (node == 0)
         return;
     dx_define(builder, (dx_definition){symbol, node, 0});
@@ -72,6 +59,11 @@ dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement)
 static bool is_bare_word(const dx_builder *builder, const dx_syntax_step *step, const char *word)
 {
     return dx_is_word(dx_text_at(builder->syntax->source, step->span), word);
+}
+
+bool dx_is_path_step(const dx_syntax *syntax, const dx_syntax_step *step)
+{
+    return step->action == DX_STEP_NAME && dx_is_bare_path(dx_text_at(syntax->source, step->span));
 }
 
 bool dx_may_be_none(const dx_builder *builder, const dx_syntax_step *step)

@@ -3,11 +3,18 @@
 
 #include "syntax/builder.h"
 
-/* Whether the query is only a list in brackets, and so may be meant for dx_add_input. */
+/* Whether the query is only a list in brackets, and so may be meant for dx_add_input. A path that
+ * is more than a whole element needs its sign declared. */
 static bool is_lone_list(const dx_syntax *syntax)
 {
-    return syntax->statements.count == 1 &&
-           syntax->steps.items[syntax->steps.count - 1].kind == DX_KIND_LIST;
+    const dx_syntax_step *last = &syntax->steps.items[syntax->steps.count - 1];
+
+    if (syntax->statements.count != 1 || last->kind != DX_KIND_LIST)
+        return false;
+    for (const dx_syntax_step *step = syntax->steps.items; step < last; step++)
+        if (last->count + 1 < syntax->steps.count && dx_is_path_step(syntax, step))
+            return false;
+    return true;
 }
 
 static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
@@ -24,6 +31,7 @@ static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
         return 0;
     }
     dx_name_inputs(builder);
+    dx_check_tensor_names(builder);
     if (wanted == DX_TEXT_QUERY && is_lone_list(syntax)) {
         builder->is_lone_list = true;
         const dx_value *list = dx_build_values(builder, &syntax->statements.items[0]);

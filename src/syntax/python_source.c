@@ -108,9 +108,15 @@ bool dx_extend_python_name(dx_text source, dx_span *word)
     return end != 0;
 }
 
+bool dx_is_bare_path(dx_text written)
+{
+    return written.length > 1 && written.data[0] != '`' && written.data[1] == '[' &&
+           written.data[written.length - 1] != ')';
+}
+
 dx_id dx_read_path(dx_context *cx, dx_arena *arena, dx_text token)
 {
-    if (token.length < 2 || token.data[1] != '[' || token.data[0] == '`')
+    if (!dx_is_bare_path(token))
         return dx_read_name(cx, arena, token);
 
     char *path = dx_allocate(arena, token.length);

@@ -1,7 +1,10 @@
 /*
  * The names that only Python source has: a *path* such as `L['a'][0].weight`, by which PyTorch's
- * guards call a value, and a function of `math` or `torch`. Each is one token. A text with either
- * is Python source, where `/` is Python's and `^` is refused.
+ * guards call a value, and a function of `math` or `torch`. Each is one token.
+ *
+ * A text with either, or a query with one of PyTorch's methods, is Python source, where `/` is
+ * Python's and `^` is refused. An `and given` line starts a new *part*, which is Python source if
+ * it or the first part shows that.
  */
 #ifndef DX_SYNTAX_PYTHON_SOURCE_H
 #define DX_SYNTAX_PYTHON_SOURCE_H
@@ -10,6 +13,9 @@
 
 /* Whether the word starts such a name, which its span then covers. */
 bool dx_extend_python_name(dx_text source, dx_span *word);
+
+/* Whether a name is written as a path, with no backquotes and no method. */
+bool dx_is_bare_path(dx_text written);
 
 /* dx_read_name for a token that may be a path, whose keys get single quotes. */
 dx_id dx_read_path(dx_context *cx, dx_arena *arena, dx_text token);

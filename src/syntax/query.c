@@ -9,7 +9,7 @@
 typedef struct query_run {
     dx_builder *builder;
     dx_map is_signed, is_let; /* from a symbol */
-    dx_map is_bound;          /* likewise */
+    dx_map is_bound, is_path; /* likewise */
     dx_map axis_sizes;        /* from `in0.d1` to the constant that a clause gives it */
     bool has_hole;            /* in the sizes of some input */
     dx_id result;
@@ -23,6 +23,16 @@ static void note_sign(query_run *run, const dx_statement *statement)
 
     if (symbol != 0)
         dx_map_set(run->builder->arena, &run->is_signed, symbol, true);
+}
+
+/* A path is any of Python's integers, and so may be negative. */
+static void note_paths(query_run *run, const dx_statement *statement)
+{
+    const dx_syntax *syntax = run->builder->syntax;
+
+    for (uint32_t i = statement->first_step; i < statement->end_step; i++)
+        if (dx_is_path_step(syntax, &syntax->steps.items[i]))
+            dx_map_set(run->builder->arena, &run->is_path, syntax->steps.items[i].node, true);
 }
 
 static void note_binding(query_run *run, const dx_statement *statement)
@@ -48,7 +58,7 @@ static void meet_name(query_run *run, dx_id symbol, dx_span span)
     if (dx_map_get(&run->is_let, symbol) || dx_is_declared(builder, symbol) ||
         !dx_note_place(scope, symbol, span))
         return;
-    if (dx_map_get(&run->is_signed, symbol))
+    if (dx_map_get(&run->is_signed, symbol) || dx_map_get(&run->is_path, symbol))
         dx_add_parameter(scope, dx_node_name(builder->cx, symbol), true);
     else
         dx_change_record(scope, symbol);
@@ -243,6 +253,8 @@ dx_id dx_run_query(dx_builder *builder)
 
     run_query_pass(&run, 1U << DX_IS_SIGN, note_sign);
     run_query_pass(&run, 1U << DX_IS_BIND, note_binding);
+    if (builder->syntax->is_python)
+        run_query_pass(&run, ~0U, note_paths);
     run_query_pass(&run, ~0U, meet_names);
     run_query_pass(&run, 1U << DX_IS_BIND, bind_number);
     if (run.has_hole)

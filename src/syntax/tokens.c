@@ -55,7 +55,7 @@ static dx_token scan_token(dx_lexer *lexer)
     token.span.length = (uint32_t)lexeme.end - token.span.offset;
     bool is_python = token.type == DX_TOKEN_NAME && lexer->current.type != DX_TOKEN_DOT &&
                      dx_extend_python_name(lexer->source, &token.span);
-    lexer->is_python |= is_python;
+    lexer->has_python_name |= is_python;
     if (token.type == DX_TOKEN_POWER && token.span.length == 1 && lexer->caret.length == 0)
         lexer->caret = token.span;
     if (is_plain_token(token) && !is_python) {
@@ -137,7 +137,7 @@ static void check_line_start(dx_lexer *lexer, dx_token token)
             return;
         }
     if (lexer->is_program && token.type != DX_TOKEN_END && token.type != DX_TOKEN_ELSE &&
-        token.type != DX_TOKEN_GIVEN)
+        token.type != DX_TOKEN_GIVEN && token.type != DX_TOKEN_AND)
         refuse_statement(lexer, token.span);
 }
 
@@ -169,6 +169,8 @@ dx_token dx_next_token(dx_lexer *lexer)
         token.type = DX_TOKEN_NEWLINE;
     else if (token.type == DX_TOKEN_NAME)
         token.type = type_of_word(lexer, dx_text_at(lexer->source, token.span));
+    else if (token.type == DX_TOKEN_AND && !starts_line && peek_token_type(lexer) == DX_TOKEN_GIVEN)
+        token.type = DX_TOKEN_GIVEN; /* so that a bracket left open is blamed, and not the clause */
     else if (token.type == DX_TOKEN_QUOTED_NAME)
         token.type = DX_TOKEN_NAME;
     else if (token.type == DX_TOKEN_LPAREN || token.type == DX_TOKEN_LBRACKET)

@@ -68,6 +68,7 @@ typedef struct dx_statement {
     dx_statement_kind kind;
     uint32_t first_step, end_step;
     uint32_t value_count; /* that its steps leave */
+    bool is_python;       /* see python_source.h */
     dx_span span;
     dx_span label; /* the name that it declares, or a guard's origin; empty if there is none */
 } dx_statement;
@@ -79,7 +80,7 @@ typedef struct dx_syntax {
     uint32_t most_values; /* that are on the stack at once */
     bool is_query;
     bool may_use_shapes; /* false if it is plainly all numbers */
-    bool is_python;      /* see python_source.h */
+    bool is_python;      /* some statement is */
 } dx_syntax;
 
 typedef enum dx_text_kind { DX_TEXT_QUERY, DX_TEXT_PROGRAM, DX_TEXT_EITHER } dx_text_kind;

@@ -99,6 +99,8 @@ static const text_row sizes[] = {
 TABLE_TEST(sizes)
 
 static const text_row clauses[] = {
+    {shell, "dimexpr eval 'int(s * (800 / s))' --set s=289 --given 'math.floor(s) > 1'",
+     "800\n[0]"},
     {shell, "dimexpr eval 'n given signed(n)' --set n=-1", "-1\n[0]"},
     {shell, "dimexpr eval 'n given n = -1 # note' --given 'signed(n)'", "-1\n[0]"},
     {shell, "dimexpr eval n --set 'n = -9223372036854775808' --given 'signed(n)'",
@@ -123,7 +125,19 @@ static const text_row clauses[] = {
 };
 TABLE_TEST(clauses)
 
+#define WIDE_VIEW                                                                                 \
+    "q='view_strides(x, [k, l, m, n, o, p, q, r], [A, B, C, D, E, F, G, H]) given x = [?, ?, ?, " \
+    "?, ?, ?, ?, ?]'\n"
+
 static const text_row batches[] = {
+    {shell,
+     WIDE_VIEW
+     "dimexpr simplify \"$q\" > short; echo \"$q\" | dimexpr simplify - > long\n"
+     "test $(wc -c < short) -lt 8000 && test $(wc -c < long) -gt 40000 && grep -c '' long\n"
+     "v='x = [2, 3, 1, 1, 1, 1, 1, 4], k = 12, l = 4, m = 4, n = 4, o = 4, p = 4, q = 4, r = 1, "
+     "A = 6, B = 1, C = 1, D = 1, E = 1, F = 1, G = 2, H = 2'\n"
+     "dimexpr eval \"$(cat short)\" --given \"$v\"; dimexpr eval \"$q\" --given \"$v\"",
+     "1\n[4, 4, 4, 4, 4, 4, 2, 1]\n[4, 4, 4, 4, 4, 4, 2, 1]\n[0]"},
     {shell, "printf '1 + 1\\n\\n  # note\\n2 < 1' | dimexpr eval -", "2\nfalse\n[0]"},
     {shell, "printf '\xEF\xBB\xBF# note\\r\\n\xC2\xA0\\t\\r\\n1\xC2\xA0+ 1\\r\\n' | dimexpr eval -",
      "2\n[0]"},

@@ -107,6 +107,40 @@ START_TEST(requires_an_axis_that_reads_its_own_input)
 }
 END_TEST
 
+/* Only simplifying shows that no input passes these. */
+static const struct {
+    const char *text, *expected;
+} impossible_programs[] = {
+    {"param n\nrequire n < 45 and n * n % 16 == 3", "n < 45 and n * n % 16 == 3 can never hold"},
+    {"param n\nguard n < 45 and n * n % 16 == 3", "n < 45 and n * n % 16 == 3 can never hold"},
+    {"param n\nparam m\nrequire min(n, n) * (n * m) * m != n\n"
+     "require min(n // 4, m % 5) + min(n + n, n // 7) > 4\n"
+     "require (m - n) % 8 * (m % 2 % 6) == 4\nrequire n * ((n + 5) * (n % 2)) == n",
+     "n * ((n + 5) * (n % 2)) == n contradicts (m - n) % 8 * (m % 2) == 4"},
+};
+
+START_TEST(refuses_to_print_what_could_not_be_read)
+{
+    ck_assert_int_eq(dx_parse_statements(scope, dx_string(impossible_programs[_i].text)), DX_OK);
+    ck_assert_uint_eq(dx_print_scope(scope, NULL, 0), 0);
+    ck_assert_str_eq(refusal(DX_ERROR_REQUIREMENT), impossible_programs[_i].expected);
+}
+END_TEST
+
+START_TEST(prints_a_query_with_what_its_parts_share)
+{
+    dx_expr e = expr_of("(t0.d0 // 1000003 % (t1 + 1000033)) * 2");
+    dx_expr conditions[] = {dx_gt(cx, dx_operand(cx, e, 0), expr_of("1")), expr_of("t1 < 9")};
+    char text[200];
+
+    dx_print_query(scope, e, conditions, 2, text, sizeof text);
+    ck_assert_str_eq(text,
+                     "let t2 = t0.d0 // 1000003 % (t1 + 1000033)\nt2 * 2 given t2 > 1, t1 < 9");
+    ck_assert_uint_eq(dx_print_query(scope, e, &e, 1, text, sizeof text), 0);
+    refusal(DX_ERROR_TYPE);
+}
+END_TEST
+
 START_TEST(random_scopes_parse_back_to_the_same_behaviour)
 {
     dx_add_input(scope, dx_string("x"), expr_of("[a, ?]"));
@@ -138,5 +172,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, prints_what_only_calls_can_build);
     tcase_add_test(tests, keeps_a_quotient_whole_under_an_operator);
     tcase_add_test(tests, requires_an_axis_that_reads_its_own_input);
+    tcase_add_loop_test(tests, refuses_to_print_what_could_not_be_read, 0,
+                        COUNT(impossible_programs));
+    tcase_add_test(tests, prints_a_query_with_what_its_parts_share);
     tcase_add_test(tests, random_scopes_parse_back_to_the_same_behaviour);
 }

@@ -1,4 +1,5 @@
 /* Text as Python and PyTorch write it. */
+#include "support/programs.h"
 #include "support/table.h"
 
 static const text_row named_inputs[] = {
@@ -65,6 +66,57 @@ static const text_row modules[] = {
 };
 TABLE_TEST(modules)
 
+static const text_row python_meanings[] = {
+    {evaluated, "x.size(0) ^ 1 given x = [4]", "error: write xor(a, b) or a ** b"},
+    {evaluated, "x.dim() ^ x.numel() given x = [4]", "error: write xor(a, b) or a ** b"},
+    {evaluated, "int(x.size(0) * (800 / x.size(0))) given x = [289]", "799"},
+    {evaluated, "int(x.d0 * (800 / x.d0)) given x = [289]", "800"},
+    {simplified, "max(L['k'], 0)", "max(`L['k']`, 0)"},
+    {simplified, "[max(L['k'], 0), abs(G['m'].n)]", "[max(`L['k']`, 0), abs(`G['m'].n`)]"},
+    {simplified, "max(`L['k']`, 0)", "`L['k']`"},
+    {proved, "L['x'].storage_offset() >= 0", "true"},
+    {evaluated, "L['k'] // 2 given L['k'] = -3", "-2"},
+    {evaluated, "len(L['x']) given L['x'] = [3, 4]", "error: write L['x'].size(0) or len(list("},
+    {evaluated, "len(list(L['a'])) + len(L['x'].size()) given L['a'] = [3], L['x'] = [3, 4]", "3"},
+    {evaluated, "len(x) * x.size(1) given x = [3, 4]", "error: x is a tensor and not its shape"},
+    {evaluated, "x.stride(0) * len(x[1:])", "error: x is a tensor and not its shape"},
+    {evaluated, "x[1:].size(0) given x = [3, 4]", "error: x is a tensor and not its shape"},
+    {evaluated, "(x + x).numel() given x = [3]", "error: x is a tensor and not its shape"},
+    {evaluated, "L['x'] == y and L['x'].dim() == 1", "error: L['x'] is a tensor and not its shape"},
+    {evaluated, "max(*L['x']) + L['x'].dim()", "error: L['x'] is a tensor and not its shape"},
+    {evaluated, "L['x'][0] + L['x'].dim() given L['x'] = [3]", "error: L['x'] is a tensor"},
+    {evaluated, "x.numel() == math.prod(s) given x = [3, 4], s = [2, 6]", "true"},
+    {evaluated, "let s = x.size()\ns[1:].numel() + len(s) given x = [3, 4]", "6"},
+    {evaluated, "reshape(x, [x.size(1), -1]) given x = [3, 4]", "[4, 3]"},
+    {evaluated, "len(x) + x[1] + x.shape[0] given x = [3, 4]", "9"},
+};
+TABLE_TEST(python_meanings)
+
+static const text_row added_clauses[] = {
+    {evaluated, "int(s * (800 / s))\nand given math.floor(s) > 1, s = 289", "800"},
+    {evaluated, "int(s * (800 / s))\ngiven math.floor(s) > 1, s = 289", "799"},
+    {evaluated, "s ^ 2\nand given math.floor(s * (800 / s)) == 799\nand given s = 289", "83521"},
+    {evaluated, "s\nand given L['k'] = 1\nand given s * (800 / s) == 800, s = 289", "289"},
+    {evaluated, "math.floor(s)\nand given s * (800 / s) < 800, s = 289", "289"},
+    {evaluated, "s\nand given math.floor(s) ^ 1 > 0", "error: write xor(a, b) or a ** b"},
+    {evaluated, "s > 1\nand s < 3", "error: expected 'given'"},
+};
+TABLE_TEST(added_clauses)
+
+START_TEST(a_program_keeps_its_own_meanings)
+{
+    dx_program *program = compiled_from("input x\noutput y = [x.size(0) ^ 2, len(x), x[0]]\n"
+                                        "output z = int(x.size(0) * (800 / x.size(0)))\n"
+                                        "and given math.floor(x.size(0)) > 0");
+    ck_assert_str_eq(outputs_of(program, "[289]"), "[83521, 1, 289]; 800");
+    dx_program_free(program);
+    program = compiled_from("input L['x']\nparam L['k']\noutput y = len(L['x']) + L['k']");
+    ck_assert_str_eq(outputs_of(program, "[7, 7] 1"), "3");
+    ck_assert(!dx_parameter_port(program, 0).is_signed);
+    dx_program_free(program);
+}
+END_TEST
+
 static const text_row implied_names[] = {
     {evaluated, "int_oo", "9223372036854775807"},
     {evaluated, "n <= int_oo given n = 5", "true"},
@@ -81,5 +133,8 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, named_inputs);
     ADD_TABLE(tests, paths);
     ADD_TABLE(tests, modules);
+    ADD_TABLE(tests, python_meanings);
+    ADD_TABLE(tests, added_clauses);
+    tcase_add_test(tests, a_program_keeps_its_own_meanings);
     ADD_TABLE(tests, implied_names);
 }
