@@ -25,7 +25,7 @@ void Call::add_expression(dx_expr e)
         results.push_back(to_python(place, e));
         return;
     }
-    dx_expr value = dx_evaluate(place.scope->get(), e);
+    dx_expr value = dx_evaluate_at(place.scope->get(), e, nullptr, nullptr, 0);
     check();
     results.push_back(to_plain_python(place, value));
 }
@@ -47,7 +47,7 @@ Parameter<const dx_expr *>::Parameter(Call &call)
 const dx_expr *Parameter<const dx_expr *>::get(Call &call)
 {
     for (const Operand &operand : operands)
-        built.push_back(operand.build(*call.place.scope));
+        built.push_back(operand.build(call.place));
     return built.data();
 }
 
@@ -67,7 +67,7 @@ Parameter<const dx_named_size *>::Parameter(Call &call)
 const dx_named_size *Parameter<const dx_named_size *>::get(Call &call)
 {
     for (size_t i = 0; i < sizes.size(); i++)
-        sizes[i].size = operands[i].build(*call.place.scope);
+        sizes[i].size = operands[i].build(call.place);
     return sizes.data();
 }
 
@@ -78,10 +78,38 @@ Parameter<const uint64_t *>::Parameter(Call &call)
     call.last_count = values.size();
 }
 
-void Binder::add(const char *name, AnyFunction bound, Run run, bool names_scope,
+Question::~Question()
+{
+    try {
+        end();
+    } catch (...) { // NOLINT(bugprone-empty-catch): the call's own error is on its way
+    }
+}
+
+void Question::end()
+{
+    if (scope)
+        std::exchange(scope, nullptr)->leave_question();
+}
+
+nb::object Binder::call_with(AnyFunction bound, Run run, Role role, const nb::args &arguments)
+{
+    Call call(arguments);
+
+    if (role != Role::function)
+        call.place.name(call.take());
+    call.place.is_asking = role == Role::question;
+    nb::object result = run(bound, call);
+
+    if (call.place.has_changed && !call.place.is_asking && call.place.scope->has_nested_branch())
+        call.place.scope->remember([=] { call_with(bound, run, role, arguments); });
+    return result;
+}
+
+void Binder::add(const char *name, AnyFunction bound, Run run, Role role,
                  std::initializer_list<const char *> annotations, const char *result)
 {
-    std::string parameters = names_scope ? "scope: Scope, " : "";
+    std::string parameters = role == Role::function ? "" : "scope: Scope, ";
     char letter = 'a';
 
     for (const char *annotation : annotations)
@@ -89,13 +117,6 @@ void Binder::add(const char *name, AnyFunction bound, Run run, bool names_scope,
             parameters.append(1, letter++).append(": ").append(annotation).append(", ");
     std::string signature = std::string("def ") + name + "(" + parameters + "/) -> " + result;
     module.def(
-        name,
-        [bound, run, names_scope](const nb::args &arguments) {
-            Call call(arguments);
-
-            if (names_scope)
-                call.place.name(call.take());
-            return run(bound, call);
-        },
+        name, [=](const nb::args &arguments) { return call_with(bound, run, role, arguments); },
         nb::sig(signature.c_str()));
 }

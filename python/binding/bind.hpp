@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "values.hpp"
+#include "operand.hpp"
 
 struct Call {
     const nb::args &arguments;
@@ -167,6 +167,7 @@ template <> struct Parameter<dx_scope *> : Parameter<Scope &> {
 
     static dx_scope *get(Call &call)
     {
+        call.place.has_changed = true;
         return call.place.scope->get();
     }
 };
@@ -179,6 +180,7 @@ template <> struct Parameter<const dx_scope *> : NoResult {
     explicit Parameter(Call &call)
     {
         other.name(call.take());
+        other.scope->prepare();
     }
     const dx_scope *get(Call &) const
     {
@@ -195,7 +197,7 @@ template <> struct Parameter<dx_expr> : NoResult {
     }
     dx_expr get(Call &call) const
     {
-        return operand.build(*call.place.scope);
+        return operand.build(call.place);
     }
 };
 
@@ -275,24 +277,49 @@ using ParameterAfter = std::conditional_t<std::is_same_v<T, size_t> &&
                                                std::is_same_v<Previous, const dx_named_size *>),
                                           Count, Parameter<T>>;
 
+// The branch around a question, which takes back whatever its operands or the call add.
+class Question
+{
+    Scope *scope;
+
+  public:
+    explicit Question(const Place &place) : scope(place.is_asking ? place.scope : nullptr)
+    {
+        if (scope)
+            scope->enter_branch();
+    }
+    Question(const Question &) = delete;
+    Question &operator=(const Question &) = delete;
+    ~Question();
+
+    void end();
+};
+
 template <typename Result, typename... Types, typename... Parameters>
 nb::object invoke(Result (*function)(Types...), Call &call, Parameters &&...parameters)
 {
     if constexpr ((Parameters::needs_scope || ...))
         call.has_new_scope = call.place.ensure_scope();
+    if (call.place.scope)
+        call.place.scope->prepare();
     Uninterrupted uninterrupted;
 
     if (call.place.scope)
         call.place.scope->collect_garbage();
+    Question question(call.place);
+    // Braces build the operands in order, which is that of the names that they bring.
+    std::tuple<Types...> values{parameters.get(call)...};
+
     if constexpr (std::is_same_v<Result, dx_status> || std::is_void_v<Result>) {
-        function(parameters.get(call)...);
+        std::apply(function, values);
         call.check();
     } else {
-        Result result = function(parameters.get(call)...);
+        Result result = std::apply(function, values);
         call.check();
         call.add_result(result);
     }
     (parameters.report(call), ...);
+    question.end();
     return call.finish();
 }
 
@@ -308,36 +335,46 @@ class Binder
     template <typename Result, typename... Types>
     void function(const char *name, Result (*bound)(Types...), const char *result)
     {
-        add(name, bound, result, false, std::index_sequence_for<Types...>());
+        add(name, bound, result, Role::function, std::index_sequence_for<Types...>());
     }
 
     // It takes a scope first, and brings any operand of another into that.
     template <typename Result, typename... Types>
     void method(const char *name, Result (*bound)(Types...), const char *result)
     {
-        add(name, bound, result, true, std::index_sequence_for<Types...>());
+        add(name, bound, result, Role::method, std::index_sequence_for<Types...>());
+    }
+
+    // A method that leaves the scope as it was.
+    template <typename Result, typename... Types>
+    void question(const char *name, Result (*bound)(Types...), const char *result)
+    {
+        add(name, bound, result, Role::question, std::index_sequence_for<Types...>());
     }
 
     nb::module_ &module;
 
   private:
+    enum class Role { function, method, question };
     using AnyFunction = void (*)();
     using Run = nb::object (*)(AnyFunction, Call &);
 
-    void add(const char *name, AnyFunction bound, Run run, bool names_scope,
+    static nb::object call_with(AnyFunction bound, Run run, Role role, const nb::args &arguments);
+
+    void add(const char *name, AnyFunction bound, Run run, Role role,
              std::initializer_list<const char *> annotations, const char *result);
 
     template <typename Result, typename... Types, size_t... Index>
-    void add(const char *name, Result (*bound)(Types...), const char *result, bool names_scope,
+    void add(const char *name, Result (*bound)(Types...), const char *result, Role role,
              std::index_sequence<Index...>)
     {
         using Previous = std::tuple<void, Types...>;
         add_as<ParameterAfter<std::tuple_element_t<Index, Previous>, Types>...>(name, bound, result,
-                                                                                names_scope);
+                                                                                role);
     }
 
     template <typename... Parameters, typename Function>
-    void add_as(const char *name, Function bound, const char *result, bool names_scope)
+    void add_as(const char *name, Function bound, const char *result, Role role)
     {
         Run run = [](AnyFunction any, Call &call) {
             // Braces read the arguments in order.
@@ -347,13 +384,14 @@ class Binder
             };
             return std::apply(invoke_with, parameters);
         };
-        add(name, reinterpret_cast<AnyFunction>(bound), run, names_scope,
-            {Parameters::annotation...}, result);
+        add(name, reinterpret_cast<AnyFunction>(bound), run, role, {Parameters::annotation...},
+            result);
     }
 };
 
 void bind_expressions(Binder &bind);
 void bind_scopes(Binder &bind);
+void bind_branches(Binder &bind);
 void bind_shapes(Binder &bind);
 void bind_programs(Binder &bind);
 void bind_layouts(Binder &bind);

@@ -46,9 +46,24 @@ std::vector<dx_expr> find(Scope &scope, dx_expr e, dx_kind kind)
     return scope.find(e, kind);
 }
 
-std::vector<dx_expr> signed_symbols(Scope &scope, dx_expr e)
+bool is_signed(Scope &scope, dx_expr e)
 {
-    return scope.signed_symbols(e);
+    return scope.is_signed(e);
+}
+
+std::string name_of(Scope &scope, dx_expr e)
+{
+    return scope.name_of(e);
+}
+
+// `first kind operands[0] kind operands[1]` and so on, of any length.
+dx_expr fold(dx_context *cx, dx_kind kind, dx_expr first, const dx_expr *operands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        dx_expr pair[] = {first, operands[i]};
+        first = dx_apply_operator(cx, kind, pair, 2);
+    }
+    return first;
 }
 
 dx_expr identity(dx_context *, dx_expr e)
@@ -71,11 +86,13 @@ nb::object make_operator(const nb::object &otherwise, bool is_reflected)
             return otherwise(self, other);
         Place place;
         Operand a(is_reflected ? other : self, place), b(is_reflected ? self : other, place);
-        Uninterrupted uninterrupted;
         Scope &scope = *place.scope;
 
+        scope.prepare();
+        Uninterrupted uninterrupted;
         scope.collect_garbage();
-        dx_expr result = build(scope.context(), a.build(scope), b.build(scope));
+        dx_expr left = a.build(place), right = b.build(place);
+        dx_expr result = build(scope.context(), left, right);
         scope.check();
         return to_python(place, result);
     };
@@ -151,6 +168,7 @@ void bind_expressions(Binder &bind)
     bind.function("ceil_log2", dx_ceil_log2, expr);
     bind.function("next_power_of_2", dx_next_power_of_2, expr);
     bind.function("select", dx_select, expr);
+    bind.function("fold", fold, any);
 
     bind.function("list_join", dx_list_join, "dimexpr.Shape");
     bind.function("list_slice", dx_list_slice, "dimexpr.Shape");
@@ -169,7 +187,8 @@ void bind_expressions(Binder &bind)
     bind.function("get_name", dx_get_name, "tuple[bool, str]");
     bind.function("get_id", dx_get_id, "tuple[bool, int]");
     bind.function("find", find, "tuple[typing.Any, ...]");
-    bind.function("signed_symbols", signed_symbols, "tuple[dimexpr.Expr, ...]");
+    bind.function("is_signed", is_signed, "bool");
+    bind.function("name_of", name_of, "str");
     bind.function("hash", dx_hash, "int");
     bind.function("print", printed<dx_print>, "str");
     bind.function("print_shared", printed<dx_print_shared>, "str");

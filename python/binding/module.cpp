@@ -4,18 +4,29 @@
 namespace
 {
 
+void raise_error(const Failure &failure)
+{
+    const dx_error &e = failure.error;
+    nb::object error =
+        classes.make_error(int(e.code), to_python(dx_string(e.message)), e.guard, e.input, e.axis,
+                           nb::make_tuple(e.values[0], e.values[1]),
+                           nb::make_tuple(e.span.offset, e.span.length, e.span.line, e.span.column),
+                           failure.source.empty() ? nb::none() : to_python(failure.source));
+
+    PyErr_SetObject(error.type().ptr(), error.ptr());
+}
+
 void raise_failure(const std::exception_ptr &exception, void *)
 {
     try {
         std::rethrow_exception(exception);
     } catch (const Failure &failure) {
-        const dx_error &e = failure.error;
-        nb::object error = classes.make_error(
-            int(e.code), to_python(dx_string(e.message)), e.guard, e.input, e.axis,
-            nb::make_tuple(e.values[0], e.values[1]),
-            nb::make_tuple(e.span.offset, e.span.length, e.span.line, e.span.column));
-
-        PyErr_SetObject(error.type().ptr(), error.ptr());
+        try {
+            throw_interruption();
+            raise_error(failure);
+        } catch (nb::python_error &raised) {
+            raised.restore();
+        }
     }
 }
 
@@ -53,9 +64,11 @@ NB_MODULE(_core, module)
     module.attr("DEFAULT_BUDGET") = DX_DEFAULT_BUDGET;
     module.attr("DEFAULT_MEMORY_LIMIT") = DX_DEFAULT_MEMORY_LIMIT;
     module.def("register_classes", register_classes);
+    module.def("refuse_array", refuse_array, nb::sig("def refuse_array() -> typing.NoReturn"));
     bind.function("print_error", print_error, "str");
 
     bind_scopes(bind);
+    bind_branches(bind);
     bind_expressions(bind);
     bind_shapes(bind);
     bind_programs(bind);

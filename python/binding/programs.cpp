@@ -7,14 +7,41 @@
 namespace
 {
 
-// An input of a run: sizes, or anything that has them as its `shape`.
-std::vector<int64_t> read_input(nb::handle input)
+// In elements. PyTorch has them so, and so has a Layout; NumPy's are in bytes.
+std::vector<int64_t> read_strides(nb::handle tensor)
+{
+    if (nb::hasattr(tensor, "stride"))
+        return read_integers(tensor.attr("stride")());
+    if (!nb::hasattr(tensor, "strides"))
+        refuse_type("strides, or a tensor that has them", tensor);
+    std::vector<int64_t> strides = read_integers(tensor.attr("strides"));
+    if (nb::isinstance(tensor, nb::module_::import_("dimexpr").attr("Layout")))
+        return strides;
+    if (!nb::hasattr(tensor, "itemsize"))
+        refuse_type("strides, or a tensor that has them in a known unit", tensor);
+    int64_t itemsize = read_integer(tensor.attr("itemsize"));
+    for (int64_t &stride : strides) {
+        if (itemsize <= 0 || stride % itemsize != 0)
+            fail(DX_ERROR_STRIDES,
+                 ("a stride of " + std::to_string(stride) +
+                  " bytes is no whole number of elements of " + std::to_string(itemsize))
+                     .c_str());
+        stride /= itemsize;
+    }
+    return strides;
+}
+
+// An input of a run: sizes, or a tensor, which is anything with a `shape`.
+std::vector<int64_t> read_input(const dx_program *program, size_t index, nb::handle input)
 {
     static const nb::handle shape = PyUnicode_InternFromString("shape");
 
     if (PyTuple_Check(input.ptr()) || PyList_Check(input.ptr()))
         return read_integers(input);
-    return read_integers(nb::getattr(input, shape, input));
+    nb::object sizes = nb::getattr(input, shape, input);
+    dx_text name = dx_input_port(program, index).name;
+    return !sizes.is(input) && names_strides({name.data, name.length}) ? read_strides(input)
+                                                                       : read_integers(sizes);
 }
 
 struct Arguments {
@@ -40,7 +67,7 @@ struct Arguments {
             is_given[i] = false;
         }
         for (nb::handle input : read_sequence(given_inputs))
-            inputs.push_back(borrow(sizes.emplace_back(read_input(input))));
+            inputs.push_back(borrow(sizes.emplace_back(read_input(program, inputs.size(), input))));
         work.reset(new int64_t[work_count]);
     }
 };

@@ -4,7 +4,10 @@
 // the interpreter's lock, and no Python code runs while a bare handle is in use: see Uninterrupted.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
+#include <unordered_set>
 #include <vector>
 
 #include <nanobind/nanobind.h>
@@ -16,9 +19,21 @@ namespace nb = nanobind;
 // Becomes a dimexpr.Error.
 struct Failure {
     dx_error error;
+    std::string source{}; // the text that the error's span is in, if it is known
 };
 
 [[noreturn]] void fail(dx_status code, const char *message);
+
+// interrupts.cpp
+
+// For dx_set_interrupt: runs the handlers of any signals, and says whether one raised.
+bool has_handler_raised(void *);
+
+// Throws what a handler raised, if it has not been thrown yet.
+void throw_interruption();
+
+// A handler runs in the middle of a call, so no other may begin. Another thread's waits.
+void wait_for_handlers();
 
 // Holds off the collector, whose finalizers could use a scope or let another thread do so.
 class Uninterrupted
@@ -38,13 +53,36 @@ class Uninterrupted
 
 struct Node;
 
+// An open branch: of a `with` block, or around one question.
+struct BranchState {
+    uint64_t first_node; // the serial of the first that is made in it; it also names the branch
+    size_t first_variable, first_guard;
+
+    // The signed symbols and named inputs that it declared before `first_variable`.
+    std::vector<std::string> declared{};
+
+    // The calls that changed the scope in it, to make again if a branch below it ends first.
+    std::vector<std::function<void()>> calls{};
+
+    bool is_abandoned = false; // nothing will leave it
+    bool is_broken = false;    // its calls could not be made again
+};
+
 class Scope
 {
   public:
     // Made for an expression that had none, so it gives way to the scope of another operand.
     bool is_implicit = false;
 
-    Scope(uint64_t budget, size_t memory_limit, const Scope *original);
+    // It is implicit, and has renumbered the inputs of an expression that joined it.
+    bool has_moved_inputs = false;
+
+    bool has_examples = false;
+
+    // The sizes that Python has been given a symbol for. C meets one only when it is used.
+    std::unordered_set<std::string> named_sizes;
+
+    Scope(uint64_t budget, size_t memory_limit, Scope *original);
     Scope(const Scope &) = delete;
     Scope &operator=(const Scope &) = delete;
 
@@ -60,13 +98,26 @@ class Scope
     // Throws the pending error, if there is one.
     void check() const;
 
+    // Starts each call, before Uninterrupted, since it may run Python code.
+    void prepare();
+
     // A context never drops a node. So when it has doubled, what Python still holds moves to a
     // new one. This changes every handle.
     void collect_garbage();
 
-    void enter_branch();
-    void leave_branch();
+    // branches.cpp. A branch may be left before those that were entered after it, which go on.
+    uint64_t enter_branch();
+    void leave_branch(uint64_t branch);
+    void leave_question(); // the innermost branch; it runs no Python code
+    void abandon_branch(uint64_t branch);
     void close_branches(); // of a scope that is pinned
+
+    // Whether a call that changes the scope must be remembered, and that.
+    bool has_nested_branch() const
+    {
+        return branches.size() > 1;
+    }
+    void remember(std::function<void()> call);
 
     uint64_t budget() const
     {
@@ -79,10 +130,16 @@ class Scope
     }
     size_t memory_used() const;
 
-    // A node of any scope, as one of this. A symbol that may be negative there is so here.
-    dx_expr adopt(const Node &node);
+    // A node of any scope, as one of this: see dx_adopt.
+    dx_expr adopt(const Node &node, bool is_asking = false);
     std::vector<dx_expr> find(dx_expr e, dx_kind kind) const;
-    std::vector<dx_expr> signed_symbols(dx_expr e) const;
+
+    // Of a symbol or an input.
+    std::string name_of(dx_expr e) const;
+    bool is_signed(dx_expr symbol) const;
+
+    // As dx_find_name, but also a size that only Python has met.
+    dx_expr find_name(dx_text name, bool *is_signed);
 
   private:
     friend Node;
@@ -92,13 +149,19 @@ class Scope
         std::unique_ptr<dx_context, decltype(&dx_context_free)> context{nullptr, dx_context_free};
         std::unique_ptr<dx_scope, decltype(&dx_scope_free)> scope{nullptr, dx_scope_free};
         size_t open_branches = 0;
-        size_t collect_at = 0; // bytes
+        size_t collect_at = 0, collect_by = 0; // bytes
+        size_t unpaid_calls = 0;
     };
 
     // The last is in use. A copy of a scope cannot close the branches that were open in the
     // original, so that is kept until they are left.
     std::vector<Home> homes;
     std::vector<Node *> nodes;
+    // Sizes that C met only inside a branch. One counts for as long as an expression has it.
+    std::unordered_set<std::string> dropped_sizes;
+    uint64_t next_serial = 0;
+    std::vector<BranchState> branches;
+    bool has_unsound_branch = false; // one may be abandoned or broken
     uint64_t steps;
     size_t most_bytes;
     size_t pins = 0;
@@ -106,7 +169,17 @@ class Scope
     Home make_home(const dx_scope *original) const;
     void move_nodes_to(Home &home);
     void plan_collection();
+
+    bool has_size(const std::string &name);
+    void note_declarations();
+    void move_out_dependents(const BranchState &branch, bool with_requirements);
+    void pop_branch();
+    void reopen_branch(BranchState branch);
+    void settle_branches();
 };
+
+// A new implicit dimexpr.Scope. It runs no Python code.
+nb::object make_implicit_scope();
 
 // Keeps a scope's handles good while C code that holds some calls back into Python.
 class Pinned
@@ -128,12 +201,19 @@ class Pinned
 
 struct Node {
     nb::object owner; // the Python object of `scope`
-    Scope &scope;
+    Scope *scope;
     dx_expr handle;
-    size_t index; // in the scope's nodes
+    size_t index;    // in the scope's nodes
+    uint64_t serial; // a later node of the scope has a higher one
 
     Node(nb::handle owner, Scope &scope, dx_expr handle);
     Node(const Node &) = delete;
     Node &operator=(const Node &) = delete;
     ~Node();
+
+    void move_to(nb::handle owner, dx_expr handle);
+
+  private:
+    void join();
+    void leave() const;
 };

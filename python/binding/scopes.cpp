@@ -12,15 +12,114 @@ std::vector<dx_expr> simplify_guards(dx_scope *scope)
     return conditions;
 }
 
-// dx_lower, after which the scope keeps no check. In one call, no other thread sees the branch.
-dx_expr lower_aside(dx_scope *scope, dx_expr e)
+[[noreturn]] void refuse_array_as_strides()
 {
-    if (dx_push(scope) != DX_OK)
-        return {};
-    dx_expr lowered = dx_lower(scope, e);
+    fail(DX_ERROR_TYPE, "an array stands for its shape here: give its strides, in elements");
+}
 
-    dx_pop(scope);
-    return lowered;
+// A name keeps the sign that it was first given with.
+dx_expr declare_symbol(Call &call, Scope &scope, dx_text name, bool is_signed)
+{
+    bool was_signed = false;
+    dx_expr symbol = dx_symbol(scope.context(), name);
+    bool is_known = dx_is_same(scope.find_name(name, &was_signed), symbol);
+
+    call.check();
+    if (was_signed)
+        return symbol;
+    std::string text(name.data, name.length);
+    if (!is_signed) {
+        scope.named_sizes.insert(std::move(text));
+        return symbol;
+    }
+    if (is_known)
+        fail(DX_ERROR_NAME, ("`" + text + "` cannot be signed: it is a size already").c_str());
+    call.place.has_changed = true;
+    return dx_add_parameter(scope.get(), name, true);
+}
+
+dx_expr find_name(Scope &scope, dx_text name)
+{
+    return scope.find_name(name, nullptr);
+}
+
+dx_status set_example(Scope &owner, dx_scope *scope, dx_expr size, int64_t value)
+{
+    owner.has_examples = true;
+    return dx_set_example(scope, size, value);
+}
+
+dx_expr trace_tensor(Scope &owner, dx_scope *scope, uint64_t id, dx_dims example)
+{
+    owner.has_examples = true;
+    return dx_trace_tensor(scope, id, example);
+}
+
+// Whether the examples give `e` a value or an arithmetic error, and so could decide a branch on it.
+bool is_traced(Scope &scope, dx_expr e)
+{
+    dx_context *cx = scope.context();
+    int64_t value = 0;
+
+    if (!scope.has_examples)
+        return false;
+    dx_get_example(scope.get(), dx_type_of(cx, e) == DX_TYPE_LIST ? dx_list_sum(cx, e) : e, &value);
+    dx_status status = dx_take_error(cx, nullptr);
+    if (status != DX_OK && status != DX_ERROR_OVERFLOW && status != DX_ERROR_DIVISION_BY_ZERO &&
+        status != DX_ERROR_DOMAIN)
+        return false;
+    return dx_find(cx, e, DX_KIND_SYMBOL, nullptr, 0) > 0 ||
+           dx_find(cx, e, DX_KIND_TENSOR, nullptr, 0) > 0 || dx_highest_input(cx, e) >= 0;
+}
+
+// What a keyword of `evaluate` gives its value to.
+dx_expr variable_named(Scope &scope, dx_named_size given)
+{
+    dx_context *cx = scope.context();
+    dx_expr found = scope.find_name(given.name, nullptr);
+
+    if (dx_kind_of(cx, found) == DX_KIND_INPUT && dx_type_of(cx, given.size) == DX_TYPE_LIST)
+        return found;
+    // C refuses a name that it has not met.
+    if (dx_kind_of(cx, found) == DX_KIND_SYMBOL &&
+        !dx_is_valid(dx_find_name(scope.get(), given.name, nullptr)))
+        return dx_add_parameter(scope.get(), given.name, false);
+    return dx_symbol(cx, given.name);
+}
+
+// Each of `given` is a value by name, or the next input if the name is empty. `is_array` tells
+// those that are the shape of an array.
+nb::object evaluate(Call &call, Scope &scope, dx_expr e, const dx_named_size *given, size_t count,
+                    dx_dims is_array)
+{
+    std::vector<dx_expr> variables, values, as_written;
+
+    // Inputs that came from several texts are taken as if they were written in one.
+    if (scope.has_moved_inputs)
+        as_written = scope.find(e, DX_KIND_INPUT);
+    for (size_t i = 0; i < count && i < is_array.rank; i++) {
+        if (given[i].name.length > 0)
+            variables.push_back(variable_named(scope, given[i]));
+        else if (!scope.has_moved_inputs)
+            variables.push_back(dx_input(scope.context(), i));
+        else if (i < as_written.size())
+            variables.push_back(as_written[i]);
+        else
+            fail(DX_ERROR_ARGUMENT, "more inputs are given than the expression has");
+        if (is_array.dims[i] != 0 && names_strides(scope.name_of(variables.back())))
+            refuse_array_as_strides();
+        values.push_back(given[i].size);
+    }
+    dx_expr value = dx_evaluate_at(scope.get(), e, variables.data(), values.data(), values.size());
+    call.check();
+    return to_plain_python(call.place, value);
+}
+
+void bind_input(Scope &owner, dx_scope *scope, size_t index, dx_dims dims, bool is_array)
+{
+    if (is_array && names_strides(owner.name_of(dx_input(owner.context(), index))))
+        refuse_array_as_strides();
+    dx_bind_input(scope, index, dims);
 }
 
 std::vector<dx_expr> inline_scope(dx_scope *scope, const dx_scope *callee, const dx_expr *arguments,
@@ -88,63 +187,66 @@ void bind_scopes(Binder &bind)
     const char *expr = "dimexpr.Expr", *any = "typing.Any";
 
     nb::class_<Scope>(bind.module, "Scope", nb::is_weak_referenceable())
-        .def(nb::init<uint64_t, size_t, const Scope *>(), nb::arg("budget"),
-             nb::arg("memory_limit"), nb::arg("original").none())
+        .def(nb::init<uint64_t, size_t, Scope *>(), nb::arg("budget"), nb::arg("memory_limit"),
+             nb::arg("original").none())
         .def_prop_rw("budget", &Scope::budget, &Scope::set_budget,
                      "The steps that one question may take before its answer is unknown.")
         .def_prop_ro("memory_limit", &Scope::memory_limit, "The most bytes that it may hold.")
         .def_prop_ro("memory_used", &Scope::memory_used, "The bytes that it holds now.");
-    bind.module.def("push", [](Scope &scope) { scope.enter_branch(); });
-    bind.module.def("pop", [](Scope &scope) { scope.leave_branch(); });
-    bind.module.def("make_implicit", [](Scope &scope) { scope.is_implicit = true; });
+    bind.module.def("implicit_scope", make_implicit_scope,
+                    nb::sig("def implicit_scope() -> dimexpr.Scope"));
+    bind.module.def("is_implicit", [](const Scope &scope) { return scope.is_implicit; });
 
+    bind.method("declare_symbol", declare_symbol, expr);
+    bind.method("find_name", find_name, any);
+    bind.method("set_input_name", dx_set_input_name, "None");
     bind.method("add_parameter", dx_add_parameter, expr);
     bind.method("bind_symbol", dx_bind_symbol, "None");
-    bind.method("bind_input", dx_bind_input, "None");
+    bind.method("bind_input", bind_input, "None");
     bind.method("add_input", dx_add_input, "dimexpr.Sizes");
     bind.method("add_output", dx_add_output, "None");
-    bind.method("output_count", output_count, "int");
-    bind.method("get_output", dx_get_output, "tuple[typing.Any, str]");
+    bind.question("output_count", output_count, "int");
+    bind.question("get_output", dx_get_output, "tuple[typing.Any, str]");
     bind.method("assume", dx_assume, "None");
     bind.method("require", dx_require, "None");
     bind.method("add_decision", dx_add_decision, "None");
-    bind.method("guard_count", guard_count, "int");
-    bind.method("get_guard", dx_get_guard, "tuple[dimexpr.Expr, int, str]");
+    bind.question("guard_count", guard_count, "int");
+    bind.question("get_guard", dx_get_guard, "tuple[dimexpr.Expr, int, str]");
 
-    bind.method("simplify", dx_simplify, any);
-    bind.method("lower", dx_lower, any);
-    bind.method("lower_aside", lower_aside, any);
-    bind.method("lower_extended", dx_lower_extended, any);
-    bind.method("simplify_guards", simplify_guards, "tuple[dimexpr.Expr, ...]");
-    bind.method("bounds", dx_bounds, "tuple[int | float, int | float]");
-    bind.method("most_bytes", dx_most_bytes, "int");
-    bind.method("prove", dx_prove, "tuple[int, typing.Any, typing.Any, typing.Any]");
-    bind.method("prove_true", dx_prove_true, "bool");
-    bind.method("prove_equal", dx_prove_equal, "bool");
-    bind.method("prove_divisible", dx_prove_divisible, "bool");
+    bind.question("simplify", dx_simplify, any);
+    bind.question("lower", dx_lower, any);
+    bind.question("lower_extended", dx_lower_extended, any);
+    bind.question("simplify_guards", simplify_guards, "tuple[dimexpr.Expr, ...]");
+    bind.question("bounds", dx_bounds, "tuple[int | float, int | float]");
+    bind.question("most_bytes", dx_most_bytes, "int");
+    bind.question("prove", dx_prove, "tuple[int, typing.Any, typing.Any, typing.Any]");
+    bind.question("prove_true", dx_prove_true, "bool");
+    bind.question("prove_equal", dx_prove_equal, "bool");
+    bind.question("prove_divisible", dx_prove_divisible, "bool");
 
-    bind.method("trace_tensor", dx_trace_tensor, "dimexpr.Shape");
-    bind.method("set_example", dx_set_example, "None");
+    bind.method("trace_tensor", trace_tensor, "dimexpr.Shape");
+    bind.method("set_example", set_example, "None");
     bind.method("decide", dx_decide, "bool");
     bind.method("decide_or", dx_decide_or, "bool");
-    bind.method("prove_or_refute", dx_prove_or_refute, "int");
-    bind.method("get_example", dx_get_example, "int");
+    bind.question("prove_or_refute", dx_prove_or_refute, "int");
+    bind.question("get_example", dx_get_example, "int");
+    bind.function("is_traced", is_traced, "bool");
     bind.method("specialize", dx_specialize, "int");
     bind.method("add_data_size", dx_add_data_size, expr);
-    bind.method("upper_bound", dx_upper_bound, any);
+    bind.question("upper_bound", dx_upper_bound, any);
     bind.method("map_inputs", dx_map_inputs, "None");
-    bind.method("mapped", dx_mapped, any);
+    bind.question("mapped", dx_mapped, any);
     bind.method("inline", inline_scope, "tuple[typing.Any, ...]");
 
-    bind.method("size_rules", size_rules, "tuple[typing.Any, ...]");
-    bind.method("size_rule_for", size_rule_for, any);
-    bind.method("print_size_rules", printed<dx_print_size_rules>, "str");
-    bind.method("nearest_size", dx_nearest_size, "tuple[int, bool]");
+    bind.question("size_rules", size_rules, "tuple[typing.Any, ...]");
+    bind.question("size_rule_for", size_rule_for, any);
+    bind.question("print_size_rules", printed<dx_print_size_rules>, "str");
+    bind.question("nearest_size", dx_nearest_size, "tuple[int, bool]");
 
     bind.method("parse", dx_parse, any);
     bind.method("parse_statements", dx_parse_statements, "None");
-    bind.method("evaluate", dx_evaluate, any);
-    bind.method("compile", dx_compile, "Program");
-    bind.method("print_named", print_named, "str");
-    bind.method("print_scope", printed<dx_print_scope>, "str");
+    bind.question("evaluate", evaluate, any);
+    bind.question("compile", dx_compile, "Program");
+    bind.question("print_named", print_named, "str");
+    bind.question("print_scope", printed<dx_print_scope>, "str");
 }

@@ -26,7 +26,7 @@ void bind_shapes(Binder &bind)
     bind.function("einsum", dx_einsum, sizes);
     bind.function("window", dx_window, size);
     bind.function("window_ceil", dx_window_ceil, size);
-    bind.function("window_same", dx_window_same, size);
+    bind.function("window_padded", dx_window_padded, size);
     bind.function("same_padding", dx_same_padding, sizes);
     bind.function("window_transposed", dx_window_transposed, size);
     bind.function("rearrange", dx_rearrange, sizes);

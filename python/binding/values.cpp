@@ -12,12 +12,6 @@ nb::object checked(PyObject *result)
     return nb::steal(result);
 }
 
-[[noreturn]] void refuse_type(const char *expected, nb::handle value)
-{
-    fail(DX_ERROR_TYPE,
-         (std::string("expected ") + expected + ", not " + Py_TYPE(value.ptr())->tp_name).c_str());
-}
-
 nb::object as_int(nb::handle value)
 {
     if (!PyIndex_Check(value.ptr()))
@@ -64,6 +58,18 @@ nb::object layout_to_python(dx_layout layout)
 
 } // namespace
 
+void refuse_type(const char *expected, nb::handle value)
+{
+    fail(DX_ERROR_TYPE,
+         (std::string("expected ") + expected + ", not " + Py_TYPE(value.ptr())->tp_name).c_str());
+}
+
+void refuse_array()
+{
+    fail(DX_ERROR_TYPE, "an array is ambiguous here: write `tuple(a)` for its values, "
+                        "or `a.shape` for its shape");
+}
+
 int64_t read_integer(nb::handle value)
 {
     nb::object integer = as_int(value);
@@ -105,6 +111,8 @@ nb::tuple read_sequence(nb::handle sequence)
         return nb::borrow<nb::tuple>(sequence);
     if (!PySequence_Check(object) || PyUnicode_Check(object) || PyBytes_Check(object))
         refuse_type("a sequence", sequence);
+    if (!PyList_Check(object) && nb::hasattr(sequence, "shape"))
+        refuse_array();
     return nb::borrow<nb::tuple>(checked(PySequence_Tuple(object)));
 }
 
@@ -136,83 +144,39 @@ void Place::name(nb::handle named)
     is_named = true;
 }
 
+// Of two implicit scopes, one with guards stays so that they do not spread, and the larger one so
+// that a growing expression is not copied at each step.
+static bool gives_way(const Scope &scope, const Scope &other)
+{
+    constexpr size_t slight_difference = 16384; // bytes
+    bool has_guards = dx_guard_count(scope.get()) > 0;
+
+    if (!scope.is_implicit || !other.is_implicit)
+        return scope.is_implicit;
+    if (has_guards != (dx_guard_count(other.get()) > 0))
+        return !has_guards;
+    return other.memory_used() > scope.memory_used() + slight_difference;
+}
+
 void Place::notice(const Node &operand)
 {
-    if (is_named || scope == &operand.scope || (scope && operand.scope.is_implicit))
+    if (is_named || scope == operand.scope)
         return;
-    if (scope && !scope->is_implicit)
+    if (scope && !scope->is_implicit && !operand.scope->is_implicit)
         fail(DX_ERROR_HANDLE, "the operands belong to different scopes; "
                               "scope.expr() brings one into the other's");
-    scope = &operand.scope;
-    owner = operand.owner;
+    if (!scope || gives_way(*scope, *operand.scope)) {
+        scope = operand.scope;
+        owner = operand.owner;
+    }
 }
 
 bool Place::ensure_scope()
 {
     if (scope)
         return false;
-    name(classes.scope());
-    scope->is_implicit = true;
+    name(make_implicit_scope());
     return true;
-}
-
-Operand::Operand(nb::handle value, Place &place, bool is_element)
-{
-    if (!read(value, place, is_element) &&
-        !read(classes.as_operand(value, is_element), place, is_element))
-        refuse_type(is_element ? "a size" : "an expression, a number or a shape", value);
-}
-
-bool Operand::read(nb::handle value, Place &place, bool is_element)
-{
-    if (const Node *found = as_node(value)) {
-        kind = NODE;
-        node = nb::borrow(value);
-        place.notice(*found);
-    } else if (PyLong_Check(value.ptr())) {
-        kind = PyBool_Check(value.ptr()) ? BOOLEAN : INTEGER;
-        integer = read_integer(value);
-    } else if (PyFloat_Check(value.ptr())) {
-        kind = FLOAT;
-        real = PyFloat_AS_DOUBLE(value.ptr());
-    } else if (is_element) {
-        return value.is_none();
-    } else if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
-        kind = value.type().is(classes.strides) ? STRIDES : LIST;
-        for (nb::handle element : read_sequence(value))
-            elements.emplace_back(element, place, true);
-    } else {
-        return false;
-    }
-    return true;
-}
-
-dx_expr Operand::build(Scope &scope) const
-{
-    dx_context *cx = scope.context();
-
-    switch (kind) {
-    case NODE:
-        // Adopting reads the pending error, so an earlier one must be out of the way.
-        scope.check();
-        return scope.adopt(*nb::inst_ptr<Node>(node));
-    case INTEGER:
-        return dx_constant(cx, integer);
-    case BOOLEAN:
-        return dx_boolean(cx, integer != 0);
-    case FLOAT:
-        return dx_float_constant(cx, real);
-    case HOLE:
-        return dx_hole(cx);
-    case LIST:
-    case STRIDES:
-        break;
-    }
-    std::vector<dx_expr> built(elements.size());
-    for (size_t i = 0; i < built.size(); i++)
-        built[i] = elements[i].build(scope);
-    dx_expr list = dx_list(cx, built.data(), built.size());
-    return kind == STRIDES ? dx_as_strides(cx, list) : list;
 }
 
 nb::object to_python(const Place &place, dx_expr e)

@@ -2,24 +2,28 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "scope.hpp"
 
 // What the package defines in Python, and registers when it is imported.
 struct Classes {
     nb::handle scope, expression, shape, strides;
-    nb::handle make_error; // (code, message, guard, input, axis, values, span) -> exception
-    nb::handle as_operand; // any object -> one that Operand reads, or TypeError
+    nb::handle make_error; // (code, message, guard, input, axis, values, span, source) -> exception
+    nb::handle as_operand; // any object -> one that Operand reads, if it stands for one
 };
 
 extern Classes classes;
+
+[[noreturn]] void refuse_type(const char *expected, nb::handle value);
+[[noreturn]] void refuse_array();
 
 int64_t read_integer(nb::handle value);
 uint64_t read_unsigned(nb::handle value);
 dx_text read_text(nb::handle value); // borrows from `value`
 std::vector<int64_t> read_integers(nb::handle sequence);
 
-// A tuple of the items, which no other thread can change.
+// A tuple of the items, which no other thread can change. An array is refused.
 nb::tuple read_sequence(nb::handle sequence);
 
 // The Node that `value` is, or null.
@@ -28,6 +32,19 @@ Node *as_node(nb::handle value);
 inline dx_dims borrow(const std::vector<int64_t> &values)
 {
     return {values.data(), values.size()};
+}
+
+inline dx_text borrow(const std::string &text)
+{
+    return {text.data(), text.size()};
+}
+
+// Whether an input's name is that which a query gives to `x.stride()`.
+inline bool names_strides(std::string_view name)
+{
+    constexpr std::string_view method = ".stride()";
+
+    return name.size() > method.size() && name.substr(name.size() - method.size()) == method;
 }
 
 // The scope that a call works in: one that is named, or else that of its operands.
@@ -42,27 +59,9 @@ class Place
 
     nb::object owner;
     Scope *scope = nullptr;
-
-  private:
-    bool is_named = false;
-};
-
-// A Python value that stands for an expression. Reading it may run Python code, and building
-// it does not.
-class Operand
-{
-  public:
-    Operand(nb::handle value, Place &place, bool is_element = false);
-    dx_expr build(Scope &scope) const;
-
-  private:
-    enum { NODE, INTEGER, BOOLEAN, FLOAT, HOLE, LIST, STRIDES } kind = HOLE;
-    int64_t integer = 0;
-    double real = 0;
-    nb::object node;
-    std::vector<Operand> elements;
-
-    bool read(nb::handle value, Place &place, bool is_element);
+    bool is_named = false;    // and so an operand may be text
+    bool is_asking = false;   // the call is a question, inside a branch of its own
+    bool has_changed = false; // the call may have changed the scope
 };
 
 // None of these runs Python code.
@@ -111,5 +110,5 @@ template <typename Write> std::string written_by(Write write)
 
 inline nb::object to_python(const std::string &text)
 {
-    return to_python(dx_text{text.data(), text.size()});
+    return to_python(borrow(text));
 }

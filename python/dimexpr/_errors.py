@@ -1,7 +1,6 @@
 """The exceptions, and which one each of the library's codes raises."""
 
 import enum
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -124,23 +123,6 @@ def make_error(code: Code, message: str) -> Error:
     return _CLASSES.get(code, InvalidError)(message, code)
 
 
-_PYTHONS_WORDS = {
-    "between dx_push and dx_pop": "inside a branch",
-    " (dx_hole in C)": "",
-    "dx_hole": "-1",
-    "dx_float_constant: ": "",
-    "dx_lower_extended": "lower(extended=True)",
-    "dx_trace_tensor": "an example",
-}
-
-
-def _in_pythons_words(message: str) -> str:
-    """Names the method where the message names a C function."""
-    for words, ours in _PYTHONS_WORDS.items():
-        message = message.replace(words, ours)
-    return re.sub(r"\bdx_(\w+)", lambda name: name[hasattr(_core, name[1])], message)
-
-
 def error_from_fields(
     code: int,
     message: str,
@@ -149,14 +131,16 @@ def error_from_fields(
     axis: int,
     values: tuple[int, int],
     span: tuple[int, int, int, int],
+    source: str | None,
 ) -> Error:
-    """The exception for a `dx_error`."""
-    error = make_error(Code(code), _in_pythons_words(message))
+    """The exception for a `dx_error`, whose span is in `source` if that is given."""
+    error = make_error(Code(code), message)
     error.guard, error.input, error.axis = (
         index if index >= 0 else None for index in (guard, input_index, axis)
     )
     error.values = values
     error.span = Span(*span) if Span(*span).line > 0 else None
+    point_at(error, source)
     return error
 
 

@@ -7,7 +7,7 @@ import math
 import numbers
 import operator
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -163,29 +163,59 @@ class Node(_core.Node):
         return _core.find(self, kind)
 
     def substitute(
-        self, replacements: Mapping[Any, object] | None = None, /, **named: object
+        self,
+        replacements: Mapping[Any, object] | Iterable[tuple[Any, object]] = (),
+        /,
+        **named: object,
     ) -> Any:
-        """Replaces parts, all at once: `e.substitute({n: m + 1})` or `e.substitute(n=4)`."""
+        """Replaces parts, all at once: `e.substitute({n: m + 1})` or `e.substitute(n=4)`.
+
+        A traced size is no key, so give it in a pair: `e.substitute([(x[0], 4)])`.
+        """
+        given = replacements.items() if isinstance(replacements, Mapping) else replacements or ()
         pairs: list[object] = []
-        for old, new in (*(replacements or {}).items(), *named.items()):
-            pairs += self.scope.symbol(old) if isinstance(old, str) else old, new
+        for old, new in (*given, *named.items()):
+            pairs += _core.symbol(self.scope, old) if isinstance(old, str) else old, new
         return _core.substitute(self.scope, self, pairs)
 
-    def evaluate(self, *inputs: ShapeLike, **symbols: SupportsIndex) -> Any:
+    def evaluate(self, /, *inputs: ShapeLike, **values: SupportsIndex | ShapeLike) -> Any:
         """The value at these sizes: see `Scope.evaluate`."""
-        return self.scope.evaluate(cast("Expr | Shape", self), *inputs, **symbols)
+        return self.scope.evaluate(cast("Expr | Shape", self), *inputs, **values)
 
     def is_same(self, other: object) -> bool:
-        """Whether both are written the same, in whichever scopes. `a + b` and `b + a` are not."""
+        """Whether both are written the same, of names that mean the same, in whichever scopes.
+
+        `a + b` and `b + a` are not, and nor is what two scopes trace.
+        """
         if not isinstance(other, Node):
             return False
         if other.scope is self.scope:
             return _core.is_same(self, other)
-        return hash(self) == hash(other) and _core.print_shared(self) == _core.print_shared(other)
+        if _core.hash(self) != _core.hash(other) or self._stored() != other._stored():
+            return False
+        return (
+            _core.is_implicit(self.scope)
+            or _core.is_implicit(other.scope)
+            or not (self.find(Kind.TENSOR) or _core.is_traced(self) or _core.is_traced(other))
+        )
+
+    @property
+    def key(self) -> Key:
+        """What stands for it in a dict or a set, even if it is traced."""
+        return Key(self)
 
     def __hash__(self) -> int:
         value = _value_of(self)
-        return _core.hash(self) if value is None else hash(value)
+        if value is not None:
+            return hash(value)
+        # A look-up would pass over an equal number, and so take a branch with no guard.
+        if _core.is_traced(self):
+            raise make_error(
+                Code.TYPE,
+                f"`{self!r}` is traced, and so has no hash: look up its `int()`, "
+                "which adds a guard, or its `.key` for how it is written",
+            )
+        return _core.hash(self)
 
     def __str__(self) -> str:
         return _core.print(self)
@@ -204,13 +234,40 @@ class Node(_core.Node):
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def _stored(self) -> tuple[str, dict[int, str]]:
+        """Its text, with the signs of its symbols, and the names of its inputs."""
+        text = _core.print_shared(self)
+        if signed := [str(symbol) for symbol in self.symbols if symbol.is_signed]:
+            text += f"\ngiven signed({', '.join(signed)})"
+        return text, {x.id: name for x in self.find(Kind.INPUT) if (name := _core.name_of(x))}
+
     def __reduce__(self) -> tuple[object, ...]:
         from . import parse
 
-        text = _core.print_shared(self)
-        if signed := _core.signed_symbols(self):
-            text += f"\ngiven signed({', '.join(map(str, signed))})"
-        return parse, (text,)
+        text, input_names = self._stored()
+        return parse, (text,), input_names or None
+
+    def __setstate__(self, input_names: dict[int, str]) -> None:
+        for index, name in input_names.items():
+            _core.set_input_name(self.scope, index, name)
+
+
+class Key:
+    """An expression that hashes and compares by `is_same`, and so never decides anything."""
+
+    __slots__ = ("expression",)
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    def __hash__(self) -> int:
+        return _core.hash(self.expression)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Key) and self.expression.is_same(other.expression)
+
+    def __repr__(self) -> str:
+        return f"Key({self.expression!r})"
 
 
 _MOST_UNFOLDED_LINES = 10
@@ -232,6 +289,17 @@ def _as_number(value: object) -> object:
     if is_scalar or (hasattr(value, "__index__") and not hasattr(value, "shape")):
         return as_operand(value, is_element=True)
     return None
+
+
+def _not_comparable(other: object) -> Any:
+    """Python takes NotImplemented from `==` for False, which an array or a number may not be."""
+    if isinstance(other, numbers.Number) or hasattr(other, "__array__"):
+        raise make_error(
+            Code.TYPE,
+            f"cannot compare an expression with {type(other).__name__}: "
+            "compare it with ints, as in `a.tolist()`",
+        )
+    return NotImplemented
 
 
 def _beside(e: Expr, value: object) -> object:
@@ -281,7 +349,9 @@ _eq, _ne = _comparison(_core.eq, operator.eq), _comparison(_core.ne, operator.ne
 def _divide(a: object, b: object) -> Expr:
     """As in Python, a quotient is a float unless an operand is a Fraction."""
     has_fraction = any(
-        isinstance(e, Expr) and e.type is Type.FRACTION and e.precision is Precision.EXACT
+        e.type is Type.FRACTION and e.precision is Precision.EXACT
+        if isinstance(e, Expr)
+        else isinstance(e, numbers.Rational) and not isinstance(e, numbers.Integral)
         for e in (a, b)
     )
     return _core.div(a, b) if has_fraction else _core.true_div(a, b)
@@ -319,9 +389,9 @@ class Expr(Node):
     def __ne__(self, other: object) -> Expr:  # type: ignore[override]
         return self._compare(_ne, other)
 
-    def _compare(self, build: Callable[[object, object], Expr], other: object) -> Expr:
-        if (other := _beside(self, other)) is None:
-            return NotImplemented  # type: ignore[no-any-return]
+    def _compare(self, build: Callable[[object, object], Expr], given: object) -> Expr:
+        if (other := _beside(self, given)) is None:
+            return cast(Expr, _not_comparable(given))
         # A dict or a set compares keys of any type and scope, and must find one written the same.
         mine, theirs = self.value, other.value if isinstance(other, Expr) else other
         if mine is not None and isinstance(theirs, (int, float)):
@@ -396,6 +466,11 @@ class Expr(Node):
         is_symbol, name = _core.get_name(self)
         return name if is_symbol else None
 
+    @property
+    def is_signed(self) -> bool:
+        """Whether it is a symbol that was declared signed, whatever the facts say of it."""
+        return _core.is_signed(self)
+
     def _sympy_(self) -> sympy.Basic:
         """Lets `sympy.sympify` take an expression."""
         from ._sympy import to_sympy
@@ -454,12 +529,12 @@ class Shape(Node):
 
     def __eq__(self, other: object) -> Condition:  # type: ignore[override]
         if not _is_list(other):
-            return NotImplemented
+            return cast(bool, _not_comparable(other) if hasattr(other, "shape") else NotImplemented)
         return self.is_same(other) or _core.eq(self, other)
 
     def __ne__(self, other: object) -> Condition:  # type: ignore[override]
         if not _is_list(other):
-            return NotImplemented
+            return cast(bool, _not_comparable(other) if hasattr(other, "shape") else NotImplemented)
         return not self.is_same(other) and _core.ne(self, other)
 
 
@@ -506,27 +581,35 @@ ShapeLike: TypeAlias = Shape | Sequence[SupportsIndex] | HasShape
 
 
 def sizes_of(shape: object) -> Any:
-    """The `shape` of an array or tensor. Anything else is taken to be the sizes themselves."""
-    return getattr(shape, "shape", shape)
+    """The `shape` of an array or tensor. Anything else is taken to be the sizes themselves.
+
+    An array that could itself be sizes, or one size, is refused.
+    """
+    sizes: Any = getattr(shape, "shape", shape)
+    if sizes is shape or isinstance(sizes, Shape) or len(sizes) > 1:
+        return sizes
+    dtype = str(getattr(shape, "dtype", ""))
+    if "int" in dtype or dtype == "object" or isinstance(shape, Sequence):
+        _core.refuse_array()
+    return sizes
 
 
 def as_operand(value: Any, is_element: bool) -> object:
     """`value` as one of the few types that the extension reads, if it stands for one."""
-    from . import parse
-
     if isinstance(value, Node):
         return value
     if isinstance(value, numbers.Integral):
         return operator.index(value)
     if isinstance(value, numbers.Rational):
-        return parse(f"{value.numerator} / {value.denominator}")
-    # These two scalars of NumPy's are no subclass of a built-in.
+        from fractions import Fraction
+
+        return Fraction(int(value.numerator), int(value.denominator))
+    # NumPy's is no subclass of the built-in.
     if type(value).__name__ in ("bool", "bool_"):
         return bool(value)
-    if type(value).__name__ == "float32":
-        return parse(f"float32({float(value)!r})")
     if not is_element and hasattr(value, "shape") and not isinstance(value, numbers.Number):
-        return value.shape if isinstance(value.shape, Shape) else tuple(value.shape)
+        sizes = sizes_of(value)
+        return sizes if isinstance(sizes, Shape) else tuple(sizes)
     if hasattr(value, "__index__"):
         return operator.index(value)
     if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _core
 from ._errors import Code, make_error
-from ._expr import Expr, Number, Shape
+from ._expr import Expr, Kind, Number, Shape
 
 _EXTREMES = {"min": (_core.min, _core.list_min), "max": (_core.max, _core.list_max)}
 
@@ -40,12 +40,16 @@ def max(*operands: Number | Iterable[Number], default: Number | None = None) -> 
 
 def sum(values: Iterable[Number], /) -> Any:
     """Like the built-in, but a shape's rank need not be known."""
-    return _core.list_sum(values if isinstance(values, Shape) else tuple(values))
+    if isinstance(values, Shape):
+        return _core.list_sum(values)
+    return _core.fold(Kind.ADD, 0, tuple(values))
 
 
 def prod(values: Iterable[Number], /) -> Any:
     """Like `math.prod`, but a shape's rank need not be known."""
-    return _core.list_product(values if isinstance(values, Shape) else tuple(values))
+    if isinstance(values, Shape):
+        return _core.list_product(values)
+    return _core.fold(Kind.MUL, 1, tuple(values))
 
 
 def ceildiv(a: Number, b: Number, /) -> Any:

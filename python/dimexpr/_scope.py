@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import enum
 import operator
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
 
 from . import _core
-from ._errors import Code, UnknownNameError, make_error, reading
-from ._expr import Expr, Kind, Number, Shape, ShapeLike, Sizes, origin_of_caller
+from ._errors import Code, make_error, reading
+from ._expr import Expr, Kind, Number, Shape, ShapeLike, Sizes, origin_of_caller, sizes_of
 from ._program import Program
 from .dims import with_dynamic
 
@@ -149,10 +149,13 @@ class Scope(_core.Scope):
     def __repr__(self) -> str:
         return f"<Scope: guards={_core.guard_count(self)}, outputs={_core.output_count(self)}>"
 
+    def __contains__(self, name: str) -> bool:
+        """Whether it has a symbol, an input or an output of this name."""
+        return _core.find_name(self, name) is not None
+
     def _expect_name(self, name: str) -> None:
         """Refuses a name that the scope has never met, which is most likely mistyped."""
-        with suppress(UnknownNameError):
-            self.copy().add_parameter(name)
+        if not isinstance(_core.find_name(self, name), Expr):
             raise make_error(Code.ARGUMENT, f"there is no size named `{name}`")
 
     # Expressions
@@ -161,13 +164,7 @@ class Scope(_core.Scope):
         self, name: str, *, signed: bool = False, example: SupportsIndex | None = None
     ) -> Expr:
         """A named size, or with `signed` any integer. `example` is for `bool()` and `int()`."""
-        symbol = _core.symbol(self, name)
-        if signed:
-            try:
-                self.add_parameter(name, signed=True)
-            except UnknownNameError:
-                if not _core.signed_symbols(symbol):
-                    raise
+        symbol = _core.declare_symbol(self, name, signed)
         if example is not None:
             self.set_example(symbol, example)
         return symbol
@@ -188,26 +185,11 @@ class Scope(_core.Scope):
 
     def expr(self, value: Operand) -> Any:
         """A number, text, or an expression of another scope, as an expression of this one."""
-        return _core.copy(self, self._read(value))
+        return _core.copy(self, value)
 
     def format(self, e: Operand) -> str:
         """`str(e)`, but an input goes by the name that it has here: `x.d0` for `in0.d0`."""
-        return _core.print_named(self, self._read(e))
-
-    def _read(self, value: object) -> object:
-        if isinstance(value, str):
-            return self.parse(value)
-        if not isinstance(value, (tuple, list)):
-            return value
-        texts = [item for item in value if isinstance(item, str)]
-        if any(text.lstrip().startswith(("*", "...")) for text in texts):
-            # A run of axes means something only beside the other elements.
-            items = ("?" if item is None else str(item) for item in value)
-            return self.parse(f"[{', '.join(items)}]")
-        if texts:
-            # Parsed alone, a name would become a parameter, and no signature could solve for it.
-            return [self.parse(f"[{item}]")[0] if isinstance(item, str) else item for item in value]
-        return value
+        return _core.print_named(self, e)
 
     # Declarations
 
@@ -226,11 +208,11 @@ class Scope(_core.Scope):
         None takes any size, and a new name gets its value from the input.
         A star takes any number of axes: `["*batch", 768]`.
         """
-        return _core.add_input(self, name, self._read(signature))
+        return _core.add_input(self, name, signature)
 
     def add_output(self, name: str, value: Operand) -> None:
         """Declares the next output: a number, a condition or a shape. `name` may be empty."""
-        _core.add_output(self, name, self._read(value))
+        _core.add_output(self, name, value)
 
     @property
     def outputs(self) -> dict[str | int, Any]:
@@ -244,32 +226,25 @@ class Scope(_core.Scope):
 
     def bind_input(self, index: SupportsIndex, shape: ShapeLike | Sequence[int | None]) -> None:
         """Fixes an input's rank, and its sizes other than None."""
-        _core.bind_input(self, index, with_dynamic(shape))
+        _core.bind_input(self, index, with_dynamic(shape), hasattr(shape, "shape"))
 
     # Guards
 
     def assume(self, condition: Operand) -> None:
         """Adds a fact. The algebra assumes it from now on, and a program checks it."""
-        _core.assume(self, self._read(condition))
+        _core.assume(self, condition)
 
     def require(self, condition: Operand, origin: str = "") -> None:
         """Like `assume`, but what is proved adds nothing, and a failure repeats `origin`."""
-        _core.require(self, self._read(condition), origin)
+        _core.require(self, condition, origin)
 
     def add_decision(self, condition: Operand, origin: str = "") -> None:
         """Like `require`, for a branch that a trace took: a program raises MissError."""
-        _core.add_decision(self, self._read(condition), origin)
+        _core.add_decision(self, condition, origin)
 
-    @contextmanager
-    def branch(self, *facts: Operand) -> Iterator[Scope]:
+    def branch(self, *facts: Operand) -> AbstractContextManager[Scope]:
         """Assumes the facts for a `with` block, whose end drops all that was added in it."""
-        _core.push(self)
-        try:
-            for fact in facts:
-                self.assume(fact)
-            yield self
-        finally:
-            _core.pop(self)
+        return _core.Branch(self, facts)
 
     @property
     def guards(self) -> list[Guard]:
@@ -282,7 +257,7 @@ class Scope(_core.Scope):
         pairs = zip(self.guards, _core.simplify_guards(self), strict=True)
         return [guard._replace(condition=left) for guard, left in pairs if left.value is not True]
 
-    # Questions
+    # Questions. None of them changes the scope.
 
     @overload
     def simplify(self, e: Expr) -> Expr: ...
@@ -290,68 +265,40 @@ class Scope(_core.Scope):
     def simplify(self, e: Operand) -> Any: ...
     def simplify(self, e: Operand) -> Any:
         """The smallest spelling found of an expression or a shape."""
-        return _core.simplify(self, self._read(e))
+        return _core.simplify(self, e)
 
     def lower(self, e: Operand, *, extended: bool = False) -> Any:
         """`e` in the closed set of kinds up to `Kind.SELECT`, to walk into your own IR.
 
         `extended` leaves every kind that a program has a step for, which later releases add to.
         """
-        return (_core.lower_extended if extended else _core.lower)(self, self._read(e))
+        return (_core.lower_extended if extended else _core.lower)(self, e)
 
-    def evaluate(self, e: Operand, /, *inputs: ShapeLike, **symbols: SupportsIndex) -> Any:
-        """The value of `e` for these input shapes and symbols, as a number, bool or tuple.
+    def evaluate(
+        self, e: Operand, /, *inputs: ShapeLike, **values: SupportsIndex | ShapeLike
+    ) -> Any:
+        """The value of `e` for these input shapes, and named symbols and inputs.
 
-        Only what `e` uses needs a value. A guard that the values break is an error.
+        It is a number, a bool or a tuple. Only what `e` uses needs a value. A guard that the values
+        break is an error, and so is a name that neither `e` nor the scope has.
         """
-        # Another thread would see what a branch binds.
-        bound = self.copy()
-        expression = bound.expr(e)
-        for index, shape in enumerate(inputs):
-            if isinstance(shape, dict):
-                raise make_error(Code.TYPE, "give symbols by keyword, as in `evaluate(n=3)`")
-            bound.bind_input(index, shape)
-        for name, number in symbols.items():
-            try:
-                bound.bind(name, number)
-            except UnknownNameError:  # an input gives it its value
-                bound.assume(_core.eq(bound.symbol(name), operator.index(number)))
-        try:
-            value = _core.evaluate(bound, expression)
-        except UnknownNameError:
-            value = bound._evaluate_by_facts(expression)
-        return value.value if isinstance(value, Expr) else value
-
-    def _evaluate_by_facts(self, e: object) -> Any:
-        """Puts in what the facts say of each name, where the library wants every one bound."""
-        for guard in self.guards:
-            with suppress(UnknownNameError):
-                if not self._evaluate_alone(guard.condition).value:
-                    is_miss = guard.kind is GuardKind.DECISION
-                    code = Code.MISS if is_miss else Code.REQUIREMENT
-                    raise make_error(code, f"{guard.condition!r} does not hold")
-        return self._evaluate_alone(e)
-
-    def _evaluate_alone(self, e: object) -> Any:
-        whole = _core.copy(self, e)
-        pairs: list[object] = []
-        for kind in (Kind.SYMBOL, Kind.INPUT, Kind.DIM):
-            for part in _core.find(whole, kind):
-                pairs += part, self.simplify(part)
-        return _core.evaluate(Scope(), _core.substitute(self, whole, pairs))
+        given: list[tuple[str, object]] = [("", _as_sizes(shape)) for shape in inputs]
+        given += [(name, _as_value(value)) for name, value in values.items()]
+        is_array = [hasattr(value, "shape") for value in (*inputs, *values.values())]
+        return _core.evaluate(self, e, given, is_array)
 
     def bounds(self, e: Operand) -> Bounds:
         """The least and greatest value of a number."""
-        return Bounds(*_core.bounds(self, self._read(e)))
+        return Bounds(*_core.bounds(self, e))
 
     def most_bytes(self, shape: Operand, itemsize: SupportsIndex) -> int | None:
         """The most bytes that a tensor of this shape can need, or None if no bound is found."""
-        most = _core.most_bytes(self, self._read(shape), itemsize)
+        most = _core.most_bytes(self, shape, itemsize)
         return None if most == _core.DYNAMIC else most
 
     def prove(self, condition: Operand) -> Proof:
         """Whether a condition is always true, never true, or true only at some sizes."""
-        number, variables, true_at, false_at = _core.prove(self, self._read(condition))
+        number, variables, true_at, false_at = _core.prove(self, condition)
         if _TRUTHS[number] is not Truth.DEPENDS:
             return Proof(_TRUTHS[number])
         names = [getattr(variable, "name", None) or str(variable) for variable in variables]
@@ -360,15 +307,15 @@ class Scope(_core.Scope):
 
     def proves(self, condition: Operand) -> bool:
         """`bool(scope.prove(condition))`, but cheaper. Not proved does not mean false."""
-        return _core.prove_true(self, self._read(condition))
+        return _core.prove_true(self, condition)
 
     def proves_equal(self, a: Operand, b: Operand) -> bool:
         """Whether two numbers, or two shapes, are proved equal."""
-        return _core.prove_equal(self, self._read(a), self._read(b))
+        return _core.prove_equal(self, a, b)
 
     def proves_divisible(self, a: Operand, divisor: Operand) -> bool:
         """Whether `a % divisor == 0` is proved."""
-        return _core.prove_divisible(self, self._read(a), self._read(divisor))
+        return _core.prove_divisible(self, a, divisor)
 
     # Which sizes work
 
@@ -380,7 +327,7 @@ class Scope(_core.Scope):
         """The rule for a symbol, or for an axis that has no name."""
         if isinstance(size, str) and size.isidentifier():
             self._expect_name(size)
-        return SizeRule._of(_core.size_rule_for(self, self._read(size)))
+        return SizeRule._of(_core.size_rule_for(self, size))
 
     def describe_sizes(self) -> str:
         """The rules as text, as `dimexpr sizes` prints them."""
@@ -398,11 +345,11 @@ class Scope(_core.Scope):
 
     def set_example(self, size: Expr | str, value: SupportsIndex) -> None:
         """Gives a symbol, or an axis of an input or tensor, an example."""
-        _core.set_example(self, self._read(size), value)
+        _core.set_example(self, size, value)
 
     def example(self, e: Operand) -> int:
         """The value on the examples, or of a condition as 0 or 1. It adds no guard."""
-        return _core.get_example(self, self._read(e))
+        return _core.get_example(self, e)
 
     def decide(
         self, condition: Operand, origin: str | None = None, *, default: bool | None = None
@@ -413,30 +360,30 @@ class Scope(_core.Scope):
         """
         origin = origin_of_caller() if origin is None else origin
         if default is None:
-            return _core.decide(self, self._read(condition), origin)
-        return _core.decide_or(self, self._read(condition), default, origin)
+            return _core.decide(self, condition, origin)
+        return _core.decide_or(self, condition, default, origin)
 
     def settle(self, condition: Operand) -> bool | None:
         """True if proved, False if refuted, or else None. It costs no more than `decide`."""
-        truth = _TRUTHS[_core.prove_or_refute(self, self._read(condition))]
+        truth = _TRUTHS[_core.prove_or_refute(self, condition)]
         return None if truth is Truth.UNKNOWN else bool(truth)
 
     def specialize(self, e: Operand, origin: str | None = None) -> int:
         """`int(e)`, with an origin of your own for the guard."""
         origin = origin_of_caller() if origin is None else origin
-        return _core.specialize(self, self._read(e), origin)
+        return _core.specialize(self, e, origin)
 
     def add_data_size(
         self, name: str, low: Operand | None = 0, high: Operand | None = None
     ) -> Expr:
         """Declares a size that depends on data, as that of `nonzero` does. None is no bound."""
-        least = -(2**63) if low is None else self._read(low)
-        most = 2**63 - 1 if high is None else self._read(high)
+        least = -(2**63) if low is None else low
+        most = 2**63 - 1 if high is None else high
         return _core.add_data_size(self, name, least, most)
 
     def upper_bound(self, e: Operand) -> Any:
         """A bound of a number or a shape that uses no data-dependent size."""
-        return _core.upper_bound(self, self._read(e))
+        return _core.upper_bound(self, e)
 
     def map_inputs(self, tensors: Iterable[Shape | SupportsIndex]) -> None:
         """Makes these traced tensors, or those with these ids, the inputs."""
@@ -444,11 +391,11 @@ class Scope(_core.Scope):
 
     def mapped(self, e: Operand) -> Any:
         """`e` with each tensor replaced by its input."""
-        return _core.mapped(self, self._read(e))
+        return _core.mapped(self, e)
 
     def inline(self, callee: Scope, /, *arguments: Operand) -> dict[str | int, Any]:
         """Applies another scope's graph to a shape for each input, then to its parameters."""
-        results = _core.inline(self, callee, [self._read(argument) for argument in arguments])
+        results = _core.inline(self, callee, arguments)
         return dict(zip(callee.outputs, results, strict=True))
 
     # Results
@@ -462,6 +409,19 @@ class Scope(_core.Scope):
         return _core.print_scope(self)
 
 
+def _as_sizes(shape: object) -> list[int | None]:
+    if isinstance(shape, dict):
+        raise make_error(Code.TYPE, "give symbols by keyword, as in `evaluate(n=3)`")
+    return [None if size is None else operator.index(size) for size in sizes_of(shape)]
+
+
+def _as_value(value: Any) -> int | list[int | None]:
+    if type(value) is int:
+        return value
+    is_shape = isinstance(value, Sequence) or len(getattr(value, "shape", ())) > 0
+    return _as_sizes(value) if is_shape else operator.index(value)
+
+
 def _id_of(tensor: Shape | SupportsIndex) -> SupportsIndex:
     if not isinstance(tensor, Shape):
         return tensor
@@ -470,13 +430,6 @@ def _id_of(tensor: Shape | SupportsIndex) -> SupportsIndex:
     return tensor.id
 
 
-def implicit_scope() -> Scope:
-    """A scope for an expression that has none, which gives way to any other."""
-    scope = Scope()
-    _core.make_implicit(scope)
-    return scope
-
-
 def parse(text: str) -> Any:
     """The expression of a query, in a scope of its own. It joins any other that it meets."""
-    return implicit_scope().parse(text)
+    return _core.implicit_scope().parse(text)

@@ -15,12 +15,6 @@ Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Integers: TypeAlias = Sequence[SupportsIndex] | Shape
 
 _LAST, _FIRST = 2**63 - 1, -(2**63)
-_SAME = "SAME_UPPER", "SAME_LOWER"
-
-
-def _expect(keyword: str, word: str, choices: tuple[str, ...]) -> None:
-    if word not in choices:
-        raise make_error(Code.ARGUMENT, f"{keyword} must be one of {choices}, not {word!r}")
 
 
 def _is_sequence(value: object) -> bool:
@@ -28,10 +22,16 @@ def _is_sequence(value: object) -> bool:
 
 
 def _several(values: Any) -> Any:
-    """The elements of a sequence or an array, or one value by itself."""
+    """The elements of a sequence, or one value by itself."""
     if isinstance(values, Shape):
         return values
-    return tuple(values) if _is_sequence(values) else (values,)
+    if not _is_sequence(values):
+        return (values,)
+    return _core.refuse_array() if hasattr(values, "shape") else tuple(values)
+
+
+def _one_or_several(values: Any) -> Any:
+    return _several(values) if _is_sequence(values) else values
 
 
 def _with_hole(target: object) -> object:
@@ -112,7 +112,7 @@ def tile(shape: ShapeLike, reps: SupportsIndex | Integers, *, origin: str = "") 
 
 def pad(shape: ShapeLike, pad_width: Any, *, origin: str = "") -> Sizes:
     """NumPy's `pad`: one width, a pair (before, after), or such a pair for each axis."""
-    rows = _several(pad_width)
+    rows = _several(pad_width.tolist() if getattr(pad_width, "ndim", None) == 2 else pad_width)
     pairs = [_several(row) for row in rows] if any(map(_is_sequence, rows)) else [rows]
     if any(len(pair) not in (1, 2) for pair in pairs):
         raise make_error(Code.ARGUMENT, f"pad needs widths in pairs, not {pad_width}")
@@ -157,10 +157,7 @@ def array_split(
     origin: str = "",
 ) -> Sizes:
     """Part `index` of NumPy's `array_split`."""
-    cuts = indices_or_sections
-    return _core.array_split(
-        shape, axis, _several(cuts) if _is_sequence(cuts) else cuts, index, origin
-    )
+    return _core.array_split(shape, axis, _one_or_several(indices_or_sections), index, origin)
 
 
 def reduce(
@@ -223,14 +220,9 @@ def window(
     `padding` is a number, a pair, PyTorch's "valid" or "same", or one of ONNX's `auto_pad`.
     """
     if isinstance(padding, str):
-        _expect("padding", padding, ("valid", "same", "VALID", *_SAME))
-        if padding == "same" and not _core.eq(stride, 1):
-            raise make_error(Code.DOMAIN, f'padding="same" needs a stride of 1, not {stride}')
-        if padding.upper() != "VALID":
-            return _core.window_same(size, kernel_size, stride, dilation, origin)
-        padding = 0
+        return _core.window_padded(size, kernel_size, stride, padding, dilation, ceil_mode, origin)
     length = _core.window_ceil if ceil_mode else _core.window
-    return length(size, kernel_size, stride, padding, dilation, origin)
+    return length(size, kernel_size, stride, _one_or_several(padding), dilation, origin)
 
 
 def same_padding(
@@ -243,7 +235,9 @@ def same_padding(
     origin: str = "",
 ) -> Sizes:
     """The padding (before, after) of ONNX's SAME_UPPER, or SAME_LOWER."""
-    _expect("auto_pad", auto_pad, _SAME)
+    if auto_pad not in ("SAME_UPPER", "SAME_LOWER"):
+        refusal = f'auto_pad must be "SAME_UPPER" or "SAME_LOWER", not {auto_pad!r}'
+        raise make_error(Code.ARGUMENT, refusal)
     return _core.same_padding(size, kernel_size, stride, dilation, auto_pad == "SAME_LOWER", origin)
 
 
@@ -259,7 +253,7 @@ def window_transposed(
 ) -> Size:
     """The output length of PyTorch's transposed convolution."""
     return _core.window_transposed(
-        size, kernel_size, stride, padding, output_padding, dilation, origin
+        size, kernel_size, stride, _one_or_several(padding), output_padding, dilation, origin
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import operator
 import re
@@ -10,9 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._errors import Code, OperandError, UnknownNameError, make_error
+from ._errors import Code, OperandError, make_error
 from ._expr import Expr, Kind, Shape
-from ._scope import Operand, Scope, implicit_scope
+from ._scope import Operand, Scope
 
 if TYPE_CHECKING:
     import sympy
@@ -70,13 +69,12 @@ def build_in_sympy(e: Expr, *operands: Any) -> Any:
 
 
 def translate(
-    root: Expr, build: Callable[..., Any], leaf: Callable[[Expr], Any], done: dict[Expr, Any]
+    root: Expr, build: Callable[..., Any], leaf: Callable[[Expr], Any], done: dict[Any, Any]
 ) -> Any:
-    """Rebuilds a lowered expression from its leaves up, and each shared part only once."""
+    """Rebuilds a lowered expression from its leaves up. `done` has each finished part, by key."""
 
-    # Constants stay out of the dict, where `true` would be found under 1.
     def result(e: Expr) -> Any:
-        return done.get(e) if e.value is None else leaf(e)
+        return done.get(e.key) if e.value is None else leaf(e)
 
     pending = [root]
     while pending:
@@ -84,7 +82,7 @@ def translate(
         if result(e) is not None:
             pending.pop()
         elif e.kind in _LEAVES:
-            done[e] = leaf(e)
+            done[e.key] = leaf(e)
         else:
             operands = [result(operand) for operand in e.operands]
             missing = [
@@ -92,7 +90,7 @@ def translate(
             ]
             pending += missing
             if not missing:
-                done[e] = build(e, *operands)
+                done[e.key] = build(e, *operands)
     return result(root)
 
 
@@ -102,17 +100,17 @@ def to_sympy(e: Operand) -> Any:
 
     if isinstance(e, (tuple, list, Shape)):
         return tuple(to_sympy(size) for size in e)
-    scope = e.scope if isinstance(e, Expr) else implicit_scope()
+    scope = e.scope if isinstance(e, Expr) else _core.implicit_scope()
 
     def leaf(part: Expr) -> Any:
         if part.value is not None:
             return sympy.sympify(part.value)
-        sign = {} if _core.signed_symbols(part) else {"nonnegative": True}
+        sign = {} if part.is_signed else {"nonnegative": True}
         return sympy.Symbol(part.name or str(part), integer=True, **sign)
 
     e = scope.expr(e)
     try:
-        lowered = _core.lower_aside(scope, e)
+        lowered = scope.lower(e)
     except OperandError as error:
         raise make_error(Code.TYPE, f"SymPy has no exact form of `{e!r}`") from error
     return translate(lowered, build_in_sympy, leaf, {})
@@ -157,7 +155,7 @@ def from_sympy(e: Any, scope: Scope | None = None) -> Any:
     """
     import sympy
 
-    home = implicit_scope() if scope is None else scope
+    home = _core.implicit_scope() if scope is None else scope
     if isinstance(e, (tuple, list, sympy.Tuple)):
         return tuple(from_sympy(element, home) for element in e)
 
@@ -167,9 +165,7 @@ def from_sympy(e: Any, scope: Scope | None = None) -> Any:
             return str(symbol.name)
         # Two dummies may have one name.
         name = f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
-        if not symbol.is_nonnegative:
-            with contextlib.suppress(UnknownNameError):
-                home.add_parameter(name, signed=True)
+        home.symbol(name, signed=not symbol.is_nonnegative and name not in home)
         if symbol.is_positive:
             home.require(home.symbol(name) >= 1, "SymPy")
         return str(home.symbol(name))

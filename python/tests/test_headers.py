@@ -25,10 +25,9 @@ NOT_BOUND = {
     "layout_equal layout_compare layout_hash extent_equal point_equal region_equal",
     "`None in shape` and `0 in shape`": "dims_is_dynamic dims_is_empty",
     "the shape functions take plain tuples too": "dims_broadcast dims_reshape dims_coordinates",
-    "Python has its own operators on ints": "apply_operator",
-    "the package has its own": "adopt evaluate_at find_name get_input_name set_input_name "
-    "get_variable variable_count set_interrupt window_padded",
     "`print_shared`, for each part": "print_query",
+    "`evaluate_at` needs no value for what an expression does not use": "evaluate",
+    "`window_padded` takes the word": "window_same",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "`find(Kind.INPUT)`": "highest_input",
@@ -46,7 +45,7 @@ def test_every_function_is_bound_or_has_a_reason():
 
 
 def test_the_package_uses_all_that_is_bound():
-    bound = re.findall(r'bind\.(?:function|method)\("(\w+)"', code_of("python/binding/*"))
+    bound = re.findall(r'bind\.(?:function|method|question)\("(\w+)"', code_of("python/binding/*"))
     package = "".join(path.read_text() for path in ROOT.glob("python/dimexpr/*.py"))
     assert set(bound) - set(re.findall(r"\b_core\.(\w+)", package)) == set()
 

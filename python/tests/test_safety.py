@@ -1,16 +1,26 @@
 """Memory, garbage collection and threads."""
 
 import gc
+import itertools
+import math
 import pickle
+import signal
 import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
 import dimexpr
 import pytest
 
 MEGABYTE = 2**20
+
+# Eleven pigeons do not fit in ten holes, which a search finds only by trying every order.
+PIGEONS = "abcdefghijk"
+HARD = " or ".join(
+    [f"{a} > 9" for a in PIGEONS] + [f"{a} == {b}" for a, b in itertools.combinations(PIGEONS, 2)]
+)
 
 
 def litter(n, count=40_000):
@@ -42,6 +52,49 @@ def test_nor_does_one_inside_branches(scope, n):
         litter(n)
         assert scope.bounds(inner) == (1, 9)
     assert scope.guards == [] and str(inner) == "n + 1"
+
+
+def test_a_long_live_chain_is_seldom_copied(scope):
+    layer = dimexpr.Scope("input x: [a, b]\noutput y = [a + 1, b]")
+    y, sizes = scope.add_input("x", ["n", "m"]), []
+    for _ in range(8000):
+        y = scope.inline(layer, y)["y"]
+        sizes.append(scope.memory_used)
+    assert sum(after < before for before, after in itertools.pairwise(sizes)) < 30
+
+
+def test_a_growing_expression_stays_in_its_scope():
+    e, homes = dimexpr.parse("h"), []
+    for step in range(3000):
+        e = pickle.loads(pickle.dumps(dimexpr.parse(f"p{step % 50}"))) + e
+        e = math.floor(Fraction(2, 3) * e) + step
+        homes.append(e.scope)
+    assert len(set(homes[200:])) == 1
+
+
+def test_ctrl_c_ends_a_long_proof(scope):
+    hard = scope.parse(HARD)
+    scope.budget = 2**62
+    seen = []
+
+    def interrupt(number, frame):
+        with pytest.raises(dimexpr.Error, match="handler"):
+            scope.assume("a == 1")
+        seen.append(number)
+        if len(seen) == 3:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGVTALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02, 0.02)
+        with pytest.raises(KeyboardInterrupt) as caught:
+            scope.prove(hard)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, usual)
+    assert caught.traceback[-2].name == "prove"
+    assert scope.guards == [] and scope.proves("a >= 0")
 
 
 def test_nothing_leaks():
@@ -79,6 +132,7 @@ def test_an_expression_keeps_its_scope_and_a_cycle_is_freed():
 
 def test_threads_share_a_scope_and_a_program(scope, n):
     program = dimexpr.compile("in0.d0 * 2")
+    scope.symbol("m")
 
     class Yielding:
         def __index__(self):

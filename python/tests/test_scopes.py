@@ -57,7 +57,7 @@ def test_bindings(scope, n):
     scope.bind_input(0, (None, 4))
     assert str(scope.simplify(n * scope.input(0).numel)) == "12 * in0.d0"
     assert scope.evaluate("in0.d0 * n + m", np.zeros((2, 4)), m=1) == 7
-    with pytest.raises(ValueError, match="not a shape"):
+    with pytest.raises(ValueError, match="-1 is negative"):
         scope.evaluate("in1.d0", (2, 4), (-1,))
 
 

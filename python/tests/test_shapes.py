@@ -12,7 +12,7 @@ X = np.zeros((2, 1, 6))
     [
         (dx.reshape, np.reshape, ((3, -1),)),
         (dx.reshape, np.reshape, (-1,)),
-        (dx.reshape, np.reshape, (np.array([4, -1]),)),
+        (dx.reshape, np.reshape, ([np.int8(4), -1],)),
         (dx.permute, np.transpose, ((2, 0, 1),)),
         (dx.permute, np.transpose, ()),
         (dx.transpose, np.swapaxes, (0, -1)),
@@ -61,7 +61,7 @@ def test_windows():
     assert (dx.window(6, 3, 2, (0, 1)), dx.window(7, 3, 2, "SAME_UPPER")) == (3, 4)
     assert (dx.window(7, 3, padding="same"), dx.window(7, 3, padding="valid")) == (7, 5)
     for padding in ("same", "full"):
-        with pytest.raises(ValueError, match="padding"):
+        with pytest.raises(ValueError, match='"same"'):
             dx.window(7, 3, 2, padding)
     assert (dx.same_padding(6, 3, 2), dx.same_padding(6, 3, 2, auto_pad="SAME_LOWER")) == (
         (0, 1),
