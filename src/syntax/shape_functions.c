@@ -17,11 +17,6 @@ static dx_expr argument_or(const dx_call *call, uint32_t index, dx_expr fallback
     return dx_is_none(&call->arguments[index]) ? fallback : argument(call, index);
 }
 
-static int64_t axis_argument(const dx_call *call, uint32_t index)
-{
-    return dx_axis_from(call, &call->arguments[index]);
-}
-
 static bool is_string(const dx_value *value, const char *word)
 {
     return value->form == DX_WRITTEN_STRING && dx_is_word(value->text, word);
@@ -161,7 +156,7 @@ static dx_expr open_end(dx_context *cx, dx_expr step, int64_t forward, int64_t b
 static dx_expr call_slice(const dx_call *call)
 {
     dx_context *cx = call->cx;
-    int64_t axis = axis_argument(call, 1);
+    int64_t axis = dx_axis_from(call, &call->arguments[1]);
     dx_expr step = argument_or(call, 4, dx_constant(cx, 1));
     bool is_number = dx_is_none(&call->arguments[4]) || dx_is_number_value(cx, &call->arguments[4]);
 
@@ -209,34 +204,25 @@ static dx_expr call_reduce(const dx_call *call)
 
 static dx_expr call_window(const dx_call *call, bool is_ceil)
 {
-    dx_context *cx = call->cx;
     const dx_value *padding = &call->arguments[3];
     dx_expr size = argument(call, 0), kernel = argument(call, 1), stride = argument(call, 2);
-    dx_expr dilation = argument(call, 4), pad = dx_constant(cx, 0);
+    dx_expr dilation = argument(call, 4);
 
-    if (is_string(padding, "same"))
-        dx_require(call->scope, dx_eq(cx, stride, dx_constant(cx, 1)),
-                   dx_string("\"same\" needs a stride of 1, unlike \"SAME_UPPER\""));
-    if (is_string(padding, "same") || is_string(padding, "SAME_UPPER") ||
-        is_string(padding, "SAME_LOWER"))
-        return dx_window_same(call->scope, size, kernel, stride, dilation, no_origin);
-    if (padding->form != DX_WRITTEN_STRING)
-        pad = argument(call, 3);
-    else if (!is_string(padding, "valid") && !is_string(padding, "VALID"))
-        return dx_expected_argument(
-            call, padding, "\"valid\", \"same\", \"VALID\", \"SAME_UPPER\" or \"SAME_LOWER\"");
-    return (is_ceil ? dx_window_ceil : dx_window)(call->scope, size, kernel, stride, pad, dilation,
-                                                  no_origin);
+    if (padding->form == DX_WRITTEN_STRING)
+        return dx_window_padded(call->scope, size, kernel, stride, padding->text, dilation, is_ceil,
+                                no_origin);
+    return (is_ceil ? dx_window_ceil : dx_window)(call->scope, size, kernel, stride,
+                                                  argument(call, 3), dilation, no_origin);
 }
 
-static dx_expr call_same_padding(const dx_call *call, const dx_expr *x)
+static dx_expr call_same_padding(const dx_call *call)
 {
     const dx_value *mode = &call->arguments[4];
 
     if (!dx_is_none(mode) && !is_string(mode, "SAME_UPPER") && !is_string(mode, "SAME_LOWER"))
         return dx_expected_argument(call, mode, "\"SAME_UPPER\" or \"SAME_LOWER\"");
-    return dx_same_padding(call->scope, x[0], x[1], x[2], x[3], is_string(mode, "SAME_LOWER"),
-                           no_origin);
+    return dx_same_padding(call->scope, argument(call, 0), argument(call, 1), argument(call, 2),
+                           argument(call, 3), is_string(mode, "SAME_LOWER"), no_origin);
 }
 
 /* As PyTorch prints it: the sizes and then the strides, and 1 or 0 for the answer. */
@@ -257,167 +243,72 @@ static dx_expr call_dense_indicator(const dx_call *call)
     return dx_select(cx, is_dense, one, dx_constant(cx, 0));
 }
 
-typedef enum shape_call {
-    CALL_BROADCAST,
-    CALL_RESHAPE,
-    CALL_PERMUTE,
-    CALL_TRANSPOSE,
-    CALL_SQUEEZE,
-    CALL_UNSQUEEZE,
-    CALL_FLATTEN,
-    CALL_CONCAT,
-    CALL_STACK,
-    CALL_TILE,
-    CALL_PAD,
-    CALL_EXPAND,
-    CALL_SLICE,
-    CALL_ARRAY_SPLIT,
-    CALL_REDUCE,
-    CALL_MATMUL,
-    CALL_EINSUM,
-    CALL_WINDOW,
-    CALL_WINDOW_CEIL,
-    CALL_WINDOW_TRANSPOSED,
-    CALL_SAME_PADDING,
-    CALL_REARRANGE,
-    CALL_REPEAT,
-    CALL_STRIDES,
-    CALL_IS_CONTIGUOUS,
-    CALL_IS_FORTRAN_CONTIGUOUS,
-    CALL_IS_PITCHED,
-    CALL_IS_CHANNELS_LAST,
-    CALL_IS_DENSE,
-    CALL_DENSE_INDICATOR,
-    CALL_VIEW_STRIDES,
-    CALL_OFFSET,
-    CALL_COORDINATES,
-} shape_call;
-
-static dx_expr call_shape_builder(const dx_call *call)
-{
-    dx_scope *scope = call->scope;
-    const dx_value *values = call->arguments;
-    dx_expr x[6] = {{0, 0}}; /* the arguments that `forms` makes expressions */
-
-    for (uint32_t i = 0; i < call->count && i < DX_COUNT(x); i++)
-        x[i] = dx_wrap(call->cx, values[i].node);
-    switch ((shape_call)call->function->variant) {
-    case CALL_BROADCAST:
-        return dx_broadcast(scope, dx_expressions_from(call, values, call->count), call->count,
-                            no_origin);
-    case CALL_RESHAPE:
-        return dx_reshape(scope, x[0], dx_target_from(call, &values[1]), no_origin);
-    case CALL_PERMUTE:
-        return call_permute(call);
-    case CALL_TRANSPOSE:
-        return dx_transpose(scope, x[0], axis_argument(call, 1), axis_argument(call, 2), no_origin);
-    case CALL_SQUEEZE:
-        return call_squeeze(call);
-    case CALL_UNSQUEEZE:
-        return call_unsqueeze(call);
-    case CALL_FLATTEN:
-        return dx_flatten(scope, x[0], axis_argument(call, 1), axis_argument(call, 2), no_origin);
-    case CALL_CONCAT:
-        return call_concat(call);
-    case CALL_STACK:
-        return call_stack(call);
-    case CALL_TILE:
-        return dx_tile(scope, x[0], dx_list_from(call, &values[1]), no_origin);
-    case CALL_PAD:
-        return call_pad(call);
-    case CALL_EXPAND:
-        return dx_expand(scope, x[0], dx_list_from(call, &values[1]), no_origin);
-    case CALL_SLICE:
-        return call_slice(call);
-    case CALL_ARRAY_SPLIT:
-        return dx_array_split(scope, x[0], axis_argument(call, 3), x[1], x[2], no_origin);
-    case CALL_REDUCE:
-        return call_reduce(call);
-    case CALL_MATMUL:
-        return dx_matmul(scope, x[0], x[1], no_origin);
-    case CALL_EINSUM:
-        return dx_einsum(scope, values[0].text,
-                         dx_expressions_from(call, values + 1, call->count - 1), call->count - 1,
-                         no_origin);
-    case CALL_WINDOW:
-        return call_window(call, dx_flag_from(call, &values[5]));
-    case CALL_WINDOW_CEIL:
-        return call_window(call, true);
-    case CALL_WINDOW_TRANSPOSED:
-        return dx_window_transposed(scope, x[0], x[1], x[2], x[3], x[4], x[5], no_origin);
-    case CALL_SAME_PADDING:
-        return call_same_padding(call, x);
-    case CALL_REARRANGE:
-        return call_with_pattern(call, dx_rearrange, 2);
-    case CALL_REPEAT:
-        return call_with_pattern(call, dx_repeat, 2);
-    case CALL_STRIDES:
-        return dx_strides(scope, x[0], no_origin);
-    case CALL_IS_CONTIGUOUS:
-        return dx_is_contiguous(scope, x[0], x[1], no_origin);
-    case CALL_IS_FORTRAN_CONTIGUOUS:
-        return dx_is_fortran_contiguous(scope, x[0], x[1], no_origin);
-    case CALL_IS_PITCHED:
-        return dx_is_pitched(scope, x[0], x[1], no_origin);
-    case CALL_IS_CHANNELS_LAST:
-        return dx_is_channels_last(scope, x[0], x[1], no_origin);
-    case CALL_IS_DENSE:
-        return dx_is_non_overlapping_and_dense(scope, x[0], x[1], no_origin);
-    case CALL_DENSE_INDICATOR:
-        return call_dense_indicator(call);
-    case CALL_VIEW_STRIDES:
-        return dx_view_strides(scope, x[0], x[1], dx_target_from(call, &values[2]), no_origin);
-    case CALL_OFFSET:
-        return dx_offset(scope, x[0], x[1], no_origin);
-    case CALL_COORDINATES:
-        break;
-    }
-    return dx_coordinates(scope, x[0], x[1], no_origin);
-}
-
-static dx_id build(dx_call *call)
-{
-    return dx_unwrap(call->cx, call_shape_builder(call));
-}
+/* A builder of shape.h, and the argument at an index as it takes it. */
+#define CALL(builder, ...) builder(call->scope, __VA_ARGS__, no_origin)
+#define X(i) argument(call, i)
+#define AXIS(i) dx_axis_from(call, &call->arguments[i])
+#define FLAG(i) dx_flag_from(call, &call->arguments[i])
+#define LIST(i) dx_list_from(call, &call->arguments[i])
+#define TARGET(i) dx_target_from(call, &call->arguments[i])
+#define STRING(i) call->arguments[i].text
+#define REST(i) \
+    dx_expressions_from(call, call->arguments + (i), call->count - (i)), call->count - (i)
 
 #define WINDOW "size, kernel_size|kernel, stride=1, padding|pad=0"
 
-const dx_function dx_shape_functions[] = {
-    {"broadcast", "shape, *shapes", "ll*", build, CALL_BROADCAST},
-    {"reshape", "a, shape|newshape", "ll", build, CALL_RESHAPE},
-    {"permute", "a, axes|dims=None", "l?", build, CALL_PERMUTE},
-    {"transpose", "a, axis1|dim0, axis2|dim1", "lcc", build, CALL_TRANSPOSE},
-    {"squeeze", "a, axis|dim=None", "l?", build, CALL_SQUEEZE},
-    {"unsqueeze", "a, axis|dim", "l?", build, CALL_UNSQUEEZE},
-    {"flatten", "input, start_dim=0, end_dim=-1", "lcc", build, CALL_FLATTEN},
-    {"concat", "arrays, *more, axis|dim=0", "??l*", build, CALL_CONCAT},
-    {"stack", "arrays, *more, axis|dim=0", "??l*", build, CALL_STACK},
-    {"tile", "A, reps", "le", build, CALL_TILE},
-    {"pad", "array, pad_width", "l?", build, CALL_PAD},
-    {"expand", "input, size", "ll", build, CALL_EXPAND},
-    {"slice", "shape, axis|dim, start=None, stop=None, step=None", "lc???", build, CALL_SLICE},
-    {"array_split", "ary, indices_or_sections, index, axis|dim=0", "leec", build, CALL_ARRAY_SPLIT},
-    {"reduce", "a, axis|dim|pattern=None, keepdims|keepdim|reduction=False, **sizes", "l??k*",
-     build, CALL_REDUCE},
-    {"matmul", "x1, x2", "ll", build, CALL_MATMUL},
-    {"einsum", "subscripts, shape, *shapes", "sll*", build, CALL_EINSUM},
-    {"window", WINDOW ", dilation=1, ceil_mode=False", "eee?e?", build, CALL_WINDOW},
-    {"window_ceil", WINDOW ", dilation=1", "eee?e", build, CALL_WINDOW_CEIL},
-    {"window_transposed", WINDOW ", output_padding=0, dilation=1", "eeeeee", build,
-     CALL_WINDOW_TRANSPOSED},
-    {"same_padding", "size, kernel_size|kernel, stride=1, dilation=1, auto_pad=None", "eeee?",
-     build, CALL_SAME_PADDING},
-    {"rearrange", "tensor, pattern, **sizes", "lsk*", build, CALL_REARRANGE},
-    {"repeat", "tensor, pattern, **sizes", "lsk*", build, CALL_REPEAT},
-    {"strides", "shape", "l", build, CALL_STRIDES},
-    {"is_contiguous", "shape, strides", "ll", build, CALL_IS_CONTIGUOUS},
-    {"is_fortran_contiguous", "shape, strides", "ll", build, CALL_IS_FORTRAN_CONTIGUOUS},
-    {"is_pitched", "shape, strides", "ll", build, CALL_IS_PITCHED},
-    {"is_channels_last", "shape, strides", "ll", build, CALL_IS_CHANNELS_LAST},
-    {"is_non_overlapping_and_dense", "shape, strides", "ll", build, CALL_IS_DENSE},
-    {"IsNonOverlappingAndDenseIndicator", "*sizes_then_strides", "e*", build, CALL_DENSE_INDICATOR},
-    {"view_strides", "shape, strides, target", "lll", build, CALL_VIEW_STRIDES},
-    {"offset", "strides, coordinates", "le", build, CALL_OFFSET},
-    {"coordinates", "shape, index", "le", build, CALL_COORDINATES},
-    {NULL, NULL, NULL, NULL, 0},
-};
+/* The name, parameters and forms of each dx_function, and its result. */
+/* clang-format off */
+#define SHAPE_FUNCTIONS(ROW)                                                                       \
+    ROW(broadcast, "shape, *shapes", "ll*", CALL(dx_broadcast, REST(0)))                           \
+    ROW(reshape, "a, shape|newshape", "ll", CALL(dx_reshape, X(0), TARGET(1)))                     \
+    ROW(permute, "a, axes|dims=None", "l?", call_permute(call))                                    \
+    ROW(transpose, "a, axis1|dim0, axis2|dim1", "lcc", CALL(dx_transpose, X(0), AXIS(1), AXIS(2))) \
+    ROW(squeeze, "a, axis|dim=None", "l?", call_squeeze(call))                                     \
+    ROW(unsqueeze, "a, axis|dim", "l?", call_unsqueeze(call))                                      \
+    ROW(flatten, "input, start_dim=0, end_dim=-1", "lcc",                                          \
+        CALL(dx_flatten, X(0), AXIS(1), AXIS(2)))                                                  \
+    ROW(concat, "arrays, *more, axis|dim=0", "??l*", call_concat(call))                            \
+    ROW(stack, "arrays, *more, axis|dim=0", "??l*", call_stack(call))                              \
+    ROW(tile, "A, reps", "le", CALL(dx_tile, X(0), LIST(1)))                                       \
+    ROW(pad, "array, pad_width", "l?", call_pad(call))                                             \
+    ROW(expand, "input, size", "ll", CALL(dx_expand, X(0), LIST(1)))                               \
+    ROW(slice, "shape, axis|dim, start=None, stop=None, step=None", "lc???", call_slice(call))     \
+    ROW(array_split, "ary, indices_or_sections, index, axis|dim=0", "leec",                        \
+        CALL(dx_array_split, X(0), AXIS(3), X(1), X(2)))                                           \
+    ROW(reduce, "a, axis|dim|pattern=None, keepdims|keepdim|reduction=False, **sizes", "l??k*",    \
+        call_reduce(call))                                                                         \
+    ROW(matmul, "x1, x2", "ll", CALL(dx_matmul, X(0), X(1)))                                       \
+    ROW(einsum, "subscripts, shape, *shapes", "sll*", CALL(dx_einsum, STRING(0), REST(1)))         \
+    ROW(window, WINDOW ", dilation=1, ceil_mode=False", "eee?e?", call_window(call, FLAG(5)))      \
+    ROW(window_ceil, WINDOW ", dilation=1", "eee?e", call_window(call, true))                      \
+    ROW(window_transposed, WINDOW ", output_padding=0, dilation=1", "eeeeee",                      \
+        CALL(dx_window_transposed, X(0), X(1), X(2), X(3), X(4), X(5)))                            \
+    ROW(same_padding, "size, kernel_size|kernel, stride=1, dilation=1, auto_pad=None", "eeee?",    \
+        call_same_padding(call))                                                                   \
+    ROW(rearrange, "tensor, pattern, **sizes", "lsk*", call_with_pattern(call, dx_rearrange, 2))   \
+    ROW(repeat, "tensor, pattern, **sizes", "lsk*", call_with_pattern(call, dx_repeat, 2))         \
+    ROW(strides, "shape", "l", CALL(dx_strides, X(0)))                                             \
+    ROW(is_contiguous, "shape, strides", "ll", CALL(dx_is_contiguous, X(0), X(1)))                 \
+    ROW(is_fortran_contiguous, "shape, strides", "ll", CALL(dx_is_fortran_contiguous, X(0), X(1))) \
+    ROW(is_pitched, "shape, strides", "ll", CALL(dx_is_pitched, X(0), X(1)))                       \
+    ROW(is_channels_last, "shape, strides", "ll", CALL(dx_is_channels_last, X(0), X(1)))           \
+    ROW(is_non_overlapping_and_dense, "shape, strides", "ll",                                      \
+        CALL(dx_is_non_overlapping_and_dense, X(0), X(1)))                                         \
+    ROW(IsNonOverlappingAndDenseIndicator, "*sizes_then_strides", "e*",                            \
+        call_dense_indicator(call))                                                                \
+    ROW(view_strides, "shape, strides, target", "lll",                                             \
+        CALL(dx_view_strides, X(0), X(1), TARGET(2)))                                              \
+    ROW(offset, "strides, coordinates", "le", CALL(dx_offset, X(0), X(1)))                         \
+    ROW(coordinates, "shape, index", "le", CALL(dx_coordinates, X(0), X(1)))
+/* clang-format on */
+
+#define DEFINE_BUILDER(name, parameters, forms, result) \
+    static dx_id build_call_of_##name(dx_call *call)    \
+    {                                                   \
+        return dx_unwrap(call->cx, result);             \
+    }
+SHAPE_FUNCTIONS(DEFINE_BUILDER)
+
+#define TABLE_ROW(name, parameters, forms, result) \
+    {#name, parameters, forms, build_call_of_##name, 0},
+const dx_function dx_shape_functions[] = {SHAPE_FUNCTIONS(TABLE_ROW){NULL, NULL, NULL, NULL, 0}};

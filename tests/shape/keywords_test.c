@@ -111,11 +111,10 @@ static const text_row windows[] = {
     {simplified, "window(n, 4, padding=\"same\", dilation=2)", "n given n >= 1"},
     {simplified, "window(n, 3, 2, \"SAME_LOWER\")", "ceildiv(n, 2) given n >= 1"},
     {simplified, "window(8, 3, 2, \"same\")",
-     "error: \"same\" needs a stride of 1, unlike \"SAME_UPPER\": 2 == 1 does not hold: the sides "
-     "are 2 and 1"},
+     "error: cannot pad size 8 for kernel 3 and stride 2: \"same\" needs a stride of 1"},
     {simplified, "window(n, 3, padding=\"full\")",
-     "error: expected \"valid\", \"same\", \"VALID\", \"SAME_UPPER\" or \"SAME_LOWER\" here in "
-     "window(size, kernel_size|kernel, stride=1, padding|pad=0, dilation=1, ceil_mode=False)"},
+     "error: must be \"valid\", \"same\", \"VALID\", \"SAME_UPPER\" or \"SAME_LOWER\", not "
+     "\"full\""},
     {simplified, "window(n, 2, 2, ceil_mode=True)", "ceildiv(n, 2) given n >= 1"},
     {simplified, "same_padding(n, 4)", "[1, 2] given n >= 1"},
     {simplified, "same_padding(n, 4, auto_pad=\"SAME_LOWER\")", "[2, 1] given n >= 1"},
