@@ -19,6 +19,7 @@ endif()
 
 include(cmake/flags.cmake)
 include(cmake/grammar.cmake)
+include(cmake/c_helpers.cmake)
 include(cmake/targets.cmake)
 
 if(DIMEXPR_INSTALL)

@@ -1,29 +1,30 @@
 #include "base/floats.h"
 
-#include "base/operators.h"
+#include "base/soft_float.h"
+#include "base/step.h"
 
-_Static_assert(DX_SOFT_OVERFLOW == DX_ERROR_OVERFLOW && DX_SOFT_ZERO == DX_ERROR_DIVISION_BY_ZERO &&
-                   DX_SOFT_DOMAIN == DX_ERROR_DOMAIN,
-               "the statuses are the library's");
 _Static_assert(sizeof(double) == sizeof(int64_t), "a double is IEEE 754's binary64");
-
-#define DX_SOFT_FUNCTION(type, name, parameters, ...) \
-    static type dx_soft_##name parameters             \
-    {                                                 \
-        __VA_ARGS__                                   \
-    }
-#define DX_SOFT_STEP(kind, name, ...) \
-    DX_SOFT_FUNCTION(int, name, (int64_t a, int64_t b, int64_t * value), (void)b; __VA_ARGS__)
-#include "base/soft_float.def"
 
 dx_status dx_compute_on_floats(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
 {
     switch (opcode) {
-#define DX_SOFT_FUNCTION(...)
-#define DX_SOFT_STEP(kind, name, ...) \
-    case DX_OP_##kind:                \
-        return (dx_status)dx_soft_##name(a, b, result);
-#include "base/soft_float.def"
+        DX_UNARY_CASE(TO_DOUBLE, to_double);
+        DX_BINARY_CASE(TRUE_DIV, true_div);
+        DX_UNARY_CASE(NARROW, narrow);
+        DX_BINARY_CASE(FLOAT_ADD, float_add);
+        DX_BINARY_CASE(FLOAT_SUB, float_sub);
+        DX_BINARY_CASE(FLOAT_MUL, float_mul);
+        DX_BINARY_CASE(FLOAT_DIV, float_div);
+        DX_BINARY_CASE(FLOAT_FLOORDIV, float_floordiv);
+        DX_BINARY_CASE(SINGLE_FLOORDIV, single_floordiv);
+        DX_BINARY_CASE(FLOAT_MOD, float_mod);
+        DX_BINARY_CASE(FLOAT_POW, float_pow);
+        DX_UNARY_CASE(SQRT, sqrt);
+        DX_UNARY_CASE(FLOOR, floor);
+        DX_UNARY_CASE(CEIL, ceil);
+        DX_UNARY_CASE(TRUNC, trunc);
+        DX_UNARY_CASE(ROUND, round);
+        DX_UNARY_CASE(WHOLE, whole);
     default:
         return DX_ERROR_ARGUMENT;
     }
@@ -39,7 +40,7 @@ int64_t dx_ordinal_of(double value)
 
 double dx_double_of(int64_t ordinal)
 {
-    uint64_t bits = dx_soft_magnitude(ordinal) | (uint64_t)(ordinal < 0) << 63;
+    uint64_t bits = dx_magnitude(ordinal) | (uint64_t)(ordinal < 0) << 63;
     double value;
 
     memcpy(&value, &bits, sizeof value);
@@ -49,7 +50,7 @@ double dx_double_of(int64_t ordinal)
 uint64_t dx_odd_part(int64_t ordinal, int *exponent)
 {
     uint64_t digits = dx_soft_split(ordinal, exponent);
-    int zeros = dx_soft_length(digits & (0 - digits)) - 1;
+    int zeros = dx_bit_length(digits & (0 - digits)) - 1;
 
     *exponent = digits ? *exponent + zeros : 0;
     return digits ? digits >> zeros : 0;

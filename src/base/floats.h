@@ -13,12 +13,7 @@
 /* The ordinal of 2**exponent, for a normal double. */
 #define DX_ORDINAL_OF_POWER(exponent) ((int64_t)(1023 + (exponent)) << 52)
 
-/* The statuses, as emitted C has them. */
-#define DX_SOFT_OVERFLOW 7
-#define DX_SOFT_ZERO 8
-#define DX_SOFT_DOMAIN 9
-
-/* dx_compute for the steps of base/soft_float.def. */
+/* dx_compute for the steps of base/soft_float.h. */
 dx_status dx_compute_on_floats(uint32_t opcode, int64_t a, int64_t b, int64_t *result);
 
 /* Past DX_LARGEST_ORDINAL in magnitude if it is not finite. */

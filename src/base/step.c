@@ -1,40 +1,28 @@
 #include "base/step.h"
 
-#include "base/arithmetic.h"
 #include "base/floats.h"
+#include "base/integer_operators.h"
 
 static dx_status unless_overflowed(bool fits)
 {
     return fits ? DX_OK : DX_ERROR_OVERFLOW;
 }
 
-static dx_status give(int64_t *result, int64_t value)
-{
-    *result = value;
-    return DX_OK;
-}
-
-#define DX_UNARY(kind, name, ...) DX_BINARY(kind, name, (void)b; __VA_ARGS__)
-#define DX_BINARY(kind, name, ...)                                         \
-    static dx_status compute_##name(int64_t a, int64_t b, int64_t *result) \
-    {                                                                      \
-        int64_t value = 0;                                                 \
-        bool fits = true;                                                  \
-        __VA_ARGS__                                                        \
-        return fits ? give(result, value) : DX_ERROR_OVERFLOW;             \
-    }
-#include "base/integer_operators.def"
-
 /* NOLINTNEXTLINE(readability-function-size) */
 dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
 {
-    const dx_domain_rule *domain = &dx_domains[dx_steps[opcode].domain];
-
-    if (b < domain->least)
-        return (dx_status)domain->code;
     switch (opcode) {
+        DX_BINARY_CASE(FLOORDIV, floordiv);
+        DX_BINARY_CASE(MOD, mod);
+        DX_BINARY_CASE(CEILDIV, ceildiv);
+        DX_BINARY_CASE(EXACTDIV, exactdiv);
+        DX_BINARY_CASE(ALIGN, align);
+        DX_BINARY_CASE(POW, pow);
+#define DX_UNARY(kind, name) DX_UNARY_CASE(kind, name);
+#define DX_BINARY(kind, name) DX_BINARY_CASE(kind, name);
+#include "base/integer_operators.def"
     case DX_OP_SIZE:
-        return give(result, a);
+        return a < 0 ? DX_ERROR_SHAPE : dx_give(result, a, true);
     case DX_OP_ADD:
         return unless_overflowed(dx_checked_add(a, b, result));
     case DX_OP_SUB:
@@ -45,43 +33,26 @@ dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result)
         return unless_overflowed(dx_checked_sub(0, a, result));
     case DX_OP_ABS:
         return unless_overflowed(dx_checked_mul(a, a < 0 ? -1 : 1, result));
-    case DX_OP_FLOORDIV:
-        return dx_checked_floordiv(a, b, result);
-    case DX_OP_MOD:
-        return dx_checked_mod(a, b, result);
-    case DX_OP_CEILDIV:
-        return dx_checked_ceildiv(a, b, result);
-    case DX_OP_EXACTDIV:
-        return dx_checked_exactdiv(a, b, result);
-    case DX_OP_ALIGN:
-        return dx_checked_align(a, b, result);
-    case DX_OP_POW:
-        return dx_checked_pow(a, b, result);
     case DX_OP_MIN:
     case DX_OP_AND:
-        return give(result, dx_lesser(a, b));
+        return dx_give(result, dx_lesser(a, b), true);
     case DX_OP_MAX:
     case DX_OP_OR:
-        return give(result, dx_greater(a, b));
+        return dx_give(result, dx_greater(a, b), true);
     case DX_OP_EQ:
-        return give(result, a == b);
+        return dx_give(result, a == b, true);
     case DX_OP_NE:
-        return give(result, a != b);
+        return dx_give(result, a != b, true);
     case DX_OP_LT:
-        return give(result, a < b);
+        return dx_give(result, a < b, true);
     case DX_OP_LE:
-        return give(result, a <= b);
+        return dx_give(result, a <= b, true);
     case DX_OP_GT:
-        return give(result, a > b);
+        return dx_give(result, a > b, true);
     case DX_OP_GE:
-        return give(result, a >= b);
+        return dx_give(result, a >= b, true);
     case DX_OP_NOT:
-        return give(result, !a);
-#define DX_UNARY DX_BINARY
-#define DX_BINARY(kind, name, ...) \
-    case DX_OP_##kind:             \
-        return compute_##name(a, b, result);
-#include "base/integer_operators.def"
+        return dx_give(result, !a, true);
     default:
         return dx_compute_on_floats(opcode, a, b, result);
     }

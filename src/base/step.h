@@ -36,4 +36,12 @@ dx_status dx_compute(uint32_t opcode, int64_t a, int64_t b, int64_t *result);
  * step itself fails. */
 dx_outcome dx_run_step(uint32_t opcode, const dx_outcome *operands, uint32_t self);
 
+/* For the switches that compute steps from `a` and `b` into `result`. */
+#define DX_UNARY_CASE(kind, name) \
+    case DX_OP_##kind:            \
+        return dx_checked_##name(a, result)
+#define DX_BINARY_CASE(kind, name) \
+    case DX_OP_##kind:             \
+        return dx_checked_##name(a, b, result)
+
 #endif

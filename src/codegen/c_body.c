@@ -3,10 +3,10 @@
 #include "codegen/emitter.h"
 
 /* Opens a call of a helper. */
-static void emit_call(dx_emitter *e, uint32_t helper)
+static void emit_call(dx_emitter *e, const char *helper)
 {
-    e->is_called[helper] = true;
-    dx_emit(e, "$%s(", dx_c_helper_name(helper));
+    dx_need_c_helper(e, dx_string(helper));
+    dx_emit(e, "$%s(", helper);
 }
 
 static bool is_constant_step(const dx_image_step *step)
@@ -27,7 +27,7 @@ static void emit_register(dx_emitter *e, uint32_t reg)
     const dx_image_step *step = dx_step_of(e->image, reg);
 
     if (is_constant_step(step)) {
-        emit_call(e, DX_C_OF);
+        emit_call(e, "of");
         emit_constant(e, step);
         dx_emit(e, ")");
     } else {
@@ -39,7 +39,7 @@ static void emit_register(dx_emitter *e, uint32_t reg)
 static void emit_refusal(dx_emitter *e, uint32_t code, const char *text)
 {
     dx_emit(e, "        return ");
-    emit_call(e, DX_C_REFUSE);
+    emit_call(e, "refuse");
     dx_emit(e, "why, %" PRIu32 ", ", code);
     dx_write_c_string(&e->writer, dx_string(text));
     dx_emit(e, ");\n");
@@ -79,7 +79,7 @@ static void emit_count_checks(dx_emitter *e)
     }
 }
 
-static void emit_definition(dx_emitter *e, uint32_t reg, uint32_t helper)
+static void emit_definition(dx_emitter *e, uint32_t reg, const char *helper)
 {
     dx_emit(e, "    const $number r%" PRIu32 " = ", reg);
     emit_call(e, helper);
@@ -98,13 +98,13 @@ static void emit_input(dx_emitter *e, uint32_t i, uint32_t first_axis)
         dx_emit(e, "> %d)\n", DX_MAX_RANK);
     emit_port_refusal(e, DX_ERROR_RANK, "input", i, input->name, "has the wrong rank");
     dx_emit(e, "    if (");
-    emit_call(e, DX_C_NEGATIVE);
+    emit_call(e, "negative");
     dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "]))\n", i, i);
     emit_port_refusal(e, DX_ERROR_SHAPE, "input", i, input->name, "has a negative size");
     for (uint32_t axis = 0; axis < input->rank; axis++) {
         if (e->readers[first_axis + axis] == 0)
             continue;
-        emit_definition(e, first_axis + axis, DX_C_OF);
+        emit_definition(e, first_axis + axis, "of");
         dx_emit(e, "dims[%" PRIu32 "][%" PRIu32 "]);\n", i, axis);
     }
 }
@@ -126,7 +126,7 @@ static void emit_arguments(dx_emitter *e)
                               "is negative");
         }
         if (e->readers[i] > 0) {
-            emit_definition(e, i, DX_C_OF);
+            emit_definition(e, i, "of");
             dx_emit(e, "parameters[%" PRIu32 "]);\n", i);
         }
     }
@@ -143,7 +143,7 @@ static void emit_run(dx_emitter *e, uint32_t index)
 {
     const dx_image_run *run = &e->image->runs.items[index];
 
-    emit_call(e, DX_C_SLICE);
+    emit_call(e, "slice");
     dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "], %" PRId32 ", %" PRId32 ", %" PRId32 ")",
             run->input, run->input, run->start, run->stop, run->step);
 }
@@ -151,8 +151,14 @@ static void emit_run(dx_emitter *e, uint32_t index)
 static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
 {
     uint32_t input = step->operands[0];
+    bool takes_runs = dx_steps[step->opcode].takes == DX_TAKES_LISTS;
 
-    emit_definition(e, reg, is_given(step) ? DX_C_OF : step->opcode);
+    if (!is_given(step) && !takes_runs)
+        dx_need_c_step(e, step->opcode);
+    emit_definition(e, reg,
+                    is_given(step) ? "of"
+                    : takes_runs   ? "on_runs"
+                                   : dx_c_step_name(step->opcode).text);
     if (step->opcode == DX_OP_LAST_AXIS)
         dx_emit(e, "dims[%" PRIu32 "][ranks[%" PRIu32 "] - %" PRIu32 "]", input, input,
                 step->operands[1]);
@@ -160,10 +166,11 @@ static void emit_step(dx_emitter *e, uint32_t reg, const dx_image_step *step)
         dx_emit(e, "(int64_t)ranks[%" PRIu32 "]", input);
     else if (step->opcode == DX_OP_NUMEL)
         dx_emit(e, "dims[%" PRIu32 "], ranks[%" PRIu32 "]", input, input);
-    for (uint32_t i = 0;
-         dx_steps[step->opcode].takes == DX_TAKES_LISTS && i < dx_steps[step->opcode].arity; i++) {
-        dx_write(&e->writer, i > 0 ? ", " : "");
-        emit_run(e, step->operands[i]);
+    else if (takes_runs)
+        dx_emit(e, "%" PRIu32 " /* %s */", step->opcode, dx_steps[step->opcode].name);
+    for (uint32_t i = 0; takes_runs && i < 2; i++) {
+        dx_emit(e, ", ");
+        emit_run(e, step->operands[i % dx_steps[step->opcode].arity]);
     }
     for (uint32_t i = 0; i < dx_step_arity(step); i++) {
         dx_write(&e->writer, i > 0 ? ", " : "");
@@ -188,7 +195,7 @@ static void emit_need(dx_emitter *e, uint32_t reg)
         return;
     e->readers[reg] = 0;
     dx_emit(e, "    if (r%" PRIu32 ".error)\n        return ", reg);
-    emit_call(e, DX_C_FAIL);
+    emit_call(e, "fail");
     dx_emit(e, "why, r%" PRIu32 ".error);\n", reg);
 }
 
@@ -279,12 +286,12 @@ static void emit_pieces(dx_emitter *e)
         if (piece->condition >= 0)
             dx_emit(e, "out[%" PRId32 "] && ", piece->condition);
         dx_emit(e, "!");
-        emit_call(e, DX_C_APPEND);
+        emit_call(e, "append");
         dx_emit(e, "out + %" PRIu32 ", ", at);
         if (piece->is_run)
             emit_run(e, piece->source);
         else
-            dx_emit(e, "($run){out, %" PRIu32 ", 1, 1}", piece->source);
+            dx_emit(e, "($run_sizes){out, {%" PRIu32 ", 1, 1}}", piece->source);
         dx_emit(e, "))\n");
         emit_refusal(e, DX_ERROR_LIMIT, "an output would have more than 64 axes");
     }

@@ -1,284 +1,139 @@
-/* The static functions of emitted C. They give each step the meaning that base/step.c does. */
-#include "base/error.h"
+/* The static functions of emitted C: those of the library's own headers that a program needs. */
+#include "base/utf8.h"
+#include "codegen/c_prelude.h"
 #include "codegen/emitter.h"
 
-typedef struct c_helper {
-    const char *name;
-    const char *head; /* NULL for an operator that fails if either of its operands has */
-    const char *body;
-} c_helper;
-
-#define ON_ONE "$number a"
-#define ON_TWO "$number a, $number b"
-#define COMPARISON(name, sign)                                    \
-    {                                                             \
-        name, NULL, "    return $of(a.value " sign " b.value);\n" \
-    }
-#define DIVISION(name, adjustment)                                               \
-    {                                                                            \
-        name, NULL,                                                              \
-            "    if (b.value == 0 || (b.value == -1 && a.value == INT64_MIN))\n" \
-            "        return $none(b.value == 0 ? 8 : 7);\n" adjustment           \
-    }
-
-/* clang-format off */
-#define FOR_EACH_SIZE "    for (int64_t i = 0; i < a.count; i++)\n"
-#define SIZE_IN(run) run ".dims[" run ".first + i * " run ".step]"
-#define REDUCTION(name, start, operation) {name, "$number $" name "($run a)", \
-    "    $number result = $of(" start ");\n"                                  \
-    FOR_EACH_SIZE                                                             \
-    "        result = " operation "(result, $of(" SIZE_IN("a") "));\n"        \
-    "    return result;\n"}
-
-static const c_helper c_helpers[DX_C_HELPER_END] = {
-    [DX_C_OF] = {"of", "$number $of(int64_t value)", "    return ($number){value, 0};\n"},
-    [DX_C_NONE] = {"none", "$number $none(int error)", "    return ($number){0, error};\n"},
-    [DX_C_FAULT] = {"fault", "$number $fault(" ON_TWO ")",
-        "    const int error = a.error ? a.error : b.error;\n"
-        "    return $none(error < 0 ? -error : error);\n"},
-    [DX_C_REFUSE] = {"refuse", "int $refuse(const char **why, int status, const char *text)",
-        "    if (why)\n"
-        "        *why = text;\n"
-        "    return status;\n"},
-    [DX_C_FAIL] = {"fail", "int $fail(const char **why, int error)",
-        "    return $refuse(why, error < 0 ? -error : error,\n"
-        "        error < 8    ? \"a step overflows 64 bits\"\n"
-        "        : error == 8 ? \"division by zero\"\n"
-        "        : error == 9 ? \"a number is not whole, or an operand is too low\"\n"
-        "                     : \"an output has a negative size\");\n"},
-    [DX_C_NEGATIVE] = {"negative", "int $negative(const int64_t *sizes, size_t rank)",
-        "    int64_t signs = 0;\n"
-        "    for (size_t i = 0; i < rank; i++)\n"
-        "        signs |= sizes[i];\n"
-        "    return signs < 0;\n"},
-    [DX_C_END] = {"end", "int64_t $end(int64_t end, int64_t rank, int64_t least)",
-        "    end += end < 0 ? rank : 0;\n"
-        "    return end < least ? least : end > rank + least ? rank + least : end;\n"},
-    [DX_C_SLICE] = {"slice", "$run $slice(const int64_t *dims, size_t rank, int start, int stop, int step)",
-        "    const int64_t back = step < 0 ? -1 : 0, first = $end(start, (int64_t)rank, back);\n"
-        "    const int64_t count = ($end(stop, (int64_t)rank, back) - first + step - 1 - 2 * back) / step;\n"
-        "    return ($run){dims, first, count < 0 ? 0 : count, step};\n"},
-    [DX_C_APPEND] = {"append", "int $append(int64_t *list, $run a)",
-        "    if (list[0] + a.count > 64)\n"
-        "        return 0;\n"
-        FOR_EACH_SIZE
-        "        list[++list[0]] = " SIZE_IN("a") ";\n"
-        "    return 1;\n"},
-
-    [DX_OP_LIST_EQ] = {"same", "$number $same($run a, $run b)",
-        "    int same = a.count == b.count;\n"
-        FOR_EACH_SIZE
-        "        same = same && " SIZE_IN("a") " == " SIZE_IN("b") ";\n"
-        "    return $of(same);\n"},
-    [DX_OP_LIST_PRODUCT] = REDUCTION("product", "1", "$mul"),
-    [DX_OP_LIST_SUM] = REDUCTION("sum", "0", "$add"),
-    [DX_OP_LIST_MAX] = REDUCTION("largest", "0", "$max"),
-    [DX_OP_LIST_MIN] = REDUCTION("smallest", "a.count > 0 ? INT64_MAX : 0", "$min"),
-
-    [DX_OP_SIZE] = {"size", "$number $size(" ON_ONE ")",
-        "    return a.error ? $fault(a, a) : a.value < 0 ? $none(12) : a;\n"},
-    [DX_OP_ADD] = {"add", NULL,
-        "    if (b.value < 0 ? a.value < INT64_MIN - b.value : a.value > INT64_MAX - b.value)\n"
-        "        return $none(7);\n"
-        "    return $of(a.value + b.value);\n"},
-    [DX_OP_SUB] = {"sub", NULL,
-        "    if (b.value < 0 ? a.value > INT64_MAX + b.value : a.value < INT64_MIN + b.value)\n"
-        "        return $none(7);\n"
-        "    return $of(a.value - b.value);\n"},
-    [DX_OP_MUL] = {"mul", "$number $mul(" ON_TWO ")",
-        "    if (a.error > 0 || b.error > 0)\n"
-        "        return $fault(a, b);\n"
-        "    if (a.error || b.error)\n"
-        "        return (a.error || a.value) && (b.error || b.value) ? $none(-7) : $of(0);\n"
-        "#if defined(__GNUC__) && !defined(DX_PORTABLE)\n"
-        "    int64_t product;\n"
-        "    return __builtin_mul_overflow(a.value, b.value, &product) ? $none(-7) : $of(product);\n"
-        "#else\n"
-        "    const uint64_t x = a.value < 0 ? 0 - (uint64_t)a.value : (uint64_t)a.value;\n"
-        "    const uint64_t y = b.value < 0 ? 0 - (uint64_t)b.value : (uint64_t)b.value;\n"
-        "    const uint64_t most = (uint64_t)INT64_MAX + ((a.value < 0) != (b.value < 0));\n"
-        "    return (x | y) >> 31 && x && y > most / x ? $none(-7) : $of(a.value * b.value);\n"
-        "#endif\n"},
-    [DX_OP_FLOORDIV] = DIVISION("floordiv",
-        "    return $of(a.value / b.value - (a.value % b.value != 0 && (a.value ^ b.value) < 0));\n"),
-    [DX_OP_CEILDIV] = DIVISION("ceildiv",
-        "    return $of(a.value / b.value + (a.value % b.value != 0 && (a.value ^ b.value) >= 0));\n"),
-    [DX_OP_EXACTDIV] = DIVISION("exactdiv",
-        "    return a.value % b.value != 0 ? $none(9) : $of(a.value / b.value);\n"),
-    [DX_OP_MOD] = {"mod", NULL,
-        "    if (b.value == 0)\n"
-        "        return $none(8);\n"
-        "    const int64_t rest = b.value == -1 ? 0 : a.value % b.value;\n"
-        "    return $of(rest != 0 && (rest ^ b.value) < 0 ? rest + b.value : rest);\n"},
-    [DX_OP_ALIGN] = {"align", NULL,
-        "    if (b.value <= 0)\n"
-        "        return $none(9);\n"
-        "    const int64_t rest = a.value % b.value;\n"
-        "    return $add(a, $of(rest > 0 ? b.value - rest : -rest));\n"},
-    [DX_OP_POW] = {"pow", NULL,
-        "    $number power = b.value < 0 ? $none(9) : $of(1);\n"
-        "    for (int64_t rest = b.value; rest > 0; rest /= 2, a = $mul(a, a))\n"
-        "        if (rest % 2)\n"
-        "            power = $mul(power, a);\n"
-        "    return power;\n"},
-    [DX_OP_MIN] = {"min", NULL, "    return a.value < b.value ? a : b;\n"},
-    [DX_OP_MAX] = {"max", NULL, "    return a.value > b.value ? a : b;\n"},
-    [DX_OP_EQ] = COMPARISON("eq", "=="),
-    [DX_OP_NE] = COMPARISON("ne", "!="),
-    [DX_OP_LT] = COMPARISON("lt", "<"),
-    [DX_OP_LE] = COMPARISON("le", "<="),
-    [DX_OP_GT] = COMPARISON("gt", ">"),
-    [DX_OP_GE] = COMPARISON("ge", ">="),
-    [DX_OP_AND] = {"and", "$number $and(" ON_TWO ")",
-        "    if ((!a.error && !a.value) || (!b.error && !b.value))\n"
-        "        return $of(0);\n"
-        "    return a.error ? a : b;\n"},
-    [DX_OP_OR] = {"or", "$number $or(" ON_TWO ")",
-        "    if (a.value || b.value)\n"
-        "        return $of(1);\n"
-        "    return a.error ? a : b;\n"},
-    [DX_OP_NOT] = {"not", "$number $not(" ON_ONE ")",
-        "    return a.error ? a : $of(!a.value);\n"},
-    [DX_OP_NEG] = {"neg", "$number $neg(" ON_ONE ")",
-        "    return $sub($of(0), a);\n"},
-    [DX_OP_ABS] = {"abs", "$number $abs(" ON_ONE ")",
-        "    return a.error || a.value < 0 ? $neg(a) : a;\n"},
-    [DX_OP_SELECT] = {"select", "$number $select($number condition, " ON_TWO ")",
-        "    return condition.error ? condition : condition.value ? a : b;\n"},
-    [DX_OP_NUMEL] = {"numel", "$number $numel(const int64_t *sizes, size_t rank)",
-        "    $number count = $of(1);\n"
-        "    for (size_t i = 0; i < rank; i++)\n"
-        "        count = $mul(count, $of(sizes[i]));\n"
-        "    return count;\n"},
-
-#define TEXT_OF(...) #__VA_ARGS__
-#define DX_UNARY DX_BINARY
-#define DX_BINARY(kind, lower_name, ...) \
-    [DX_OP_##kind] = {#lower_name, NULL, TEXT_OF(__VA_ARGS__)},
-#include "base/integer_operators.def"
+/* Each comes after those that it uses. cmake/c_helpers.cmake cuts them from their headers. */
+static const struct {
+    const char *name, *text;
+} c_helpers[] = {
+#include "c_helpers.inc"
 };
-/* clang-format on */
 
-/* Whether its body is that of base/integer_operators.def, which comes as one line with no end. */
-static bool is_shared(const c_helper *helper)
+_Static_assert(DX_COUNT(c_helpers) <= DX_MOST_C_HELPERS, "an emitter has a flag for each helper");
+
+/* What emitted C has for the names that its two includes do not define. The numbers are permanent.
+ */
+static const char *const c_spellings[][2] = {
+    {"bool", "int"},
+    {"true", "1"},
+    {"false", "0"},
+    {"dx_status", "int"},
+    {"DX_OK", "0"},
+    {"DX_ERROR_OVERFLOW", "7"},
+    {"DX_ERROR_DIVISION_BY_ZERO", "8"},
+    {"DX_ERROR_DOMAIN", "9"},
+    {"DX_ERROR_SHAPE", "12"},
+    {"DX_MAX_RANK", "64"},
+    {"DX_OP_LIST_EQ", "57"},
+    {"DX_OP_LIST_PRODUCT", "58"},
+    {"DX_OP_LIST_MAX", "60"},
+    {"DX_OP_LIST_MIN", "61"},
+    {"DX_EXTENSIONS", "defined(__GNUC__) && !defined(DX_PORTABLE)"}};
+
+/* The next word of some code, or the one character that starts none. */
+static dx_text next_c_token(const char *code)
 {
-    return !strchr(helper->body, '\n');
+    size_t length = 1;
+
+    while (dx_is_word_byte(code[0]) && dx_is_word_byte(code[length]))
+        length++;
+    return (dx_text){code, length};
 }
 
-const char *dx_c_helper_name(uint32_t opcode)
+/* A name of ours without its `dx_c_` or `dx_`. Empty for any other token. */
+static dx_text bare_c_name(dx_text token)
 {
-    return c_helpers[opcode].name ? c_helpers[opcode].name : dx_c_float_step_name(opcode);
+    size_t prefix = strncmp(token.data, "dx_c_", 5) == 0 ? 5
+                    : strncmp(token.data, "dx_", 3) == 0 ? 3
+                                                         : token.length;
+    return (dx_text){token.data + prefix, token.length - prefix};
 }
 
-static bool calls_helper(const c_helper *caller, uint32_t callee)
+bool dx_need_c_helper(dx_emitter *e, dx_text name)
 {
-    const char *name = c_helpers[callee].name;
+    size_t index = 0;
 
-    if ((callee == DX_C_FAULT && !caller->head) || (callee == DX_C_OF && is_shared(caller)))
-        return true;
-    for (const char *mark = caller->body; name && (mark = strchr(mark, '$'));)
-        if (strncmp(++mark, name, strlen(name)) == 0 && mark[strlen(name)] == '(')
-            return true;
-    return false;
+    while (index < DX_COUNT(c_helpers) && !dx_is_same_text(dx_string(c_helpers[index].name), name))
+        index++;
+    if (index == DX_COUNT(c_helpers) || e->needs_helper[index])
+        return index < DX_COUNT(c_helpers);
+    e->needs_helper[index] = true;
+    for (const char *code = c_helpers[index].text; *code; code += next_c_token(code).length)
+        if (bare_c_name(next_c_token(code)).length > 0)
+            dx_need_c_helper(e, bare_c_name(next_c_token(code)));
+    return true;
 }
 
-void dx_emit_statements(dx_emitter *e, const char *code)
+dx_c_name dx_c_step_name(uint32_t opcode)
 {
-    int blocks = 1, brackets = 0;
+    static const dx_c_name capitals[] = {
+#define DX_KIND(...)
+#define DX_STEP(name, ...) [DX_OP_##name] = {#name},
+#define DX_OPERATOR(name, ...) [DX_OP_##name] = {#name},
+#include "base/operators.def"
+    };
+    dx_c_name name = capitals[opcode];
 
-    for (bool starts_line = true; *code; code++) {
-        if (starts_line && *code == ' ')
-            continue;
-        blocks -= *code == '}';
-        if (starts_line)
-            dx_emit(e, "%*s", 4 * blocks, "");
-        if (strncmp(code, "dx_", 3) == 0) {
-            dx_emit_code(e, "$");
-            code += 3;
+    for (char *c = name.text; *c; c++)
+        *c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
+    return name;
+}
+
+void dx_need_c_step(dx_emitter *e, uint32_t opcode)
+{
+    char checked[sizeof "checked_" + sizeof(dx_c_name)];
+    dx_writer writer = dx_writer_on(checked, sizeof checked);
+    dx_c_name name = dx_c_step_name(opcode);
+
+    if (e->wraps_step[opcode] || dx_need_c_helper(e, dx_string(name.text)))
+        return;
+    e->wraps_step[opcode] = true;
+    dx_write_format(&writer, "checked_%s", name.text);
+    bool is_defined = dx_need_c_helper(e, dx_string(checked));
+    DX_ASSERT(is_defined != dx_opcode_has(opcode, DX_COMPARES));
+    dx_need_c_helper(e, dx_string("result"));
+}
+
+static void emit_token(dx_emitter *e, dx_text token)
+{
+    dx_text bare = bare_c_name(token);
+
+    for (size_t i = 0; i < DX_COUNT(c_spellings) && token.length > 1; i++)
+        if (dx_is_same_text(token, dx_string(c_spellings[i][0]))) {
+            dx_write(&e->writer, c_spellings[i][1]);
+            return;
         }
-        blocks += *code == '{';
-        brackets += (*code == '(') - (*code == ')');
-        starts_line = brackets == 0 && strchr(";{}", *code);
-        dx_emit(e, starts_line ? "%c\n" : "%c", *code);
-    }
+    dx_emit_code(e, bare.length > 0 ? "$" : "");
+    dx_write_text(&e->writer, bare.length > 0 ? bare : token);
 }
 
-static void emit_shared_helper(dx_emitter *e, uint32_t opcode)
+/* For a step that the prelude lacks. It fails if an operand has. */
+static void emit_wrapper(dx_emitter *e, uint32_t opcode)
 {
-    const dx_operator *row = &dx_steps[opcode];
-    bool is_unary = row->arity == 1;
+    dx_c_name name = dx_c_step_name(opcode);
+    bool is_unary = dx_steps[opcode].arity == 1;
 
-    dx_emit(e, "$number $%s($number left%s)\n{\n", c_helpers[opcode].name,
-            is_unary ? "" : ", $number right");
-    dx_emit(e, is_unary
-                   ? "    if (left.error)\n        return $fault(left, left);\n"
-                     "    const int64_t a = left.value;\n"
-                   : "    if (left.error || right.error)\n        return $fault(left, right);\n"
-                     "    const int64_t a = left.value, b = right.value;\n");
-    if (row->domain != DX_NEEDS_ANY)
-        dx_emit(e, "    if (%c < %" PRId64 ")\n        return $none(9);\n", is_unary ? 'a' : 'b',
-                dx_domains[row->domain].least);
-    dx_emit(e, "    int64_t value = 0;\n    int fits = 1;\n");
-    dx_emit_statements(e, c_helpers[opcode].body);
-    dx_emit(e, "    return fits ? $of(value) : $none(7);\n}\n\n");
-}
-
-/* Writes a helper after those that it calls, unless it is written already. */
-static void emit_helper(dx_emitter *e, uint32_t index, bool *is_written)
-{
-    const c_helper *helper = &c_helpers[index];
-
-    if (is_written[index])
-        return;
-    is_written[index] = true;
-    for (uint32_t i = DX_C_HELPER_END; i-- > 0;)
-        if (calls_helper(helper, i))
-            emit_helper(e, i, is_written);
-
-    dx_emit_code(e, "static inline ");
-    if (is_shared(helper)) {
-        emit_shared_helper(e, index);
-        return;
-    }
-    if (helper->head) {
-        dx_emit_code(e, helper->head);
-        dx_emit_code(e, "\n{\n");
-    } else {
-        dx_emit_code(e, "$number $");
-        dx_emit_code(e, helper->name);
-        dx_emit_code(e, "(" ON_TWO ")\n{\n"
-                        "    if (a.error || b.error)\n"
-                        "        return $fault(a, b);\n");
-    }
-    dx_emit_code(e, helper->body);
-    dx_emit_code(e, "}\n\n");
+    dx_emit(e, "static inline $number $%s($number a%s)\n{\n", name.text,
+            is_unary ? "" : ", $number b");
+    if (dx_opcode_has(opcode, DX_COMPARES))
+        dx_emit(e, "    return $result(a, b, 0, a.value %s b.value);\n}\n\n",
+                dx_steps[opcode].name);
+    else
+        dx_emit(e,
+                "    int64_t value = 0;\n"
+                "    const int status = $checked_%s(a.value, %s&value);\n"
+                "    return $result(a, %s, status, value);\n}\n\n",
+                name.text, is_unary ? "" : "b.value, ", is_unary ? "a" : "b");
 }
 
 void dx_emit_helpers(dx_emitter *e)
 {
-    bool is_written[DX_C_HELPER_END] = {false};
-
-    dx_emit_code(
-        e, "/* A value, or 0 and the status of the step that failed, which ends the run only\n"
-           " * if it is needed. -7 is a product that overflowed: times 0, that is 0. */\n"
-           "typedef struct {\n"
-           "    int64_t value;\n"
-           "    int error;\n"
-           "} $number;\n\n");
-    if (e->is_called[DX_C_SLICE] || e->is_called[DX_C_APPEND])
-        dx_emit_code(e, "/* Some of the axes of an input. */\n"
-                        "typedef struct {\n"
-                        "    const int64_t *dims;\n"
-                        "    int64_t first, count, step;\n"
-                        "} $run;\n\n");
-    for (uint32_t i = 0; i < DX_C_HELPER_END; i++)
-        if (e->is_called[i] && c_helpers[i].name)
-            emit_helper(e, i, is_written);
-    for (uint32_t i = 0; i < DX_OPCODE_LIMIT; i++) {
-        if (e->is_called[i] && !c_helpers[i].name) {
-            emit_helper(e, DX_C_OF, is_written);
-            emit_helper(e, DX_C_FAULT, is_written);
-        }
-    }
-    dx_emit_float_steps(e);
+    for (size_t i = 0; i < DX_COUNT(c_helpers); i++)
+        for (const char *code = c_helpers[i].text; e->needs_helper[i] && *code;
+             code += next_c_token(code).length)
+            emit_token(e, next_c_token(code));
+    for (uint32_t opcode = 0; opcode < DX_OPCODE_LIMIT; opcode++)
+        if (e->wraps_step[opcode])
+            emit_wrapper(e, opcode);
 }

@@ -5,19 +5,7 @@
 #include "base/writer.h"
 #include "runtime/image.h"
 
-/* The static functions are numbered by the opcodes that they compute, and then these. */
-enum {
-    DX_C_OF = DX_OPCODE_LIMIT,
-    DX_C_NONE,
-    DX_C_FAULT,
-    DX_C_REFUSE,
-    DX_C_FAIL,
-    DX_C_NEGATIVE,
-    DX_C_END,
-    DX_C_SLICE,
-    DX_C_APPEND,
-    DX_C_HELPER_END
-};
+enum { DX_MOST_C_HELPERS = 128 };
 
 typedef struct dx_emitter {
     const dx_image *image;
@@ -26,7 +14,7 @@ typedef struct dx_emitter {
     dx_writer writer;
     uint32_t *readers;  /* of each register */
     uint32_t next_step; /* the first register that is not written yet */
-    bool is_called[DX_C_HELPER_END];
+    bool needs_helper[DX_MOST_C_HELPERS], wraps_step[DX_OPCODE_LIMIT];
 } dx_emitter;
 
 /* c_text.c */
@@ -48,23 +36,19 @@ void dx_emit(dx_emitter *e, const char *format, ...) DX_PRINTF(2, 3);
 
 /* c_helpers.c */
 
-/* Without its prefix. */
-const char *dx_c_helper_name(uint32_t opcode);
+typedef struct dx_c_name {
+    char text[24];
+} dx_c_name;
 
-/* Defines the helpers that were called, and those that they call. No others, or a compiler would
- * warn. */
+/* The helper for a step, without its prefix. */
+dx_c_name dx_c_step_name(uint32_t opcode);
+
+/* These note that a helper is used, with all that it uses. The first says whether there is one. */
+bool dx_need_c_helper(dx_emitter *e, dx_text name);
+void dx_need_c_step(dx_emitter *e, uint32_t opcode);
+
+/* Defines the helpers that are used. No others, or a compiler would warn. */
 void dx_emit_helpers(dx_emitter *e);
-
-/* Writes statements that come on one line, each on its own, with the helpers' prefix for "dx_". */
-void dx_emit_statements(dx_emitter *e, const char *code);
-
-/* c_floats.c */
-
-/* NULL for an opcode that is no step on doubles. */
-const char *dx_c_float_step_name(uint32_t opcode);
-
-/* Defines those that were called, after the other helpers. */
-void dx_emit_float_steps(dx_emitter *e);
 
 /* c_body.c */
 

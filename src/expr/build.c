@@ -148,6 +148,6 @@ BINARY_BUILDER(dx_and, DX_KIND_AND)
 BINARY_BUILDER(dx_or, DX_KIND_OR)
 
 /* dx_isqrt, dx_gcd and the other builders of these operators. */
-#define DX_UNARY(kind, name, ...) UNARY_BUILDER(dx_##name, DX_KIND_##kind)
-#define DX_BINARY(kind, name, ...) BINARY_BUILDER(dx_##name, DX_KIND_##kind)
+#define DX_UNARY(kind, name) UNARY_BUILDER(dx_##name, DX_KIND_##kind)
+#define DX_BINARY(kind, name) BINARY_BUILDER(dx_##name, DX_KIND_##kind)
 #include "base/integer_operators.def"

@@ -117,8 +117,8 @@ const dx_function dx_core_functions[] = {
     {"log2", "a", "e", call_identity, 0}, /* see logarithm.h */
     {"floor_log2", "a", "e", call_logarithm, DX_KIND_FLOOR_LOG2},
     {"ceil_log2", "a", "e", call_logarithm, DX_KIND_CEIL_LOG2},
-#define DX_UNARY(kind, name, ...) {#name, "a", "e", call_unary, DX_KIND_##kind},
-#define DX_BINARY(kind, name, ...) {#name, "a, b", "ee", call_binary, DX_KIND_##kind},
+#define DX_UNARY(kind, name) {#name, "a", "e", call_unary, DX_KIND_##kind},
+#define DX_BINARY(kind, name) {#name, "a, b", "ee", call_binary, DX_KIND_##kind},
 #include "base/integer_operators.def"
 
     {"floordiv", "a, b", "ee", call_binary, DX_KIND_FLOORDIV},
