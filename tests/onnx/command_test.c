@@ -34,8 +34,8 @@ static const struct {
     {halving, "echo '<html>' >p.onnx; dimexpr check p.onnx",
      "p.onnx: error: this is not an ONNX model"},
     {counting, "dimexpr compile m -o p && dimexpr run p --in 6",
-     "m: warning: there is no rule for Novel, so its outputs have the shapes that the file "
-     "declares, or are unknown\ny = [1, ?]\nz = ?\n[0]"},
+     "m: warning: there is no rule for Novel, so the sizes of its outputs are "
+     "unknown\ny = [1, ?]\nz = ?\n[0]"},
     {counting, "dimexpr run m --in 6 --set NonZero_1=4", "y = [1, 4]\n"},
     {"in x: f32[n], sr: i64[]; y = Range(0, Div(sr, 100), 1); out y",
      "dimexpr check m | dimexpr run - --in 1 --in '[]' --set sr=16000", "y = [160]\n[0]"},

@@ -9,15 +9,16 @@ ROOT = Path(__file__).resolve().parents[2]
 RULES = ROOT / "src" / "onnx" / "rules"
 PAGE = ROOT / "docs" / "onnx.md"
 TABLE = (RULES / "standard_operators.c").read_text(encoding="utf-8")
-ROWS = re.findall(r'\{"(\w+)",\s+\.rule = (\w+)', TABLE)
+ROWS = re.findall(r'^    \{"(\w+)",\s+\.(signature|rule = \w+)', TABLE, re.M)
 
 
 def page_with_list() -> str:
     """A line for each file of rules."""
     lines = ["| Family | Operators |", "| --- | --- |"]
+    lines.append(f"| signatures | {', '.join(name for name, rule in ROWS if rule == 'signature')} |")
     for path in sorted(RULES.glob("*_rules.c")):
         rules = re.findall(r"^void (\w+)\(", path.read_text(encoding="utf-8"), re.M)
-        names = ", ".join(name for name, rule in ROWS if rule in rules)
+        names = ", ".join(name for name, rule in ROWS if rule.removeprefix("rule = ") in rules)
         lines.append(f"| {path.stem.removesuffix('_rules')} | {names} |")
     start, end = "<!-- operators -->\n", "\n<!-- end of operators -->"
     before, rest = PAGE.read_text(encoding="utf-8").split(start)
@@ -27,7 +28,7 @@ def page_with_list() -> str:
 class OperatorList(unittest.TestCase):
     def test_the_table_is_in_order_for_its_binary_search(self) -> None:
         names = [name for name, _ in ROWS]
-        self.assertEqual(len(names), TABLE.count(".rule = "))
+        self.assertEqual(len(names), TABLE.count('    {"'))
         self.assertEqual(names, sorted(set(names)))
 
     def test_the_page_has_the_table(self) -> None:

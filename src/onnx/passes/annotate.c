@@ -1,6 +1,6 @@
 /* Writing a model again, with what was inferred. The loaded model stays as it is. */
-#include "onnx/inference/tensor_value.h"
 #include "onnx/passes/model.h"
+#include "onnx/values/tensor_value.h"
 #include "onnx/wire/protobuf.h"
 
 /* A size that would print longer than this is left without a name. */
@@ -38,8 +38,8 @@ static dx_text name_of_size(annotation *job, const dx_expr *size)
 /* A choice is of no one type if one of its cases is a sequence. */
 static bool has_type(const dxo_value *value)
 {
-    while (value && value->kind == DXO_CHOICE && value->parts[0]->kind != DXO_SEQUENCE)
-        value = value->parts[1];
+    while (value && value->kind == DXO_CHOICE && value->cases[0]->kind != DXO_SEQUENCE)
+        value = value->cases[1];
     return value && value->type != 0 && value->kind != DXO_CHOICE;
 }
 

@@ -1,5 +1,6 @@
 /* dx_onnx_infer, the rules that a host gives it, and what it leaves for the host to read. */
 #include "onnx/passes/model.h"
+#include "onnx/rules/domains.h"
 
 static void give_each_operator_a_place(dx_onnx_model *model)
 {
@@ -32,6 +33,7 @@ static void add_rule(void *argument)
 
     give_each_operator_a_place(model);
     added->rule.signature = copied(&model->arena, added->rule.signature);
+    added->rule.op = op;
     model->user_rules.items[op->id] = added->rule;
 }
 
@@ -40,8 +42,8 @@ dx_status dx_onnx_add_rule(dx_onnx_model *model, dx_text domain, dx_text op_type
 {
     if (!model || !rule)
         return DX_ERROR_ARGUMENT;
-    return dxo_serve(model, add_rule, &(new_rule){model, domain, op_type, {rule, state, {0}}},
-                     NULL);
+    return dxo_serve(model, add_rule,
+                     &(new_rule){model, domain, op_type, {.function = rule, .state = state}}, NULL);
 }
 
 static dx_text trimmed(const char *start, const char *end)
@@ -81,7 +83,8 @@ static void infer(void *argument)
 
     give_each_operator_a_place(model);
     dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items},
+              &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items,
+                             dxo_domains},
               &model->results);
 }
 

@@ -2,7 +2,7 @@
 #ifndef DXO_MODEL_H
 #define DXO_MODEL_H
 
-#include "onnx/inference/engine.h"
+#include "onnx/engine/engine.h"
 
 struct dx_onnx_model {
     dxo_trap trap;

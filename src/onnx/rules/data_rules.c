@@ -8,10 +8,9 @@ static dx_expr count_not_zero(dxo_call *call, const dxo_value *x)
     dx_expr zero = dxo_number(call, 0), count = zero;
 
     /* Before Range, exporters counted to n with NonZero of n ones. */
-    if (dx_is_valid(x->extremes.least) && dx_is_same(x->extremes.least, x->extremes.greatest) &&
-        x->has_rank)
-        return dxo_select(call, dxo_ne(call, x->extremes.least, zero), dxo_product(call, x->sizes),
-                          zero);
+    if (!elements.at && x->has_rank && dx_is_valid(dxo_uniform_element(call, x)))
+        return dxo_select(call, dxo_ne(call, dxo_uniform_element(call, x), zero),
+                          dxo_product(call, x->sizes), zero);
     for (size_t i = 0; i < elements.count; i++) {
         dx_expr is_set = dxo_convert(call, elements.at[i], x->type, DXO_BOOL);
 
@@ -23,8 +22,8 @@ static dx_expr count_not_zero(dxo_call *call, const dxo_value *x)
 /* A count makes no input a parameter: a run must be able to do without a mask's elements. */
 static dx_expr known_or_data_size(dxo_call *call, dx_expr count, dx_expr most)
 {
-    bool is_known = call->inference->is_surveying ? dx_kind_of(call->cx, count) == DX_KIND_CONSTANT
-                                                  : dx_is_valid(count);
+    bool is_known = dxo_is_surveying(call) ? dx_kind_of(call->cx, count) == DX_KIND_CONSTANT
+                                           : dx_is_valid(count);
 
     return is_known ? count : dxo_data_size(call, 0, most);
 }
@@ -32,19 +31,20 @@ static dx_expr known_or_data_size(dxo_call *call, dx_expr count, dx_expr most)
 void dxo_non_zero(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
+    dx_expr count = count_not_zero(call, x);
+    dx_expr rank =
+        x->has_rank ? dxo_number(call, (int64_t)x->sizes.count) : dx_rank(call->cx, x->shape);
+    dx_expr most = x->has_rank ? dxo_product(call, x->sizes) : dx_numel(call->cx, x->shape);
 
-    if (!x->has_rank) {
-        dxo_give(call, 0, DXO_LIST(DXO_NOT_KNOWN, DXO_NOT_KNOWN));
-        return;
-    }
+    /* For a scalar the specification has no row, and ONNX Runtime has one. */
+    if (x->sizes.count == 0)
+        dxo_dispute(call);
 
-    dx_expr count = count_not_zero(call, x), rank = dxo_number(call, (int64_t)x->sizes.count);
     dxo_value *y = dxo_give(
         call, 0,
-        DXO_LIST(rank, known_or_data_size(call, count, dxo_product(call, dxo_sizes(call, 0)))));
-
+        DXO_LIST(dxo_max(call, rank, dxo_number(call, 1)), known_or_data_size(call, count, most)));
     if (x->sizes.count == 1 && dx_is_same(count, x->sizes.at[0]))
-        y->extremes = (dxo_extremes){dxo_number(call, 0), dxo_plus(call, count, -1)};
+        y->profile = (dxo_profile){dxo_position(call), 1};
 }
 
 void dxo_non_max_suppression(dxo_call *call)
@@ -107,12 +107,6 @@ void dxo_image_decoder(dxo_call *call)
     dx_expr channels = dxo_number(call, dxo_text_is(call, "pixel_format", "Grayscale") ? 1 : 3);
 
     dxo_give(call, 0, DXO_LIST(DXO_NOT_KNOWN, DXO_NOT_KNOWN, channels));
-}
-
-void dxo_string_split(dxo_call *call)
-{
-    dxo_give_like(call, 1, dxo_input(call, 0));
-    dxo_give(call, 0, dxo_join(call, dxo_sizes(call, 0), DXO_LIST(DXO_NOT_KNOWN)));
 }
 
 /* [C] or [1, C], less the stop words. If no word is left, one empty string is. */

@@ -1,27 +1,72 @@
 /* Operators whose result has the shape of an input, or that their inputs broadcast to. */
 #include "onnx/rules/rules.h"
 
-/* An integer result must fit its type. */
-static dx_expr fitted(dxo_call *call, dx_expr element, int32_t type)
-{
-    return dxo_integer_bits(type) && type != DXO_INT64 ? dxo_convert(call, element, DXO_INT64, type)
-                                                       : element;
-}
+/* One element of a result, from that of an input of this type. */
+typedef dx_expr element_function(dxo_call *call, int32_t type, dx_expr a);
 
-void dxo_same_shape(dxo_call *call)
+static dxo_value *give_mapped(dxo_call *call, element_function *function)
 {
-    dxo_function *function = DXO_STANDARD(call)->function;
     const dxo_value *x = dxo_input(call, 0);
     dxo_value *y = dxo_give_like(call, 0, x);
-    dxo_list elements = function ? dxo_elements(call, x) : (dxo_list){0};
+    size_t count;
+    dxo_list elements = dxo_is_small(call, y, &count) ? dxo_elements(call, x) : (dxo_list){0};
+    dx_expr *results = elements.at ? dxo_copy(call, elements) : NULL;
 
-    if (!elements.at)
+    for (size_t i = 0; i < elements.count; i++)
+        results[i] = function(call, x->type, elements.at[i]);
+    y->elements = results;
+    return y;
+}
+
+static dx_expr constant_of(dxo_call *call, int32_t type, int64_t number)
+{
+    return dxo_convert(call, dxo_number(call, number), DXO_INT64, type);
+}
+
+static dx_expr computed(dxo_call *call, int32_t type, dx_expr a)
+{
+    return dxo_compute(call, call->row->kind, type, a, constant_of(call, type, 0));
+}
+
+/* Its kind has one operand, or has 0 as the second. */
+void dxo_same_shape(dxo_call *call)
+{
+    const dxo_value *x = dxo_input(call, 0);
+    dx_kind kind = call->row->kind;
+    dxo_value *y =
+        kind != DX_KIND_INVALID ? give_mapped(call, computed) : dxo_give_like(call, 0, x);
+
+    if (y->elements || !dxo_integer_bits(y->type) || (kind != DX_KIND_NEG && kind != DX_KIND_MAX))
         return;
 
-    dx_expr *results = dxo_copy(call, elements);
-    for (size_t i = 0; i < elements.count; i++)
-        results[i] = fitted(call, function(call, x->type, results[i]), y->type);
-    y->elements = results;
+    const dxo_value *zero = dxo_scalar(call, x->type, dxo_number(call, 0));
+    dxo_combine_ranges(call, y, kind == DX_KIND_NEG ? DX_KIND_SUB : kind, zero, x);
+}
+
+static dx_expr sign_of(dxo_call *call, int32_t type, dx_expr a)
+{
+    dx_expr zero = constant_of(call, type, 0);
+    dx_expr above = dxo_convert(call, dxo_lt(call, zero, a), DXO_BOOL, type);
+    dx_expr below = dxo_convert(call, dxo_lt(call, a, zero), DXO_BOOL, type);
+
+    return dxo_compute(call, DX_KIND_SUB, type, above, below);
+}
+
+void dxo_sign(dxo_call *call)
+{
+    if (dxo_input(call, 0)->type == DXO_BOOL)
+        dxo_refuse(call, "a condition has no sign");
+    give_mapped(call, sign_of);
+}
+
+static dx_expr reciprocal_of(dxo_call *call, int32_t type, dx_expr a)
+{
+    return dxo_compute(call, DX_KIND_DIV, type, constant_of(call, type, 1), a);
+}
+
+void dxo_reciprocal(dxo_call *call)
+{
+    give_mapped(call, reciprocal_of);
 }
 
 void dxo_same_shape_on_axis(dxo_call *call)
@@ -35,131 +80,92 @@ void dxo_same_shape_on_axis(dxo_call *call)
 
 void dxo_identity(dxo_call *call)
 {
-    const dxo_value *x = dxo_input(call, 0);
-
-    if (x->kind == DXO_TENSOR && !dx_is_valid(x->shape) && !dx_is_valid(x->presence))
-        dxo_give_up(call);
-    dxo_set_output(call, 0, x);
+    dxo_set_output(call, 0, dxo_any_input(call, 0));
 }
 
-dx_expr dxo_broadcast_shapes(dxo_call *call, dx_expr a, dx_expr b)
+static dx_expr broadcast_pair(dxo_call *call, dx_expr a, dx_expr b)
 {
-    if (dx_is_same(a, b) || dx_operand_count(call->cx, b) == 0)
-        return a;
-
-    dx_expr *shape = dxo_recall(call, DXO_BROADCAST, a, b);
-    if (!dx_is_valid(*shape))
-        *shape =
-            dxo_accept(call, dx_broadcast(call->scope, (dx_expr[]){a, b}, 2, dxo_origin(call)));
-    return *shape;
+    return dx_broadcast(call->scope, (dx_expr[]){a, b}, 2, dxo_origin(call));
 }
 
-static bool is_scalar(const dxo_value *value)
+dxo_value *dxo_broadcast_of(dxo_call *call, int32_t type, const dxo_value *a, const dxo_value *b)
 {
-    return value->has_rank && value->sizes.count == 0;
+    if ((b->has_rank && b->sizes.count == 0) ||
+        (dx_is_same(a->shape, b->shape) && dx_is_valid(a->shape)) || a == b)
+        return dxo_shaped_like(call, type, a);
+    if (a->has_rank && a->sizes.count == 0)
+        return dxo_shaped_like(call, type, b);
+    return dxo_of_shape(call, type, dxo_derive(call, broadcast_pair, a->shape, b->shape));
 }
 
-static dxo_value *give_broadcast(dxo_call *call)
+/* Libraries differ on a real power, except where one exact operation gives it. */
+static dx_expr real_power(dxo_call *call, int32_t type, dx_expr base, dx_expr exponent)
 {
-    const dxo_value *widest = dxo_input(call, 0);
-    bool needs_ranks = false;
+    double number;
 
-    /* Before opset 7, with this attribute, the second input was stretched to the first. */
-    if (call->opset < DXO_FIRST_OPSET && dxo_int(call, "broadcast", 0))
-        return dxo_give_like(call, 0, widest);
-    for (size_t i = 1; i < call->input_count; i++) {
-        const dxo_value *other = dxo_input(call, i);
-
-        if (is_scalar(widest))
-            widest = other;
-        else if (!is_scalar(other) && !dx_is_same(other->shape, widest->shape))
-            needs_ranks = true;
-    }
-    if (!needs_ranks)
-        return dxo_give_like(call, 0, widest);
-
-    dx_expr shape = call->inputs[0]->shape;
-    for (size_t i = 0; i < call->input_count; i++) {
-        dxo_sizes(call, i);
-        shape = dxo_broadcast_shapes(call, shape, call->inputs[i]->shape);
-    }
-    return dxo_give_shape(call, 0, shape);
+    if (!dxo_get_real(call, exponent, &number) || (number != 0.5 && number != 1 && number != 2))
+        return DXO_NOT_KNOWN;
+    return number == 1
+               ? base
+               : dxo_compute(call, number == 2 ? DX_KIND_MUL : DX_KIND_SQRT, type, base, base);
 }
 
-/* Whether every element of `a` meets every element of `b`. */
-static bool are_independent(dxo_call *call, const dxo_value *a, const dxo_value *b)
+static dx_expr combined_element(dxo_call *call, dx_kind kind, const int32_t types[2], dx_expr a,
+                                dx_expr b)
 {
-    for (size_t i = 1; i <= a->sizes.count && i <= b->sizes.count; i++)
-        if (!dxo_is(call, a->sizes.at[a->sizes.count - i], 1) &&
-            !dxo_is(call, b->sizes.at[b->sizes.count - i], 1))
-            return false;
-    return a->has_rank && b->has_rank;
+    if (kind == DX_KIND_POW && !(dxo_integer_bits(types[0]) && dxo_integer_bits(types[1])))
+        return real_power(call, types[0], a, dxo_convert(call, b, types[1], DXO_DOUBLE));
+    if (kind == DX_KIND_MOD && dxo_int(call, "fmod", 0) && dxo_integer_bits(types[0]))
+        return dxo_sub(call, a, dxo_mul(call, dxo_truncdiv(call, a, b), b));
+    return dxo_compute(call, kind, types[0], a, b);
 }
 
-static bool is_uniform(dxo_extremes extremes)
+/* `a kind b`, with what follows of its elements. */
+static const dxo_value *combined(dxo_call *call, dx_kind kind, const dxo_value *a,
+                                 const dxo_value *b)
 {
-    return dx_is_same(extremes.least, extremes.greatest);
-}
-
-/* Where each pair of elements meets, a formula that is monotonic in each operand has its extremes
- * at theirs. A product is so only for operands that are not negative. */
-static dxo_extremes broadcast_extremes(dxo_call *call, dxo_formula *formula, const dxo_value *a,
-                                       const dxo_value *b)
-{
-    dxo_extremes x = dxo_extremes_of(call, a), y = dxo_extremes_of(call, b);
-
-    if (!dx_is_valid(x.greatest) || !dx_is_valid(y.greatest) ||
-        !(is_uniform(x) || is_uniform(y) || are_independent(call, a, b)))
-        return (dxo_extremes){0};
-    if (formula == dxo_difference_of)
-        y = (dxo_extremes){y.greatest, y.least};
-    else if (formula == dxo_product_of
-                 ? !dxo_proves(call, dxo_at_least(call, x.least, 0)) ||
-                       !dxo_proves(call, dxo_at_least(call, y.least, 0))
-                 : formula != dxo_sum_of && formula != dxo_least_of && formula != dxo_greatest_of)
-        return (dxo_extremes){0};
-    return (dxo_extremes){fitted(call, formula(call, a->type, x.least, y.least), a->type),
-                          fitted(call, formula(call, a->type, x.greatest, y.greatest), a->type)};
-}
-
-static const dx_expr *broadcast_elements(dxo_call *call, dxo_formula *formula, const dxo_value *y)
-{
+    dxo_value *y = dxo_broadcast_of(call, call->types[0], a, b);
     size_t count;
-    const dx_expr *first =
-        dxo_is_small(call, y, &count) ? dxo_repeated(call, y, call->inputs[0]) : NULL;
-    dx_expr *results = first ? dxo_copy(call, (dxo_list){first, count}) : NULL;
 
-    for (size_t k = 1; k < call->input_count && results; k++) {
-        const dxo_value *input = call->inputs[k];
-        const dx_expr *next = dxo_repeated(call, y, input);
+    if (kind == DX_KIND_INVALID || (a->type != b->type && kind != DX_KIND_POW))
+        return y;
 
-        if (!next || (input->type != call->inputs[0]->type && formula != dxo_power_of))
-            return NULL;
-        for (size_t i = 0; i < count; i++)
-            results[i] = fitted(call, formula(call, input->type, results[i], next[i]), y->type);
-    }
-    return results;
+    const dx_expr *left = dxo_is_small(call, y, &count) ? dxo_repeated(call, y, a) : NULL;
+    const dx_expr *right = left ? dxo_repeated(call, y, b) : NULL;
+    dx_expr *results = right ? DXO_NEW(call->arena, dx_expr, count) : NULL;
+
+    for (size_t i = 0; results && i < count; i++)
+        results[i] = combined_element(call, kind, (int32_t[]){a->type, b->type}, left[i], right[i]);
+    y->elements = results;
+    if (!results && (kind != DX_KIND_MOD || !dxo_int(call, "fmod", 0)))
+        dxo_combine_ranges(call, y, kind, a, b);
+    return y;
 }
 
 void dxo_broadcast(dxo_call *call)
 {
-    dxo_formula *formula = DXO_STANDARD(call)->formula;
-    dxo_value *y = give_broadcast(call);
+    const dxo_value *y = dxo_input(call, 0);
 
-    if (!formula || (call->input_count == 1 && y->type != call->inputs[0]->type))
+    /* Before opset 7, with this attribute, the second input was stretched to the first. */
+    if ((call->opset < 7 && dxo_int(call, "broadcast", 0)) ||
+        (call->input_count == 1 && y->type != call->types[0])) {
+        dxo_give_like(call, 0, y);
         return;
-    y->elements = broadcast_elements(call, formula, y);
-    if (!y->elements && call->input_count == 2 && dxo_integer_bits(y->type))
-        y->extremes = broadcast_extremes(call, formula, call->inputs[0], call->inputs[1]);
+    }
+    for (size_t i = 1; i < call->input_count; i++)
+        y = combined(call, call->row->kind, y, dxo_input(call, i));
+    dxo_set_output(call, 0, y);
 }
 
 void dxo_where(dxo_call *call)
 {
     const dxo_value *condition = dxo_input(call, 0), *a = dxo_input(call, 1),
                     *b = dxo_input(call, 2);
-    dxo_value *y = give_broadcast(call);
+    dxo_value *y =
+        dxo_broadcast_of(call, call->types[0], dxo_broadcast_of(call, 0, condition, a), b);
     size_t count;
 
+    dxo_set_output(call, 0, y);
     if (condition->type != DXO_BOOL || a->type != b->type || !dxo_is_small(call, y, &count))
         return;
 
@@ -175,109 +181,94 @@ void dxo_where(dxo_call *call)
     y->elements = results;
 }
 
-static void give_converted(dxo_call *call)
+static dx_expr converted(dxo_call *call, int32_t type, dx_expr a)
 {
-    const dxo_value *x = dxo_input(call, 0);
-    dxo_value *y = dxo_give_like(call, 0, x);
-    size_t count;
-
-    if (y->type == x->type) {
-        dxo_keep_elements(call, y, x);
-        return;
-    }
-    if (dxo_is_small(call, y, &count) && dxo_elements(call, x).at) {
-        dx_expr *results = dxo_copy(call, dxo_elements(call, x));
-
-        for (size_t i = 0; i < count; i++)
-            results[i] = dxo_convert(call, results[i], x->type, y->type);
-        y->elements = results;
-    } else if (dxo_integer_bits(y->type)) {
-        dxo_extremes ends = dxo_extremes_of(call, x);
-
-        if (dx_is_same(fitted(call, ends.least, y->type), ends.least) &&
-            dx_is_same(fitted(call, ends.greatest, y->type), ends.greatest))
-            y->extremes = ends;
-    }
+    return dxo_convert(call, a, type, call->types[0]);
 }
 
+/* Indices that do not fit 32 bits are out of range of any table, so their range is kept. */
 void dxo_cast(dxo_call *call)
 {
-    dxo_needed_attribute(call, "to");
-    dxo_take_type(call, "to");
-    give_converted(call);
-}
+    const dxo_value *x = dxo_input(call, 0);
+    int from = dxo_integer_bits(x->type), to = dxo_integer_bits(call->types[0]);
 
-void dxo_cast_like(dxo_call *call)
-{
-    dxo_input(call, 1);
-    give_converted(call);
-}
+    if (call->row->type_attribute)
+        dxo_needed_attribute(call, call->row->type_attribute);
+    if (x->type == call->types[0]) {
+        dxo_set_output(call, 0, x);
+        return;
+    }
 
-void dxo_bit_cast(dxo_call *call)
-{
-    dxo_take_type(call, "to");
-    dxo_give_like(call, 0, dxo_input(call, 0));
+    dxo_value *y = give_mapped(call, converted);
+    if (!y->elements && from != 0 && to <= -32) {
+        y->extremes = dxo_extremes_of(call, x);
+        y->profile = dxo_profile_of(call, x);
+    }
 }
 
 /* Before opset 11 the bounds were attributes, of reals. */
-static dx_expr clip_to(dxo_call *call, dx_expr element, dxo_formula *keep, size_t index,
-                       const char *name)
+static const dxo_value *clipped(dxo_call *call, const dxo_value *x, dx_kind kind, size_t index,
+                                const char *name)
 {
-    int32_t type = call->inputs[0]->type;
-    const dxo_value *input = dxo_optional_input(call, index);
     const dxo_attribute *attribute = dxo_optional_attribute(call, name);
+    dxo_value *bound = dxo_tensor(call, x->type, DXO_SCALAR);
 
-    if (input) {
-        dxo_list bound = dxo_elements(call, input);
-        bool is_known = bound.count == 1 && input->type == type;
+    if (dxo_optional_input(call, index)) {
+        const dxo_value *given = dxo_input(call, index);
 
-        return is_known ? keep(call, type, element, bound.at[0]) : DXO_NOT_KNOWN;
+        dxo_same(call, given->has_rank ? dxo_product(call, given->sizes) : DXO_NOT_KNOWN,
+                 dxo_number(call, 1));
+        if (given->type == x->type)
+            dxo_keep_elements(call, bound, given);
+    } else if (!attribute) {
+        return x;
+    } else if (dxo_is_real_type(x->type)) {
+        bound = dxo_scalar(call, x->type, dxo_real(call, attribute->real, x->type));
     }
-    if (attribute && !dxo_is_real_type(type))
-        return DXO_NOT_KNOWN;
-    return attribute ? keep(call, type, element, dxo_real(call, attribute->real, type)) : element;
+    return combined(call, kind, x, bound);
 }
 
 void dxo_clip(dxo_call *call)
 {
-    dxo_value *y = dxo_give_like(call, 0, dxo_input(call, 0));
-    dxo_list elements = dxo_elements(call, call->inputs[0]);
+    const dxo_value *raised = clipped(call, dxo_input(call, 0), DX_KIND_MAX, 1, "min");
 
-    if (!elements.at)
-        return;
-
-    dx_expr *results = dxo_copy(call, elements);
-    for (size_t i = 0; i < elements.count; i++)
-        results[i] = clip_to(call, clip_to(call, results[i], dxo_greatest_of, 1, "min"),
-                             dxo_least_of, 2, "max");
-    y->elements = results;
+    dxo_set_output(call, 0, clipped(call, raised, DX_KIND_MIN, 2, "max"));
 }
 
 void dxo_cumulative(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
     dxo_value *y = dxo_give_like(call, 0, x);
-    dxo_list axis = dxo_elements(call, dxo_input(call, 1)), elements = dxo_elements(call, x);
+    dxo_list named = dxo_elements(call, dxo_input(call, 1)), elements = dxo_elements(call, x);
+    bool is_exclusive = dxo_int(call, "exclusive", 0), is_reversed = dxo_int(call, "reverse", 0);
+    dx_kind kind = call->row->kind;
     int64_t constant;
 
-    if (x->has_rank && axis.count == 1 && dx_get_constant(call->cx, axis.at[0], &constant))
-        dxo_axis(call, constant, x->sizes.count);
-    if (!elements.at || x->sizes.count != 1 || !dxo_integer_bits(x->type))
+    if (!x->has_rank || named.count != 1 || !dx_get_constant(call->cx, named.at[0], &constant))
         return;
 
-    dxo_formula *formula = DXO_STANDARD(call)->formula;
-    bool is_exclusive = dxo_int(call, "exclusive", 0), is_reversed = dxo_int(call, "reverse", 0);
-    dx_expr *results = dxo_copy(call, elements);
-    dx_expr total = dxo_number(call, formula == dxo_product_of);
+    size_t axis = dxo_axis(call, constant, x->sizes.count);
+    if (elements.at && dxo_extent(call, x, axis) == elements.count && dxo_integer_bits(x->type)) {
+        dx_expr *results = dxo_copy(call, elements), total = dxo_number(call, kind == DX_KIND_MUL);
 
-    for (size_t step = 0; step < elements.count; step++) {
-        size_t i = is_reversed ? elements.count - 1 - step : step;
-        dx_expr next = fitted(call, formula(call, x->type, total, elements.at[i]), x->type);
+        for (size_t step = 0; step < elements.count; step++) {
+            size_t i = is_reversed ? elements.count - 1 - step : step;
+            dx_expr next = dxo_compute(call, kind, x->type, total, elements.at[i]);
 
-        results[i] = is_exclusive ? total : next;
-        total = next;
+            results[i] = is_exclusive ? total : next;
+            total = next;
+        }
+        y->elements = results;
+    } else if (kind == DX_KIND_ADD) {
+        /* Positions are often counted as the sums of ones. */
+        dx_expr position = dxo_position(call);
+        dx_expr summed =
+            is_reversed ? dxo_sub(call, x->sizes.at[axis], position) : dxo_plus(call, position, 1);
+
+        y->profile = (dxo_profile){
+            dxo_mul(call, dxo_plus(call, summed, -is_exclusive), dxo_uniform_element(call, x)),
+            axis};
     }
-    y->elements = results;
 }
 
 void dxo_dropout(dxo_call *call)
@@ -291,67 +282,54 @@ void dxo_dropout(dxo_call *call)
 /* The specification stretches only the slope. ONNX Runtime stretches both. */
 void dxo_prelu(dxo_call *call)
 {
-    if (call->opset < DXO_FIRST_OPSET)
+    if (call->opset < 7)
         dxo_give_like(call, 0, dxo_input(call, 0));
     else
-        give_broadcast(call);
+        dxo_broadcast(call);
 }
 
-void dxo_swiglu(dxo_call *call)
+void dxo_expect_one_or_each(dxo_call *call, size_t index, dx_expr count)
 {
-    dxo_give_like(call, 0, dxo_input(call, 0));
-    dxo_expect(call, 1, dxo_sizes(call, 0));
+    dxo_expect_to_broadcast(call, index, DXO_LIST(count));
 }
 
-void dxo_trilu(dxo_call *call)
+/* A scale is one number, or one for each place on an axis, or one for each block along it. A zero
+ * point has as many. */
+void dxo_dequantize(dxo_call *call)
 {
-    dxo_give_like(call, 0, dxo_input(call, 0));
-    dxo_sizes_of_least_rank(call, 0, 2);
-}
+    const dxo_value *scale = dxo_input(call, 1), *zero_point = dxo_optional_input(call, 2);
+    int64_t block = dxo_int(call, "block_size", 0), named = dxo_int(call, "axis", 1);
 
-void dxo_random_like(dxo_call *call)
-{
-    dxo_take_type(call, "dtype");
-    dxo_give_like(call, 0, dxo_input(call, 0));
-}
-
-/* A scale is one number, or one for each place on an axis, or one for each block along it. */
-static void give_quantized(dxo_call *call)
-{
     dxo_give_like(call, 0, dxo_input(call, 0));
 
-    dxo_list x = dxo_sizes(call, 0), scale = dxo_sizes(call, 1);
-    int64_t block = dxo_int(call, "block_size", 0);
-
-    if (scale.count == 0 || dxo_is(call, dxo_product(call, scale), 1))
+    dx_expr count = dxo_product(call, dxo_sizes(call, 1));
+    if (zero_point && block > 0) {
+        dxo_expect(call, 2, scale->sizes);
+    } else if (zero_point) {
+        dxo_same(call, dxo_product(call, dxo_sizes(call, 2)), count);
+        dxo_expect_one_or_each(call, 2, count);
+    }
+    if (dxo_is(call, count, 1))
         return;
 
-    size_t axis = dxo_axis(call, dxo_int(call, "axis", 1), x.count);
+    dxo_list x = dxo_sizes(call, 0);
+    if (block <= 0 && (named >= (int64_t)x.count || named < -(int64_t)x.count)) {
+        dxo_expect(call, 1, DXO_LIST(dxo_number(call, 1)));
+        return;
+    }
+
+    size_t axis = dxo_axis(call, named, x.count);
     if (block > 0)
         dxo_expect(
             call, 1,
             dxo_replace(call, x, axis, dxo_ceildiv(call, x.at[axis], dxo_number(call, block))));
     else
-        dxo_expect_to_broadcast(call, 1, DXO_LIST(x.at[axis]));
+        dxo_expect_one_or_each(call, 1, x.at[axis]);
 }
 
 void dxo_quantize(dxo_call *call)
 {
-    if (!dxo_optional_input(call, 2))
+    if (!dxo_optional_input(call, 2) && dxo_int(call, "output_dtype", 0) == 0)
         call->types[0] = DXO_UINT8;
-    dxo_take_type(call, "output_dtype");
-    give_quantized(call);
-}
-
-void dxo_dequantize(dxo_call *call)
-{
-    dxo_take_type(call, "output_dtype");
-    give_quantized(call);
-}
-
-void dxo_dynamic_quantize(dxo_call *call)
-{
-    dxo_give(call, 1, DXO_SCALAR);
-    dxo_give(call, 2, DXO_SCALAR);
-    dxo_give_like(call, 0, dxo_input(call, 0));
+    dxo_dequantize(call);
 }

@@ -7,7 +7,7 @@ void dxo_constant(dxo_call *call)
         dxo_refuse(call, "it needs just one attribute, its value");
 
     dx_text name = call->node->attributes.items[0].name;
-    const dxo_attribute *value = dxo_find_attribute(call, name).wire;
+    const dxo_attribute *value = dxo_find_attribute(call, name).attribute;
 
     if (!value)
         dxo_refuse(call, "the call of its function does not give its value");
@@ -53,9 +53,10 @@ void dxo_shape(dxo_call *call)
     const dxo_value *x = dxo_input(call, 0);
 
     if (!x->has_rank) {
-        bool is_whole = dxo_int(call, "start", 0) == 0 && !dxo_optional_attribute(call, "end");
+        dx_expr part = dx_list_slice(call->cx, x->shape, dxo_int(call, "start", 0),
+                                     dxo_int(call, "end", INT64_MAX), 1);
 
-        dxo_give(call, 0, DXO_LIST(is_whole ? dx_rank(call->cx, x->shape) : DXO_NOT_KNOWN));
+        dxo_give(call, 0, DXO_LIST(dx_rank(call->cx, part)));
         return;
     }
 
@@ -92,20 +93,20 @@ static dx_expr range_argument(dxo_call *call, size_t index)
     if (!dxo_is_real_type(range_type(call)) || value->type != call->types[0] ||
         dxo_elements(call, value).count != 1)
         return DXO_NOT_KNOWN;
-    return dxo_to_real(call, dxo_values(call, index).at[0], range_type(call));
+    return dxo_to_real(call, dxo_values(call, index).at[0], DXO_DOUBLE);
 }
 
-/* max(ceil((limit - start) / delta), 0) elements. */
+/* max(ceil((limit - start) / delta), 0) elements. ONNX Runtime counts reals in doubles. */
 void dxo_range(dxo_call *call)
 {
     dx_expr start = range_argument(call, 0), limit = range_argument(call, 1);
     dx_expr delta = range_argument(call, 2), zero = dxo_number(call, 0);
 
     if (dxo_is_real_type(range_type(call))) {
-        dx_expr span = dxo_to_real(call, dxo_sub(call, limit, start), DXO_DOUBLE);
-        dx_expr steps = dxo_divide_reals(call, span, dxo_to_real(call, delta, DXO_DOUBLE));
+        dx_expr steps = dx_true_div(call->cx, dxo_sub(call, limit, start), delta);
 
-        dxo_give(call, 0, DXO_LIST(dxo_max(call, dxo_ceil(call, steps), zero)));
+        dxo_require(call, dxo_ne(call, delta, dxo_real(call, 0, DXO_DOUBLE)), "delta is 0");
+        dxo_give(call, 0, DXO_LIST(dxo_max(call, dx_ceil(call->cx, steps), zero)));
         return;
     }
     dxo_require(call, dxo_ne(call, delta, zero), "delta is 0");
@@ -125,40 +126,39 @@ void dxo_range(dxo_call *call)
     }
 
     dx_expr last = dxo_add(call, start, dxo_mul(call, dxo_plus(call, y->sizes.at[0], -1), delta));
-    dx_expr ascends = dxo_gt(call, delta, zero);
+    dx_expr ascends = dxo_lt(call, zero, delta);
+
+    y->profile.element = dxo_add(call, start, dxo_mul(call, dxo_position(call), delta));
     y->extremes = (dxo_extremes){dxo_select(call, ascends, start, last),
                                  dxo_select(call, ascends, last, start)};
-}
-
-void dxo_random(dxo_call *call)
-{
-    const dxo_attribute *shape = dxo_needed_attribute(call, "shape");
-
-    dxo_take_type(call, "dtype");
-    dxo_give(call, 0, dxo_numbers(call, shape->integers));
-}
-
-void dxo_eye_like(dxo_call *call)
-{
-    dxo_take_type(call, "dtype");
-    dxo_give(call, 0, dxo_sizes_of_rank(call, 0, 2));
-}
-
-void dxo_multinomial(dxo_call *call)
-{
-    dxo_take_type(call, "dtype");
-
-    dx_expr batch = dxo_sizes_of_rank(call, 0, 2).at[0];
-    dxo_give(call, 0, DXO_LIST(batch, dxo_number(call, dxo_int(call, "sample_size", 1))));
 }
 
 void dxo_one_hot(dxo_call *call)
 {
     dxo_list indices = dxo_sizes(call, 0);
-    size_t axis = dxo_axis(call, dxo_int(call, "axis", -1), indices.count + 1);
+    size_t axis = dxo_axis(call, dxo_int(call, "axis", -1), indices.count + 1), count;
     dx_expr depth = dxo_integer(call, 1);
 
     dxo_require(call, dxo_at_least(call, depth, 1), "depth is less than 1");
     dxo_expect(call, 2, DXO_LIST(dxo_number(call, 2)));
-    dxo_give(call, 0, dxo_insert(call, indices, axis, depth));
+
+    dxo_value *y = dxo_give(call, 0, dxo_insert(call, indices, axis, depth));
+    dxo_list hot = dxo_elements(call, call->inputs[0]),
+             values = dxo_elements(call, dxo_input(call, 2));
+
+    if (!hot.at || !values.at || !dxo_is_small(call, y, &count))
+        return;
+
+    size_t extent = dxo_extent(call, y, axis), stride = dxo_stride(call, y, axis);
+    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+
+    for (size_t i = 0; i < count; i++) {
+        dx_expr index = dxo_convert(call, hot.at[i / stride / extent * stride + i % stride],
+                                    call->inputs[0]->type, DXO_INT64);
+        dx_expr is_hot =
+            dxo_equals(call, dxo_from_start(call, index, depth), (int64_t)(i / stride % extent));
+
+        elements[i] = dxo_select(call, is_hot, values.at[1], values.at[0]);
+    }
+    y->elements = elements;
 }

@@ -1,4 +1,4 @@
-/* Operators that resample or rearrange images. */
+/* Operators that resample images. */
 #include "onnx/rules/rules.h"
 
 /* Exporters leave an input of Resize out by making it empty. */
@@ -35,15 +35,32 @@ static dxo_list resize_scales(dxo_call *call, size_t count)
     return (dxo_list){scales, count};
 }
 
+/* floor(size * scale). A whole scale or a power of two is exact. Any other is multiplied in
+ * float32.
+ */
+static dx_expr scaled_size(dxo_call *call, dx_expr size, dx_expr scale)
+{
+    double number;
+
+    if (dxo_get_real(call, scale, &number) && number > 0 && number <= INT32_MAX) {
+        if (number == (int32_t)number)
+            return dxo_mul(call, size, dxo_number(call, (int32_t)number));
+        for (int64_t divisor = 2; divisor <= INT32_MAX; divisor *= 2)
+            if (number * (double)divisor == 1)
+                return dxo_floordiv(call, size, dxo_number(call, divisor));
+    }
+    return dx_floor(call->cx, dx_mul(call->cx, dxo_to_real(call, size, DXO_FLOAT), scale));
+}
+
 static dxo_list scaled_sizes(dxo_call *call, dxo_list old)
 {
     dxo_list scales = resize_scales(call, old.count);
     dx_expr *sizes = dxo_copy(call, old);
 
     for (size_t i = 0; i < old.count; i++) {
-        dxo_require(call, dxo_gt(call, scales.at[i], dxo_real(call, 0, DXO_FLOAT)),
+        dxo_require(call, dxo_lt(call, dxo_real(call, 0, DXO_FLOAT), scales.at[i]),
                     "a scale is not positive");
-        sizes[i] = dxo_scale_size(call, old.at[i], scales.at[i]);
+        sizes[i] = scaled_size(call, old.at[i], scales.at[i]);
     }
     return (dxo_list){sizes, old.count};
 }
@@ -56,14 +73,13 @@ static dxo_list sizes_in_proportion(dxo_call *call, dxo_list old, dxo_list wante
     for (size_t i = 0; i < old.count; i++) {
         sizes[i] = dxo_to_real(call, old.at[i], DXO_FLOAT);
 
-        dx_expr ratio =
-            dxo_divide_reals(call, dxo_to_real(call, wanted.at[i], DXO_FLOAT), sizes[i]);
+        dx_expr ratio = dx_true_div(call->cx, dxo_to_real(call, wanted.at[i], DXO_FLOAT), sizes[i]);
         scale = i > 0 ? pick(call, scale, ratio) : ratio;
     }
     for (size_t i = 0; i < old.count; i++) {
         dx_expr exact = dxo_to_real(call, dxo_mul(call, scale, sizes[i]), DXO_DOUBLE);
 
-        sizes[i] = dxo_floor(call, dxo_add(call, exact, dxo_real(call, 0.5, DXO_DOUBLE)));
+        sizes[i] = dx_floor(call->cx, dxo_add(call, exact, dxo_real(call, 0.5, DXO_DOUBLE)));
     }
     return (dxo_list){sizes, old.count};
 }
@@ -105,80 +121,7 @@ void dxo_resize(dxo_call *call)
     dxo_give(call, 0, (dxo_list){sizes, x.count});
 }
 
-static dx_expr block_size(dxo_call *call)
-{
-    dx_expr block = dxo_needed_int(call, "blocksize");
-
-    dxo_require(call, dxo_at_least(call, block, 1), "blocksize is less than 1");
-    return block;
-}
-
-void dxo_depth_to_space(dxo_call *call)
-{
-    dxo_list x = dxo_sizes_of_rank(call, 0, 4);
-    dx_expr block = block_size(call);
-    dx_expr channels = dxo_divide_exactly(call, x.at[1], dxo_mul(call, block, block));
-
-    dxo_give(
-        call, 0,
-        DXO_LIST(x.at[0], channels, dxo_mul(call, x.at[2], block), dxo_mul(call, x.at[3], block)));
-}
-
-void dxo_space_to_depth(dxo_call *call)
-{
-    dxo_list x = dxo_sizes_of_rank(call, 0, 4);
-    dx_expr block = block_size(call);
-    dx_expr height = dxo_divide_exactly(call, x.at[2], block);
-    dx_expr width = dxo_divide_exactly(call, x.at[3], block);
-
-    dxo_give(call, 0,
-             DXO_LIST(x.at[0], dxo_mul(call, x.at[1], dxo_mul(call, block, block)), height, width));
-}
-
-/* [N, C, n spatial axes] at a grid of [N, places..., n]. */
-void dxo_grid_sample(dxo_call *call)
-{
-    size_t rank = dxo_sizes_of_least_rank(call, dxo_input(call, 0)->has_rank ? 0 : 1, 3).count;
-    dxo_list x = dxo_sizes_of_rank(call, 0, rank), grid = dxo_sizes_of_rank(call, 1, rank);
-    dx_expr batch = dxo_same(call, x.at[0], grid.at[0]);
-
-    dxo_same(call, grid.at[rank - 1], dxo_number(call, (int64_t)rank - 2));
-    dxo_give(call, 0,
-             dxo_join(call, DXO_LIST(batch, x.at[1]), dxo_from(dxo_before(grid, rank - 1), 1)));
-}
-
-void dxo_affine_grid(dxo_call *call)
-{
-    dxo_list size = dxo_integers(call, 1);
-
-    if (size.count != 4 && size.count != 5)
-        dxo_refuse(call, "size has %zu elements, and needs 4 or 5", size.count);
-
-    dx_expr axes = dxo_number(call, (int64_t)size.count - 2);
-    dx_expr batch = dxo_same(call, size.at[0], dxo_sizes_of_rank(call, 0, 3).at[0]);
-
-    dxo_expect(call, 0, DXO_LIST(batch, axes, dxo_plus(call, axes, 1)));
-    dxo_give(call, 0,
-             dxo_join(call, dxo_join(call, DXO_LIST(batch), dxo_from(size, 2)), DXO_LIST(axes)));
-}
-
 void dxo_roi_align(dxo_call *call)
 {
-    dxo_list x = dxo_sizes_of_rank(call, 0, 4), rois = dxo_sizes_of_rank(call, 1, 2);
-    dx_expr count = dxo_same(call, rois.at[0], dxo_sizes_of_rank(call, 2, 1).at[0]);
-
-    dxo_same(call, rois.at[1], dxo_number(call, 4));
-    dxo_give(call, 0,
-             DXO_LIST(count, x.at[1], dxo_number(call, dxo_int(call, "output_height", 1)),
-                      dxo_number(call, dxo_int(call, "output_width", 1))));
-}
-
-void dxo_roi_pool(dxo_call *call)
-{
-    dxo_list x = dxo_sizes_of_rank(call, 0, 4), rois = dxo_sizes_of_rank(call, 1, 2);
-
-    dxo_needed_attribute(call, "pooled_shape");
-    dxo_same(call, rois.at[1], dxo_number(call, 5));
-    dxo_give(call, 0,
-             dxo_join(call, DXO_LIST(rois.at[0], x.at[1]), dxo_ints(call, "pooled_shape", 2, 1)));
+    dxo_expect_indices(call, 2, dxo_number(call, 0), dxo_sizes_of_rank(call, 0, 4).at[0]);
 }

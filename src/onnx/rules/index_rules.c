@@ -1,21 +1,10 @@
 /* Operators that read or write by a tensor of indices. */
 #include "onnx/rules/rules.h"
 
-/* Requires that every index is from -size to size - 1, unless `used` has no elements. */
+/* Requires indices from -size to size - 1, unless `used` has no elements. They are in input 1. */
 static void require_in_range(dxo_call *call, const dxo_value *indices, dxo_list used, dx_expr size)
 {
-    dxo_extremes extremes = dxo_extremes_of(call, indices);
-    dx_expr zero = dxo_number(call, 0);
-
-    /* Whatever the indices are, none fits an empty axis. */
-    if (!dx_is_valid(extremes.greatest) || !dx_is_valid(extremes.least))
-        extremes = (dxo_extremes){zero, zero};
-
-    dx_expr fits = dxo_lt(call, extremes.greatest, size);
-    if (!dxo_is(call, dxo_ge(call, extremes.least, zero), true))
-        fits = dxo_and(call, fits, dxo_ge(call, extremes.least, dxo_sub(call, zero, size)));
-    if (!dxo_is(call, fits, true))
-        dxo_require(call, dxo_or(call, dxo_is_empty(call, used), fits), "an index is out of range");
+    dxo_require_indices(call, 1, indices, dxo_sub(call, dxo_number(call, 0), size), size, used);
 }
 
 /* The place on a small axis that an index picks; false if that is not a constant. */
@@ -34,26 +23,6 @@ static dxo_list integer_elements(dxo_call *call, const dxo_value *value)
     return dxo_integer_bits(value->type) ? dxo_elements(call, value) : (dxo_list){0};
 }
 
-/* The element that an index picks among `extent` that lie `stride` apart. */
-static dx_expr picked_element(dxo_call *call, const dx_expr *elements, size_t extent, size_t stride,
-                              dx_expr index)
-{
-    size_t place;
-
-    if (get_place(call, index, extent, &place))
-        return elements[place * stride];
-    if (extent == 0 || extent > DXO_MOST_CANDIDATES)
-        return DXO_NOT_KNOWN;
-
-    dx_expr position = dxo_from_start(call, index, dxo_number(call, (int64_t)extent));
-    dx_expr picked = elements[0];
-
-    for (place = 1; place < extent; place++)
-        picked = dxo_select(call, dxo_equals(call, position, (int64_t)place),
-                            elements[place * stride], picked);
-    return picked;
-}
-
 static const dx_expr *gathered_along(dxo_call *call, const dxo_value *y, size_t axis)
 {
     const dxo_value *data = call->inputs[0];
@@ -69,9 +38,11 @@ static const dx_expr *gathered_along(dxo_call *call, const dxo_value *y, size_t 
 
     for (size_t i = 0; i < count; i++) {
         size_t row = i / stride / indices.count;
+        dx_expr index =
+            dxo_from_start(call, indices.at[i / stride % indices.count], data->sizes.at[axis]);
 
-        elements[i] = picked_element(call, known.at + row * extent * stride + i % stride, extent,
-                                     stride, indices.at[i / stride % indices.count]);
+        elements[i] =
+            dxo_pick(call, known.at + row * extent * stride + i % stride, extent, stride, index);
     }
     return elements;
 }
@@ -156,6 +127,20 @@ static const dx_expr *scattered(dxo_call *call, locator *locate)
     return elements;
 }
 
+/* Indices that are looked up in a table of indices. */
+static dxo_profile gathered_profile(dxo_call *call, size_t axis)
+{
+    dxo_profile table = dxo_profile_of(call, call->inputs[0]), indices = call->inputs[1]->profile;
+    dx_expr index = indices.element, size = call->inputs[0]->sizes.at[axis];
+
+    if (table.axis != axis)
+        return (dxo_profile){0};
+    index = dxo_select(call, dxo_at_least(call, index, 0), index, dxo_add(call, index, size));
+    return (dxo_profile){
+        dx_is_valid(index) ? dxo_substitute(call, table.element, dxo_position(call), index) : index,
+        axis + indices.axis};
+}
+
 void dxo_gather(dxo_call *call)
 {
     dxo_list data = dxo_sizes(call, 0), indices = dxo_sizes(call, 1);
@@ -166,6 +151,8 @@ void dxo_gather(dxo_call *call)
     dxo_list front = dxo_join(call, dxo_before(data, axis), indices);
     dxo_value *y = dxo_give(call, 0, dxo_join(call, front, dxo_from(data, axis + 1)));
     y->elements = gathered_along(call, y, axis);
+    if (!y->elements && indices.count > 0 && dxo_integer_bits(y->type))
+        y->profile = gathered_profile(call, axis);
 }
 
 /* Indices that pick one element each: they may be shorter than the data on the other axes. */
@@ -199,28 +186,67 @@ void dxo_scatter_elements(dxo_call *call)
     y->elements = scattered(call, locate_element);
 }
 
+/* The indices at one place of each tuple; nothing is known of them unless the tuples are stored,
+ * small, or joined from columns. */
+static const dxo_value *column_of(dxo_call *call, const dxo_value *tuples, size_t place,
+                                  size_t length)
+{
+    dxo_value *column = dxo_unknown(call, tuples->type);
+    dxo_list elements = dxo_elements(call, tuples);
+    int64_t count;
+
+    if (length == 1 || tuples->columns)
+        return length == 1 ? tuples : tuples->columns[place];
+    if (!elements.at && tuples->stored &&
+        dx_get_constant(call->cx, dxo_product(call, tuples->sizes), &count) &&
+        count <= DX_ONNX_MAX_INDICES)
+        elements =
+            (dxo_list){dxo_stored_elements(call, tuples->stored, (size_t)count), (size_t)count};
+    for (size_t i = place; elements.at && i < elements.count; i += length) {
+        dx_expr index = elements.at[i];
+
+        column->extremes =
+            (dxo_extremes){i > place ? dxo_min(call, column->extremes.least, index) : index,
+                           i > place ? dxo_max(call, column->extremes.greatest, index) : index};
+    }
+    return column;
+}
+
+/* The specification needs equal batches. ONNX Runtime shares the tuples out evenly among the
+ * data's. */
+static void require_batches(dxo_call *call, dxo_list data, dxo_list tuples)
+{
+    dx_expr batch = dxo_product(call, data), count = dxo_product(call, tuples);
+
+    if (!dx_is_same(batch, dxo_product(call, dxo_before(tuples, data.count))))
+        dxo_require(call,
+                    dxo_or(call, dxo_is_empty(call, tuples),
+                           dxo_and(call, dxo_at_least(call, batch, 1),
+                                   dxo_equals(call,
+                                              dxo_mod(call, count,
+                                                      dxo_max(call, batch, dxo_number(call, 1))),
+                                              0))),
+                    "the batches of the data and the indices do not fit");
+}
+
 /* The shape of the slices that tuples of indices pick: indices[:-1] + data[batch + k:]. */
 static dxo_list picked_slices(dxo_call *call, int64_t batch_count)
 {
     dxo_list data = dxo_sizes(call, 0), indices = dxo_sizes_of_least_rank(call, 1, 1);
     size_t last = indices.count - 1;
-    int64_t tuple = dxo_constants(call, dxo_from(indices, last)).dims[0];
+    int64_t tuple = dxo_constant_axes(call, dxo_from(indices, last), data.count + 1).dims[0];
 
     if (batch_count < 0 || batch_count > (int64_t)last || tuple > (int64_t)data.count - batch_count)
         dxo_refuse(call, "%lld batch axes and %lld indices do not fit these ranks",
                    (long long)batch_count, (long long)tuple);
 
-    size_t first = (size_t)batch_count, end = first + (size_t)tuple;
-    dxo_list slices = dxo_join(call, dxo_before(indices, last), dxo_from(data, end));
-    const dxo_value *tuples = call->inputs[1];
+    size_t first = (size_t)batch_count, length = (size_t)tuple;
+    dxo_list slices = dxo_join(call, dxo_before(indices, last), dxo_from(data, first + length));
 
-    for (size_t i = 0; i < first; i++)
-        dxo_same(call, data.at[i], indices.at[i]);
-    if (tuple == 1)
-        require_in_range(call, tuples, slices, data.at[first]);
-    else if (tuples->part_count == (size_t)tuple)
-        for (size_t i = 0; i < tuples->part_count; i++)
-            require_in_range(call, tuples->parts[i], slices, data.at[first + i]);
+    require_batches(call, dxo_before(data, first), dxo_before(indices, last));
+    for (size_t i = 0; i < length; i++)
+        require_in_range(call, column_of(call, call->inputs[1], i, length), slices,
+                         data.at[first + i]);
     return slices;
 }
 
@@ -250,6 +276,10 @@ void dxo_tensor_scatter(dxo_call *call)
     dxo_require(call, dxo_le(call, update.at[axis], cache.at[axis]),
                 "the update is longer than the cache");
     dxo_expect(call, 2, dxo_before(cache, 1));
+    dxo_expect_indices(call, 2, dxo_number(call, 0),
+                       dxo_text_is(call, "mode", "circular")
+                           ? dxo_number(call, INT64_MAX)
+                           : dxo_plus(call, dxo_sub(call, cache.at[axis], update.at[axis]), 1));
 }
 
 void dxo_reverse_sequence(dxo_call *call)
@@ -258,4 +288,6 @@ void dxo_reverse_sequence(dxo_call *call)
 
     dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
     dxo_expect(call, 1, DXO_LIST(x.at[dxo_axis(call, dxo_int(call, "batch_axis", 1), 2)]));
+    dxo_expect_indices(call, 1, dxo_number(call, 0),
+                       dxo_plus(call, x.at[dxo_axis(call, dxo_int(call, "time_axis", 0), 2)], 1));
 }

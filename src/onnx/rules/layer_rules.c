@@ -16,15 +16,6 @@ void dxo_batch_normalization(dxo_call *call)
         dxo_give(call, i, channels);
 }
 
-void dxo_instance_normalization(dxo_call *call)
-{
-    dxo_give_like(call, 0, dxo_input(call, 0));
-
-    dx_expr channels = dxo_sizes_of_least_rank(call, 0, 2).at[1];
-    dxo_expect(call, 1, DXO_LIST(channels));
-    dxo_expect(call, 2, DXO_LIST(channels));
-}
-
 /* Before opset 21 there was a scale for each group, not each channel. */
 void dxo_group_normalization(dxo_call *call)
 {
@@ -50,9 +41,9 @@ static size_t give_normalized(dxo_call *call)
         const dxo_value *factor = call->inputs[i];
 
         /* ONNX Runtime takes any shape with as many elements as are normalized. */
-        if (factor && factor->has_rank &&
-            !dxo_proves(call, dxo_eq(call, dxo_product(call, factor->sizes),
-                                     dxo_product(call, dxo_from(x, axis)))))
+        if (factor &&
+            !(factor->has_rank && dxo_proves(call, dxo_eq(call, dxo_product(call, factor->sizes),
+                                                          dxo_product(call, dxo_from(x, axis))))))
             dxo_expect_to_broadcast(call, i, x);
     }
     return axis;
@@ -94,6 +85,7 @@ static void give_recurrence(dxo_call *call, int64_t gates)
     dxo_expect(call, 2, DXO_LIST(directions, rows, hidden));
     dxo_expect(call, 3, DXO_LIST(directions, dxo_mul(call, rows, dxo_number(call, 2))));
     dxo_expect(call, 4, DXO_LIST(batch));
+    dxo_expect_indices(call, 4, dxo_number(call, 0), dxo_plus(call, length, 1));
     dxo_expect(call, 5, state);
     dxo_expect(call, 6, state);
     dxo_expect(call, 7, DXO_LIST(directions, dxo_mul(call, hidden, dxo_number(call, 3))));
@@ -157,6 +149,22 @@ static attended give_attended(dxo_call *call, size_t rank)
     return (attended){q, k, v};
 }
 
+/* ONNX Runtime stretches neither of a mask's last two axes, and pads none. The specification does,
+ * which is allowed where the model plainly means it: for a size that is a constant. */
+static void expect_mask(dxo_call *call, dxo_list scores)
+{
+    dxo_list mask = dxo_sizes_of_least_rank(call, 3, 1);
+    dx_expr keys = mask.at[mask.count - 1], total = scores.at[WIDTH];
+    bool may_be_short = dxo_is(call, keys, 1) || dxo_optional_input(call, 6) ||
+                        dx_kind_of(call->cx, dxo_sub(call, keys, total)) == DX_KIND_CONSTANT;
+
+    dxo_require(call, dxo_apply(call, may_be_short ? DX_KIND_LE : DX_KIND_EQ, keys, total),
+                "the mask does not fit the keys");
+    if (mask.count > 1 && !dxo_is(call, mask.at[mask.count - 2], 1))
+        dxo_same(call, mask.at[mask.count - 2], scores.at[LENGTH]);
+    dxo_expect_to_broadcast(call, 3, dxo_replace(call, scores, WIDTH, keys));
+}
+
 void dxo_attention(dxo_call *call)
 {
     attended given = give_attended(call, dxo_sizes(call, 0).count);
@@ -165,14 +173,15 @@ void dxo_attention(dxo_call *call)
     dx_expr total = dxo_size(call, dxo_add(call, past, given.key.at[LENGTH]));
     dxo_list scores = dxo_replace(call, given.query, WIDTH, total);
 
-    /* A mask that is too short is padded. */
-    dxo_expect_to_broadcast(call, 3, dxo_replace(call, scores, WIDTH, DXO_NOT_KNOWN));
+    if (dxo_optional_input(call, 3))
+        expect_mask(call, scores);
     dxo_expect(call, 4, dxo_replace(call, given.key, LENGTH, past));
     dxo_expect(call, 5, dxo_replace(call, given.value, LENGTH, past));
     dxo_expect(call, 6, dxo_before(scores, 1));
+    dxo_expect_indices(call, 6, dxo_number(call, 0), dxo_plus(call, total, 1));
     dxo_give(call, 1, dxo_replace(call, given.key, LENGTH, total));
     dxo_give(call, 2, dxo_replace(call, given.value, LENGTH, total));
-    dxo_give(call, 3, scores)->type = call->types[0];
+    dxo_give(call, 3, scores);
 }
 
 void dxo_linear_attention(dxo_call *call)
@@ -195,5 +204,18 @@ void dxo_rotary_embedding(dxo_call *call)
     dxo_give_like(call, 0, dxo_input(call, 0));
 
     dxo_list x = by_heads(call, 0, dxo_sizes(call, 0).count, "num_heads");
-    dxo_expect_to_broadcast(call, 3, DXO_LIST(x.at[BATCH], x.at[LENGTH]));
+    int64_t given = dxo_int(call, "rotary_embedding_dim", 0);
+    dx_expr rotated = given > 0 ? dxo_number(call, given) : x.at[WIDTH];
+    dx_expr half = dxo_floordiv(call, rotated, dxo_number(call, 2));
+    bool has_positions = dxo_optional_input(call, 3);
+    dx_expr rows = has_positions ? dxo_sizes_of_rank(call, 1, 2).at[0] : x.at[LENGTH];
+    dxo_list cache = has_positions ? DXO_LIST(rows, half) : DXO_LIST(x.at[BATCH], rows, half);
+
+    dxo_require(call, dxo_le(call, rotated, x.at[WIDTH]),
+                "rotary_embedding_dim is wider than a head");
+    dxo_require(call, dxo_le(call, x.at[LENGTH], rows), "the sequence is longer than the caches");
+    dxo_expect(call, 1, cache);
+    dxo_expect(call, 2, cache);
+    dxo_expect(call, 3, DXO_LIST(x.at[BATCH], x.at[LENGTH]));
+    dxo_expect_indices(call, 3, dxo_number(call, 0), rows);
 }

@@ -2,15 +2,25 @@
 
 static void give_product(dxo_call *call, size_t left, size_t right)
 {
-    dxo_sizes(call, left);
-    dxo_sizes(call, right);
+    dxo_give_shape(call, 0,
+                   dxo_of_shapes(call, dx_matmul, dxo_input(call, left)->shape,
+                                 dxo_input(call, right)->shape));
+}
 
-    dx_expr a = call->inputs[left]->shape, b = call->inputs[right]->shape;
-    dx_expr *shape = dxo_recall(call, DXO_MATMUL, a, b);
+/* A scale or zero point is one number, or one for each row of `a` or column of `b`. */
+static void expect_per_line(dxo_call *call, size_t index, size_t matrix, bool is_per_column)
+{
+    if (!dxo_optional_input(call, index) ||
+        dxo_is(call, dxo_product(call, dxo_sizes(call, index)), 1))
+        return;
 
-    if (!dx_is_valid(*shape))
-        *shape = dxo_accept(call, dx_matmul(call->scope, a, b, dxo_origin(call)));
-    dxo_give_shape(call, 0, *shape);
+    dxo_list sizes = dxo_sizes_of_least_rank(call, matrix, 2);
+    size_t kept = sizes.count - 2 + is_per_column, summed = sizes.count - 1 - is_per_column;
+
+    if (call->inputs[index]->sizes.count == 1)
+        dxo_expect_one_or_each(call, index, sizes.at[kept]);
+    else
+        dxo_expect_to_broadcast(call, index, dxo_replace(call, sizes, summed, dxo_number(call, 1)));
 }
 
 void dxo_matmul(dxo_call *call)
@@ -18,9 +28,22 @@ void dxo_matmul(dxo_call *call)
     give_product(call, 0, 1);
 }
 
+void dxo_integer_matmul(dxo_call *call)
+{
+    give_product(call, 0, 1);
+    expect_per_line(call, 2, 0, false);
+    expect_per_line(call, 3, 1, true);
+}
+
+/* Each matrix, and then the result, has a scale and a zero point. */
 void dxo_quantized_matmul(dxo_call *call)
 {
     give_product(call, 0, 3);
+    for (size_t i = 0; i < 2; i++) {
+        expect_per_line(call, 1 + i, 0, false);
+        expect_per_line(call, 4 + i, 3, true);
+        dxo_expect_one_or_each(call, 6 + i, dxo_number(call, 1));
+    }
 }
 
 void dxo_gemm(dxo_call *call)
@@ -39,17 +62,12 @@ void dxo_einsum(dxo_call *call)
     dx_text equation = dxo_needed_attribute(call, "equation")->text;
     dx_expr *shapes = DXO_NEW(call->arena, dx_expr, call->input_count);
 
-    for (size_t i = 0; i < call->input_count; i++)
-        shapes[i] = dxo_pack(call, dxo_sizes(call, i));
+    for (size_t i = 0; i < call->input_count; i++) {
+        shapes[i] = dxo_input(call, i)->shape;
+        if (!dx_is_valid(shapes[i]))
+            dxo_give_up(call);
+    }
 
     dx_expr shape = dx_einsum(call->scope, equation, shapes, call->input_count, dxo_origin(call));
     dxo_give_shape(call, 0, dxo_accept(call, shape));
-}
-
-void dxo_determinant(dxo_call *call)
-{
-    dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
-
-    dxo_same(call, x.at[x.count - 2], x.at[x.count - 1]);
-    dxo_give(call, 0, dxo_before(x, x.count - 2));
 }

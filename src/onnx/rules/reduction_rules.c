@@ -1,27 +1,23 @@
 /* Operators that drop or shorten axes. */
 #include "onnx/rules/rules.h"
 
-static dxo_value *give_reduced(dxo_call *call, dxo_list x, const bool *is_reduced)
+static dxo_value *give_reduced(dxo_call *call, dx_dims axes)
 {
-    bool keeps_axes = dxo_int(call, "keepdims", 1);
-    dx_expr sizes[DX_MAX_RANK];
-    size_t rank = 0;
+    dxo_axes_function *reduce = dxo_int(call, "keepdims", 1) ? dx_reduce_keepdims : dx_reduce;
 
-    for (size_t i = 0; i < x.count; i++)
-        if (!is_reduced[i] || keeps_axes)
-            sizes[rank++] = is_reduced[i] ? dxo_number(call, 1) : x.at[i];
-    return dxo_give(call, 0, (dxo_list){sizes, rank});
+    return dxo_give_shape(call, 0, dxo_along(call, reduce, call->inputs[0]->shape, axes));
 }
 
-/* In order, and only where no narrow integer could wrap around. */
-static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, const bool *is_reduced)
+static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, dx_dims axes)
 {
-    dxo_formula *formula = DXO_STANDARD(call)->formula;
-    dxo_list known = formula ? dxo_elements(call, x) : (dxo_list){0};
+    dx_kind kind = call->row->kind;
+    dxo_list known = kind != DX_KIND_INVALID ? dxo_elements(call, x) : (dxo_list){0};
+    bool is_reduced[DX_MAX_RANK] = {false};
 
-    if (known.count == 0 ||
-        (dxo_integer_bits(x->type) && x->type != DXO_INT64 && x->type != DXO_INT32))
+    if (known.count == 0)
         return NULL;
+    for (size_t i = 0; i < axes.rank; i++)
+        is_reduced[axes.dims[i]] = true;
 
     dx_expr *results = DXO_NEW(call->arena, dx_expr, known.count);
     for (size_t i = 0; i < known.count; i++) {
@@ -37,43 +33,40 @@ static const dx_expr *reduced_elements(dxo_call *call, const dxo_value *x, const
                 place = place * dxo_extent(call, x, axis) + coordinate;
         }
         results[place] =
-            is_first ? known.at[i] : formula(call, x->type, results[place], known.at[i]);
+            is_first ? known.at[i] : dxo_compute(call, kind, x->type, results[place], known.at[i]);
     }
     return results;
 }
 
 void dxo_reduction(dxo_call *call)
 {
-    const dxo_value *data = dxo_input(call, 0);
-    dxo_list axes = dxo_integers_or_attribute(call, 1, "axes");
-    bool reduces_all = axes.count == 0 && !dxo_int(call, "noop_with_empty_axes", 0);
-    bool is_reduced[DX_MAX_RANK];
+    const dxo_value *x = dxo_input(call, 0);
+    dxo_list named = dxo_integers_or_attribute(call, 1, "axes");
+    dx_dims axes = dxo_axis_set(call, named, x);
 
-    if (reduces_all && !data->has_rank && !dxo_int(call, "keepdims", 1)) {
-        dxo_give(call, 0, DXO_SCALAR);
-        return;
+    if (named.count == 0 && !dxo_int(call, "noop_with_empty_axes", 0)) {
+        if (!x->has_rank && !dxo_int(call, "keepdims", 1)) {
+            dxo_give(call, 0, DXO_SCALAR);
+            return;
+        }
+
+        int64_t *all = DXO_NEW(call->arena, int64_t, dxo_sizes(call, 0).count);
+        for (axes.dims = all; axes.rank < x->sizes.count; axes.rank++)
+            all[axes.rank] = (int64_t)axes.rank;
     }
 
-    dxo_list x = dxo_sizes(call, 0);
-    dx_dims named = dxo_constants(call, axes);
-
-    memset(is_reduced, reduces_all, sizeof is_reduced);
-    for (size_t i = 0; i < named.rank; i++)
-        is_reduced[dxo_axis(call, named.dims[i], x.count)] = true;
-    give_reduced(call, x, is_reduced)->elements = reduced_elements(call, data, is_reduced);
+    give_reduced(call, axes)->elements = reduced_elements(call, x, axes);
 }
 
 void dxo_arg_reduction(dxo_call *call)
 {
-    dxo_list x = dxo_sizes(call, 0);
-    bool is_reduced[DX_MAX_RANK] = {false};
-    size_t axis = dxo_axis(call, dxo_int(call, "axis", 0), x.count);
+    int64_t axis = dxo_int(call, "axis", 0);
+    const dxo_value *x = dxo_input(call, 0), *y = give_reduced(call, (dx_dims){&axis, 1});
+    dx_expr is_empty = y->has_rank ? dxo_is_empty(call, y->sizes)
+                                   : dxo_equals(call, dx_numel(call->cx, y->shape), 0);
+    dx_expr size = dxo_simplify(call, dx_dim(call->cx, x->shape, axis));
 
-    is_reduced[axis] = true;
-    dxo_require(call,
-                dxo_or(call, dxo_is_empty(call, give_reduced(call, x, is_reduced)->sizes),
-                       dxo_at_least(call, x.at[axis], 1)),
-                "the axis is empty");
+    dxo_require(call, dxo_or(call, is_empty, dxo_at_least(call, size, 1)), "the axis is empty");
 }
 
 void dxo_global_pool(dxo_call *call)
@@ -108,6 +101,8 @@ void dxo_loss(dxo_call *call)
     dxo_list scores = dxo_sizes_of_least_rank(call, 0, 2), labels = dxo_remove(call, scores, 1);
     dxo_expect(call, 1, labels);
     dxo_expect(call, 2, DXO_LIST(scores.at[1]));
+    if (!dxo_optional_attribute(call, "ignore_index"))
+        dxo_expect_indices(call, 1, dxo_sub(call, dxo_number(call, 0), scores.at[1]), scores.at[1]);
     if (!is_reduced)
         dxo_give(call, 0, labels);
     dxo_give(call, 1, scores);

@@ -10,48 +10,158 @@ static dx_expr copy_if_zero(dxo_call *call, const dxo_value *x, dx_expr element,
         return element;
     if (dxo_proves(call, dxo_ne(call, element, zero)))
         return element;
-    if (!x->has_rank)
-        return DXO_NOT_KNOWN;
+    if (!x->has_rank) {
+        dx_expr copied = dx_list_sum(
+            call->cx, dx_list_slice(call->cx, x->shape, (int64_t)axis, (int64_t)axis + 1, 1));
+        dx_expr has_axis = dxo_at_least(call, dx_rank(call->cx, x->shape), (int64_t)axis + 1);
+
+        dxo_require(call, dxo_or(call, dxo_ne(call, element, zero), has_axis),
+                    "a 0 in the target has no size to copy");
+        return dxo_select(call, dxo_eq(call, element, zero), copied, element);
+    }
     if (axis < x->sizes.count)
         return dxo_select(call, dxo_eq(call, element, zero), x->sizes.at[axis], element);
     dxo_require(call, dxo_ne(call, element, zero), "a 0 in the target has no size to copy");
     return element;
 }
 
-/* The axis whose element is -1, or the rank if there is none. */
+/* The product of the sizes that are not 0. */
+static dx_expr nonzero_product(dxo_call *call, dxo_list sizes)
+{
+    dx_expr product = dxo_number(call, 1);
+
+    for (size_t i = 0; i < sizes.count; i++)
+        product = dxo_mul(call, product,
+                          dxo_simplify(call, dxo_max(call, sizes.at[i], dxo_number(call, 1))));
+    return product;
+}
+
+/*
+ * What a -1 beside the `others` stands for, with its requirements unless `has_none` holds. With
+ * `allowzero`, ONNX Runtime takes an empty tensor beside a 0, and then leaves out the zeros on both
+ * sides. Sizes that are on both sides cancel in either case.
+ */
+static dx_expr hole_size(dxo_call *call, const dxo_value *x, dxo_list others, dx_expr has_none)
+{
+    dxo_list source = x->has_rank ? x->sizes : DXO_LIST(dx_numel(call->cx, x->shape));
+    dx_expr has_zero = dxo_is_empty(call, others), is_empty = dxo_is_empty(call, source);
+    bool takes_zero = x->has_rank && dxo_int(call, "allowzero", 0);
+
+    for (size_t i = others.count; i-- > 0;) {
+        size_t k = 0;
+
+        while (k < source.count && !dx_is_same(source.at[k], others.at[i]))
+            k++;
+        if (k < source.count) {
+            source = dxo_remove(call, source, k);
+            others = dxo_remove(call, others, i);
+        }
+    }
+
+    dx_expr divisor = nonzero_product(call, others), count = dxo_product(call, source);
+    dx_expr fits = dxo_not(call, takes_zero ? dxo_is_empty(call, others) : has_zero);
+
+    if (takes_zero) {
+        fits = dxo_or(call, fits, is_empty);
+        count = dxo_select(call, has_zero, nonzero_product(call, source), count);
+    }
+    dxo_require(call, dxo_or(call, has_none, fits), "a -1 stands beside a size of 0");
+    dxo_require(call, dxo_or(call, has_none, dxo_equals(call, dxo_mod(call, count, divisor), 0)),
+                "the elements do not divide by the sizes beside the -1");
+    return dxo_floordiv(call, count, divisor);
+}
+
+/* A target of which any one element may turn out to be the -1. */
+static dx_expr reshaped_around_any(dxo_call *call, const dxo_value *x, dxo_list target)
+{
+    dx_expr *sizes = dxo_copy(call, target), holes = dxo_number(call, 0);
+
+    for (size_t i = 0; i < target.count; i++) {
+        dx_expr is_hole = dxo_simplify(call, dxo_equals(call, target.at[i], -1));
+
+        holes = dxo_add(call, holes, dxo_convert(call, is_hole, DXO_BOOL, DXO_INT64));
+        sizes[i] = dxo_size(call, dxo_select(call, is_hole, dxo_number(call, 1), target.at[i]));
+    }
+
+    dxo_list others = {sizes, target.count};
+    dx_expr has_none = dxo_equals(call, holes, 0), solved = hole_size(call, x, others, has_none);
+
+    dxo_require(call, dxo_le(call, holes, dxo_number(call, 1)), "the target has more than one -1");
+    dxo_require(call,
+                dxo_or(call, dxo_not(call, has_none),
+                       dxo_eq(call, dx_numel(call->cx, x->shape), dxo_product(call, others))),
+                "the target has another count of elements");
+    for (size_t i = 0; i < target.count; i++)
+        sizes[i] = dxo_select(call, dxo_simplify(call, dxo_equals(call, target.at[i], -1)), solved,
+                              sizes[i]);
+    return dxo_tensor(call, 0, others)->shape;
+}
+
+/* The axis whose element is -1; the rank if there is none, and SIZE_MAX if several may be. */
 static size_t find_hole(dxo_call *call, dxo_list target)
 {
+    size_t found = target.count;
+
     for (size_t i = 0; i < target.count; i++)
         if (dxo_is(call, target.at[i], -1))
             return i;
     for (size_t i = 0; i < target.count; i++)
-        if (dx_is_valid(target.at[i]) && !dxo_proves(call, dxo_at_least(call, target.at[i], 0)) &&
-            dxo_decide(call, dxo_equals(call, target.at[i], -1)))
-            return i;
-    return target.count;
+        if (dx_is_valid(target.at[i]) && !dxo_proves(call, dxo_at_least(call, target.at[i], 0)))
+            found = found == target.count ? i : SIZE_MAX;
+    return found >= target.count || dxo_decide(call, dxo_equals(call, target.at[found], -1))
+               ? found
+               : target.count;
 }
 
-static dx_expr reshaped(dxo_call *call, const dxo_value *x, dxo_list target, bool allows_zero)
+static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
 {
+    const dxo_value *x = call->inputs[0];
     size_t hole = find_hole(call, target);
     dx_expr *sizes = dxo_copy(call, target);
 
     for (size_t i = 0; i < target.count; i++) {
-        if (i == hole) {
-            sizes[i] = dx_is_valid(x->shape) ? dx_hole(call->cx) : dxo_size(call, DXO_NOT_KNOWN);
+        if (i == hole)
             continue;
-        }
-        dxo_require(call, dxo_at_least(call, sizes[i], 0),
-                    "the target has a negative size besides its one -1");
+        if (dx_is_valid(sizes[i]))
+            dxo_require(call, dxo_at_least(call, sizes[i], hole == SIZE_MAX ? -1 : 0),
+                        "the target has a negative size besides its one -1");
         if (!allows_zero && dx_is_valid(sizes[i]))
             sizes[i] = copy_if_zero(call, x, sizes[i], i);
-        sizes[i] = dxo_size(call, sizes[i]);
+        if (hole != SIZE_MAX || !dx_is_valid(sizes[i]))
+            sizes[i] = dxo_size(call, sizes[i]);
     }
+    target.at = sizes;
+    if (hole == SIZE_MAX)
+        return reshaped_around_any(call, x, target);
+    if (hole < target.count) {
+        dxo_list others = dxo_remove(call, target, hole);
+        bool may_have_zero =
+            allows_zero && x->has_rank && !dxo_is(call, dxo_is_empty(call, others), false);
 
-    dx_expr shape = dxo_pack(call, (dxo_list){sizes, target.count});
+        sizes[hole] = dx_hole(call->cx);
+        if (may_have_zero || !dx_is_valid(x->shape))
+            return dxo_tensor(call, 0,
+                              dxo_replace(call, target, hole,
+                                          hole_size(call, x, others, dx_boolean(call->cx, false))))
+                ->shape;
+    }
+    call->is_unchecked |= !dx_is_valid(x->shape);
     if (!dx_is_valid(x->shape))
-        return shape;
-    return dxo_accept(call, dx_reshape(call->scope, x->shape, shape, dxo_origin(call)));
+        return dxo_pack(call, target);
+    return dxo_accept(call,
+                      dx_reshape(call->scope, x->shape, dxo_pack(call, target), dxo_origin(call)));
+}
+
+static dx_expr reshaped_copying_zeros(dxo_call *call, dx_expr shape, dx_expr target)
+{
+    (void)shape;
+    return reshaped(call, dxo_unpack(call, target), false);
+}
+
+static dx_expr reshaped_allowing_zeros(dxo_call *call, dx_expr shape, dx_expr target)
+{
+    (void)shape;
+    return reshaped(call, dxo_unpack(call, target), true);
 }
 
 void dxo_reshape(dxo_call *call)
@@ -59,120 +169,117 @@ void dxo_reshape(dxo_call *call)
     const dxo_value *x = dxo_input(call, 0);
     dxo_list target = dxo_integers(call, 1);
     bool allows_zero = dxo_int(call, "allowzero", 0);
-    dx_expr key = dx_list(call->cx, target.at, target.count), unshared = DXO_NOT_KNOWN;
-    dx_expr *shape = &unshared;
+    dx_expr packed = dxo_pack(call, target);
 
-    if (x->kind != DXO_TENSOR)
-        dxo_sizes(call, 0);
-    /* What is not known may differ from one node to the next. */
-    if (dx_is_valid(key) && dx_is_valid(x->shape))
-        shape =
-            dxo_recall(call, allows_zero ? DXO_RESHAPE_ALLOWING_ZERO : DXO_RESHAPE, x->shape, key);
-    if (!dx_is_valid(*shape))
-        *shape = reshaped(call, x, target, allows_zero);
-    dxo_keep_elements(call, dxo_give_shape(call, 0, *shape), x);
+    /* What is not known may differ from one node to the next, and so is not remembered. */
+    dx_expr shape =
+        dx_is_valid(packed) && dx_is_valid(x->shape)
+            ? dxo_derive(call, allows_zero ? reshaped_allowing_zeros : reshaped_copying_zeros,
+                         x->shape, packed)
+            : reshaped(call, target, allows_zero);
+    dxo_keep_elements(call, dxo_give_shape(call, 0, shape), x);
 }
 
 void dxo_flatten(dxo_call *call)
 {
+    const dxo_value *x = dxo_input(call, 0);
     int64_t axis = dxo_int(call, "axis", 1);
+    dx_expr rank =
+        x->has_rank ? dxo_number(call, (int64_t)x->sizes.count) : dx_rank(call->cx, x->shape);
+    dx_expr rows = dx_list_product(call->cx, dx_list_slice(call->cx, x->shape, INT64_MIN, axis, 1));
+    dx_expr columns =
+        dx_list_product(call->cx, dx_list_slice(call->cx, x->shape, axis, INT64_MAX, 1));
 
-    if (!dxo_input(call, 0)->has_rank) {
-        dxo_give(call, 0, DXO_LIST(DXO_NOT_KNOWN, DXO_NOT_KNOWN));
-        return;
-    }
-
-    dxo_list x = dxo_sizes(call, 0);
-    size_t first = axis == (int64_t)x.count ? x.count : dxo_axis(call, axis, x.count);
-    dx_expr rows = dxo_product(call, dxo_before(x, first));
-    dx_expr columns = dxo_product(call, dxo_from(x, first));
-
-    dxo_keep_elements(call, dxo_give(call, 0, DXO_LIST(rows, columns)), call->inputs[0]);
+    dxo_require(call,
+                axis < 0 ? dxo_at_least(call, dxo_plus(call, rank, axis), 0)
+                         : dxo_at_least(call, rank, axis),
+                "the axis is out of range");
+    dxo_keep_elements(call, dxo_give(call, 0, DXO_LIST(rows, columns)), x);
 }
 
 void dxo_squeeze(dxo_call *call)
 {
-    dxo_list x = dxo_sizes(call, 0), axes = dxo_integers_or_attribute(call, 1, "axes");
-    dx_dims named = dxo_constants(call, axes);
-    bool is_dropped[DX_MAX_RANK] = {false};
-    dx_expr kept[DX_MAX_RANK];
-    size_t rank = 0;
+    const dxo_value *x = dxo_input(call, 0);
+    dx_dims axes = dxo_axis_set(call, dxo_integers_or_attribute(call, 1, "axes"), x);
+    int64_t ones[DX_MAX_RANK];
 
-    for (size_t i = 0; i < named.rank; i++) {
-        size_t axis = dxo_axis(call, named.dims[i], x.count);
-
-        dxo_same(call, x.at[axis], dxo_number(call, 1));
-        is_dropped[axis] = true;
+    if (axes.rank == 0) {
+        axes.dims = ones;
+        for (size_t i = 0; i < dxo_sizes(call, 0).count; i++)
+            if (dxo_decide(call, dxo_equals(call, x->sizes.at[i], 1)))
+                ones[axes.rank++] = (int64_t)i;
     }
-    for (size_t i = 0; i < x.count; i++)
-        if (named.rank > 0 ? !is_dropped[i] : !dxo_decide(call, dxo_equals(call, x.at[i], 1)))
-            kept[rank++] = x.at[i];
-    dxo_keep_elements(call, dxo_give(call, 0, (dxo_list){kept, rank}), call->inputs[0]);
+    dxo_keep_elements(call,
+                      dxo_give_shape(call, 0, dxo_along(call, dx_squeeze_axes, x->shape, axes)), x);
 }
 
 void dxo_unsqueeze(dxo_call *call)
 {
-    dxo_list x = dxo_sizes(call, 0), axes = dxo_integers_or_attribute(call, 1, "axes");
-    size_t rank = x.count + axes.count, taken = 0;
+    const dxo_value *x = dxo_input(call, 0);
+    dxo_list named = dxo_integers_or_attribute(call, 1, "axes");
+    dx_dims axes = dxo_constant_axes(call, named, x->has_rank ? x->sizes.count + named.count : 0);
 
-    if (!axes.at)
+    if (!named.at)
         dxo_refuse(call, "it needs its axes");
-    dxo_check_rank(call, rank);
-
-    const size_t *added = dxo_axes(call, axes, axes.count, rank);
-    dx_expr *sizes = DXO_NEW(call->arena, dx_expr, rank);
-
-    for (size_t i = 0; i < axes.count; i++)
-        sizes[added[i]] = dxo_number(call, 1);
-    for (size_t i = 0; i < rank && taken < x.count; i++)
-        if (!dx_is_valid(sizes[i]))
-            sizes[i] = x.at[taken++];
-    dxo_keep_elements(call, dxo_give(call, 0, (dxo_list){sizes, rank}), call->inputs[0]);
+    dxo_keep_elements(
+        call, dxo_give_shape(call, 0, dxo_along(call, dx_unsqueeze_axes, x->shape, axes)), x);
 }
 
 void dxo_transpose(dxo_call *call)
 {
-    const dxo_attribute *given = dxo_optional_attribute(call, "perm");
-    dxo_list x = given ? dxo_sizes_of_rank(call, 0, given->integers.rank) : dxo_sizes(call, 0);
-
-    dxo_check_rank(call, x.count);
-
-    const size_t *perm =
-        given ? dxo_axes(call, dxo_ints(call, "perm", x.count, 0), x.count, x.count) : NULL;
+    const dxo_attribute *perm = dxo_optional_attribute(call, "perm");
+    const dxo_value *x = dxo_input(call, 0);
+    dx_expr shape =
+        perm ? dxo_along(call, dx_permute, x->shape, perm->integers)
+             : dxo_simplify(call, dx_list_slice(call->cx, x->shape, INT64_MAX, INT64_MIN, -1));
+    dxo_value *y = perm && !dx_is_valid(shape)
+                       ? dxo_give(call, 0, dxo_filled(call, perm->integers.rank, DXO_NOT_KNOWN))
+                       : dxo_give_shape(call, 0, shape);
     dxo_reading readings[DX_MAX_RANK];
-    dx_expr sizes[DX_MAX_RANK];
+    size_t rank = x->sizes.count;
 
-    for (size_t i = 0; i < x.count; i++) {
-        readings[i] = (dxo_reading){perm ? perm[i] : x.count - 1 - i, 0, 1};
-        sizes[i] = x.at[readings[i].axis];
+    for (size_t i = 0; i < rank; i++) {
+        readings[i] =
+            (dxo_reading){perm ? dxo_axis(call, perm->integers.dims[i], rank) : rank - 1 - i, 0, 1};
+        if (readings[i].axis == x->profile.axis)
+            y->profile = (dxo_profile){x->profile.element, i};
     }
-
-    dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});
-    y->elements = dxo_read_through(call, y, call->inputs[0], readings);
-    dxo_keep_extremes(call, y, call->inputs[0]);
+    y->elements = x->has_rank ? dxo_read_through(call, y, x, readings) : NULL;
+    y->extremes = y->elements ? y->extremes : dxo_extremes_of(call, x);
 }
 
-static void repeat_elements(dxo_call *call, dxo_value *y)
+static void repeat_elements(dxo_call *call, dxo_value *y, const dxo_value *x)
 {
-    y->elements = dxo_repeated(call, y, call->inputs[0]);
-    dxo_keep_extremes(call, y, call->inputs[0]);
+    size_t axis = x->profile.axis + y->sizes.count - x->sizes.count;
+
+    y->elements = dxo_repeated(call, y, x);
+    if (y->elements || !y->has_rank)
+        return;
+    y->extremes = dxo_extremes_of(call, x);
+    if (dx_is_valid(x->profile.element) &&
+        dx_is_same(x->sizes.at[x->profile.axis], y->sizes.at[axis]))
+        y->profile = (dxo_profile){x->profile.element, axis};
 }
 
 void dxo_expand(dxo_call *call)
 {
-    dxo_sizes(call, 0);
+    const dxo_value *x = dxo_input(call, 0);
+    dxo_value *y = dxo_broadcast_of(call, x->type, x, dxo_tensor(call, 0, dxo_integers(call, 1)));
 
-    dx_expr target = dxo_tensor(call, 0, dxo_integers(call, 1))->shape;
-    repeat_elements(
-        call, dxo_give_shape(call, 0, dxo_broadcast_shapes(call, call->inputs[0]->shape, target)));
+    dxo_set_output(call, 0, y);
+    repeat_elements(call, y, x);
 }
 
 void dxo_tile(dxo_call *call)
 {
-    dxo_list x = dxo_sizes(call, 0), repeats = dxo_counted_integers(call, 1, x.count);
-    dx_expr *sizes = dxo_copy(call, x);
+    const dxo_value *x = dxo_input(call, 0);
+    dxo_list repeats =
+        x->has_rank ? dxo_counted_integers(call, 1, x->sizes.count) : dxo_integers(call, 1);
+    dx_expr shape = dxo_tensor(call, 0, dxo_sizes_of_rank(call, 0, repeats.count))->shape;
 
-    for (size_t i = 0; i < x.count; i++)
-        sizes[i] = dxo_mul(call, sizes[i], dxo_size(call, repeats.at[i]));
-    repeat_elements(call, dxo_give(call, 0, (dxo_list){sizes, x.count}));
+    repeat_elements(
+        call,
+        dxo_give_shape(call, 0,
+                       dxo_of_shapes(call, dx_tile, shape, dxo_tensor(call, 0, repeats)->shape)),
+        x);
 }

@@ -1,4 +1,5 @@
 /* Sequences and optionals. */
+#include "onnx/engine/induction.h"
 #include "onnx/rules/rules.h"
 
 /* A longer sequence keeps only the sizes that its items share. */
@@ -6,7 +7,7 @@ enum { MOST_ITEMS = 256 };
 
 static const dxo_value *sequence_input(dxo_call *call)
 {
-    const dxo_value *value = dxo_input(call, 0);
+    const dxo_value *value = dxo_any_input(call, 0);
 
     if (value->kind != DXO_SEQUENCE && value->has_rank)
         dxo_refuse(call, "input 0 is a tensor, not a sequence");
@@ -18,10 +19,14 @@ static const dxo_value *sequence_input(dxo_call *call)
 /* A position from -length to `last`, as one that is not negative. */
 static dx_expr position_input(dxo_call *call, size_t index, dx_expr length, dx_expr last)
 {
-    dx_expr position = dxo_optional_input(call, index) ? dxo_integer(call, index) : last;
+    dx_expr position = dxo_optional_input(call, index)
+                           ? dxo_from_start(call, dxo_integer(call, index), length)
+                           : dxo_simplify(call, last);
 
-    position = dxo_from_start(call, position, length);
-    dxo_require(call, dxo_and(call, dxo_at_least(call, position, 0), dxo_le(call, position, last)),
+    dxo_require(call,
+                dx_is_valid(position)
+                    ? dxo_and(call, dxo_at_least(call, position, 0), dxo_le(call, position, last))
+                    : dxo_at_least(call, last, 0),
                 "the position is outside the sequence");
     return position;
 }
@@ -38,17 +43,10 @@ void dxo_sequence_empty(dxo_call *call)
     dxo_set_output(call, 0, dxo_sequence_of(call, type, new_items(call, 0), 0));
 }
 
-static const dxo_value *item_input(dxo_call *call, size_t index)
-{
-    if (dxo_input(call, index)->kind != DXO_TENSOR)
-        dxo_sizes(call, index);
-    return call->inputs[index];
-}
-
 void dxo_sequence_construct(dxo_call *call)
 {
     for (size_t i = 0; i < call->input_count; i++)
-        item_input(call, i);
+        dxo_input(call, i);
     dxo_set_output(
         call, 0, dxo_sequence_of(call, dxo_input(call, 0)->type, call->inputs, call->input_count));
 }
@@ -73,30 +71,43 @@ static void give_changed(dxo_call *call, const dxo_value *sequence, dx_expr posi
 {
     int64_t place;
 
-    if (sequence->parts && sequence->part_count < MOST_ITEMS &&
+    if (sequence->items && sequence->item_count < MOST_ITEMS &&
         dx_get_constant(call->cx, position, &place)) {
-        const dxo_value **items = new_items(call, sequence->part_count + 1);
+        const dxo_value **items = new_items(call, sequence->item_count + 1);
         size_t count = 0;
 
-        for (size_t i = 0; i <= sequence->part_count; i++) {
+        for (size_t i = 0; i <= sequence->item_count; i++) {
             if (i == (size_t)place && added)
                 items[count++] = added;
-            if (i < sequence->part_count && (i != (size_t)place || added))
-                items[count++] = sequence->parts[i];
+            if (i < sequence->item_count && (i != (size_t)place || added))
+                items[count++] = sequence->items[i];
         }
         dxo_set_output(call, 0, dxo_sequence_of(call, sequence->type, items, count));
         return;
     }
 
-    dxo_value *changed = dxo_sequence_like(call, added ? added : sequence,
-                                           dxo_plus(call, sequence->length, added ? 1 : -1));
-    dxo_share_sizes(call, changed, sequence);
+    dx_expr each = dxo_position(call), length = dxo_plus(call, sequence->length, added ? 1 : -1);
+    dxo_item_source before = {sequence, each},
+                    after = {sequence, dxo_plus(call, each, added ? -1 : 1)};
+    bool appends = added && dx_is_same(position, dxo_simplify(call, sequence->length));
+    dxo_value *changed = dxo_merge_sequences(
+        call, dxo_or(call, dx_boolean(call->cx, appends), dxo_lt(call, each, position)), before,
+        after, length);
+
+    if (added)
+        changed = dxo_merge_sequences(
+            call, dxo_eq(call, each, position),
+            (dxo_item_source){dxo_sequence_like(call, added, dxo_number(call, 1)), each},
+            (dxo_item_source){dxo_is(call, sequence->length, 0) ? sequence : changed, each},
+            length);
+    changed->stem = appends ? sequence : NULL;
+    changed->appended = added;
     dxo_set_output(call, 0, changed);
 }
 
 void dxo_sequence_insert(dxo_call *call)
 {
-    const dxo_value *sequence = sequence_input(call), *added = item_input(call, 1);
+    const dxo_value *sequence = sequence_input(call), *added = dxo_input(call, 1);
 
     give_changed(call, sequence, position_input(call, 2, sequence->length, sequence->length),
                  added);
@@ -149,26 +160,28 @@ static const dxo_value *split_into_chunks(dxo_call *call, const dxo_value *x, si
         return split_into_parts(call, x, axis, lengths, keeps_axis);
     }
 
-    dxo_value *sequence = dxo_sequence_like(call, x, length);
-    if (!keeps_axis) {
-        sequence->sizes = dxo_remove(call, x->sizes, axis);
-        return sequence;
-    }
+    dx_expr left = dxo_sub(call, total, dxo_mul(call, dxo_position(call), chunk));
+    bool is_even = dxo_proves(call, dxo_equals(call, dxo_mod(call, total, chunk), 0));
+    dxo_value *item = dxo_shaped_like(call, x->type, x);
 
-    dxo_chunks *chunks = DXO_NEW(call->arena, dxo_chunks, 1);
-    *chunks = (dxo_chunks){axis, chunk, total};
-    sequence->chunks = chunks;
-    sequence->sizes =
-        dxo_replace(call, x->sizes, axis, dxo_is(call, chunk, 1) ? chunk : DXO_NOT_KNOWN);
+    item->sizes =
+        keeps_axis ? dxo_replace(call, x->sizes, axis, is_even ? chunk : dxo_min(call, chunk, left))
+                   : dxo_remove(call, x->sizes, axis);
+
+    dxo_value *sequence = dxo_sequence_like(call, item, length);
+    sequence->whole = keeps_axis ? x : NULL;
+    sequence->split_axis = axis;
     return sequence;
 }
 
 void dxo_split_to_sequence(dxo_call *call)
 {
-    const dxo_value *x = dxo_input(call, 0), *split = dxo_optional_input(call, 1), *sequence;
+    const dxo_value *x = dxo_input(call, 0), *sequence;
+    const dxo_value *split = dxo_optional_input(call, 1) ? dxo_input(call, 1) : NULL;
     size_t count;
 
     if (!x->has_rank || (split && !split->has_rank)) {
+        call->is_unchecked = true;
         dxo_set_output(call, 0, dxo_sequence_like(call, dxo_unknown(call, x->type), DXO_NOT_KNOWN));
         return;
     }
@@ -192,10 +205,10 @@ void dxo_split_to_sequence(dxo_call *call)
 
 static void concatenate_items(dxo_call *call, const dxo_value *sequence, int64_t axis, bool stacks)
 {
-    const dxo_value **items = new_items(call, sequence->part_count);
+    const dxo_value **items = new_items(call, sequence->item_count);
 
-    for (size_t i = 0; i < sequence->part_count; i++) {
-        const dxo_value *item = items[i] = sequence->parts[i];
+    for (size_t i = 0; i < sequence->item_count; i++) {
+        const dxo_value *item = items[i] = sequence->items[i];
 
         if (stacks && item->has_rank) {
             size_t added = dxo_axis(call, axis, item->sizes.count + 1);
@@ -206,7 +219,7 @@ static void concatenate_items(dxo_call *call, const dxo_value *sequence, int64_t
             items[i] = raised;
         }
     }
-    dxo_concatenate(call, items, sequence->part_count, axis);
+    dxo_concatenate(call, items, sequence->item_count, axis);
 }
 
 void dxo_concat_from_sequence(dxo_call *call)
@@ -214,21 +227,22 @@ void dxo_concat_from_sequence(dxo_call *call)
     const dxo_value *sequence = sequence_input(call);
     int64_t named = dxo_needed_attribute(call, "axis")->integer;
     bool stacks = dxo_int(call, "new_axis", 0);
-    dxo_list sizes = sequence->sizes;
 
     dxo_require(call, dxo_at_least(call, sequence->length, 1), "the sequence is empty");
-    if (sequence->parts) {
+    if (sequence->items) {
         concatenate_items(call, sequence, named, stacks);
         return;
     }
     if (!sequence->has_rank)
         dxo_give_up(call);
 
-    size_t axis = dxo_axis(call, named, sizes.count + stacks);
+    size_t axis = dxo_axis(call, named, sequence->sizes.count + stacks);
+    dxo_list sizes = dxo_require_even_items(call, sequence, stacks ? SIZE_MAX : axis);
+
     if (stacks)
         sizes = dxo_insert(call, sizes, axis, sequence->length);
-    else if (sequence->chunks && sequence->chunks->axis == axis)
-        sizes = dxo_replace(call, sizes, axis, sequence->chunks->total);
+    else if (sequence->whole && sequence->split_axis == axis)
+        sizes = dxo_replace(call, sizes, axis, sequence->whole->sizes.at[axis]);
     else
         sizes = dxo_replace(call, sizes, axis, dxo_mul(call, sequence->length, sizes.at[axis]));
     dxo_give(call, 0, sizes);
@@ -237,9 +251,10 @@ void dxo_concat_from_sequence(dxo_call *call)
 void dxo_optional(dxo_call *call)
 {
     const dxo_value *element = dxo_optional_input(call, 0);
-    dxo_value *optional = element
-                              ? dxo_clone(call, element)
-                              : dxo_declared_value(call, dxo_needed_attribute(call, "type")->type);
+    const dxo_type *type = element ? NULL : dxo_needed_attribute(call, "type")->type;
+    dxo_value *optional = element ? dxo_clone(call, element)
+                          : type  ? dxo_declared_value(call, type, true)
+                                  : dxo_unknown(call, 0);
 
     optional->presence = dx_boolean(call->cx, element != NULL);
     dxo_set_output(call, 0, optional);
@@ -259,9 +274,10 @@ void dxo_optional_has_element(dxo_call *call)
 
 void dxo_optional_get_element(dxo_call *call)
 {
-    dxo_value *element = dxo_clone(call, dxo_input(call, 0));
+    dxo_value *element = dxo_clone(call, dxo_any_input(call, 0));
 
-    dxo_require(call, element->presence, "the optional is empty");
+    if (dx_is_valid(element->presence))
+        dxo_require(call, element->presence, "the optional is empty");
     element->presence = DXO_NOT_KNOWN;
     dxo_set_output(call, 0, element);
 }

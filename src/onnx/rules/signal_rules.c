@@ -1,4 +1,4 @@
-/* Fourier transforms and their windows. A last axis of 1 is real, and one of 2 is complex. */
+/* Fourier transforms. A last axis of 1 is real, and one of 2 is complex. */
 #include "onnx/rules/rules.h"
 
 static dx_expr one_sided_bins(dxo_call *call, dx_expr length)
@@ -16,7 +16,7 @@ void dxo_dft(dxo_call *call)
 {
     dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
     int64_t named = dxo_optional_input(call, 2)
-                        ? dxo_constants(call, DXO_LIST(dxo_integer(call, 2))).dims[0]
+                        ? dxo_constant_axes(call, DXO_LIST(dxo_integer(call, 2)), x.count).dims[0]
                         : dxo_int(call, "axis", call->opset < 20 ? 1 : -2);
     size_t axis = dxo_axis(call, named, x.count);
     bool is_one_sided = dxo_int(call, "onesided", 0);
@@ -38,7 +38,7 @@ void dxo_stft(dxo_call *call)
     /* ONNX Runtime also takes a real signal without its last axis. */
     bool is_plain = dxo_input(call, 0)->sizes.count == 2;
     dxo_list x = dxo_sizes_of_rank(call, 0, is_plain ? 2 : 3);
-    dx_expr zero = dxo_number(call, 0), frame = x.at[1];
+    dx_expr frame = x.at[1];
 
     if (!is_plain)
         require_real_or_complex(call, x.at[2]);
@@ -48,23 +48,13 @@ void dxo_stft(dxo_call *call)
         frame = dxo_optional_input(call, 2) ? dxo_same(call, frame, dxo_integer(call, 3))
                                             : dxo_integer(call, 3);
 
-    dx_expr frames =
-        dxo_window(call, x.at[1], frame, dxo_integer(call, 1), zero, zero, dxo_number(call, 1));
+    dx_expr step = dxo_integer(call, 1), frames = DXO_NOT_KNOWN;
+
+    call->is_unchecked |= !dx_is_valid(x.at[1]) || !dx_is_valid(frame) || !dx_is_valid(step);
+    if (!call->is_unchecked)
+        frames = dxo_accept(call, dx_window(call->scope, x.at[1], frame, step, dxo_number(call, 0),
+                                            dxo_number(call, 1), dxo_origin(call)));
+
     dx_expr bins = dxo_int(call, "onesided", 1) ? one_sided_bins(call, frame) : frame;
     dxo_give(call, 0, DXO_LIST(x.at[0], frames, bins, dxo_number(call, 2)));
-}
-
-/* The Hann, Hamming and Blackman windows. */
-void dxo_taper(dxo_call *call)
-{
-    dxo_take_type(call, "output_datatype");
-    dxo_give(call, 0, DXO_LIST(dxo_integer(call, 0)));
-}
-
-void dxo_mel_weight_matrix(dxo_call *call)
-{
-    dxo_take_type(call, "output_datatype");
-
-    dx_expr bins = one_sided_bins(call, dxo_integer(call, 1));
-    dxo_give(call, 0, DXO_LIST(bins, dxo_integer(call, 0)));
 }

@@ -9,30 +9,53 @@ static void read_whole_axes(dxo_reading *readings, size_t rank)
 
 /* Python's slice, except that a backward one that starts before the axis takes its first element.
  */
+static dx_expr sliced_size(dxo_call *call, dx_expr size, dx_expr bounds)
+{
+    dxo_list given = dxo_unpack(call, bounds);
+    dx_expr start = given.at[0], step = given.at[2], zero = dxo_number(call, 0);
+
+    if (!dxo_is(call, start, -1))
+        start = dxo_select(call, dxo_lt(call, step, zero),
+                           dxo_max(call, start, dxo_sub(call, zero, size)), start);
+    return dx_operand(call->cx,
+                      dx_slice(call->scope, dxo_pack(call, DXO_LIST(size)), 0, start, given.at[1],
+                               step, dxo_origin(call)),
+                      0);
+}
+
+/* "To the end" is INT_MAX in either width. ONNX Runtime takes it so even when it goes backward. */
 static dx_expr slice_length(dxo_call *call, dx_expr size, dx_expr start, dx_expr end, dx_expr step)
 {
-    dx_expr bounds = dx_list(call->cx, (dx_expr[]){start, end, step}, 3),
-            zero = dxo_number(call, 0);
+    if (dxo_is(call, end, INT32_MAX) || dxo_is(call, end, INT64_MAX)) {
+        dx_expr is_forward = dxo_simplify(call, dxo_at_least(call, step, 0));
 
-    if (!dx_is_valid(bounds))
-        return dxo_data_size(call, 0, size);
-    /* The specification's INT_MAX, for "to the end", is written in either width. */
-    if (dxo_is(call, end, INT32_MAX))
-        end = dxo_number(call, INT64_MAX);
-    if (dxo_is(call, start, 0) && dxo_is(call, end, INT64_MAX) && dxo_is(call, step, 1))
-        return size;
-
-    dx_expr *length = dxo_recall(call, DXO_SLICE, size, bounds);
-    if (!dx_is_valid(*length)) {
-        if (!dxo_is(call, start, -1))
-            start = dxo_select(call, dxo_lt(call, step, zero),
-                               dxo_max(call, start, dxo_sub(call, zero, size)), start);
-
-        dx_expr sliced = dx_slice(call->scope, dxo_pack(call, DXO_LIST(size)), 0, start, end, step,
-                                  dxo_origin(call));
-        *length = dx_operand(call->cx, dxo_accept(call, sliced), 0);
+        if (dxo_is(call, start, 0) && dxo_is(call, step, 1))
+            return size;
+        if (!dxo_is(call, is_forward, true))
+            dxo_dispute(call);
+        end =
+            dxo_select(call, is_forward, dxo_number(call, INT64_MAX), dxo_number(call, INT64_MIN));
     }
-    return *length;
+
+    dx_expr bounds = dxo_pack(call, DXO_LIST(start, end, step));
+    return dx_is_valid(bounds) ? dxo_derive(call, sliced_size, size, bounds)
+                               : dxo_data_size(call, 0, size);
+}
+
+/* The profile of a part that starts at a position, which may count from the end. */
+static dxo_profile sliced_profile(dxo_call *call, dxo_profile whole, dx_expr size, dx_expr start,
+                                  dx_expr step)
+{
+    if (!dx_is_valid(whole.element))
+        return whole;
+
+    dx_expr first = dxo_max(call, dxo_from_start(call, start, size), dxo_number(call, 0));
+    if (!dxo_proves(call, dxo_at_least(call, step, 1)))
+        first = dxo_min(call, first, dxo_plus(call, size, -1));
+    whole.element = dxo_substitute(
+        call, whole.element, dxo_position(call),
+        dxo_add(call, dxo_simplify(call, first), dxo_mul(call, dxo_position(call), step)));
+    return whole;
 }
 
 /* Whether it is known which elements a slice of a small axis takes. */
@@ -76,10 +99,19 @@ void dxo_slice(dxo_call *call)
     }
 
     dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});
+    const dxo_value *whole = call->inputs[0];
+
     if (is_read)
-        y->elements = dxo_read_through(call, y, call->inputs[0], readings);
-    if (dx_is_same(y->shape, call->inputs[0]->shape))
-        dxo_keep_extremes(call, y, call->inputs[0]);
+        y->elements = dxo_read_through(call, y, whole, readings);
+    if (y->elements || !dxo_integer_bits(y->type))
+        return;
+    if (dx_is_same(y->shape, whole->shape) || dx_is_valid(dxo_uniform_element(call, whole)))
+        y->extremes = dxo_extremes_of(call, whole);
+    if (!dx_is_valid(dxo_uniform_element(call, y)))
+        y->profile = dxo_profile_of(call, whole);
+    for (size_t i = 0; i < count; i++)
+        if (axes[i] == y->profile.axis)
+            y->profile = sliced_profile(call, y->profile, x.at[axes[i]], starts.at[i], steps.at[i]);
 }
 
 dxo_value *dxo_part_of(dxo_call *call, const dxo_value *whole, size_t axis, dx_expr start,
@@ -91,6 +123,10 @@ dxo_value *dxo_part_of(dxo_call *call, const dxo_value *whole, size_t axis, dx_e
     read_whole_axes(readings, whole->sizes.count);
     if (dx_get_constant(call->cx, start, &readings[axis].start))
         part->elements = dxo_read_through(call, part, whole, readings);
+    part->profile = whole->profile;
+    if (whole->profile.axis == axis)
+        part->profile =
+            sliced_profile(call, whole->profile, whole->sizes.at[axis], start, dxo_number(call, 1));
     return part;
 }
 
@@ -129,21 +165,22 @@ void dxo_split(dxo_call *call)
         dxo_same(call, start, x.at[axis]);
 }
 
-static dx_expr joined_shape(dxo_call *call, dx_expr a, const dxo_value *b, size_t axis)
+/* `part` is the axis, and then the sizes of what is joined to the shape. */
+static dx_expr joined_shape(dxo_call *call, dx_expr shape, dx_expr part)
 {
-    dx_expr *shape = dxo_recall(call, DXO_CONCAT + axis, a, b->shape);
+    dx_expr other = dxo_pack(call, dxo_from(dxo_unpack(call, part), 1));
+    int64_t axis = 0;
 
-    if (!dx_is_valid(*shape)) {
-        dx_expr joined =
-            dx_concat(call->scope, (int64_t)axis, (dx_expr[]){a, b->shape}, 2, dxo_origin(call));
-        dx_expr *sizes = dxo_copy(call, dxo_unpack(call, dxo_accept(call, joined)));
+    dx_get_constant(call->cx, dx_operand(call->cx, part, 0), &axis);
 
-        for (size_t i = 0; i < b->sizes.count; i++)
-            if (i != axis)
-                sizes[i] = dxo_plainer(call, sizes[i], b->sizes.at[i]);
-        *shape = dxo_pack(call, (dxo_list){sizes, b->sizes.count});
-    }
-    return *shape;
+    dxo_list joined = dxo_unpack(
+        call, dx_concat(call->scope, axis, (dx_expr[]){shape, other}, 2, dxo_origin(call)));
+    dx_expr *sizes = dxo_copy(call, joined);
+
+    for (size_t i = 0; i < joined.count; i++)
+        if (i != (size_t)axis)
+            sizes[i] = dxo_plainer(call, sizes[i], dx_operand(call->cx, other, i));
+    return dxo_pack(call, (dxo_list){sizes, joined.count});
 }
 
 static const dx_expr *joined_elements(dxo_call *call, const dxo_value *whole,
@@ -184,15 +221,23 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
                            int64_t axis)
 {
     const dxo_value *first = NULL;
-    bool is_complete = true;
+    dx_expr *shapes = dxo_allocate(call->arena, count * sizeof *shapes);
+    bool is_complete = true, has_shapes = true;
 
     for (size_t i = 0; i < count; i++) {
-        is_complete &= parts[i]->has_rank;
         if (parts[i]->has_rank && (!first || has_no_elements(call, first)))
             first = parts[i];
+        shapes[i] = parts[i]->shape;
+        is_complete &= parts[i]->has_rank;
+        has_shapes &= dx_is_valid(shapes[i]);
     }
+    if (!is_complete && has_shapes)
+        return dxo_give_shape(
+            call, 0,
+            dxo_accept(call, dx_concat(call->scope, axis, shapes, count, dxo_origin(call))));
     if (!first)
         dxo_give_up(call);
+    call->is_unchecked |= !is_complete;
 
     size_t along = dxo_axis(call, axis, first->sizes.count);
     dx_expr shape = DXO_NOT_KNOWN;
@@ -204,7 +249,12 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
              (parts[i]->sizes.count != first->sizes.count ||
               dxo_is(call, parts[i]->sizes.at[along], 0))))
             continue;
-        shape = dx_is_valid(shape) ? joined_shape(call, shape, parts[i], along) : parts[i]->shape;
+        if (dx_is_valid(shape))
+            shape = dxo_derive(call, joined_shape, shape,
+                               dxo_pack(call, dxo_insert(call, parts[i]->sizes, 0,
+                                                         dxo_number(call, (int64_t)along))));
+        else
+            shape = parts[i]->shape;
     }
     if (!is_complete)
         return dxo_give(call, 0, dxo_replace(call, dxo_unpack(call, shape), along, DXO_NOT_KNOWN));
@@ -222,29 +272,29 @@ void dxo_concat(dxo_call *call)
     for (size_t i = 0; i < call->input_count; i++) {
         const dxo_value *part = dxo_input(call, i);
 
-        if (part->kind != DXO_TENSOR)
-            dxo_sizes(call, i);
         are_columns &=
             part->sizes.count > 0 && dxo_is(call, part->sizes.at[part->sizes.count - 1], 1);
     }
 
     dxo_value *y = dxo_concatenate(call, call->inputs, call->input_count, axis);
-    if (are_columns && dxo_axis(call, axis, y->sizes.count) == y->sizes.count - 1) {
-        y->parts = call->inputs;
-        y->part_count = call->input_count;
-    }
+    if (are_columns && dxo_axis(call, axis, y->sizes.count) == y->sizes.count - 1)
+        y->columns = call->inputs;
 }
 
-/* Padding that copies needs something to copy, after any cropping. */
-static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after)
+/* Padding that copies needs something to copy, after any cropping. As in ONNX Runtime and PyTorch,
+ * a reflection is narrower than its axis. */
+static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after,
+                                      dx_expr is_empty)
 {
-    dx_expr zero = dxo_number(call, 0);
+    dx_expr zero = dxo_number(call, 0), widest = dxo_max(call, before, after);
     dx_expr kept =
         dxo_add(call, size, dxo_add(call, dxo_min(call, before, zero), dxo_min(call, after, zero)));
-    dx_expr adds_nothing = dxo_le(call, dxo_max(call, before, after), zero);
-    int least = dxo_text_is(call, "mode", "reflect") ? 2 : 1;
+    dx_expr fits = dxo_text_is(call, "mode", "reflect") ? dxo_lt(call, widest, kept)
+                                                        : dxo_at_least(call, kept, 1);
 
-    dxo_require(call, dxo_or(call, adds_nothing, dxo_at_least(call, kept, least)),
+    dxo_require(call,
+                dxo_or(call, dxo_le(call, widest, zero),
+                       dxo_or(call, fits, dxo_and(call, is_empty, dxo_at_least(call, size, 1)))),
                 "an axis is too short for this mode of padding");
 }
 
@@ -284,7 +334,8 @@ void dxo_pad(dxo_call *call)
         dx_expr before = pads.at[i], after = pads.at[count + i];
 
         if (copies)
-            require_source_of_padding(call, x.at[axes[i]], before, after);
+            require_source_of_padding(call, x.at[axes[i]], before, after,
+                                      dxo_is_empty(call, dxo_remove(call, x, axes[i])));
         sizes[axes[i]] = dxo_add(call, x.at[axes[i]], dxo_add(call, before, after));
     }
 

@@ -16,7 +16,9 @@ static void require_each_at_least(dxo_call *call, dxo_list list, int64_t least, 
 static sliding sliding_of(dxo_call *call, dxo_list kernel)
 {
     size_t count = kernel.count;
-    dxo_list pads = dxo_text_is(call, "auto_pad", "VALID")
+    bool is_same =
+        dxo_text_is(call, "auto_pad", "SAME_UPPER") || dxo_text_is(call, "auto_pad", "SAME_LOWER");
+    dxo_list pads = is_same || dxo_text_is(call, "auto_pad", "VALID")
                         ? dxo_filled(call, 2 * count, dxo_number(call, 0))
                         : dxo_ints(call, "pads", 2 * count, 0);
     sliding window = {.kernel = kernel,
@@ -24,8 +26,7 @@ static sliding sliding_of(dxo_call *call, dxo_list kernel)
                       .dilations = dxo_ints(call, "dilations", count, 1),
                       .before = dxo_before(pads, count),
                       .after = dxo_from(pads, count),
-                      .is_same = dxo_text_is(call, "auto_pad", "SAME_UPPER") ||
-                                 dxo_text_is(call, "auto_pad", "SAME_LOWER")};
+                      .is_same = is_same};
 
     require_each_at_least(call, window.strides, 1, "a stride is less than 1");
     require_each_at_least(call, window.dilations, 1, "a dilation is less than 1");
@@ -41,32 +42,43 @@ static dx_expr unpadded_reach(dxo_call *call, const sliding *window, size_t i)
                    dxo_add(call, window->before.at[i], window->after.at[i]));
 }
 
-dx_expr dxo_window(dxo_call *call, dx_expr size, dx_expr kernel, dx_expr stride, dx_expr before,
-                   dx_expr after, dx_expr dilation)
+/* An axis's window, as the one argument of a remembered step. */
+enum { KERNEL, STRIDE, DILATION, BEFORE, AFTER };
+
+static dx_expr packed_window(dxo_call *call, const sliding *window, size_t i)
 {
-    dx_expr key = dx_list(call->cx, (dx_expr[]){kernel, stride, before, after, dilation}, 5);
+    return dxo_pack(call,
+                    DXO_LIST(window->kernel.at[i], window->strides.at[i], window->dilations.at[i],
+                             window->before.at[i], window->after.at[i]));
+}
 
-    if (!dx_is_valid(key) || !dx_is_valid(size))
-        return DXO_NOT_KNOWN;
+static dx_expr padding_of(dxo_call *call, dxo_list window)
+{
+    return dx_is_same(window.at[BEFORE], window.at[AFTER])
+               ? window.at[BEFORE]
+               : dxo_pack(call, dxo_from(window, BEFORE));
+}
 
-    dx_expr *length = dxo_recall(call, DXO_WINDOW, size, key);
-    if (!dx_is_valid(*length)) {
-        dx_expr pad = dx_is_same(before, after) ? before : dxo_pack(call, DXO_LIST(before, after));
+static dx_expr padded_windows(dxo_call *call, dx_expr size, dx_expr packed)
+{
+    dxo_list window = dxo_unpack(call, packed);
 
-        *length = dxo_accept(
-            call, dx_window(call->scope, size, kernel, stride, pad, dilation, dxo_origin(call)));
-    }
-    return *length;
+    return dx_window(call->scope, size, window.at[KERNEL], window.at[STRIDE],
+                     padding_of(call, window), window.at[DILATION], dxo_origin(call));
+}
+
+static dx_expr same_windows(dxo_call *call, dx_expr size, dx_expr packed)
+{
+    dxo_list window = dxo_unpack(call, packed);
+
+    return dx_window_same(call->scope, size, window.at[KERNEL], window.at[STRIDE],
+                          window.at[DILATION], dxo_origin(call));
 }
 
 static dx_expr convolved_length(dxo_call *call, const sliding *window, dx_expr size, size_t i)
 {
-    if (window->is_same) {
-        dxo_require(call, dxo_at_least(call, size, 1), "a spatial axis is empty");
-        return dxo_ceildiv(call, size, window->strides.at[i]);
-    }
-    return dxo_window(call, size, window->kernel.at[i], window->strides.at[i], window->before.at[i],
-                      window->after.at[i], window->dilations.at[i]);
+    return dxo_derive(call, window->is_same ? same_windows : padded_windows, size,
+                      packed_window(call, window, i));
 }
 
 /* The weights of a convolution, whose rank the input has too, with kernel_shape if that is given.
@@ -112,12 +124,22 @@ void dxo_convolution(dxo_call *call)
 
 void dxo_integer_convolution(dxo_call *call)
 {
-    give_convolution(call, 1, DXO_NO_INPUT);
+    dx_expr channels = give_convolution(call, 1, DXO_NO_INPUT).at[1];
+
+    dxo_expect_one_or_each(call, 2, dxo_number(call, 1));
+    dxo_expect_one_or_each(call, 3, channels);
 }
 
 void dxo_quantized_convolution(dxo_call *call)
 {
-    give_convolution(call, 3, 8);
+    dx_expr channels = give_convolution(call, 3, 8).at[1];
+
+    /* The input, the weights and the result each have a scale and a zero point. */
+    for (size_t i = 0; i < 2; i++) {
+        dxo_expect_one_or_each(call, 1 + i, dxo_number(call, 1));
+        dxo_expect_one_or_each(call, 4 + i, channels);
+        dxo_expect_one_or_each(call, 6 + i, dxo_number(call, 1));
+    }
 }
 
 void dxo_deformable_convolution(dxo_call *call)
@@ -132,12 +154,17 @@ void dxo_deformable_convolution(dxo_call *call)
     dxo_expect(call, 4, dxo_replace(call, y, 1, taps));
 }
 
-/* stride * (size - 1) + dilation * (kernel - 1) + 1 - padding. */
-static dx_expr transposed_length(dxo_call *call, const sliding *window, dx_expr size, size_t i)
+static dx_expr transposed_length(dxo_call *call, const sliding *window, dx_expr size, size_t i,
+                                 dx_expr extra)
 {
-    dx_expr spread = dxo_mul(call, window->strides.at[i], dxo_plus(call, size, -1));
+    dxo_list parts = dxo_unpack(call, packed_window(call, window, i));
 
-    return dxo_add(call, spread, unpadded_reach(call, window, i));
+    call->is_unchecked |= parts.count == 0 || !dx_is_valid(size);
+    if (parts.count == 0 || !dx_is_valid(size))
+        return DXO_NOT_KNOWN;
+    return dxo_accept(call, dx_window_transposed(call->scope, size, parts.at[KERNEL],
+                                                 parts.at[STRIDE], padding_of(call, parts), extra,
+                                                 parts.at[DILATION], dxo_origin(call)));
 }
 
 void dxo_transposed_convolution(dxo_call *call)
@@ -154,31 +181,29 @@ void dxo_transposed_convolution(dxo_call *call)
     dxo_same(call, x.at[1], w.at[0]);
     sizes[1] = dxo_mul(call, w.at[1], group_count(call));
     dxo_expect(call, 2, DXO_LIST(sizes[1]));
+    if (given.count > 0)
+        window.before = window.after = dxo_filled(call, x.count - 2, dxo_number(call, 0));
     for (size_t i = 2; i < x.count; i++) {
-        if (given.count > 0)
+        dx_expr stride = window.strides.at[i - 2],
+                full = transposed_length(call, &window, x.at[i], i - 2, extra.at[i - 2]);
+
+        sizes[i] = full;
+        if (given.count > 0) {
             sizes[i] = given.at[given.count - (x.count - i)];
-        else if (window.is_same)
-            sizes[i] = dxo_mul(call, x.at[i], window.strides.at[i - 2]);
-        else
-            sizes[i] =
-                dxo_add(call, transposed_length(call, &window, x.at[i], i - 2), extra.at[i - 2]);
-        dxo_require(call, dxo_at_least(call, x.at[i], 1), "a spatial axis is empty");
-        dxo_require(call, dxo_at_least(call, sizes[i], 1), "the padding leaves no output");
+            dxo_require(call, dxo_at_least(call, sizes[i], 1), "output_shape is empty");
+            dxo_require(call, dxo_lt(call, sizes[i], dxo_add(call, full, stride)),
+                        "the input is too short for output_shape");
+        } else if (window.is_same) {
+            /* The specification's size * stride may need a negative padding, which ONNX Runtime
+             * lacks. */
+            sizes[i] = dxo_mul(call, x.at[i], stride);
+            if (!dxo_proves(call, dxo_le(call, sizes[i], full))) {
+                sizes[i] = dxo_min(call, sizes[i], full);
+                dxo_dispute(call);
+            }
+        }
     }
     dxo_give(call, 0, (dxo_list){sizes, x.count});
-}
-
-void dxo_causal_convolution(dxo_call *call)
-{
-    dxo_list x = dxo_sizes_of_rank(call, 0, 3), w = dxo_sizes_of_rank(call, 1, 3);
-    dx_expr channels = dxo_same(call, x.at[1], w.at[0]);
-    dxo_list state = DXO_LIST(x.at[0], channels, dxo_plus(call, w.at[2], -1));
-
-    dxo_same(call, w.at[1], dxo_number(call, 1));
-    dxo_expect(call, 2, DXO_LIST(channels));
-    dxo_expect(call, 3, state);
-    dxo_give(call, 0, x);
-    dxo_give(call, 1, state);
 }
 
 void dxo_require_poolable(dxo_call *call, dxo_list x)
@@ -239,6 +264,18 @@ static dxo_list kernel_attribute(dxo_call *call)
     return kernel;
 }
 
+/* ONNX Runtime pads for SAME as if there were no dilation, and so gives fewer elements. */
+static dx_expr padded_for_same(dxo_call *call, const sliding *window, dx_expr size, size_t i)
+{
+    dx_expr stride = window->strides.at[i];
+
+    if (!window->is_same || dxo_is(call, window->dilations.at[i], 1))
+        return size;
+    dxo_dispute(call);
+    return dxo_add(call, dxo_mul(call, dxo_plus(call, dxo_ceildiv(call, size, stride), -1), stride),
+                   window->kernel.at[i]);
+}
+
 void dxo_pool(dxo_call *call)
 {
     sliding window = sliding_of(call, kernel_attribute(call));
@@ -247,13 +284,16 @@ void dxo_pool(dxo_call *call)
 
     require_each_at_least(call, dxo_from(x, 2), 1, "a spatial axis is empty");
     dxo_require_poolable(call, dxo_before(x, 2));
-    for (size_t i = 2; i < x.count; i++)
-        if (window.is_same)
-            sizes[i] = dxo_ceildiv(call, x.at[i], window.strides.at[i - 2]);
+    for (size_t i = 2; i < x.count; i++) {
+        dx_expr size = padded_for_same(call, &window, x.at[i], i - 2);
+
+        if (window.is_same && dxo_is(call, window.dilations.at[i - 2], 1))
+            sizes[i] = convolved_length(call, &window, x.at[i], i - 2);
         else if (dxo_int(call, "ceil_mode", 0))
-            sizes[i] = pooled_length_rounding_up(call, &window, x.at[i], i - 2);
+            sizes[i] = pooled_length_rounding_up(call, &window, size, i - 2);
         else
-            sizes[i] = pooled_length(call, &window, x.at[i], i - 2);
+            sizes[i] = pooled_length(call, &window, size, i - 2);
+    }
     dxo_give_like(call, 1, dxo_give(call, 0, (dxo_list){sizes, x.count}));
 }
 
@@ -265,11 +305,16 @@ void dxo_unpool(dxo_call *call)
 
     dxo_expect(call, 1, x);
     for (size_t i = 2; i < x.count; i++)
-        sizes[i] = transposed_length(call, &window, x.at[i], i - 2);
+        sizes[i] = transposed_length(call, &window, x.at[i], i - 2, dxo_number(call, 0));
     if (dxo_optional_input(call, 2)) {
-        sizes = dxo_copy(call, dxo_counted_integers(call, 2, x.count));
-        for (size_t i = 0; i < 2; i++)
-            sizes[i] = dxo_same(call, sizes[i], x.at[i]);
+        dxo_list given = dxo_counted_integers(call, 2, x.count);
+
+        dxo_require(
+            call,
+            dxo_le(call, dxo_product(call, (dxo_list){sizes, x.count}), dxo_product(call, given)),
+            "output_shape is too small");
+        for (size_t i = 0; i < x.count; i++)
+            sizes[i] = i < 2 ? dxo_same(call, given.at[i], x.at[i]) : given.at[i];
     }
     dxo_give(call, 0, (dxo_list){sizes, x.count});
 }

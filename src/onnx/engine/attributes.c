@@ -1,4 +1,4 @@
-#include "onnx/rules/rules.h"
+#include "onnx/engine/rule_tools.h"
 
 dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name)
 {
@@ -7,16 +7,16 @@ dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name)
     if (own && own->reference.length > 0 && call->function) {
         dxo_found_attribute given = dxo_find_attribute(call->function, own->reference);
 
-        if (given.wire)
+        if (given.attribute)
             return given;
         own = dxo_attribute_named(&call->function->node->op->defaults, own->reference);
     }
-    return (dxo_found_attribute){own, own ? own->graph : NULL, call->function};
+    return (dxo_found_attribute){own, call->function};
 }
 
 const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name)
 {
-    return dxo_find_attribute(call, dx_string(name)).wire;
+    return dxo_find_attribute(call, dx_string(name)).attribute;
 }
 
 const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
@@ -59,19 +59,19 @@ bool dxo_text_is(const dxo_call *call, const char *name, const char *text)
     return attribute && dx_is_same_text(attribute->text, dx_string(text));
 }
 
-dxo_found_attribute dxo_subgraph(dxo_call *call, const char *name)
+dxo_found_attribute dxo_subgraph(dxo_call *call, const char *name, size_t inputs, size_t outputs)
 {
-    dxo_found_attribute attribute = dxo_find_attribute(call, dx_string(name));
+    dxo_found_attribute found = dxo_find_attribute(call, dx_string(name));
+    const dxo_graph *graph = found.attribute ? found.attribute->graph : NULL;
 
-    if (!attribute.graph)
+    if (!graph)
         dxo_refuse(call, "it needs the graph %s", name);
-    return attribute;
-}
 
-void dxo_take_type(dxo_call *call, const char *name)
-{
-    int64_t type = dxo_int(call, name, 0);
-
-    if (type > 0 && type <= INT32_MAX)
-        call->types[0] = (int32_t)type;
+    size_t needed = graph->input_count;
+    while (needed > inputs && graph->inputs[needed - 1]->initializer)
+        needed--;
+    if (needed != inputs || graph->output_count < outputs)
+        dxo_refuse(call, "its subgraph has %zu inputs and %zu outputs, and needs %zu and %zu",
+                   graph->input_count, graph->output_count, inputs, outputs);
+    return found;
 }

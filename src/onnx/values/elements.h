@@ -5,7 +5,7 @@
 #ifndef DXO_ELEMENTS_H
 #define DXO_ELEMENTS_H
 
-#include "onnx/inference/tensor_value.h"
+#include "onnx/values/tensor_value.h"
 
 /* The largest tensors whose elements are followed. Most of those of reals are only weights. */
 enum { DXO_MOST_ELEMENTS = 256, DXO_MOST_REALS = 16 };
@@ -37,27 +37,67 @@ const dx_expr *dxo_read_through(dxo_call *call, const dxo_value *result, const d
 /* The same where the result repeats `source`, aligned from the right: a broadcast or a tiling. */
 const dx_expr *dxo_repeated(dxo_call *call, const dxo_value *result, const dxo_value *source);
 
-dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value);
+/* The element that an index picks among `extent` that lie `stride` apart. It is not negative. */
+dx_expr dxo_pick(dxo_call *call, const dx_expr *elements, size_t extent, size_t stride,
+                 dx_expr index);
 
-/* The result has just the elements of `source`, in the same order or in another. */
+/* The result has just the elements of `source`, in the same order. */
 void dxo_keep_elements(dxo_call *call, dxo_value *result, const dxo_value *source);
-void dxo_keep_extremes(dxo_call *call, dxo_value *result, const dxo_value *source);
+
+/* What the file stores, in stored_values.c. */
+
+dxo_value *dxo_stored_value(dxo_call *call, const dxo_stored_tensor *tensor);
+
+/* The elements of a stored tensor that has `count`; NULL if the file does not hold them. */
+const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_stored_tensor *tensor, size_t count);
+
+/* Where integers lie, even those of a large tensor, in index_ranges.c. */
+
+dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value);
+dxo_profile dxo_profile_of(dxo_call *call, const dxo_value *value);
+
+/* The one element of a tensor whose integers are all the same; else not known. */
+dx_expr dxo_uniform_element(dxo_call *call, const dxo_value *value);
+
+/* The only axis whose size may be other than 1; the rank if there is not just one. */
+size_t dxo_long_axis(dxo_call *call, const dxo_value *value);
+
+/* Gives a result what follows from `a kind b`, where the operands broadcast to it. */
+void dxo_combine_ranges(dxo_call *call, dxo_value *result, dx_kind kind, const dxo_value *a,
+                        const dxo_value *b);
+
+/* Requires each element to be at least `low` and below `end`, unless `is_unused` holds. Says
+ * whether the elements were known well enough. */
+bool dxo_require_elements(dxo_call *call, const dxo_value *value, dx_expr low, dx_expr end,
+                          dx_expr is_unused);
+
+/* Arithmetic on one element, in element_arithmetic.c. */
+
+static inline bool dxo_is_real_type(int32_t type)
+{
+    return type == DXO_FLOAT || type == DXO_DOUBLE;
+}
+
+/* A stored element of 16 bits is held as the FLOAT that equals it. It may be moved, compared and
+ * widened, but not computed with, since the core does not round to 16 bits. */
+static inline bool dxo_is_half_type(int32_t type)
+{
+    return type == DXO_FLOAT16 || type == DXO_BFLOAT16;
+}
 
 /* An element of one type as one of another, as Cast gives it. */
 dx_expr dxo_convert(dxo_call *call, dx_expr element, int32_t from, int32_t to);
 
-/* Reals, in real_terms.c. One is rounded to its type, FLOAT or DOUBLE, after each step. */
+/* `a kind b` as ONNX computes it on elements of this type, where DX_KIND_DIV is its Div. An
+ * operator of one operand ignores `b`. */
+dx_expr dxo_compute(dxo_call *call, dx_kind kind, int32_t type, dx_expr a, dx_expr b);
+
+/* A real is rounded to its type, FLOAT or DOUBLE, after each step. */
 
 dx_expr dxo_real(dxo_call *call, double number, int32_t type);
 
 /* From an integer or a real. */
 dx_expr dxo_to_real(dxo_call *call, dx_expr e, int32_t type);
-
-/* Each gives an integer. dxo_round takes a half to the even side. */
-dxo_unary dxo_floor, dxo_ceil, dxo_trunc, dxo_round;
-
-dxo_unary dxo_sqrt;
-dxo_binary dxo_divide_reals;
 
 /* Whether a real is a constant, and then its value. */
 bool dxo_get_real(dxo_call *call, dx_expr e, double *number);
@@ -67,8 +107,5 @@ dxo_unary dxo_integer_behind;
 
 /* The condition under which an integer compares with any other just as their FLOATs do. */
 dxo_unary dxo_compares_exactly;
-
-/* floor(size * scale), as Resize computes it. */
-dxo_binary dxo_scale_size;
 
 #endif

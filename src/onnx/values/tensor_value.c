@@ -1,13 +1,13 @@
-#include "onnx/inference/elements.h"
+#include "onnx/values/elements.h"
 
 /* Past this, a choice between choices is a tensor of unknown rank. */
-enum { MOST_CHOICE_DEPTH = 6 };
+enum { MOST_CHOICE_DEPTH = 8 };
 
 dxo_value *dxo_unknown(dxo_call *call, int32_t type)
 {
-    dxo_value *value = dxo_allocate(call->arena, sizeof *value);
+    dxo_value *value = DXO_NEW(call->arena, dxo_value, 1);
 
-    *value = (dxo_value){.kind = DXO_TENSOR, .type = type};
+    value->type = type;
     return value;
 }
 
@@ -59,6 +59,17 @@ dxo_value *dxo_shaped_like(dxo_call *call, int32_t type, const dxo_value *value)
     return like;
 }
 
+dxo_value *dxo_of_shape(dxo_call *call, int32_t type, dx_expr shape)
+{
+    dxo_value *value = dxo_unknown(call, type);
+
+    value->shape = shape;
+    value->has_rank = dx_kind_of(call->cx, shape) == DX_KIND_LIST;
+    if (value->has_rank)
+        value->sizes = dxo_unpack(call, shape);
+    return value;
+}
+
 dxo_value *dxo_sequence_like(dxo_call *call, const dxo_value *item, dx_expr length)
 {
     dxo_value *sequence = dxo_unknown(call, item->type);
@@ -67,24 +78,24 @@ dxo_value *dxo_sequence_like(dxo_call *call, const dxo_value *item, dx_expr leng
     sequence->has_rank = item->has_rank;
     sequence->sizes = item->sizes;
     sequence->length = dxo_size(call, length);
+    for (size_t i = 0; i < item->sizes.count; i++) {
+        if (dxo_uses(call, item->sizes.at[i], dxo_position(call))) {
+            sequence->item_sizes = item->sizes.at;
+            sequence->sizes = dxo_replace(call, sequence->sizes, i, DXO_NOT_KNOWN);
+        }
+    }
     return sequence;
 }
 
-static bool is_empty_sequence(dxo_call *call, const dxo_value *value)
+/* Keeps of the sizes of `shared` those that `other`, an item or a sequence, has too. */
+static void share_sizes(dxo_call *call, dxo_value *shared, const dxo_value *other)
 {
-    return value->kind == DXO_SEQUENCE && dxo_is(call, value->length, 0);
-}
-
-void dxo_share_sizes(dxo_call *call, dxo_value *sequence, const dxo_value *other)
-{
-    if (is_empty_sequence(call, other))
-        return;
-    sequence->has_rank &= other->has_rank && other->sizes.count == sequence->sizes.count;
-    if (!sequence->has_rank)
-        sequence->sizes = DXO_SCALAR;
-    for (size_t i = 0; i < sequence->sizes.count; i++)
-        if (!dxo_proves(call, dxo_eq(call, sequence->sizes.at[i], other->sizes.at[i])))
-            sequence->sizes = dxo_replace(call, sequence->sizes, i, DXO_NOT_KNOWN);
+    shared->has_rank &= other->has_rank && other->sizes.count == shared->sizes.count;
+    if (!shared->has_rank)
+        shared->sizes = DXO_SCALAR;
+    for (size_t i = 0; i < shared->sizes.count; i++)
+        if (!dxo_proves(call, dxo_eq(call, shared->sizes.at[i], other->sizes.at[i])))
+            shared->sizes = dxo_replace(call, shared->sizes, i, DXO_NOT_KNOWN);
 }
 
 dxo_value *dxo_sequence_of(dxo_call *call, int32_t type, const dxo_value *const *items,
@@ -94,37 +105,66 @@ dxo_value *dxo_sequence_of(dxo_call *call, int32_t type, const dxo_value *const 
                                             dxo_number(call, (int64_t)count));
 
     for (size_t i = 1; i < count; i++)
-        dxo_share_sizes(call, sequence, items[i]);
-    sequence->parts = items;
-    sequence->part_count = count;
+        share_sizes(call, sequence, items[i]);
+    sequence->items = items;
+    sequence->item_count = count;
     return sequence;
+}
+
+dxo_value *dxo_merge_sequences(dxo_call *call, dx_expr condition, dxo_item_source a,
+                               dxo_item_source b, dx_expr length)
+{
+    if (dxo_is(call, a.sequence->length, 0))
+        a = b;
+    if (dxo_is(call, b.sequence->length, 0))
+        b = a;
+
+    dxo_value *item = dxo_shaped_like(call, a.sequence->type, a.sequence);
+    share_sizes(call, item, b.sequence);
+    for (size_t i = 0; i < item->sizes.count; i++)
+        if (!dx_is_valid(item->sizes.at[i]))
+            item->sizes = dxo_replace(
+                call, item->sizes, i,
+                dxo_select(call, condition, dxo_item_sizes(call, a.sequence, a.position).at[i],
+                           dxo_item_sizes(call, b.sequence, b.position).at[i]));
+    return dxo_sequence_like(call, item, length);
+}
+
+dxo_list dxo_item_sizes(dxo_call *call, const dxo_value *sequence, dx_expr position)
+{
+    dx_expr *sizes = dxo_copy(call, sequence->sizes);
+
+    for (size_t i = 0; i < sequence->sizes.count; i++) {
+        if (sequence->item_sizes)
+            sizes[i] = dxo_substitute(call, sequence->item_sizes[i], dxo_position(call), position);
+        if (dx_is_valid(sizes[i]) || sequence->item_count > DXO_MOST_CANDIDATES)
+            continue;
+        for (size_t k = 0; k < sequence->item_count; k++)
+            sizes[i] = k == 0 ? sequence->items[k]->sizes.at[i]
+                              : dxo_select(call, dxo_equals(call, position, (int64_t)k),
+                                           sequence->items[k]->sizes.at[i], sizes[i]);
+    }
+    return (dxo_list){sizes, sequence->sizes.count};
 }
 
 const dxo_value *dxo_item_at(dxo_call *call, const dxo_value *sequence, dx_expr position)
 {
-    const dxo_chunks *chunks = sequence->chunks;
-    dxo_list sizes = sequence->sizes;
     int64_t index;
 
-    if (dx_get_constant(call->cx, position, &index) && (uint64_t)index < sequence->part_count)
-        return sequence->parts[index];
-    if (dx_is_valid(position) && sequence->part_count > 0 &&
-        sequence->part_count <= DXO_MOST_CANDIDATES) {
-        const dxo_value *item = sequence->parts[0];
+    if (dx_get_constant(call->cx, position, &index) && (uint64_t)index < sequence->item_count)
+        return sequence->items[index];
+    if (dx_is_valid(position) && sequence->item_count > 0 &&
+        sequence->item_count <= DXO_MOST_CANDIDATES) {
+        const dxo_value *item = sequence->items[0];
 
-        for (size_t i = 1; i < sequence->part_count; i++)
+        for (size_t i = 1; i < sequence->item_count; i++)
             item =
-                dxo_either(call, dxo_equals(call, position, (int64_t)i), sequence->parts[i], item);
+                dxo_either(call, dxo_equals(call, position, (int64_t)i), sequence->items[i], item);
         return item;
     }
     if (!sequence->has_rank)
         return dxo_unknown(call, sequence->type);
-    if (chunks) {
-        dx_expr left = dxo_sub(call, chunks->total, dxo_mul(call, position, chunks->chunk));
-
-        sizes = dxo_replace(call, sizes, chunks->axis, dxo_min(call, chunks->chunk, left));
-    }
-    return dxo_tensor(call, sequence->type, sizes);
+    return dxo_tensor(call, sequence->type, dxo_item_sizes(call, sequence, position));
 }
 
 static dx_expr *either_list(dxo_call *call, dx_expr condition, dxo_list a, const dx_expr *b)
@@ -139,18 +179,15 @@ static dx_expr *either_list(dxo_call *call, dx_expr condition, dxo_list a, const
 static dxo_value *either_sequence(dxo_call *call, dx_expr condition, const dxo_value *a,
                                   const dxo_value *b)
 {
-    if (a->parts && b->parts && a->part_count == b->part_count) {
-        const dxo_value **items = DXO_NEW(call->arena, const dxo_value *, a->part_count);
+    if (!a->items || !b->items || a->item_count != b->item_count)
+        return dxo_merge_sequences(call, condition, (dxo_item_source){a, dxo_position(call)},
+                                   (dxo_item_source){b, dxo_position(call)},
+                                   dxo_select(call, condition, a->length, b->length));
 
-        for (size_t i = 0; i < a->part_count; i++)
-            items[i] = dxo_either(call, condition, a->parts[i], b->parts[i]);
-        return dxo_sequence_of(call, a->type, items, a->part_count);
-    }
-
-    dxo_value *sequence = dxo_sequence_like(call, is_empty_sequence(call, a) ? b : a,
-                                            dxo_select(call, condition, a->length, b->length));
-    dxo_share_sizes(call, sequence, b);
-    return sequence;
+    const dxo_value **items = DXO_NEW(call->arena, const dxo_value *, a->item_count);
+    for (size_t i = 0; i < a->item_count; i++)
+        items[i] = dxo_either(call, condition, a->items[i], b->items[i]);
+    return dxo_sequence_of(call, a->type, items, a->item_count);
 }
 
 static dxo_value *either_tensor(dxo_call *call, dx_expr condition, int32_t type, const dxo_value *a,
@@ -165,6 +202,13 @@ static dxo_value *either_tensor(dxo_call *call, dx_expr condition, int32_t type,
         if (first.at && second.at)
             tensor->elements = either_list(call, condition, first, second.at);
     }
+    if (!tensor->elements && a->type == b->type) {
+        dxo_extremes first = dxo_extremes_of(call, a), second = dxo_extremes_of(call, b);
+
+        tensor->extremes =
+            (dxo_extremes){dxo_select(call, condition, first.least, second.least),
+                           dxo_select(call, condition, first.greatest, second.greatest)};
+    }
     return tensor;
 }
 
@@ -172,19 +216,16 @@ static dxo_value *new_choice(dxo_call *call, dx_expr condition, int32_t type, co
                              const dxo_value *b)
 {
     dxo_value *choice = dxo_unknown(call, type);
-    int depth = 1 + (a->choice_depth > b->choice_depth ? a->choice_depth : b->choice_depth);
-    const dxo_value **cases = DXO_NEW(call->arena, const dxo_value *, 2);
+    int first = a->kind == DXO_CHOICE ? a->depth : 0, second = b->kind == DXO_CHOICE ? b->depth : 0;
 
-    if (depth > MOST_CHOICE_DEPTH)
+    if (first == MOST_CHOICE_DEPTH || second == MOST_CHOICE_DEPTH)
         return choice;
-    cases[0] = a;
-    cases[1] = b;
     choice->kind = DXO_CHOICE;
     choice->condition = condition;
     choice->shape = dx_select(call->cx, condition, a->shape, b->shape);
-    choice->parts = cases;
-    choice->part_count = 2;
-    choice->choice_depth = depth;
+    choice->cases[0] = a;
+    choice->cases[1] = b;
+    choice->depth = 1 + (first > second ? first : second);
     return choice;
 }
 
@@ -213,7 +254,7 @@ const dxo_value *dxo_either(dxo_call *call, dx_expr condition, const dxo_value *
     else if (is_ranked_tensor(a) && is_ranked_tensor(b) && a->sizes.count == b->sizes.count)
         merged = either_tensor(call, condition, type, a, b);
     else if (a->kind == DXO_TENSOR && b->kind == DXO_TENSOR && !a->has_rank && !b->has_rank)
-        merged = dxo_unknown(call, type);
+        merged = dxo_of_shape(call, type, dxo_select(call, condition, a->shape, b->shape));
     else
         merged = new_choice(call, condition, type, a, b);
     if (dx_is_valid(a->presence) || dx_is_valid(b->presence))

@@ -1,5 +1,5 @@
 /* Reading a node's inputs, and setting its outputs. */
-#include "onnx/rules/rules.h"
+#include "onnx/engine/inference.h"
 
 /* The longest list, such as Split's sizes, that is read from an input. */
 enum { MOST_VALUES = 1 << 16 };
@@ -9,7 +9,7 @@ const dxo_value *dxo_optional_input(const dxo_call *call, size_t index)
     return index < call->input_count ? call->inputs[index] : NULL;
 }
 
-const dxo_value *dxo_input(dxo_call *call, size_t index)
+const dxo_value *dxo_any_input(dxo_call *call, size_t index)
 {
     const dxo_value *value = dxo_optional_input(call, index);
 
@@ -18,9 +18,9 @@ const dxo_value *dxo_input(dxo_call *call, size_t index)
     return value;
 }
 
-static const dxo_value *tensor_input(dxo_call *call, size_t index)
+const dxo_value *dxo_input(dxo_call *call, size_t index)
 {
-    const dxo_value *value = dxo_input(call, index);
+    const dxo_value *value = dxo_any_input(call, index);
 
     if (value->kind != DXO_TENSOR)
         dxo_refuse(call, "input %zu is a sequence, not a tensor", index);
@@ -29,7 +29,7 @@ static const dxo_value *tensor_input(dxo_call *call, size_t index)
 
 dxo_list dxo_sizes(dxo_call *call, size_t index)
 {
-    if (!tensor_input(call, index)->has_rank)
+    if (!dxo_input(call, index)->has_rank)
         dxo_give_up(call);
     return call->inputs[index]->sizes;
 }
@@ -46,17 +46,20 @@ dxo_list dxo_sizes_of_least_rank(dxo_call *call, size_t index, size_t least)
 
 dxo_list dxo_sizes_of_rank(dxo_call *call, size_t index, size_t rank)
 {
-    const dxo_value *value = tensor_input(call, index);
+    const dxo_value *value = dxo_input(call, index);
 
     if (value->has_rank && value->sizes.count != rank)
         dxo_refuse(call, "input %zu has rank %zu, and needs %zu", index, value->sizes.count, rank);
     if (value->has_rank)
         return value->sizes;
-    if (!dx_is_valid(value->shape))
-        return dxo_filled(call, rank, DXO_NOT_KNOWN);
+    dxo_check_rank(call, rank);
     dxo_require(call, dxo_equals(call, dx_rank(call->cx, value->shape), (int64_t)rank),
                 "an input has the wrong rank");
-    return dxo_unpack(call, dx_axes_of(call->cx, value->shape, rank));
+
+    dx_expr *sizes = DXO_NEW(call->arena, dx_expr, rank);
+    for (size_t i = 0; i < rank; i++)
+        sizes[i] = dxo_simplify(call, dx_dim(call->cx, value->shape, (int64_t)i));
+    return (dxo_list){sizes, rank};
 }
 
 void dxo_expect(dxo_call *call, size_t index, dxo_list sizes)
@@ -66,13 +69,15 @@ void dxo_expect(dxo_call *call, size_t index, dxo_list sizes)
 
     dxo_list found = dxo_sizes_of_rank(call, index, sizes.count);
     for (size_t i = 0; i < sizes.count; i++)
-        dxo_same(call, found.at[i], sizes.at[i]);
+        if (dx_is_valid(sizes.at[i]))
+            dxo_same(call, found.at[i], sizes.at[i]);
 }
 
 void dxo_expect_to_broadcast(dxo_call *call, size_t index, dxo_list sizes)
 {
     const dxo_value *value = dxo_optional_input(call, index);
 
+    call->is_unchecked |= value && !value->has_rank;
     if (!value || !value->has_rank)
         return;
     if (value->sizes.count > sizes.count)
@@ -87,6 +92,25 @@ void dxo_expect_to_broadcast(dxo_call *call, size_t index, dxo_list sizes)
     }
 }
 
+void dxo_require_indices(dxo_call *call, size_t index, const dxo_value *part, dx_expr low,
+                         dx_expr end, dxo_list used)
+{
+    dx_expr is_unused = dxo_is_empty(call, used);
+
+    if (dxo_require_elements(call, part, low, end, is_unused))
+        return;
+    /* Indices from data are no matter of sizes, but none fits an empty axis. */
+    call->is_unchecked |= call->engine->is_free_of_data[call->node->inputs[index]->id];
+    dxo_require(call, dxo_or(call, is_unused, dxo_lt(call, dxo_number(call, 0), end)),
+                "an index is out of range");
+}
+
+void dxo_expect_indices(dxo_call *call, size_t index, dx_expr low, dx_expr end)
+{
+    if (dxo_optional_input(call, index) && dxo_input(call, index)->has_rank)
+        dxo_require_indices(call, index, call->inputs[index], low, end, call->inputs[index]->sizes);
+}
+
 /* -1 if it is not known, or is too many. */
 static int64_t value_count(dxo_call *call, const dxo_value *value)
 {
@@ -99,7 +123,7 @@ static int64_t value_count(dxo_call *call, const dxo_value *value)
 
 dxo_list dxo_values(dxo_call *call, size_t index)
 {
-    const dxo_value *value = tensor_input(call, index);
+    const dxo_value *value = dxo_input(call, index);
     int64_t count = value_count(call, value);
     dxo_list values = {value->elements, (size_t)count};
 
@@ -127,8 +151,12 @@ dxo_list dxo_integers(dxo_call *call, size_t index)
 
 dxo_list dxo_counted_integers(dxo_call *call, size_t index, size_t count)
 {
-    if (value_count(call, dxo_input(call, index)) < 0)
+    if (value_count(call, dxo_input(call, index)) < 0) {
+        const dxo_value *value = call->inputs[index];
+
+        dxo_same(call, dx_numel(call->cx, value->shape), dxo_number(call, (int64_t)count));
         return dxo_filled(call, count, DXO_NOT_KNOWN);
+    }
 
     dxo_list integers = dxo_integers(call, index);
     if (integers.count != count)
@@ -150,14 +178,29 @@ dxo_list dxo_integers_or_attribute(dxo_call *call, size_t index, const char *nam
     return attribute ? dxo_numbers(call, attribute->integers) : (dxo_list){0};
 }
 
-dx_dims dxo_constants(dxo_call *call, dxo_list list)
+dx_expr dxo_condition_in(dxo_call *call, const dxo_value *value)
 {
-    int64_t *constants = DXO_NEW(call->arena, int64_t, list.count);
+    dxo_list elements = value->type == DXO_BOOL ? dxo_elements(call, value) : (dxo_list){0};
 
-    for (size_t i = 0; i < list.count; i++)
-        if (!dx_get_constant(call->cx, list.at[i], &constants[i]))
-            dxo_give_up(call);
-    return (dx_dims){constants, list.count};
+    return elements.count == 1 ? elements.at[0] : DXO_NOT_KNOWN;
+}
+
+dx_expr dxo_condition_input(dxo_call *call, size_t index)
+{
+    const dxo_value *value = dxo_input(call, index);
+    dx_expr condition = dxo_condition_in(call, value);
+
+    if (value->has_rank)
+        dxo_same(call, dxo_product(call, value->sizes), dxo_number(call, 1));
+    dxo_note_use(call, condition);
+    if (dx_is_valid(condition))
+        return condition;
+
+    /* Nodes that branch on one tensor take the same branch, and so does this one in each case. */
+    dx_expr *unknown = dxo_recall_for(call, (dxo_question)dxo_condition_input, value);
+    if (!dx_is_valid(*unknown))
+        *unknown = dxo_data_condition(call);
+    return *unknown;
 }
 
 size_t dxo_axis(dxo_call *call, int64_t axis, size_t rank)
@@ -167,9 +210,51 @@ size_t dxo_axis(dxo_call *call, int64_t axis, size_t rank)
     return (size_t)(axis < 0 ? axis + (int64_t)rank : axis);
 }
 
+static int64_t decide_axis(dxo_call *call, dx_expr axis, size_t rank)
+{
+    dx_expr end = dxo_number(call, (int64_t)rank), position = dxo_from_start(call, axis, end);
+    int64_t found = 0;
+
+    if (rank == 0)
+        dxo_give_up(call);
+    dxo_require(call,
+                dxo_and(call, dxo_at_least(call, axis, -(int64_t)rank), dxo_lt(call, axis, end)),
+                "an axis is out of range");
+    while (found + 1 < (int64_t)rank && !dxo_decide(call, dxo_equals(call, position, found)))
+        found++;
+    return found;
+}
+
+dx_dims dxo_constant_axes(dxo_call *call, dxo_list axes, size_t rank)
+{
+    int64_t *constants = dxo_allocate(call->arena, axes.count * sizeof *constants);
+
+    for (size_t i = 0; i < axes.count; i++)
+        if (!dx_get_constant(call->cx, axes.at[i], &constants[i]))
+            constants[i] = decide_axis(call, axes.at[i], rank);
+    return (dx_dims){constants, axes.count};
+}
+
+dx_dims dxo_axis_set(dxo_call *call, dxo_list axes, const dxo_value *value)
+{
+    dx_dims given = dxo_constant_axes(call, axes, value->sizes.count);
+    int64_t *distinct = dxo_allocate(call->arena, given.rank * sizeof *distinct);
+    bool is_taken[DX_MAX_RANK] = {false};
+    size_t count = 0;
+
+    for (size_t i = 0; i < given.rank && value->has_rank; i++) {
+        size_t axis = dxo_axis(call, given.dims[i], value->sizes.count);
+
+        if (!is_taken[axis])
+            distinct[count++] = (int64_t)axis;
+        is_taken[axis] = true;
+    }
+    return value->has_rank ? (dx_dims){distinct, count} : given;
+}
+
 const size_t *dxo_axes(dxo_call *call, dxo_list axes, size_t count, size_t rank)
 {
-    dx_dims given = dxo_constants(call, axes);
+    dx_dims given = dxo_constant_axes(call, axes, rank);
     size_t *indices = DXO_NEW(call->arena, size_t, count);
     bool is_taken[DX_MAX_RANK] = {false};
 
@@ -205,22 +290,16 @@ dxo_value *dxo_give(dxo_call *call, size_t index, dxo_list sizes)
 
 dxo_value *dxo_give_like(dxo_call *call, size_t index, const dxo_value *value)
 {
-    /* What the file declares is more than nothing. */
-    if (value->kind != DXO_TENSOR || !dx_is_valid(value->shape))
-        dxo_give_up(call);
-
     dxo_value *like = dxo_shaped_like(call, dxo_output_type(call, index), value);
+
     dxo_set_output(call, index, like);
     return like;
 }
 
 dxo_value *dxo_give_shape(dxo_call *call, size_t index, dx_expr shape)
 {
-    dxo_value *value = dxo_unknown(call, dxo_output_type(call, index));
+    dxo_value *value = dxo_of_shape(call, dxo_output_type(call, index), shape);
 
-    value->sizes = dxo_unpack(call, shape);
-    value->shape = shape;
-    value->has_rank = true;
     dxo_set_output(call, index, value);
     return value;
 }

@@ -1,30 +1,34 @@
-/* Inferring every shape of a model. */
+/* Inferring every shape of a model. The engine knows no operator: it is handed their tables. */
 #ifndef DXO_ENGINE_H
 #define DXO_ENGINE_H
 
 #include "onnx/graph/graph.h"
 
-/* Beside the public flags: an initializer that an input may override is only of its declared type.
- */
+/* Beside the public flags: nothing is known of the elements of an initializer that an input may
+ * override. */
 #define DXO_OPEN_DEFAULTS 0x100U
 
-/* One of the two, or neither. */
+/* A function or a signature, which comes before any table. A zeroed one is neither. */
 typedef struct dxo_user_rule {
     dx_onnx_rule *function;
     void *state;
     dx_text signature;
+    const dxo_operator *op;
 } dxo_user_rule;
 
 typedef struct dxo_request {
     const dxo_model *model;
     dx_scope *scope;
     unsigned flags;
-    const dxo_user_rule *user_rules; /* by the operator's id */
+    const dxo_user_rule *user_rules;         /* by the operator's id */
+    const struct dxo_domain *const *domains; /* ends with NULL */
 } dxo_request;
 
+/* In a subgraph or a function, a value is what the last visit found, under its premises. */
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
-    bool *is_disputed; /* by the node's id: the specification and ONNX Runtime give other sizes */
+    bool *is_disputed; /* by the node's id: its sizes are ONNX Runtime's, not the specification's */
+    bool *has_dead_branch; /* by the node's id: one of its subgraphs never runs, or cannot */
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;
 } dxo_results;

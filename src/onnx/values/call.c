@@ -1,5 +1,4 @@
-/* The ways out of a rule, and warnings. */
-#include "onnx/inference/inference.h"
+#include "onnx/values/call.h"
 
 dx_text dxo_origin(dxo_call *call)
 {
@@ -35,11 +34,17 @@ _Noreturn void dxo_refuse(dxo_call *call, const char *format, ...)
     dxo_escape(call->arena->trap);
 }
 
+_Noreturn void dxo_leave(dxo_call *call, dxo_exit exit)
+{
+    call->reasoning->exit = exit;
+    dxo_escape(call->arena->trap);
+}
+
 _Noreturn void dxo_give_up(dxo_call *call)
 {
     dxo_check(call);
-    call->inference->exit = DXO_UNKNOWN;
-    dxo_escape(call->arena->trap);
+    call->is_unchecked = true;
+    dxo_leave(call, DXO_UNKNOWN);
 }
 
 void dxo_check(dxo_call *call)
@@ -48,21 +53,19 @@ void dxo_check(dxo_call *call)
         dxo_escape(call->arena->trap);
 }
 
+bool dxo_catch(dxo_call *call, dx_status code)
+{
+    dx_status status = dx_take_error(call->cx, &call->arena->trap->error);
+
+    if (status != DX_OK && status != code)
+        dxo_escape(call->arena->trap);
+    return status == code;
+}
+
 bool dxo_is_refusal(const dxo_call *call)
 {
     dx_status code = call->arena->trap->error.code;
 
-    return call->inference->exit <= DXO_EXPLAINED && code != DX_ERROR_MEMORY &&
+    return call->reasoning->exit <= DXO_EXPLAINED && code != DX_ERROR_MEMORY &&
            code != DX_ERROR_LIMIT && code != DX_ERROR_FORMAT && code != DX_ERROR_HANDLE;
-}
-
-void dxo_warn(dxo_call *call, dx_text warning)
-{
-    dxo_inference *inference = call->inference;
-    void **given = dxo_table_place(call->arena, &inference->warned, warning);
-
-    if (*given)
-        return;
-    DXO_PUSH(call->arena, &inference->results->warnings, warning);
-    *given = given;
 }

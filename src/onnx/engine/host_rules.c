@@ -1,9 +1,9 @@
 /* The calls that a host's rule makes. A failure in one waits for the rule to return. */
-#include "onnx/rules/rules.h"
+#include "onnx/engine/inference.h"
 
 void dxo_apply_host_rule(dxo_call *call)
 {
-    const dxo_user_rule *rule = &call->inference->request->user_rules[call->node->op->id];
+    const dxo_user_rule *rule = &call->engine->request->user_rules[call->node->op->id];
 
     dxo_origin(call);
 
@@ -108,7 +108,7 @@ dx_status dx_onnx_set_output(dx_onnx_node *node, size_t index, int32_t element_t
 
 bool dx_onnx_get_integer(const dx_onnx_node *node, dx_text name, int64_t *value)
 {
-    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).attribute;
     bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_INT;
 
     if (is_found)
@@ -118,7 +118,7 @@ bool dx_onnx_get_integer(const dx_onnx_node *node, dx_text name, int64_t *value)
 
 bool dx_onnx_get_integers(const dx_onnx_node *node, dx_text name, dx_dims *values)
 {
-    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).attribute;
     bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_INTS;
 
     if (is_found)
@@ -128,7 +128,7 @@ bool dx_onnx_get_integers(const dx_onnx_node *node, dx_text name, dx_dims *value
 
 bool dx_onnx_get_float(const dx_onnx_node *node, dx_text name, float *value)
 {
-    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).attribute;
     bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_FLOAT;
 
     if (is_found)
@@ -138,7 +138,7 @@ bool dx_onnx_get_float(const dx_onnx_node *node, dx_text name, float *value)
 
 bool dx_onnx_get_text(const dx_onnx_node *node, dx_text name, dx_text *value)
 {
-    const dxo_attribute *attribute = dxo_find_attribute(node, name).wire;
+    const dxo_attribute *attribute = dxo_find_attribute(node, name).attribute;
     bool is_found = attribute && attribute->kind == DXO_ATTRIBUTE_STRING;
 
     if (is_found)

@@ -1,4 +1,4 @@
-#include "onnx/inference/elements.h"
+#include "onnx/values/elements.h"
 
 bool dxo_is_small(dxo_call *call, const dxo_value *value, size_t *count)
 {
@@ -23,7 +23,8 @@ dxo_list dxo_elements(dxo_call *call, const dxo_value *value)
 {
     size_t count = 0;
 
-    if ((!value->elements && !value->stored) || !dxo_is_small(call, value, &count))
+    if (value->kind != DXO_TENSOR || (!value->elements && !value->stored) ||
+        !dxo_is_small(call, value, &count))
         return (dxo_list){0};
     if (value->elements)
         return (dxo_list){value->elements, count};
@@ -102,23 +103,21 @@ const dx_expr *dxo_repeated(dxo_call *call, const dxo_value *result, const dxo_v
     return dxo_read_through(call, result, source, readings);
 }
 
-dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value)
+dx_expr dxo_pick(dxo_call *call, const dx_expr *elements, size_t extent, size_t stride,
+                 dx_expr index)
 {
-    dxo_extremes extremes = value->extremes;
+    int64_t constant;
 
-    if (!dxo_integer_bits(value->type) || dx_is_valid(extremes.greatest))
-        return extremes;
-    if (value->stored)
-        return dxo_stored_extremes(call, value->stored);
+    if (dx_get_constant(call->cx, index, &constant))
+        return (uint64_t)constant < extent ? elements[(size_t)constant * stride] : DXO_NOT_KNOWN;
+    if (extent == 0 || extent > DXO_MOST_CANDIDATES)
+        return DXO_NOT_KNOWN;
 
-    dxo_list elements = dxo_elements(call, value);
-    for (size_t i = 0; i < elements.count; i++) {
-        dx_expr element = elements.at[i];
-
-        extremes.least = i > 0 ? dxo_min(call, extremes.least, element) : element;
-        extremes.greatest = i > 0 ? dxo_max(call, extremes.greatest, element) : element;
-    }
-    return extremes;
+    dx_expr picked = elements[0];
+    for (size_t place = 1; place < extent; place++)
+        picked = dxo_select(call, dxo_equals(call, index, (int64_t)place), elements[place * stride],
+                            picked);
+    return picked;
 }
 
 void dxo_keep_elements(dxo_call *call, dxo_value *result, const dxo_value *source)
@@ -130,45 +129,12 @@ void dxo_keep_elements(dxo_call *call, dxo_value *result, const dxo_value *sourc
         result->elements = source->elements;
     result->stored = source->stored;
     result->extremes = source->extremes;
-}
-
-void dxo_keep_extremes(dxo_call *call, dxo_value *result, const dxo_value *source)
-{
-    if (!result->elements)
-        result->extremes = dxo_extremes_of(call, source);
-}
-
-/* A constant wraps around. A size is taken to fit in 32 bits wherever a model puts it in them. */
-static dx_expr narrowed(dxo_call *call, dx_expr integer, int bits)
-{
-    int width = bits < 0 ? -bits : bits;
-    int64_t constant;
-
-    if (!dx_get_constant(call->cx, integer, &constant)) {
-        bool fits = bits <= -32 || (bits >= 32 && dxo_proves(call, dxo_at_least(call, integer, 0)));
-        return fits ? integer : DXO_NOT_KNOWN;
+    if (dx_is_same(result->shape, source->shape)) {
+        result->profile = source->profile;
+        result->columns = source->columns;
+    } else if (dx_is_valid(source->profile.element) &&
+               dxo_long_axis(call, source) < source->sizes.count &&
+               dxo_long_axis(call, result) < result->sizes.count) {
+        result->profile = (dxo_profile){source->profile.element, dxo_long_axis(call, result)};
     }
-    if (width == 64)
-        return bits < 0 || constant >= 0 ? integer : DXO_NOT_KNOWN;
-
-    int64_t modulus = (int64_t)1 << width, low = (int64_t)((uint64_t)constant % (uint64_t)modulus);
-    return dxo_number(call, bits < 0 && low >= modulus / 2 ? low - modulus : low);
-}
-
-dx_expr dxo_convert(dxo_call *call, dx_expr element, int32_t from, int32_t to)
-{
-    if (!dx_is_valid(element))
-        return element;
-    if (from == DXO_BOOL && to != DXO_BOOL)
-        element = dxo_select(call, element, dxo_number(call, 1), dxo_number(call, 0));
-    if (to == DXO_BOOL)
-        return from == DXO_BOOL ? element
-                                : dxo_simplify(call, dxo_ne(call, element, dxo_number(call, 0)));
-    if (dxo_is_real_type(to))
-        return dxo_to_real(call, element, to);
-    if (!dxo_integer_bits(to))
-        return DXO_NOT_KNOWN;
-    if (dxo_is_real_type(from) || dxo_is_half_type(from))
-        element = dxo_trunc(call, element);
-    return narrowed(call, element, dxo_integer_bits(to));
 }
