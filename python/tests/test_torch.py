@@ -341,8 +341,6 @@ def is_ours(env):
 def test_modes_that_watch_each_decision_are_left_to_pytorch():
     with dimexpr.torch.enabled():
         assert not is_ours(symbolic_shapes.ShapeEnv(should_record_events=True))
-        deferring = symbolic_shapes.ShapeEnv(prefer_deferred_runtime_asserts_over_guards=True)
-        assert not is_ours(deferring)
 
 
 def test_a_block_holds_for_every_thread():

@@ -52,8 +52,9 @@ def grade(result, expected):
     return RIGHT if is_right else WRONG
 
 
-def is_worse(ours, stock):
-    return ours != stock and (stock == RIGHT or ours == WRONG)
+def is_worse(form, ours, stock):
+    """A bare graph promises nothing where its guards fail: if it raises there, that is luck."""
+    return ours != stock and (stock == RIGHT or (ours == WRONG and form != "bare"))
 
 
 class Program:
@@ -172,7 +173,7 @@ class Program:
         return sorted({*corners, *lines, *others})
 
     def calls(self):
-        """For torch.compile: the example, and then sizes at which its guards may or may not hold."""
+        """For torch.compile: the example, and then sizes at which its guards may not hold."""
         chooser = random.Random(self.seed)
         sizes = 0, 1, *[2, 2, 3, 4, 5, 6, 8, 12, 16] * 2
         return [self.example, *(tuple(chooser.choices(sizes, k=3)) for _ in range(4))]
@@ -277,18 +278,16 @@ def compare(program, mode, tally):
 
     ours = grades(True)
     tally.update(ours.values())
-    # A bare graph is not meant to refuse anything.
     doubtful = {
         (form, point): ours[form, point]
         for form, point in ours
         if ours[form, point] != (RIGHT if expected[point] else REFUSED)
-        and (expected[point] or form != "bare")
     }
     stock = grades(False) if doubtful else {}
     return [
         f"{mode}, {form} at {point}: {ours} where stock is {stock.get((form, point), RIGHT)}"
         for (form, point), ours in doubtful.items()
-        if is_worse(ours, stock.get((form, point), RIGHT))
+        if is_worse(form, ours, stock.get((form, point), RIGHT))
     ]
 
 

@@ -12,16 +12,15 @@ import torch
 from .._errors import Error
 from .._expr import Expr, Type
 from .._scope import Scope, Truth
-from ._ledger import HIGHEST_UNCHECKED, examples_of, within
+from ._ledger import within
 from ._sympy import LeftToPyTorch, finite, read
 
 
 class Facts:
-    """What a program checks about some symbols: ranges, guards and run-time asserts."""
+    """What a trace knows about some symbols: ranges, guards and run-time asserts."""
 
     def __init__(self, env: Any, symbols: set[Any]) -> None:
         self.scope = Scope()
-        self.unchecked: list[Expr] = []  # the low ends that PyTorch assumes, and does not check
         self._env = env
         self._done: dict[Any, Expr] = {}
         asserts = [each.expr for each in itertools.chain(*env.deferred_runtime_asserts.values())]
@@ -46,9 +45,6 @@ class Facts:
         known = self._env.var_to_range[theirs]
         low, high = finite(known.lower), finite(known.upper)
         symbol = self.scope.symbol(theirs.name, signed=low is None or low < 0)
-        if theirs in examples_of(self._env) and low is not None and 0 < low <= HIGHEST_UNCHECKED:
-            self.unchecked.append(symbol >= low)
-            low = None
         self.scope.assume(within(symbol, low, high))
         return symbol
 
@@ -63,8 +59,8 @@ def _linked(facts: list[Any], symbols: set[Any]) -> tuple[list[Any], set[Any]]:
     return linked, reached
 
 
-def settle(env: Any, theirs: Any, error: Exception) -> tuple[Any, list[Expr]]:
-    """The value of a condition or an integer, and the low ends that must be checked for that.
+def settle(env: Any, theirs: Any, error: Exception) -> Any:
+    """The value of a condition or an integer, at the sizes that PyTorch assumes.
 
     Without a proof it raises PyTorch's error again, with an example of each outcome.
     """
@@ -72,11 +68,8 @@ def settle(env: Any, theirs: Any, error: Exception) -> tuple[Any, list[Expr]]:
     try:
         facts = Facts(env, theirs.free_symbols)
         e = facts.read(theirs)
-        for needed in ([], facts.unchecked):
-            for low_end in needed:
-                facts.scope.assume(low_end)
-            if (value := _only_value(facts.scope, e)) is not None:
-                return sympy.sympify(value), needed
+        if (value := _only_value(facts.scope, e)) is not None:
+            return sympy.sympify(value)
         if e.type is Type.CONDITION and (proof := facts.scope.prove(e)).truth is Truth.DEPENDS:
             true_at, false_at = (_point(each or {}) for each in (proof.true_at, proof.false_at))
             note = f"Under the checks so far it is true at {true_at}, and false at {false_at}."

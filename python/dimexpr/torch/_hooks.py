@@ -8,10 +8,13 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import sympy
 import torch
+from torch._subclasses._fake_tensor_utils import _PySymInputStub
+from torch.fx.experimental import _config
 from torch.fx.experimental.proxy_tensor import get_proxy_mode
 from torch.fx.experimental.symbolic_shapes import (
     GuardOnDataDependentSymNode,
@@ -104,20 +107,12 @@ def carrying_sizes() -> Iterator[None]:
 @_replaces(f"{_SHAPES}:ShapeEnv.create_symintnode")
 def _create_size(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
     made = stock(env, *args, **kwargs)
-    if isinstance(made, torch.SymInt) and _takes_over(env):
+    is_watched = env.should_record_events or env._translation_validation_enabled  # to debug PyTorch
+    if isinstance(made, torch.SymInt) and not is_watched:
         if env not in _ledgers:
             _ledgers[env] = Ledger(env)
         made.node = _adopted(made.node) or made.node
     return made
-
-
-def _takes_over(env: Any) -> bool:
-    """Not in modes that watch each decision, nor where only some guards become asserts."""
-    return not (
-        env.should_record_events
-        or env._translation_validation_enabled
-        or (env.prefer_deferred_runtime_asserts_over_guards and not torch.compiler.is_exporting())
-    )
 
 
 def _adopted(node: Any) -> Node | None:
@@ -129,6 +124,9 @@ def _adopted(node: Any) -> Node | None:
     return Node(term, ledger, env) if ledger and term else None
 
 
+# The cache of fake tensors
+
+
 def _store(stock: Stock) -> Any:
     return staticmethod(lambda node: StoredNode(node) if type(node) is Node else stock(node))
 
@@ -136,7 +134,79 @@ def _store(stock: Stock) -> Any:
 HOOKS[f"{_CACHE}:_DeconstructedSymNode.from_node"] = _store
 
 
+@_replaces(f"{_CACHE}:_CacheKeyState.convert_sym_int")
+def _add_to_key(stock: Stock, state: Any, key: list[object], size: Any) -> None:
+    """As the stock one, which walks the SymPy for its symbols each time."""
+    node = size.node
+    if type(node) is not Node or id(node) in state.sym_node_lookup or state.shape_env is None:
+        stock(state, key, size)
+        return
+    state.sym_node_lookup[id(node)] = len(key)
+    state.known_symbols.update(node.free_symbols())
+    key.append(_PySymInputStub(size))
+
+
+_kinds_that_survive: set[tuple[object, ...]] = set()
+
+
+@_replaces("torch._subclasses.fake_tensor:FakeTensorMode._get_output_info_for_cache_entry")
+def _describe_output(stock: Stock, mode: Any, *args: Any) -> Any:
+    """PyTorch rebuilds each new output, to see that it gets the same dispatch keys.
+
+    Those do not depend on the sizes, so once for each kind of tensor will do.
+    """
+    function, output = args[2], args[-1]
+    if not isinstance(output, torch.Tensor) or not _has_our_layout(output):
+        return stock(mode, *args)
+    kind = (
+        *(torch._C._dispatch_keys(output).raw_repr(), output.device, output.dtype),
+        *(output.requires_grad, torch.is_inference_mode_enabled(), getattr(function, "is_view", 0)),
+    )
+    if kind in _kinds_that_survive:
+        mode = SimpleNamespace(_output_from_cache_entry=lambda *_: output)
+    description = stock(mode, *args)
+    if description.metadata is not None:
+        _kinds_that_survive.add(kind)
+    return description
+
+
+def _has_our_layout(tensor: Any) -> bool:
+    if not tensor._has_symbolic_sizes_strides or tensor.layout is not torch.strided:
+        return False
+    numbers = *tensor.shape, *tensor.stride(), tensor.storage_offset()
+    return all(type(number) is int or type(number.node) is Node for number in numbers)
+
+
 # Branches
+
+
+def _evaluate_or(stock: Stock) -> Stock:
+    def evaluate_or(condition: Any, default: bool) -> Any:
+        node = getattr(condition, "node", None)
+        return node.hint if type(node) is Node and node.is_answered() else stock(condition, default)
+
+    return evaluate_or
+
+
+HOOKS[f"{_SHAPES}:_guard_or"] = _evaluate_or
+
+
+def _test_layout(stock: Stock, sizes: Any, strides: Any, *args: Any, **kwargs: Any) -> Any:
+    """Most tensors have the sizes and strides of an earlier one, whose guards stand."""
+    numbers = [number if type(number) is int else number.node for number in (*sizes, *strides)]
+    nodes = [number for number in numbers if type(number) is not int]
+    if not nodes or not may_guard() or any(type(node) is not Node for node in nodes):
+        return stock(sizes, strides, *args, **kwargs)
+    terms = (number if type(number) is int else number.replaced() for number in numbers)
+    key = stock, _config.backed_size_oblivious, args, *kwargs.items(), *terms
+    answers = nodes[0].ledger.layouts
+    if key not in answers:
+        answers[key] = stock(sizes, strides, *args, **kwargs)
+    return answers[key]
+
+
+_replaces("torch._prims_common:check_contiguous_sizes_strides")(_test_layout)
+_replaces("torch._prims_common:are_strides_like_channels_last_or_false")(_test_layout)
 
 
 @_replaces(f"{_SHAPES}:ShapeEnv.evaluate_sym_node")
@@ -161,12 +231,10 @@ def _evaluate_on_data(stock: Stock, env: Any, theirs: Any, *args: Any, **kwargs:
     try:
         return stock(env, theirs, *args, **kwargs)
     except GuardOnDataDependentSymNode as error:
-        value, low_ends = _data_sizes.settle(env, theirs, error)
-        if low_ends and not (env in _ledgers and may_guard()):
-            raise
-        for low_end in low_ends:
-            _ledgers[env].owe(low_end, env)
-        return value
+        value = _data_sizes.settle(env, theirs, error)
+    if env in _ledgers:
+        _ledgers[env].check_ranges(env)
+    return value
 
 
 # Guards
@@ -188,7 +256,8 @@ def _after_handing_over(field: str) -> property:
 
 @_replaces(f"{_SHAPES}:ShapeEnv.produce_guards_verbose")
 def _produce_guards(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
-    if env in _ledgers and torch.compiler.is_exporting() and kwargs.get("guards") is None:
+    is_export = kwargs.get("equalities_inputs") is not None
+    if is_export and env in _ledgers and kwargs.get("guards") is None:
         kwargs["guards"] = _ledgers[env].constraints(env)
     return stock(env, *args, **kwargs)
 

@@ -7,6 +7,8 @@ there are three kinds of condition:
 - One that can fail at larger sizes is a guard.
 - One that fails only at 0 or 1 is a guard just if stock PyTorch would make it one. Without the
   guard we could be wrong where stock refuses, and with it we could refuse where stock is right.
+
+Where stock PyTorch would not have exported at all, the sizes that it assumes are checked too.
 """
 
 from __future__ import annotations
@@ -26,15 +28,33 @@ from torch.utils._traceback import CapturedTraceback
 from .. import _core
 from .._expr import Expr, Kind
 from .._scope import Scope, Truth
-from ._sympy import AND, EQ, FLOORDIV, MAX, MIN, MOD, MUL, NOT, OR, LeftToPyTorch, finite
+from ._sympy import (
+    AND,
+    EQ,
+    FLOORDIV,
+    GE,
+    GT,
+    LE,
+    LT,
+    MAX,
+    MIN,
+    MOD,
+    MUL,
+    NOT,
+    OR,
+    LeftToPyTorch,
+    Operation,
+    dim_name,
+    finite,
+)
 from ._terms import Term, Terms
 
 _INEQUALITIES = Kind.LT, Kind.LE, Kind.GT, Kind.GE
-HIGHEST_UNCHECKED = 2
-"""An exported module checks the low end of a range only if it is higher than this."""
+_UNEVALUATED = {LT: sympy.Lt, LE: sympy.Le, GT: sympy.Gt, GE: sympy.Ge}
+_HIGHEST_UNCHECKED = 2  # an exported module checks the low end of a range only above this
 
 
-def examples_of(env: Any) -> Any:
+def _examples_of(env: Any) -> Any:
     """Of the symbols that have one. PyTorch 2.10 has the shorter name."""
     return env.backed_var_to_val if hasattr(env, "backed_var_to_val") else env.var_to_val
 
@@ -46,7 +66,8 @@ def within(symbol: Expr, low: int | None, high: int | None) -> Expr:
     return functools.reduce(operator.and_, ends, symbol.scope.expr(True))
 
 
-def _is_deferring(env: Any) -> bool:
+def is_deferring(env: Any) -> bool:
+    """Whether guards become run-time asserts, as torch.onnx.export asks."""
     return bool(env.prefer_deferred_runtime_asserts_over_guards and torch.compiler.is_exporting())
 
 
@@ -61,13 +82,15 @@ class _Debt(NamedTuple):
 class Ledger:
     def __init__(self, env: Any) -> None:
         self.terms = Terms(self._declare)
+        self.layouts: dict[tuple[object, ...], bool] = {}  # what PyTorch's tests of them gave
         self._env = weakref.ref(env)
         self._checked = Scope()  # the guards, and the ranges that are checked
         self._ranged = Scope()  # the ranges that PyTorch assumes
         self._assumed = Scope()  # both
         self._ranges: dict[Any, Any] = {}  # as last seen
         self._decided: dict[str, Term] = {}  # by outline, the implied conditions too
-        self._version = 0  # counts the changes to those two
+        self._asked: list[Term] = []  # those, and the identities
+        self._version = 0  # counts the changes to the ranges and decisions
         self._debts: dict[int, _Debt] = {}  # by index in `_checked`
         self._handed: set[str] = set()
         self._not_constraints: set[Any] = set()
@@ -77,7 +100,7 @@ class Ledger:
 
     def _declare(self, symbol: Any) -> tuple[Expr, int]:
         env: Any = self._env()
-        example, known = finite(examples_of(env).get(symbol)), env.var_to_range.get(symbol)
+        example, known = finite(_examples_of(env).get(symbol)), env.var_to_range.get(symbol)
         if example is None or known is None or example not in known:
             raise LeftToPyTorch
         low, high = finite(known.lower), finite(known.upper)
@@ -85,7 +108,7 @@ class Ledger:
         for scope in (self._checked, self._ranged, self._assumed):
             scope.symbol(symbol.name, signed=is_signed)
         ours = self.terms.scope.symbol(symbol.name, signed=is_signed)
-        self._learn(within(ours, low if low and low > HIGHEST_UNCHECKED else None, high))
+        self._learn(within(ours, low if low and low > _HIGHEST_UNCHECKED else None, high))
         self._ranges[symbol] = None
         return ours, example
 
@@ -127,7 +150,7 @@ class Ledger:
             return True
         self._learn_ranges(env)
         if term.unknown_at != self._version:
-            is_plain = self.terms.operations_in(term.outline) <= {MUL}
+            is_plain = self.terms.contents_of(term.outline).operations <= {MUL}
             term.unknown_at = self._version
             term.is_known = str(_outline_of_claim(term)) in self._decided or (
                 (self._assumed if is_plain else self._ranged).proves(_claim(term))
@@ -142,6 +165,7 @@ class Ledger:
             term = self.terms.apply(EQ, term, example)
         if term is None:
             return False
+        self._asked.append(term)
         if not term.is_settled and not self._is_identity(term):
             self._learn_ranges(env)
             outline = _outline_of_claim(term)
@@ -154,11 +178,14 @@ class Ledger:
         return True
 
     def _guard(self, term: Term, outline: Expr, env: Any, is_check: bool) -> None:
-        claim, operations = _claim(term), self.terms.operations_in(outline)
-        if _teaches_pytorch(outline, operations) and not self._ranged.proves(claim):
-            if (theirs := self._stock_claim(term, env)) is not None:
-                self._tell(term, theirs, env, is_check)
-                return
+        claim, (operations, symbols) = _claim(term), self.terms.contents_of(outline)
+        if (
+            _teaches_pytorch(outline, operations)
+            and not self._ranged.proves(claim)
+            and (theirs := self._stock_claim(term, env)) is not None
+        ):
+            self._tell(term, theirs, env, is_check)
+            return
         if self._checked.proves(claim):
             return
         if self._may_hold(claim) and self._stock_drops(term, env):
@@ -169,13 +196,19 @@ class Ledger:
         ):
             theirs = self._stock_claim(term, env)
             claim = claim if theirs is None else theirs
-        self.owe(claim, env)
+        self._owe(claim, env, is_constraint=len(symbols) == 1)
 
     def _may_hold(self, claim: Expr) -> bool:
         """Whether no counterexample is found among the sizes that PyTorch assumes."""
         return self._assumed.prove(claim).truth in (Truth.TRUE, Truth.UNKNOWN)
 
     def _stock_drops(self, term: Term, env: Any) -> bool:
+        if term.operation in _UNEVALUATED:
+            # SymPy takes longer to look at an inequality than PyTorch does to decide it.
+            sides = (self.terms.as_written(side, env) for side in term.operands)
+            plain = _UNEVALUATED[term.operation](*sides, evaluate=False)
+            if env._maybe_evaluate_static(plain) is not None:
+                return True
         return env._maybe_evaluate_static(self.terms.as_written(term, env)) is not None
 
     def _stock_claim(self, term: Term, env: Any) -> Expr | None:
@@ -199,7 +232,7 @@ class Ledger:
         if not divisor.is_divisor:
             nonzero = _core.ne(self.terms.replaced(divisor, env).spelling, 0)
             if not self._checked.proves(nonzero):
-                self.owe(nonzero, env, is_constraint=False)
+                self._owe(nonzero, env, is_constraint=False)
             divisor.is_divisor = True
 
     # Guards
@@ -214,7 +247,7 @@ class Ledger:
         self._is_telling = True
         try:
             before = count()
-            if is_check and _is_deferring(env):
+            if is_check:
                 env.guard_or_defer_runtime_assert(written, str(env._get_sloc()))
             else:
                 env.evaluate_expr(written, term.hint)
@@ -223,9 +256,9 @@ class Ledger:
         finally:
             self._is_telling = False
 
-    def owe(self, claim: Expr, env: Any, *, is_constraint: bool = True) -> None:
+    def _owe(self, claim: Expr, env: Any, *, is_constraint: bool) -> None:
         env._check_frozen(claim, True)
-        stack = CapturedTraceback.extract() if _is_deferring(env) else None
+        stack = CapturedTraceback.extract() if is_deferring(env) else None
         self._debts[_core.guard_count(self._checked)] = _Debt(env._get_sloc(), stack, is_constraint)
         self._checked.assume(claim)
         self._assumed.assume(claim)
@@ -272,8 +305,36 @@ class Ledger:
         if not debt.is_constraint or self._ranged.proves(part):
             self._not_constraints.add(guard.expr)
 
+    def check_ranges(self, env: Any) -> None:
+        """Refuses the sizes of 0 and 1 that the trace left out."""
+        self._learn_ranges(env)
+        for symbol in self._ranges:
+            if not self._checked.proves(assumed := self._range_of(symbol)):
+                self._owe(assumed, env, is_constraint=False)
+
+    def _stock_constrains_a_dim(self, env: Any) -> bool:
+        """Whether stock PyTorch would have a guard on one named Dim, which fails an export."""
+        named = {symbol for symbol in self._ranges if dim_name(symbol, env)}
+        if not named:
+            return False
+        constants = [
+            term for term in self.terms.results.values() if term and term.value is not None
+        ]
+        for term in dict.fromkeys(self._asked + constants):
+            term = self.terms.replaced(term, env)
+            operations, symbols = self.terms.contents_of(term.outline)
+            if len(symbols) == 1 and symbols <= named and operations - {MUL}:
+                written = self.terms.as_written(term, env)
+                if env._maybe_evaluate_static(written, axioms=()) is None:
+                    return True
+        return False
+
     def constraints(self, env: Any) -> list[Any]:
         """The guards that an export holds its named Dims to. Its module checks the others too."""
+        if not env.prefer_deferred_runtime_asserts_over_guards and self._stock_constrains_a_dim(
+            env
+        ):
+            self.check_ranges(env)
         return [guard for guard in env.guards if guard.expr not in self._not_constraints]
 
     def guards_on(self, symbols: set[Any], env: Any) -> list[Any]:
@@ -308,14 +369,15 @@ def _outline_of_claim(term: Term) -> Expr:
     return term.outline.scope.simplify(term.outline if term.hint else ~term.outline)
 
 
-def _teaches_pytorch(outline: Expr, operations: frozenset[Any]) -> bool:
+def _teaches_pytorch(outline: Expr, operations: frozenset[Operation]) -> bool:
     """Whether stock PyTorch could learn a replacement, a divisor or a range from a guard.
 
     Not from an inequality of products, which it would divide by a factor that may be 0.
     """
     if outline.kind is Kind.EQ:
-        return operations <= {MUL, MOD}
-    return outline.kind in (*_INEQUALITIES, Kind.AND) and operations <= {FLOORDIV}
+        is_one_quotient = operations == {FLOORDIV} and len(outline.symbols) == 1
+        return FLOORDIV not in operations or is_one_quotient
+    return outline.kind in (*_INEQUALITIES, Kind.AND) and not operations & {MUL, MOD}
 
 
 def _conjuncts(condition: Expr) -> Iterable[Expr]:

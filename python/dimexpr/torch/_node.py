@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-import torch
 from torch._subclasses._fake_tensor_utils import _DeconstructedSymNode
 from torch.fx.experimental import _config
 from torch.fx.experimental.proxy_tensor import _compute_proxy, get_proxy_mode, get_proxy_slot
@@ -14,7 +13,7 @@ from torch.fx.experimental.sym_node import SymNode, wrap_node
 from torch.fx.experimental.symbolic_shapes import TLS
 
 from . import _sympy
-from ._ledger import Ledger
+from ._ledger import Ledger, is_deferring
 from ._sympy import Operation
 from ._terms import Term
 
@@ -154,6 +153,12 @@ class Node(SymNode):  # type: ignore[misc]
     def maybe_as_int(self) -> int | None:
         return self.replaced().value
 
+    def free_symbols(self) -> Any:
+        term = self.replaced()
+        if term.free_symbols is None:
+            term.free_symbols = self.expr.free_symbols
+        return term.free_symbols
+
     def _value_eq(self, other: Any) -> bool:
         return type(other) is Node and self.replaced() is other.replaced()
 
@@ -173,12 +178,12 @@ class Node(SymNode):  # type: ignore[misc]
     bool_ = guard_bool
 
     def guard_or_false(self, file: str, line: int) -> Any:
-        return self._hint if self._is_answered() else super().guard_or_false(file, line)
+        return self._hint if self.is_answered() else super().guard_or_false(file, line)
 
     def guard_or_true(self, file: str, line: int) -> Any:
-        return self._hint if self._is_answered() else super().guard_or_true(file, line)
+        return self._hint if self.is_answered() else super().guard_or_true(file, line)
 
-    def _is_answered(self) -> bool:
+    def is_answered(self) -> bool:
         term = self.term
         return term.is_known or (term.is_settled and not _config.backed_size_oblivious)
 
@@ -190,8 +195,9 @@ class Node(SymNode):  # type: ignore[misc]
     def expect_true(self, file: str, line: int) -> Any:
         if self.term.is_settled:
             return self._hint
-        if self.is_enabled and self._hint and may_guard():
-            return self.ledger.decide(self.term, self.shape_env, is_check=True)
+        env = self.shape_env
+        if self.is_enabled and self._hint and may_guard() and is_deferring(env):
+            return self.ledger.decide(self.term, env, is_check=True)
         return super().expect_true(file, line)
 
 

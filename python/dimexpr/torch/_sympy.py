@@ -108,6 +108,12 @@ def finite(end: Any) -> int | None:
     return int(end) if getattr(end, "is_Integer", False) and abs(end) < 2**63 else None
 
 
+def dim_name(symbol: Any, env: Any) -> str | None:
+    """The name of the Dim that a symbol was made for, if it has one."""
+    names = (env.source_name_to_debug_name.get(each.name) for each in env.var_to_sources[symbol])
+    return next(filter(None, names), None)
+
+
 def _as_written(function: Any) -> Any:
     """Builds with no rewriting, which is slow, and takes every size to be positive."""
 

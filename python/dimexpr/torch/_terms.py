@@ -11,7 +11,7 @@ written   The SymPy that stock PyTorch would have built. It is slow, and made on
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from torch.fx.experimental.proxy_tensor import disable_proxy_modes_tracing
@@ -27,12 +27,20 @@ from ._sympy import ADD, FLOORDIV, MUL, NEG, SUB, LeftToPyTorch, Operation, buil
 _DIVISIONS = Kind.FLOORDIV, Kind.CEILDIV, Kind.EXACTDIV, Kind.MOD, Kind.ALIGN
 
 
+class Contents(NamedTuple):
+    """Of a term as written."""
+
+    operations: frozenset[Operation]  # its divisions, minima and maxima, and MUL if not linear
+    symbols: frozenset[Any]
+
+
 class Term:
     """An integer or a condition, with its value on the example."""
 
     operation: Operation | None = None  # with `operands`, how it was first written
     operands: tuple[Term, ...] = ()
     sympy: Any = None
+    free_symbols: Any = None  # of that
     written: Any = None
     age = -1  # of `replaced`
 
@@ -65,7 +73,7 @@ class Terms:
         self._declare = declare
         self._outlines = Scope()
         self._by_outline: dict[str, Term] = {}
-        self._hidden: dict[str, frozenset[Operation]] = {}  # in each symbol of the outlines
+        self._hidden: dict[str, Contents] = {}  # in each symbol of the outlines
         self._constants: dict[tuple[type, int], Term] = {}
         self._of_sympy: dict[Any, Term] = {}
         self._in_sympy: dict[Expr, Any] = {}
@@ -118,25 +126,27 @@ class Terms:
                 return self._by_outline[text]
             if not is_polynomial:
                 is_product = operation is FLOORDIV and operands[1].value is None
-                hidden = self.operations_in(outline) | {operation, *[MUL] * is_product}
-                outline = self._hide(hidden)
+                inner, symbols = self.contents_of(outline)
+                outline = self._hide(Contents(inner | {operation, *[MUL] * is_product}, symbols))
             term = Term(_core.simplify(self.scope, spelling), outline, hint)
             self._by_outline[text] = self._by_outline[str(outline)] = term
         term.operation, term.operands = operation, operands
         return term
 
-    def _hide(self, operations: frozenset[Operation]) -> Expr:
+    def _hide(self, contents: Contents) -> Expr:
         name = f"t{len(self._hidden)}"
-        self._hidden[name] = operations
+        self._hidden[name] = contents
         return self._outlines.symbol(name, signed=True)
 
-    def operations_in(self, outline: Expr) -> frozenset[Operation]:
-        """Its divisions, minima and maxima, and MUL if it is not linear in them and the sizes."""
+    def contents_of(self, outline: Expr) -> Contents:
         has_product = outline.find(Kind.POW) or any(
             all(factor.symbols for factor in product.operands) for product in outline.find(Kind.MUL)
         )
-        hidden = (self._hidden[str(symbol)] for symbol in outline.symbols)
-        return frozenset([MUL] if has_product else []).union(*hidden)
+        hidden = [self._hidden[str(symbol)] for symbol in outline.symbols]
+        return Contents(
+            frozenset([MUL] if has_product else []).union(*(each.operations for each in hidden)),
+            frozenset().union(*(each.symbols for each in hidden)),
+        )
 
     def from_sympy(self, theirs: Any) -> Term | None:
         """The term for one of PyTorch's expressions, or None if that is left to PyTorch."""
@@ -158,7 +168,7 @@ class Terms:
         if theirs.name in self.symbols:  # another symbol of the same name
             raise LeftToPyTorch
         ours, example = self._declare(theirs)
-        term = Term(ours, self._hide(frozenset()), example)
+        term = Term(ours, self._hide(Contents(frozenset(), frozenset([theirs]))), example)
         term.sympy = term.written = self.symbols[theirs.name] = theirs
         self._by_outline[str(term.outline)] = term
         return term
