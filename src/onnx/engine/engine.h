@@ -4,8 +4,7 @@
 
 #include "onnx/graph/graph.h"
 
-/* Beside the public flags: nothing is known of the elements of an initializer that an input may
- * override. */
+/* Beside the public flags: nothing is known of the elements of an initializer that an input may override, nor of any input. */
 #define DXO_OPEN_DEFAULTS 0x100U
 
 /* A function or a signature, which comes before any table. A zeroed one is neither. */
@@ -27,8 +26,9 @@ typedef struct dxo_request {
 /* In a subgraph or a function, a value is what the last visit found, under its premises. */
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
-    bool *is_disputed; /* by the node's id: its sizes are ONNX Runtime's, not the specification's */
-    bool *has_dead_branch; /* by the node's id: one of its subgraphs never runs, or cannot */
+    /* These two go by the id of a node of the main graph, and cover all that is inside it. */
+    bool *is_disputed; /* its sizes are ONNX Runtime's, and not the specification's */
+    bool *has_dead_branch; /* a subgraph never runs, or cannot */
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;
 } dxo_results;

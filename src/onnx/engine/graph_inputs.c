@@ -240,7 +240,8 @@ static dxo_value *declare_ranked_input(dxo_call *call, const dxo_variable *input
         dx_is_same(held, signature) || type->is_optional
             ? NULL
             : dxo_of_shape(call, type->element_type, held);
-    return dxo_of_shape(call, type->element_type, dxo_accept(call, signature));
+    /* Lowering gives an axis the size that the host has bound it to. */
+return dxo_of_shape(call, type->element_type, dxo_accept(call, dx_lower(call->scope, signature)));
 }
 
 void dxo_declare_inputs(dxo_call *call)

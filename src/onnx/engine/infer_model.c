@@ -128,7 +128,7 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
     read_user_signatures(&call);
     /* A first pass has every small integer input as a parameter, to see whose values matter. A
      * refusal only ends that search: the real pass will meet it, if it is one. */
-    engine.is_surveying = dxo_may_have_parameters(model->graph);
+    engine.is_surveying = !(request->flags & DXO_OPEN_DEFAULTS) && dxo_may_have_parameters(model->graph);
     if (engine.is_surveying)
         dxo_suppose(&call, dx_boolean(call.cx, true), infer_graph, &call);
     engine.is_surveying = false;

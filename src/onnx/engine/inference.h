@@ -26,7 +26,8 @@ typedef struct dxo_engine {
     dxo_method *methods;     /* by the operator's id */
     dxo_input_facts *inputs; /* by the input's index */
     bool *is_free_of_data; /* by the variable's id: its elements follow from sizes and constants */
-    size_t visits;
+    const dxo_node *outermost; /* the node of the main graph that is being inferred */
+size_t visits;
     bool is_surveying;    /* this pass only finds which integer inputs are parameters */
     dxo_table parameters; /* from the name of one to its input's facts */
     dxo_table axis_sizes; /* from a name in the file to the axes that it stands for */

@@ -150,9 +150,10 @@ static void infer_case(void *argument)
 
     if (!dxo_attempt(call->arena->trap, dxo_apply_rule, call)) {
         dxo_exit exit = call->reasoning->exit;
+        dx_status code = call->arena->trap->error.code;
 
         if (exit == DXO_EXPLAINED ||
-            (exit == DXO_FAILED && call->arena->trap->error.code == DX_ERROR_MEMORY))
+            (exit == DXO_FAILED && (code == DX_ERROR_MEMORY || code == DX_ERROR_INTERRUPTED)))
             dxo_escape(call->arena->trap);
         if (exit == DXO_FAILED && !is_outdated(call))
             explain_failure(call);

@@ -31,7 +31,7 @@ void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason)
 
 void dxo_dispute(dxo_call *call)
 {
-    call->engine->results->is_disputed[call->node->id] = true;
+    call->engine->results->is_disputed[call->engine->outermost->id] = true;
 }
 
 dx_text dxo_operator_name(dxo_arena *arena, const dxo_operator *op)
@@ -218,7 +218,7 @@ static void record_outputs(dxo_engine *engine, const dxo_node *node, const dxo_v
         has_dead_branch |=
             node->attributes.items[i].graph &&
             !dxo_table_find(&engine->finished, key_of_subgraph(&node->attributes.items[i]));
-    engine->results->has_dead_branch[node->id] = has_dead_branch;
+    engine->results->has_dead_branch[engine->outermost->id] |= has_dead_branch;
 }
 
 void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *function)
@@ -246,7 +246,8 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
         const dxo_value **values =
             DXO_NEW(call->arena, const dxo_value *, node->input_count + node->output_count);
 
-        dxo_infer_node(&(dxo_call){.arena = call->arena,
+        engine->outermost = call->node ? engine->outermost : node;
+dxo_infer_node(&(dxo_call){.arena = call->arena,
                                    .cx = call->cx,
                                    .scope = call->scope,
                                    .reasoning = call->reasoning,

@@ -25,6 +25,16 @@ static dx_expr copy_if_zero(dxo_call *call, const dxo_value *x, dx_expr element,
     return element;
 }
 
+/* The count of the sizes if none is this one. */
+static size_t place_of(dxo_list sizes, dx_expr size)
+{
+    size_t place = 0;
+
+    while (place < sizes.count && !dx_is_same(sizes.at[place], size))
+        place++;
+    return place;
+}
+
 /* The product of the sizes that are not 0. */
 static dx_expr nonzero_product(dxo_call *call, dxo_list sizes)
 {
@@ -48,10 +58,8 @@ static dx_expr hole_size(dxo_call *call, const dxo_value *x, dxo_list others, dx
     bool takes_zero = x->has_rank && dxo_int(call, "allowzero", 0);
 
     for (size_t i = others.count; i-- > 0;) {
-        size_t k = 0;
+        size_t k = place_of(source, others.at[i]);
 
-        while (k < source.count && !dx_is_same(source.at[k], others.at[i]))
-            k++;
         if (k < source.count) {
             source = dxo_remove(call, source, k);
             others = dxo_remove(call, others, i);
@@ -113,6 +121,24 @@ static size_t find_hole(dxo_call *call, dxo_list target)
                : target.count;
 }
 
+/* Whether a 0 in the target can only mean that the input is empty: each element that copies is one
+ * of the input's sizes. `copies` is then the condition that one does. */
+static bool copies_only_when_empty(dxo_call *call, dxo_list target, dxo_list copied,
+                                   dx_expr *copies)
+{
+    dxo_list x = call->inputs[0]->sizes;
+
+    *copies = dx_boolean(call->cx, false);
+    for (size_t i = 0; i < target.count; i++) {
+        if (dx_is_same(target.at[i], copied.at[i]))
+            continue;
+        if (place_of(x, target.at[i]) == x.count)
+            return false;
+        *copies = dxo_or(call, *copies, dxo_equals(call, target.at[i], 0));
+    }
+    return !dxo_is(call, *copies, false);
+}
+
 static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
 {
     const dxo_value *x = call->inputs[0];
@@ -130,26 +156,34 @@ static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
         if (hole != SIZE_MAX || !dx_is_valid(sizes[i]))
             sizes[i] = dxo_size(call, sizes[i]);
     }
-    target.at = sizes;
-    if (hole == SIZE_MAX)
-        return reshaped_around_any(call, x, target);
-    if (hole < target.count) {
-        dxo_list others = dxo_remove(call, target, hole);
-        bool may_have_zero =
-            allows_zero && x->has_rank && !dxo_is(call, dxo_is_empty(call, others), false);
 
-        sizes[hole] = dx_hole(call->cx);
-        if (may_have_zero || !dx_is_valid(x->shape))
-            return dxo_tensor(call, 0,
-                              dxo_replace(call, target, hole,
-                                          hole_size(call, x, others, dx_boolean(call->cx, false))))
-                ->shape;
+    dxo_list copied = {sizes, target.count};
+    dx_expr copies = dx_boolean(call->cx, false);
+
+    if (hole == SIZE_MAX)
+        return reshaped_around_any(call, x, copied);
+    if (hole < target.count) {
+        dxo_list others = dxo_remove(call, copied, hole);
+        dx_expr has_no_zero = dxo_not(call, dxo_is_empty(call, others));
+        bool is_divided = !dx_is_valid(x->shape) || (allows_zero && x->has_rank && !dxo_proves(call, has_no_zero));
+
+        /* The -1 is then 0, which is far cheaper to see than to prove of products of choices. */
+        if (copies_only_when_empty(call, target, copied, &copies)) {
+            dxo_require(call, has_no_zero, "a -1 stands beside a size of 0");
+            sizes[hole] = dxo_select(call, copies, dxo_number(call, 0), hole_size(call, x, dxo_remove(call, target, hole), copies));
+            return dxo_tensor(call, 0, copied)->shape;
+        }
+        sizes[hole] = is_divided ? hole_size(call, x, others, dx_boolean(call->cx, false)) : dx_hole(call->cx);
+        if (is_divided)
+            return dxo_tensor(call, 0, copied)->shape;
     }
     call->is_unchecked |= !dx_is_valid(x->shape);
     if (!dx_is_valid(x->shape))
-        return dxo_pack(call, target);
-    return dxo_accept(call,
-                      dx_reshape(call->scope, x->shape, dxo_pack(call, target), dxo_origin(call)));
+        return dxo_pack(call, copied);
+
+    /* The requirements above may have settled a choice that an earlier 0 left in the input. */
+    dx_expr source = dx_find(call->cx, x->shape, DX_KIND_SELECT, NULL, 0) > 0 ? dx_simplify(call->scope, x->shape) : x->shape;
+    return dxo_accept(call, dx_reshape(call->scope, source, dxo_pack(call, copied), dxo_origin(call)));
 }
 
 static dx_expr reshaped_copying_zeros(dxo_call *call, dx_expr shape, dx_expr target)

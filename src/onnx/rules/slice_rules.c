@@ -283,8 +283,7 @@ void dxo_concat(dxo_call *call)
 
 /* Padding that copies needs something to copy, after any cropping. As in ONNX Runtime and PyTorch,
  * a reflection is narrower than its axis. */
-static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after,
-                                      dx_expr is_empty)
+static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after)
 {
     dx_expr zero = dxo_number(call, 0), widest = dxo_max(call, before, after);
     dx_expr kept =
@@ -292,9 +291,7 @@ static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr befo
     dx_expr fits = dxo_text_is(call, "mode", "reflect") ? dxo_lt(call, widest, kept)
                                                         : dxo_at_least(call, kept, 1);
 
-    dxo_require(call,
-                dxo_or(call, dxo_le(call, widest, zero),
-                       dxo_or(call, fits, dxo_and(call, is_empty, dxo_at_least(call, size, 1)))),
+    dxo_require(call, dxo_or(call, dxo_le(call, widest, zero), fits),
                 "an axis is too short for this mode of padding");
 }
 
@@ -334,8 +331,7 @@ void dxo_pad(dxo_call *call)
         dx_expr before = pads.at[i], after = pads.at[count + i];
 
         if (copies)
-            require_source_of_padding(call, x.at[axes[i]], before, after,
-                                      dxo_is_empty(call, dxo_remove(call, x, axes[i])));
+            require_source_of_padding(call, x.at[axes[i]], before, after);
         sizes[axes[i]] = dxo_add(call, x.at[axes[i]], dxo_add(call, before, after));
     }
 

@@ -28,8 +28,6 @@ static sliding sliding_of(dxo_call *call, dxo_list kernel)
                       .after = dxo_from(pads, count),
                       .is_same = is_same};
 
-    require_each_at_least(call, window.strides, 1, "a stride is less than 1");
-    require_each_at_least(call, window.dilations, 1, "a dilation is less than 1");
     return window;
 }
 
@@ -282,6 +280,8 @@ void dxo_pool(dxo_call *call)
     dxo_list x = dxo_sizes_of_rank(call, 0, 2 + window.kernel.count);
     dx_expr *sizes = dxo_copy(call, x);
 
+    require_each_at_least(call, window.strides, 1, "a stride is less than 1");
+    require_each_at_least(call, window.dilations, 1, "a dilation is less than 1");
     require_each_at_least(call, dxo_from(x, 2), 1, "a spatial axis is empty");
     dxo_require_poolable(call, dxo_before(x, 2));
     for (size_t i = 2; i < x.count; i++) {

@@ -67,5 +67,6 @@ bool dxo_is_refusal(const dxo_call *call)
     dx_status code = call->arena->trap->error.code;
 
     return call->reasoning->exit <= DXO_EXPLAINED && code != DX_ERROR_MEMORY &&
-           code != DX_ERROR_LIMIT && code != DX_ERROR_FORMAT && code != DX_ERROR_HANDLE;
+           code != DX_ERROR_LIMIT && code != DX_ERROR_FORMAT && code != DX_ERROR_HANDLE &&
+           code != DX_ERROR_INTERRUPTED;
 }

@@ -82,14 +82,10 @@ static dx_expr narrowed(dxo_call *call, dx_expr integer, int bits)
 
     dx_expr is_above = dxo_at_least(call, integer, least);
     dx_expr is_below = dxo_le(call, integer, dxo_number(call, least + modulus - 1));
-    if (dxo_proves(call, is_below) && dxo_proves(call, is_above))
-        return integer;
-    if (width < 32 || dxo_proves(call, dxo_not(call, dxo_and(call, is_above, is_below))) ||
-        (bits > 0 && !dxo_proves(call, is_above)))
-        return DXO_NOT_KNOWN;
-    dxo_require(call, is_above, "a size overflows 32 bits");
-    dxo_require(call, is_below, "a size overflows 32 bits");
-    return integer;
+    bool fits = bits == -32 ? dxo_try_to_require(call, is_above) : dxo_proves(call, is_above);
+
+    fits = fits && (width == 32 ? dxo_try_to_require(call, is_below) : dxo_proves(call, is_below));
+    return fits ? integer : DXO_NOT_KNOWN;
 }
 
 dx_expr dxo_convert(dxo_call *call, dx_expr element, int32_t from, int32_t to)

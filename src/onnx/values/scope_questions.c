@@ -85,21 +85,30 @@ bool dxo_proves(dxo_call *call, dx_expr condition)
     return is_proved;
 }
 
-void dxo_require(dxo_call *call, dx_expr condition, const char *cause)
+bool dxo_try_to_require(dxo_call *call, dx_expr condition)
 {
-    call->is_unchecked |= !dx_is_valid(condition);
-    if (!dx_is_valid(condition) || dxo_is(call, condition, true))
-        return;
-    if (dxo_is(call, condition, false))
-        dxo_refuse(call, "%s", cause);
+    int64_t constant;
+
+    if (dx_get_constant(call->cx, condition, &constant))
+        return constant != 0;
 
     dx_expr *proved = RECALL(call, dxo_proves, condition);
     if (!dx_is_valid(*proved)) {
         dx_require(call->scope, condition, dxo_origin(call));
-        if (dxo_catch(call, DX_ERROR_REQUIREMENT))
-            dxo_refuse(call, "%s: %s", cause, dxo_cause(call));
-        *proved = condition;
+        if (!dxo_catch(call, DX_ERROR_REQUIREMENT))
+            *proved = condition;
     }
+    return dx_is_valid(*proved);
+}
+
+void dxo_require(dxo_call *call, dx_expr condition, const char *cause)
+{
+    call->is_unchecked |= !dx_is_valid(condition);
+    if (!dx_is_valid(condition) || dxo_try_to_require(call, condition))
+        return;
+    if (dxo_is(call, condition, false))
+        dxo_refuse(call, "%s", cause);
+    dxo_refuse(call, "%s: %s", cause, dxo_cause(call));
 }
 
 bool dxo_depends_on_data(dxo_call *call, dx_expr e)
@@ -162,8 +171,7 @@ dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes)
     dx_expr is_empty = dx_boolean(call->cx, false);
 
     for (size_t i = 0; i < sizes.count; i++)
-        if (!dxo_proves(call, dxo_at_least(call, sizes.at[i], 1)))
-            is_empty = dxo_or(call, is_empty, dxo_equals(call, sizes.at[i], 0));
+        is_empty = dxo_or(call, is_empty, dxo_equals(call, sizes.at[i], 0));
     return is_empty;
 }
 

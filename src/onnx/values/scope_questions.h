@@ -20,6 +20,9 @@ bool dxo_proves(dxo_call *call, dx_expr condition);
  * unchecked. */
 void dxo_require(dxo_call *call, dx_expr condition, const char *cause);
 
+/* The same for one that is known, but it only says whether that can hold. */
+bool dxo_try_to_require(dxo_call *call, dx_expr condition);
+
 /* Requires two sizes to be equal, and returns dxo_plainer of them. */
 dxo_binary dxo_same;
 

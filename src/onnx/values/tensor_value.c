@@ -5,8 +5,9 @@ enum { MOST_CHOICE_DEPTH = 8 };
 
 dxo_value *dxo_unknown(dxo_call *call, int32_t type)
 {
-    dxo_value *value = DXO_NEW(call->arena, dxo_value, 1);
+    dxo_value *value = dxo_allocate(call->arena, sizeof *value);
 
+    memset(value, 0, sizeof *value);
     value->type = type;
     return value;
 }
