@@ -6,8 +6,7 @@
 
 static const char clause_opening[] = "\nand given ";
 
-/* As the library prints it, in backquotes if it needs them. `in0.d1` stays an axis. */
-static void append_bound_name(buffer *text, const clause *setting)
+void append_bound_name(buffer *text, const clause *setting)
 {
     dx_context *cx;
     dx_scope *scope = open_scope(&cx);
@@ -16,7 +15,7 @@ static void append_bound_name(buffer *text, const clause *setting)
     dx_take_error(cx, NULL);
     if (dx_kind_of(cx, name) != DX_KIND_DIM)
         name = dx_symbol(cx, text_of(&setting->name));
-    append_expression(text, cx, name);
+    append_as_named(text, scope, name);
     /* The parser says what is wrong with a name that no symbol can have. */
     if (!close_scope(cx, scope, NULL))
         append_text(text, text_of(&setting->name));

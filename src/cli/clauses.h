@@ -4,6 +4,9 @@
 
 #include "options.h"
 
+/* What a --set binds, in backquotes if it needs them. `x.d1` stays an axis. */
+void append_bound_name(buffer *text, const clause *setting);
+
 void append_clauses(buffer *text, const options *given);
 
 /* Shows an error in `whole`, which is `length` bytes called `name` and then the clauses. It is

@@ -5,6 +5,7 @@
 
 #include "clauses.h"
 #include "io.h"
+#include "settings.h"
 #include "values.h"
 
 static bool is_blank_line(dx_text line)
@@ -27,6 +28,8 @@ static bool answer_one(const options *given, dx_text clauses, buffer *query, buf
     if (!answer(ask, text_of(query), line, &error))
         return report_with_clauses(&error, given, error.span.line > 0 ? "query" : "dimexpr",
                                    text_of(query), strlen(given->subject));
+    if (!check_settings(given))
+        return false;
     append(line, "\n");
     print(text_of(line));
     return true;
