@@ -115,7 +115,7 @@ void Scope::leave_question()
     pop_branch();
 }
 
-void Scope::reopen_branch(BranchState branch)
+void Scope::reopen_branch(const BranchState &branch)
 {
     enter_branch();
     branches.back().first_node = branch.first_node;
@@ -148,7 +148,7 @@ void Scope::leave_branch(uint64_t name)
         note_declarations();
         move_out_dependents(branches[depth], false);
         while (branches.size() > depth) {
-            left.push_back(branches.back());
+            left.push_back(std::move(branches.back()));
             pop_branch();
         }
     } catch (...) {
@@ -158,7 +158,7 @@ void Scope::leave_branch(uint64_t name)
     }
     has_unsound_branch = false;
     for (size_t i = left.size() - 1; i-- > 0;)
-        reopen_branch(std::move(left[i]));
+        reopen_branch(left[i]);
     has_unsound_branch = std::any_of(branches.begin(), branches.end(), [](const BranchState &b) {
         return b.is_abandoned || b.is_broken;
     });

@@ -107,9 +107,9 @@ class Scope
 
     // branches.cpp. A branch may be left before those that were entered after it, which go on.
     uint64_t enter_branch();
-    void leave_branch(uint64_t branch);
+    void leave_branch(uint64_t name);
     void leave_question(); // the innermost branch; it runs no Python code
-    void abandon_branch(uint64_t branch);
+    void abandon_branch(uint64_t name);
     void close_branches(); // of a scope that is pinned
 
     // Whether a call that changes the scope must be remembered, and that.
@@ -139,7 +139,7 @@ class Scope
     bool is_signed(dx_expr symbol) const;
 
     // As dx_find_name, but also a size that only Python has met.
-    dx_expr find_name(dx_text name, bool *is_signed);
+    dx_expr find_name(dx_text name, bool *is_declared_signed);
 
   private:
     friend Node;
@@ -174,7 +174,7 @@ class Scope
     void note_declarations();
     void move_out_dependents(const BranchState &branch, bool with_requirements);
     void pop_branch();
-    void reopen_branch(BranchState branch);
+    void reopen_branch(const BranchState &branch);
     void settle_branches();
 };
 

@@ -78,7 +78,9 @@ dx_expr variable_named(Scope &scope, dx_named_size given)
     dx_context *cx = scope.context();
     dx_expr found = scope.find_name(given.name, nullptr);
 
-    if (dx_kind_of(cx, found) == DX_KIND_INPUT && dx_type_of(cx, given.size) == DX_TYPE_LIST)
+    if (dx_kind_of(cx, found) == DX_KIND_INPUT &&
+        (dx_type_of(cx, given.size) == DX_TYPE_LIST ||
+         scope.named_sizes.count(std::string(given.name.data, given.name.length)) == 0))
         return found;
     // C refuses a name that it has not met.
     if (dx_kind_of(cx, found) == DX_KIND_SYMBOL &&

@@ -236,10 +236,14 @@ class Node(_core.Node):
 
     def _stored(self) -> tuple[str, dict[int, str]]:
         """Its text, with the signs of its symbols, and the names of its inputs."""
-        text = _core.print_shared(self)
-        if signed := [str(symbol) for symbol in self.symbols if symbol.is_signed]:
+        e: Node = self
+        if _core.is_implicit(self.scope):  # what its text bound is put in
+            joined = _core.copy(_core.implicit_scope(), self)
+            e = joined if isinstance(joined, Node) else self
+        text = _core.print_shared(e)
+        if signed := [str(symbol) for symbol in e.symbols if symbol.is_signed]:
             text += f"\ngiven signed({', '.join(signed)})"
-        return text, {x.id: name for x in self.find(Kind.INPUT) if (name := _core.name_of(x))}
+        return text, {x.id: name for x in e.find(Kind.INPUT) if (name := _core.name_of(x))}
 
     def __reduce__(self) -> tuple[object, ...]:
         from . import parse

@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._errors import Code, OperandError, make_error
 from ._expr import Expr, Kind, Shape
-from ._scope import Operand, Scope
+from ._scope import Operand, Scope, parse
 
 if TYPE_CHECKING:
     import sympy
 
 _LEAVES = Kind.SYMBOL, Kind.DIM, Kind.RANK, Kind.NUMEL
 
-# An axis of an input or a tensor is a symbol there, named as it prints here.
-_AXIS = re.compile(r"(in\d+|tensor\(\d+\))\.(d\d+|shape\[-\d+\]|rank|numel)")
+# An axis of an input or a tensor is a symbol there, named as it prints here. The name of an input
+# comes before it, as in `x:in0.d1`, since two scopes may have different inputs in one place.
+_AXIS = re.compile(
+    r"(?:(?P<input>.+):(?=in))?(?P<axis>(in\d+|tensor\(\d+\))\.(d\d+|shape\[-\d+\]|rank|numel))"
+)
 
 
 @functools.cache
@@ -106,7 +109,8 @@ def to_sympy(e: Operand) -> Any:
         if part.value is not None:
             return sympy.sympify(part.value)
         sign = {} if part.is_signed else {"nonnegative": True}
-        return sympy.Symbol(part.name or str(part), integer=True, **sign)
+        names = [*filter(None, map(_core.name_of, part.find(Kind.INPUT))), part.name or str(part)]
+        return sympy.Symbol(":".join(names), integer=True, **sign)
 
     e = scope.expr(e)
     try:
@@ -161,8 +165,11 @@ def from_sympy(e: Any, scope: Scope | None = None) -> Any:
 
     @functools.cache
     def name_of(symbol: sympy.Symbol) -> str:
-        if _AXIS.fullmatch(symbol.name):
-            return str(symbol.name)
+        if match := _AXIS.fullmatch(symbol.name):
+            axis = parse(match["axis"])
+            if match["input"]:
+                _core.set_input_name(axis.scope, axis.operands[0].id, match["input"])
+            return str(home.expr(axis))
         # Two dummies may have one name.
         name = f"{symbol.name}_{symbol.dummy_index}" if symbol.is_Dummy else symbol.name
         home.symbol(name, signed=not symbol.is_nonnegative and name not in home)

@@ -13,7 +13,9 @@ def pickled(e):
     return pickle.loads(pickle.dumps(e))
 
 
-@pytest.mark.parametrize("carry", [lambda e: e, pickled])
+@pytest.mark.parametrize(
+    "carry", [lambda e: e, pickled, lambda e: dimexpr.from_sympy(dimexpr.to_sympy(e))]
+)
 def test_named_inputs_travel_by_name(scope, carry):
     x, y, z = (carry(parse(f"L['{name}'].size()[0]")) for name in "xyz")
     assert scope.simplify(x - y).value is None and not x.is_same(y)
@@ -89,6 +91,8 @@ def test_what_two_scopes_trace_is_not_equal(scope):
 
 def test_a_texts_clauses_and_requirements_come_with_it(scope, n):
     assert (n + parse("m given m = 3")).evaluate(n=1) == 4
+    assert parse("m given m = 3") != parse("m given m = 4")
+    assert pickled(parse("m + 1 given m = 3")).evaluate() == 4
     for other in (n, parse("n"), parse("window(n, 1)")):
         with pytest.raises(ValueError, match="at least 3"):
             (other + parse("window(h, 3)")).evaluate(n=1, h=1)

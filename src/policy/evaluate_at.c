@@ -145,6 +145,22 @@ static bool lacks_a_value(const dx_partial_point *point)
     return false;
 }
 
+static void refuse_given_size(dx_scope *scope, dx_given_size size, int64_t wanted)
+{
+    dx_context *cx = scope->cx;
+    bool is_axis = dx_node_count(cx, size.written) > 0;
+    dx_brief_text written = dx_brief_as_named(scope, size.written);
+    dx_brief_text lowered = dx_brief_as_named(scope, size.lowered);
+    dx_writer writer =
+        dx_begin_error(dx_error_slot(cx), is_axis ? DX_ERROR_SHAPE : DX_ERROR_CONTRADICTION);
+
+    dx_write_format(&writer, "%s is %" PRId64 ", but must be ", written.text,
+                    dx_node_value(cx, size.value));
+    if (size.lowered != size.written && !dx_is_literal(cx, size.lowered))
+        dx_write_format(&writer, "%s, which is ", lowered.text);
+    dx_write_integer(&writer, wanted);
+}
+
 /* Checks that each given size is what the scope has for it. Says whether that was all decided. */
 static bool check_given_sizes(dx_partial_point *point)
 {
@@ -161,12 +177,7 @@ static bool check_given_sizes(dx_partial_point *point)
         else if (wanted.fault.code != DX_OK)
             refuse_fault(point, wanted.fault);
         else if (wanted.value != dx_node_value(cx, size.value))
-            dx_fail(
-                cx, dx_node_count(cx, size.written) > 0 ? DX_ERROR_SHAPE : DX_ERROR_CONTRADICTION,
-                "%s is %s, but must be %s%s%" PRId64, dx_brief_as_named(scope, size.written).text,
-                dx_brief(cx, size.value).text,
-                dx_is_literal(cx, size.lowered) ? "" : dx_brief_as_named(scope, size.lowered).text,
-                dx_is_literal(cx, size.lowered) ? "" : ", which is ", wanted.value);
+            refuse_given_size(scope, size, wanted.value);
     }
     return is_decided;
 }

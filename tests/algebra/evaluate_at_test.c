@@ -49,7 +49,7 @@ static const struct {
     {"", "in0.d0", {"in0", "[?]"}, DX_ERROR_NAME, "in0.d0 has no value"},
     {"", "n", {"n", "1", "nn", "2"}, DX_ERROR_NAME, "`nn` is given a value, but neither"},
     {"", "n", {"n", "-1"}, DX_ERROR_SHAPE, "n = -1 is negative"},
-    {"", "n", {"n", "1", "n", "2"}, DX_ERROR_CONTRADICTION, "n is 2, but must be"},
+    {"", "n", {"n", "1", "n", "2"}, DX_ERROR_CONTRADICTION, "n is 2, but must be 1"},
     {"", "n", {"n", "m"}, DX_ERROR_TYPE, "must be an integer constant"},
     {"", "n", {"n + 1", "1"}, DX_ERROR_TYPE, "cannot be given a value"},
     {"", "1", {"in0", "[n]"}, DX_ERROR_TYPE, "must be a list of constants"},
