@@ -30,7 +30,6 @@ NOT_BOUND = {
     "`window_padded` takes the word": "window_same",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
-    "`find(Kind.INPUT)`": "highest_input",
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",
     "the shapes are a mapping": "onnx_find_tensor",
     "the form for several axes is bound": "squeeze unsqueeze",
