@@ -126,7 +126,10 @@ typedef enum dx_kind {
     DX_KIND_LIST_PRODUCT = 72, /* prod(a) */
     DX_KIND_LIST_SUM = 73,     /* sum(a) */
     DX_KIND_LIST_MAX = 74,     /* max(a, default=0) */
-    DX_KIND_LIST_MIN = 75      /* min(a, default=0) */
+    DX_KIND_LIST_MIN = 75,     /* min(a, default=0) */
+
+    /* More floating point, as it is written. */
+    DX_KIND_NUMPY_DOUBLE = 76 /* double(a) */
 } dx_kind;
 
 /*
@@ -223,6 +226,9 @@ DX_API dx_expr dx_float_constant(dx_context *cx, double value);
 DX_API dx_expr dx_float(dx_context *cx, dx_expr a);
 DX_API dx_expr dx_float32(dx_context *cx, dx_expr a);
 
+/** `double(a)`, NumPy's `float64`: unlike dx_float, it makes a double of a single beside it. */
+DX_API dx_expr dx_double(dx_context *cx, dx_expr a);
+
 /** Python's `a / b`, which is a float even of two integers. */
 DX_API dx_expr dx_true_div(dx_context *cx, dx_expr a, dx_expr b);
 
@@ -309,6 +315,7 @@ typedef enum dx_precision {
     DX_PRECISION_SINGLE = 2
 } dx_precision;
 
+/** A choice, `min` or `max` of a single and another number counts as a double. */
 DX_API dx_precision dx_precision_of(dx_context *cx, dx_expr e);
 
 /** Whether `e` is a symbol, and then its name, which lasts until `cx` is reset or freed. */

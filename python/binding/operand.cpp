@@ -66,7 +66,7 @@ bool Operand::read(nb::handle value, Place &place, bool is_element)
         kind = PyBool_Check(value.ptr()) ? BOOLEAN : INTEGER;
         integer = read_integer(value);
     } else if (PyFloat_Check(value.ptr())) {
-        kind = FLOAT;
+        kind = std::string_view(Py_TYPE(value.ptr())->tp_name) == "numpy.float64" ? DOUBLE : FLOAT;
         real = PyFloat_AS_DOUBLE(value.ptr());
     } else if (PyUnicode_Check(value.ptr()) && place.is_named) {
         kind = TEXT;
@@ -129,6 +129,8 @@ dx_expr Operand::build(Place &place) const
         return dx_float_constant(cx, real);
     case SINGLE:
         return dx_float32(cx, dx_float_constant(cx, real));
+    case DOUBLE:
+        return dx_double(cx, dx_float_constant(cx, real));
     case HOLE:
         return dx_hole(cx);
     case LIST:

@@ -11,7 +11,19 @@ class Operand
     dx_expr build(Place &place) const;
 
   private:
-    enum { NODE, TEXT, INTEGER, BOOLEAN, FRACTION, FLOAT, SINGLE, HOLE, LIST, STRIDES } kind = HOLE;
+    enum {
+        NODE,
+        TEXT,
+        INTEGER,
+        BOOLEAN,
+        FRACTION,
+        FLOAT,
+        SINGLE,
+        DOUBLE,
+        HOLE,
+        LIST,
+        STRIDES
+    } kind = HOLE;
     int64_t integer = 0, denominator = 1;
     double real = 0;
     nb::object object; // the node or the text

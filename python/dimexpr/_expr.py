@@ -122,6 +122,7 @@ class Kind(enum.IntEnum):
     LIST_SUM = 73
     LIST_MAX = 74
     LIST_MIN = 75
+    NUMPY_DOUBLE = 76
 
 
 def origin_of_caller() -> str:
@@ -306,8 +307,19 @@ def _not_comparable(other: object) -> Any:
     return NotImplemented
 
 
+def _promoted(value: Any, precision: Precision) -> object:
+    """NumPy takes an integer of its own for a float64 beside a float, unless a single holds it."""
+    dtype = getattr(value, "dtype", None)
+    if precision is Precision.EXACT or getattr(dtype, "kind", None) not in ("i", "u"):
+        return value
+    is_held = precision is Precision.SINGLE and value.itemsize < 4
+    return value if is_held or value.shape != () else value.astype("float64")[()]
+
+
 def _beside(e: Expr, value: object) -> object:
     """`_as_number`, where a bool beside a number is 0 or 1, as in Python."""
+    if hasattr(value, "dtype"):
+        value = _promoted(value, e.precision)
     number = _as_number(value)
     return int(number) if isinstance(number, bool) and e.type is not Type.CONDITION else number
 
@@ -361,6 +373,15 @@ def _divide(a: object, b: object) -> Expr:
     return _core.div(a, b) if has_fraction else _core.true_div(a, b)
 
 
+_quotient, _reflected_quotient = _binary(_divide), _reflected(_divide)
+
+
+def _beside_division(e: Expr, value: Number) -> Number:
+    """A quotient of integers is a float, and so NumPy's if either is."""
+    is_integer = e.type is Type.INTEGER and e.precision is Precision.EXACT
+    return cast("Number", _promoted(value, Precision.DOUBLE)) if is_integer else value
+
+
 class Expr(Node):
     """A number or a condition, with Python's operators and Python's meaning for them.
 
@@ -372,7 +393,6 @@ class Expr(Node):
     __add__, __radd__ = _quick(_core.add, _core.add_operator)
     __sub__, __rsub__ = _quick(_core.sub, _core.sub_operator)
     __mul__, __rmul__ = _quick(_core.mul, _core.mul_operator)
-    __truediv__, __rtruediv__ = _binary(_divide), _reflected(_divide)
     __floordiv__, __rfloordiv__ = _quick(_core.floordiv, _core.floordiv_operator)
     __mod__, __rmod__ = _quick(_core.mod, _core.mod_operator)
     __pow__, __rpow__ = _binary(_core.pow), _reflected(_core.pow)
@@ -406,6 +426,12 @@ class Expr(Node):
 
     def _truth(self, value: bool) -> Expr:
         return cast(Expr, _core.copy(self.scope, value))
+
+    def __truediv__(self, other: Number) -> Expr:
+        return _quotient(self, _beside_division(self, other))
+
+    def __rtruediv__(self, other: Number) -> Expr:
+        return _reflected_quotient(self, _beside_division(self, other))
 
     def __divmod__(self, other: Number) -> tuple[Expr, Expr]:
         return self // other, self % other

@@ -10,6 +10,7 @@ import random
 import subprocess
 import sys
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ EXACT_DECIMALS = ["1.5", "0.5", "2.0", "3.0", "37.0", "0.125", "4097.0", "0.0", 
 
 
 class OutsideContractError(Exception):
-    """Python's answer is not promised here."""
+    """An error is allowed here, and would end the whole program. test_floats.py tries these."""
 
 
 def checked(value):
@@ -45,18 +46,26 @@ def as_float(value, kind=float):
 
 
 def on_numbers(function):
-    """An operator that meets its operands in the precision of the float among them."""
+    """An operator as Python and NumPy have it, except that a fraction is rounded first."""
 
     def apply(*operands):
         kind = np.float32 if any(isinstance(x, np.float32) for x in operands) else float
-        return function(*(as_float(x, kind) for x in operands))
+        for x in operands:
+            as_float(x, kind)
+        value = function(*(as_float(x) if isinstance(x, Fraction) else x for x in operands))
+        if type(value) is int:
+            as_float(value)
+        return bool(value) if isinstance(value, np.bool_) else value
 
     return apply
 
 
 def rounded_power(base, exponent):
     """Correctly rounded, which a platform's `pow` is only nearly."""
-    return type(base)(float(Fraction(float(base)) ** exponent))
+    value = math.sqrt(base) if exponent == 0.5 else Fraction(float(base)) ** exponent
+    if type(base) is int and exponent in (2, 5):
+        return int(value)
+    return np.float32(float(value)) if isinstance(base, np.float32) else float(value)
 
 
 def next_power_of_2(n):
@@ -134,15 +143,18 @@ RULES = {
         ),
         ("min({}, {})", "fn", on_numbers(min)),
         ("max({}, {})", "nf", on_numbers(max)),
-        ("({1} if {0} else {2})", "cfn", lambda c, a, b: on_numbers(lambda *x: x[not c])(a, b)),
+        ("({1} if {0} else {2})", "cfn", lambda c, a, b: on_numbers(lambda x: x)(a if c else b)),
         ("(-{})", "f", operator.neg),
         ("abs({})", "f", abs),
         ("float({})", "n", as_float),
         *[("float32({})", "n", lambda x: as_float(x, np.float32))] * 2,
         ("IntTrueDiv({}, {})", "ii", lambda a, b: as_float(a) / as_float(b)),
         ("sqrt({})", "n", lambda x: math.sqrt(as_float(x))),
-        ("({} ** 0.5)", "n", lambda x: math.sqrt(as_float(x))),
-        *((f"({{}} ** {k})", "f", lambda x, k=k: rounded_power(x, k)) for k in (2, 5, -3)),
+        ("({} ** 0.5)", "n", on_numbers(lambda x: rounded_power(x, 0.5))),
+        *(
+            (f"({{}} ** {k})", "f", on_numbers(partial(rounded_power, exponent=k)))
+            for k in (2, 5, -3)
+        ),
     ],
     "c": [
         *((f"({{}} {sign} {{}})", "fn", on_numbers(f)) for sign, f in COMPARISONS.items()),

@@ -16,8 +16,7 @@ dx_expr dx_float_constant(dx_context *cx, double value)
     if (!cx)
         return (dx_expr){0};
     if (dx_magnitude(ordinal) > DX_LARGEST_ORDINAL)
-        return dx_wrap(
-            cx, dx_fail(cx, DX_ERROR_OVERFLOW, "dx_float_constant: %f is not finite", value));
+        return dx_wrap(cx, dx_fail(cx, DX_ERROR_OVERFLOW, "%f is not finite", value));
     return dx_wrap(cx, dx_make_double(cx, ordinal));
 }
 
@@ -29,6 +28,11 @@ dx_expr dx_float(dx_context *cx, dx_expr a)
 dx_expr dx_float32(dx_context *cx, dx_expr a)
 {
     return build_on_number(cx, DX_KIND_TO_SINGLE, a);
+}
+
+dx_expr dx_double(dx_context *cx, dx_expr a)
+{
+    return build_on_number(cx, DX_KIND_NUMPY_DOUBLE, a);
 }
 
 dx_expr dx_sqrt(dx_context *cx, dx_expr a)

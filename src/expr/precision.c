@@ -8,7 +8,6 @@ enum {
     WIDEST_SHIFT = 62
 };
 
-#define LARGEST_OPERAND (UINT64_C(1) << 40)
 #define LARGEST_MANTISSA (UINT64_C(1) << 53)
 #define TOO_LARGE UINT64_MAX
 
@@ -40,12 +39,34 @@ static uint64_t bound_shifted(uint64_t a, int32_t count)
     return bound_product(a, count > WIDEST_SHIFT ? TOO_LARGE : UINT64_C(1) << count);
 }
 
-/* A constant past the contract is like any integer, so that binding a symbol changes no answer. */
+/* Whether an integer such as `2**50` is a small tree of constants, and then its value. */
+static bool fold_constants(const dx_context *cx, dx_id id, int *fuel, int64_t *value)
+{
+    uint32_t count = dx_node_count(cx, id);
+    dx_kind kind = dx_node_kind(cx, id);
+    int64_t first;
+
+    if (kind == DX_KIND_CONSTANT) {
+        *value = dx_node_value(cx, id);
+        return true;
+    }
+    return !dx_node_has(cx, id, DX_HAS_VARIABLE | DX_HAS_FLOAT) && --*fuel >= 0 &&
+           dx_kind_has(kind, DX_OVERFLOWS) && !dx_kind_has(kind, DX_IS_VARIABLE | DX_ROUNDS) &&
+           fold_constants(cx, dx_node_operand(cx, id, 0), fuel, &first) &&
+           fold_constants(cx, dx_node_operand(cx, id, count - 1), fuel, value) &&
+           dx_apply(kind, first, *value, value) == DX_OK;
+}
+
+/* A constant past the limit rounds, or it would be refused at every size. */
 static dx_float_traits traits_of_integer(const dx_context *cx, dx_id id)
 {
-    dx_float_traits traits = {.top = LARGEST_OPERAND, .bottom = 1};
+    dx_float_traits traits = {.top = DX_EXACT_OPERAND_LIMIT, .bottom = 1};
+    int64_t value;
 
-    if (dx_is_constant_node(cx, id) && dx_magnitude(dx_node_value(cx, id)) < LARGEST_OPERAND)
+    if (fold_constants(cx, id, &(int){LARGEST_EXACT_TREE}, &value) &&
+        dx_magnitude(value) >= DX_EXACT_OPERAND_LIMIT)
+        return rounding_traits;
+    if (dx_is_constant_node(cx, id))
         for (traits.top = dx_magnitude(dx_node_value(cx, id)); traits.top && traits.top % 2 == 0;
              traits.top /= 2)
             traits.exponent++;
@@ -68,6 +89,7 @@ static dx_float_traits combine_bounds(dx_kind kind, dx_float_traits x, dx_float_
     case DX_KIND_NEG:
     case DX_KIND_ABS:
     case DX_KIND_TO_DOUBLE:
+    case DX_KIND_NUMPY_DOUBLE:
         return x;
     case DX_KIND_MUL:
         result.exponent = x.exponent + y.exponent;
@@ -117,10 +139,10 @@ static uint32_t first_number(dx_kind kind)
 
 static dx_float_traits traits_of_exact(const dx_context *cx, dx_id id, int *fuel)
 {
-    if (dx_node_type(cx, id) == DX_TYPE_INTEGER)
-        return traits_of_integer(cx, id);
     if (dx_is_float(cx, id)) /* an operand of `align`, which is exact */
         return dx_traits_of(cx, id);
+    if (dx_node_type(cx, id) == DX_TYPE_INTEGER)
+        return traits_of_integer(cx, id);
     if (--*fuel < 0)
         return rounding_traits;
     dx_kind kind = dx_node_kind(cx, id);
@@ -191,14 +213,17 @@ static dx_float_traits traits_of_operation(const dx_context *cx, dx_kind kind, d
     return check_bounds(result);
 }
 
-dx_precision dx_operand_precision(const dx_context *cx, const dx_id *operands, size_t count)
+/* Those of `types` that are not before all of `others`. */
+static unsigned types_not_before(unsigned types, unsigned others)
 {
-    dx_precision precision = DX_PRECISION_EXACT;
+    return types & (others | (0U - others));
+}
 
-    for (size_t i = 0; i < count; i++)
-        if (dx_is_float(cx, operands[i]) && precision != DX_PRECISION_SINGLE)
-            precision = dx_node_precision(cx, operands[i]);
-    return precision;
+unsigned dx_promoted_types(const dx_context *cx, dx_id a, dx_id b)
+{
+    unsigned x = dx_python_types(cx, a), y = dx_python_types(cx, b);
+
+    return types_not_before(x, y) | types_not_before(y, x);
 }
 
 static dx_float_traits traits_of_literal(int64_t ordinal)
@@ -210,53 +235,58 @@ static dx_float_traits traits_of_literal(int64_t ordinal)
         (dx_float_traits){.size = 1, .exponent = exponent, .top = digits, .bottom = 1});
 }
 
-/* That of the result, for an operator that meets its operands in `met`. */
-static dx_precision result_precision(const dx_context *cx, const dx_node *node, dx_precision met)
+/* Of an operator that meets a float. 0 if its result is none. */
+static unsigned types_of_operation(const dx_context *cx, dx_kind kind, dx_id first, dx_id last)
 {
-    dx_kind kind = (dx_kind)node->kind;
-    bool is_root = kind == DX_KIND_POW && node->count == 2 &&
-                   dx_node_kind(cx, node->words[1]) == DX_KIND_FLOAT &&
-                   dx_node_value(cx, node->words[1]) == DX_ORDINAL_OF_POWER(-1);
+    unsigned types = dx_promoted_types(cx, first, last);
 
-    if (kind == DX_KIND_TO_SINGLE)
-        return DX_PRECISION_SINGLE;
-    if (dx_kind_has(kind, DX_GIVES_DOUBLE) || is_root)
-        return DX_PRECISION_DOUBLE;
-    return dx_kind_has(kind, DX_KEEPS_FLOAT) ? met : DX_PRECISION_EXACT;
+    if (dx_picks_operand(kind))
+        return dx_python_types(cx, first) | dx_python_types(cx, last);
+    if (kind == DX_KIND_DIV && (types & DX_MAY_BE_INT))
+        return (types & ~(unsigned)DX_MAY_BE_INT) | DX_MAY_BE_FLOAT;
+    return dx_kind_has(kind, DX_KEEPS_FLOAT) ? types : 0;
 }
 
-static dx_float_traits traits_of_node(const dx_context *cx, const dx_node *node, dx_precision met)
+static dx_float_traits with_types(dx_float_traits traits, unsigned types)
+{
+    traits.types = (uint8_t)types;
+    return traits;
+}
+
+static dx_float_traits traits_of_node(const dx_context *cx, const dx_node *node)
 {
     dx_kind kind = (dx_kind)node->kind;
+    unsigned takes = dx_operators[kind].takes;
     int64_t ordinal;
 
     if (kind == DX_KIND_FLOAT) {
         memcpy(&ordinal, node->words, sizeof ordinal);
-        return traits_of_literal(ordinal);
+        return with_types(traits_of_literal(ordinal), DX_MAY_BE_FLOAT);
     }
-    if (kind == DX_KIND_TO_SINGLE ||
-        (dx_kind_has(kind, DX_GIVES_DOUBLE) && kind != DX_KIND_TO_DOUBLE))
-        return rounding_traits;
-    if (met == DX_PRECISION_EXACT && kind != DX_KIND_TO_DOUBLE)
+    if (takes != DX_TAKES_NUMBERS && takes != DX_TAKES_BRANCHES)
         return (dx_float_traits){0};
-    return traits_of_operation(cx, kind, node->words[first_number(kind)],
-                               node->words[node->count - 1]);
+    dx_id first = node->words[first_number(kind)], last = node->words[node->count - 1];
+    if (dx_converts_to_double(kind))
+        return with_types(traits_of_operation(cx, kind, first, last),
+                          kind == DX_KIND_TO_DOUBLE ? DX_MAY_BE_FLOAT : DX_MAY_BE_FLOAT64);
+    if (dx_kind_has(kind, DX_GIVES_DOUBLE))
+        return with_types(rounding_traits,
+                          kind == DX_KIND_TO_SINGLE ? DX_MAY_BE_FLOAT32 : DX_MAY_BE_FLOAT);
+    if (!dx_is_float(cx, first) && !dx_is_float(cx, last))
+        return (dx_float_traits){0};
+    return with_types(traits_of_operation(cx, kind, first, last),
+                      types_of_operation(cx, kind, first, last));
 }
 
 bool dx_describe_float(dx_context *cx, dx_node *node)
 {
-    dx_kind kind = (dx_kind)node->kind;
-    unsigned takes = dx_operators[kind].takes;
-    bool is_arithmetic = takes == DX_TAKES_NUMBERS || takes == DX_TAKES_BRANCHES;
-    dx_precision met = dx_operand_precision(cx, node->words, is_arithmetic ? node->count : 0);
-    dx_float_traits traits = traits_of_node(cx, node, met);
+    dx_float_traits traits = traits_of_node(cx, node);
 
-    traits.precision = (uint8_t)result_precision(cx, node, met);
-    if (traits.precision != DX_PRECISION_EXACT && traits.rounds)
+    if (traits.types != 0 && traits.rounds)
         node->type = DX_TYPE_FRACTION;
-    else if (kind == DX_KIND_FLOAT)
+    else if (node->kind == DX_KIND_FLOAT)
         node->type = traits.exponent < 0 ? DX_TYPE_FRACTION : DX_TYPE_INTEGER;
-    if (traits.precision == DX_PRECISION_EXACT && !traits.rounds)
+    if (traits.types == 0 && !traits.rounds)
         return dx_map_set_index(&cx->arena, &cx->traits_of, cx->node_count, DX_NO_INDEX);
     return DX_PUSH(&cx->arena, &cx->traits, traits) &&
            dx_map_set_index(&cx->arena, &cx->traits_of, cx->node_count, cx->traits.count - 1);

@@ -5,6 +5,7 @@
 #include "expr/print.h"
 #include "expr/walk.h"
 #include "policy/effort.h"
+#include "policy/float_limits.h"
 #include "policy/guards.h"
 #include "scope/example.h"
 #include "scope/lower.h"
@@ -252,15 +253,9 @@ static void admit_node(dx_scope *scope, dx_id node)
     }
 }
 
-bool dx_admit(dx_scope *scope, dx_id node)
+static void admit_graph(dx_scope *scope, dx_id node)
 {
     dx_context *cx = scope->cx;
-
-    if (!node || dx_failed(cx))
-        return false;
-    if (dx_map_get(&scope->admitted, node))
-        return true;
-
     dx_arena arena = dx_arena_on(&cx->memory);
     dx_walk walk = dx_walk_on(cx, &arena, &scope->admitted);
     for (dx_id id = dx_walk_from(&walk, node); id; id = dx_walk_next(&walk)) {
@@ -268,7 +263,17 @@ bool dx_admit(dx_scope *scope, dx_id node)
         dx_scope_set(scope, &scope->admitted, id, ADMITTED);
     }
     dx_arena_free(&arena);
-    return !dx_failed(cx);
+}
+
+bool dx_admit(dx_scope *scope, dx_id node)
+{
+    if (!node || dx_failed(scope->cx))
+        return false;
+    if (!dx_map_get(&scope->admitted, node))
+        admit_graph(scope, node);
+    if (dx_node_has(scope->cx, node, DX_HAS_FLOAT))
+        dx_limit_floats(scope, node);
+    return !dx_failed(scope->cx);
 }
 
 dx_id dx_admit_shape(dx_scope *scope, dx_id shape)

@@ -1,5 +1,6 @@
 /* One expression's value at given sizes, which must fit the signature and the guards on them. */
 #include "base/fault.h"
+#include "policy/float_limits.h"
 #include "policy/guard_errors.h"
 #include "policy/guard_index.h"
 #include "policy/point.h"
@@ -255,6 +256,19 @@ static bool check_guards(dx_partial_point *point, uint32_t first_new)
     return is_decided;
 }
 
+static void check_float_limits(dx_partial_point *point)
+{
+    dx_scope *scope = point->scope;
+
+    for (uint32_t i = 0; i < scope->float_limits.count && !dx_failed(scope->cx); i++) {
+        dx_guard guard = dx_guard_of_limit(scope->cx, scope->float_limits.items[i]);
+        if (dx_outcome_is(dx_outcome_at(point, dx_lower_node(scope, guard.condition)), 0)) {
+            dx_bind_point(point);
+            dx_refuse_on_examples(scope, &guard);
+        }
+    }
+}
+
 /* Under `3 <= u <= n`, a shape may rest on `n >= 3` with no guard of its own. */
 static void refuse_if_impossible(dx_partial_point *point)
 {
@@ -282,6 +296,7 @@ static dx_id value_at(dx_partial_point *point, dx_id node, uint32_t first_new_gu
     is_decided &= !dx_failed(cx) && check_guards(point, first_new_guard);
     if (!is_decided || may_break_a_signature(point))
         refuse_if_impossible(point);
+    check_float_limits(point);
     if (dx_failed(cx))
         return 0;
     return dx_has_list_type(cx, lowered) ? list_at(point, lowered) : number_at(point, lowered);

@@ -71,7 +71,7 @@ bool dx_admit_for_now(dx_scope *scope, dx_id node)
     dx_context *cx = scope->cx;
     dx_id needs[MOST_NEEDS];
 
-    if (!node || dx_map_get(&scope->admitted, node) ||
+    if (!node || dx_map_get(&scope->admitted, node) || dx_node_has(cx, node, DX_HAS_FLOAT) ||
         dx_is_small_tree(cx, node, LARGEST_WALKED_NODE))
         return dx_admit(scope, node);
 

@@ -9,9 +9,7 @@
 /* A host that wants the scope to keep nothing asks inside an extension. */
 static bool admit_for_host(dx_scope *scope, dx_id node)
 {
-    bool is_brief = scope->extensions.count > 0 && !dx_node_has(scope->cx, node, DX_HAS_FLOAT);
-
-    return is_brief ? dx_admit_for_now(scope, node) : dx_admit(scope, node);
+    return scope->extensions.count > 0 ? dx_admit_for_now(scope, node) : dx_admit(scope, node);
 }
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)

@@ -105,6 +105,13 @@ void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_i
     witness->question = dx_add_to_tape(&witness->tape, lowered_question);
     for (uint32_t i = 0; i < scope->guards.count; i++)
         add_witness_check(witness, dx_lower_node(scope, scope->guards.items[i].condition));
+    /* A point keeps to the limits, but no proof rests on them, so they are not among `conditions`.
+     */
+    for (uint32_t i = 0; i < scope->float_limits.count; i++) {
+        dx_id limit = dx_lower_limit(scope, scope->float_limits.items[i].node);
+        uint32_t step = dx_add_to_tape(&witness->tape, limit);
+        (void)DX_PUSH(arena, &witness->checks, step);
+    }
     if (!dx_failed(scope->cx))
         find_whole_inputs(witness);
     dx_arena_free(&scope->answer);

@@ -231,7 +231,9 @@ static void write_check_message(run_report *report, const dx_check_message *mess
     } else if (has_opening) {
         write_filled_in(report, message->opening);
     } else if (check->guard < 0) {
-        dx_write(&report->writer, "the inputs differ in axes that they must share");
+        dx_write(&report->writer, check->code == DX_ERROR_OVERFLOW
+                                      ? "an integer is too large to meet a float"
+                                      : "the inputs differ in axes that they must share");
         return;
     } else {
         dx_write_format(&report->writer, "guard %" PRId32 " does not hold", check->guard);

@@ -131,17 +131,18 @@ static dx_id lower_double_step(dx_context *cx, const dx_map *lowered, dx_id id)
 }
 
 /* An operator that is written the same for any number, on operands of its precision. */
-static dx_id lower_arithmetic(dx_context *cx, const dx_map *lowered, dx_id id, bool is_single)
+static dx_id lower_arithmetic(dx_context *cx, const dx_map *lowered, dx_id id)
 {
     dx_kind kind = dx_node_kind(cx, id), on_doubles = dx_float_kind_of(kind);
     dx_id first = dx_node_operand(cx, id, kind == DX_KIND_SELECT);
     dx_id last = dx_node_operand(cx, id, dx_node_count(cx, id) - 1);
+    bool is_single =
+        !dx_picks_operand(kind) && dx_promoted_types(cx, first, last) == DX_MAY_BE_FLOAT32;
     dx_id a = narrowed_if(cx, is_single && dx_node_precision(cx, first) != DX_PRECISION_SINGLE,
                           dx_lower_as_double(cx, lowered, first));
 
     if (kind == DX_KIND_POW)
-        return narrowed_if(cx, dx_node_precision(cx, id) == DX_PRECISION_SINGLE,
-                           lower_float_power(cx, lowered, id, a));
+        return narrowed_if(cx, is_single, lower_float_power(cx, lowered, id, a));
     if (kind == DX_KIND_ALIGN)
         return dx_make_binary(cx, kind, make_unary_step(cx, DX_KIND_CEIL, a),
                               lower_as_integer(cx, lowered, last));
@@ -162,18 +163,15 @@ static dx_id lower_arithmetic(dx_context *cx, const dx_map *lowered, dx_id id, b
 dx_id dx_lower_rounding(dx_context *cx, const dx_map *lowered, dx_id id)
 {
     dx_kind kind = dx_node_kind(cx, id);
-    dx_id operands[3];
 
     if (kind == DX_KIND_FLOAT)
         return id;
-    if (kind == DX_KIND_TO_DOUBLE || kind == DX_KIND_TO_SINGLE)
+    if (dx_converts_to_double(kind) || kind == DX_KIND_TO_SINGLE)
         return narrowed_if(cx, kind == DX_KIND_TO_SINGLE,
                            dx_lower_as_double(cx, lowered, dx_node_operand(cx, id, 0)));
     if (dx_kind_has(kind, DX_GIVES_DOUBLE | DX_READS_DOUBLES))
         return lower_double_step(cx, lowered, id);
-    memcpy(operands, cx->nodes[id].words, sizeof operands);
-    dx_precision precision = dx_operand_precision(cx, operands, dx_node_count(cx, id));
-    return lower_arithmetic(cx, lowered, id, precision == DX_PRECISION_SINGLE);
+    return lower_arithmetic(cx, lowered, id);
 }
 
 dx_id dx_lower_exact_decimal(dx_context *cx, dx_id decimal)

@@ -6,6 +6,7 @@
 #include "scope/float_lowering.h"
 #include "scope/fraction.h"
 #include "scope/lower_lists.h"
+#include "scope/python_types.h"
 
 enum { SHALLOW_LOWERING = 32 }; /* a walk this deep needs no allocation */
 
@@ -71,7 +72,7 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
                        "of reshape");
     if (dx_traits_of(cx, id).rounds)
         return dx_lower_rounding(cx, &scope->lowered, id);
-    if (kind == DX_KIND_TO_DOUBLE)
+    if (dx_converts_to_double(kind))
         return lowered_form(scope, dx_node_operand(cx, id, 0));
     if (count == 0)
         return kind == DX_KIND_FLOAT ? dx_lower_exact_decimal(cx, id) : id;
@@ -91,15 +92,16 @@ static dx_id lower_operator(dx_scope *scope, dx_id id)
                         : dx_make(cx, kind, operands, count);
 }
 
-/* What stands for a symbol, input, tensor or axis, or 0. */
-static dx_id definition_of(const dx_scope *scope, dx_id id)
+/* What stands for a symbol, input, tensor or axis, or for an operation of varying precision; or 0.
+ */
+static dx_id definition_of(dx_scope *scope, dx_id id)
 {
     bool may_have_one =
         dx_node_count(scope->cx, id) == 0 || dx_node_kind(scope->cx, id) == DX_KIND_DIM;
     const dx_record *record = may_have_one ? dx_find_record(scope, id) : NULL;
 
     if (!record)
-        return 0;
+        return dx_node_has(scope->cx, id, DX_HAS_FLOAT) ? dx_split_by_precision(scope, id) : 0;
     return record->binding ? record->binding : dx_declared_sizes(record);
 }
 
@@ -140,6 +142,17 @@ dx_id dx_lower_number(dx_scope *scope, dx_id node)
 dx_id dx_lower_node(dx_scope *scope, dx_id node)
 {
     return dx_make_whole(scope->cx, dx_lower_number(scope, node));
+}
+
+dx_id dx_lower_limit(dx_scope *scope, dx_id limit)
+{
+    dx_context *cx = scope->cx;
+    dx_id lowered = dx_lower_node(scope, limit);
+
+    if (!dx_node_has(cx, lowered, DX_HAS_PARTIAL))
+        return lowered;
+    dx_id has_none = dx_make_unary(cx, DX_KIND_NOT, dx_has_value(cx, lowered));
+    return dx_make_binary(cx, DX_KIND_OR, has_none, lowered);
 }
 
 dx_id dx_run_matches_signature(dx_scope *scope, dx_id input)

@@ -33,6 +33,10 @@ dx_id dx_has_value(dx_context *cx, dx_id lowered);
 /* What a guard checks: that the condition has a value and is true. It always has one itself. */
 dx_id dx_holds(dx_context *cx, dx_id lowered_condition);
 
+/* A written condition, lowered so that it also holds where it has no value. That suits a float's
+ * limit, as the float then has none either, and may be unused. */
+dx_id dx_lower_limit(dx_scope *scope, dx_id limit);
+
 /* The same value, safe to evaluate left to right with short circuits, overflow apart. */
 dx_id dx_order_left_to_right(dx_context *cx, dx_id lowered);
 

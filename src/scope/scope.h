@@ -130,8 +130,8 @@ typedef struct dx_entry {
 
 /* A state to go back to. */
 typedef struct dx_mark {
-    uint32_t records, inputs, declared_inputs, solutions, guards, outputs, places, facts, links,
-        changes, entries;
+    uint32_t records, inputs, declared_inputs, solutions, guards, float_limits, outputs, places,
+        facts, links, changes, entries;
     uint64_t version;
     int64_t waste;
     dx_arena texts;
@@ -154,6 +154,7 @@ struct dx_scope {
     uint32_t declared_input_count;
     DX_VECTOR(dx_solution) solutions;
     DX_VECTOR(dx_guard) guards;
+    DX_VECTOR(dx_place) float_limits; /* see policy/float_limits.h */
     DX_VECTOR(dx_output) outputs;
 
     DX_VECTOR(dx_place) places; /* where the parser saw nodes; the first for a node counts */
@@ -165,14 +166,15 @@ struct dx_scope {
     DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
-    dx_map record_of;   /* from a node to its index in `records` */
-    dx_map input_of;    /* from the symbol that names an input or its run, to the input */
-    dx_map output_of;   /* from the symbol that names an output, to its value */
-    dx_map admitted;    /* nodes whose checks are recorded */
-    dx_map accepted;    /* written conditions that were recorded or proved: see guards.c */
-    dx_map told;        /* the dx_truth of lowered conditions that were learned */
-    dx_map fact_of_key; /* from a key of simplifier/question.h, to an index in `facts` */
-    dx_map is_popped;   /* data-dependent sizes whose bounds a dx_pop took away */
+    dx_map record_of;      /* from a node to its index in `records` */
+    dx_map input_of;       /* from the symbol that names an input or its run, to the input */
+    dx_map output_of;      /* from the symbol that names an output, to its value */
+    dx_map admitted;       /* nodes whose checks are recorded */
+    dx_map accepted;       /* written conditions that were recorded or proved: see guards.c */
+    dx_map told;           /* the dx_truth of lowered conditions that were learned */
+    dx_map fact_of_key;    /* from a key of simplifier/question.h, to an index in `facts` */
+    dx_map is_float_limit; /* those in `float_limits`, and the `and`s of them */
+    dx_map is_popped;      /* data-dependent sizes whose bounds a dx_pop took away */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */
@@ -184,6 +186,8 @@ struct dx_scope {
     dx_ids lowered_nodes;   /* the keys that have a value there */
     unsigned defined_flags; /* a node with none of these uses no binding and no shape */
     dx_map restored;        /* see dx_for_reading */
+    dx_map python_types;    /* see python_types.c */
+    dx_map float_limit_of;  /* of a node, but for an exact form that it is itself */
     dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
     dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
     DX_VECTOR(dx_summary) summaries;

@@ -8,6 +8,7 @@ static dx_mark mark_of(const dx_scope *scope)
                      .declared_inputs = scope->declared_input_count,
                      .solutions = scope->solutions.count,
                      .guards = scope->guards.count,
+                     .float_limits = scope->float_limits.count,
                      .outputs = scope->outputs.count,
                      .places = scope->places.count,
                      .facts = scope->facts.count,
@@ -129,6 +130,7 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
     scope->declared_input_count = mark.declared_inputs;
     scope->solutions.count = mark.solutions;
     scope->guards.count = mark.guards;
+    scope->float_limits.count = mark.float_limits;
     scope->outputs.count = mark.outputs;
     scope->places.count = mark.places;
     scope->facts.count = mark.facts;

@@ -65,6 +65,11 @@ static dx_id widened(dx_context *cx, dx_id id)
     return is_single_node(cx, id) ? dx_make_unary(cx, DX_KIND_TO_DOUBLE, id) : id;
 }
 
+static dx_id as_single(dx_context *cx, dx_id id)
+{
+    return is_single_node(cx, id) ? id : dx_make_unary(cx, DX_KIND_TO_SINGLE, id);
+}
+
 /* How to write a number beside a single that leaves it as it is, or 0 if a single would round it.
  */
 static dx_id beside_single(dx_context *cx, dx_id id)
@@ -136,6 +141,9 @@ static dx_id restore_node(dx_context *cx, const dx_map *restored, dx_id id)
         plain = DX_KIND_FLOORDIV;
     else if (count > 1 && dx_is_float(cx, numbers[0]) && (plain || !meet_as_singles(cx, numbers)))
         meet_as_doubles(cx, numbers);
+    else if (dx_picks_operand(kind) && dx_is_float(cx, numbers[0]))
+        for (int i = 0; i < 2; i++) /* no operand that is picked gets narrowed */
+            numbers[i] = as_single(cx, numbers[i]);
     return dx_make(cx, plain ? plain : kind, operands, count);
 }
 
@@ -157,12 +165,14 @@ dx_id dx_for_reading(dx_scope *scope, dx_id admitted)
                              dx_lower_node(scope, admitted));
 }
 
-dx_id dx_with_precision(dx_context *cx, dx_id restored, dx_precision precision)
+dx_id dx_with_type_of(dx_context *cx, dx_id restored, dx_id written)
 {
-    if (precision != DX_PRECISION_SINGLE)
+    unsigned types = dx_python_types(cx, written);
+
+    if (types == DX_MAY_BE_FLOAT64)
+        return dx_make_unary(cx, DX_KIND_NUMPY_DOUBLE, without_conversion(cx, restored));
+    if (types != DX_MAY_BE_FLOAT32)
         return widened(cx, restored);
-    if (is_single_node(cx, restored))
-        return restored;
     dx_id shorter = beside_single(cx, restored);
-    return dx_make_unary(cx, DX_KIND_TO_SINGLE, shorter ? shorter : restored);
+    return as_single(cx, shorter ? shorter : restored);
 }

@@ -3,6 +3,7 @@
 #ifndef DX_SIMPLIFIER_FLOAT_SPELLING_H
 #define DX_SIMPLIFIER_FLOAT_SPELLING_H
 
+#include "expr/precision.h"
 #include "simplifier/spelling.h"
 
 /* The form of a double, where that is a constant, a step, or a minimum of such. Otherwise NULL. */
@@ -18,8 +19,17 @@ dx_id dx_restore_floats(dx_context *cx, dx_arena *arena, dx_map *restored, dx_id
 /* An integer, condition or list that may hold lowered floats, as a host should be given it. */
 dx_id dx_for_reading(dx_scope *scope, dx_id admitted);
 
-/* What dx_restore_floats gave, converted to the precision that it was written in, which holds it
- * exactly. */
-dx_id dx_with_precision(dx_context *cx, dx_id restored, dx_precision precision);
+/* Whether a number is of one of NumPy's types at some sizes, and of another type at others. No
+ * conversion can then give it back its type. */
+static inline bool dx_has_varying_type(const dx_context *cx, dx_id written)
+{
+    unsigned types = dx_python_types(cx, written);
+
+    return types > DX_MAY_BE_FLOAT32 && types != DX_MAY_BE_FLOAT64;
+}
+
+/* What dx_restore_floats gave, converted to the type that it was written in, which holds it exactly
+ * and does not vary. */
+dx_id dx_with_type_of(dx_context *cx, dx_id restored, dx_id written);
 
 #endif

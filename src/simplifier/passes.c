@@ -62,24 +62,6 @@ static dx_id simplify_lowered(dx_scope *scope, dx_id written)
     return simplify_for_reading(scope, written);
 }
 
-/* A float stays one, of its precision, since what is done with it next must round as it would have.
- */
-static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
-{
-    dx_context *cx = scope->cx;
-    dx_precision precision = dx_node_precision(cx, written);
-
-    if (!dx_node_has(cx, written, DX_HAS_FLOAT))
-        return simplify_lowered(scope, written);
-    if (precision != DX_PRECISION_EXACT && dx_lower_number(scope, written))
-        written = dx_lower_as_double(cx, &scope->lowered, written);
-    dx_id simplified = simplify_lowered(scope, written);
-    if (precision != DX_PRECISION_EXACT && !dx_is_float(cx, simplified))
-        simplified = dx_nearest_double(cx, simplified);
-    simplified = dx_restore_floats(cx, &scope->arena, &scope->restored, simplified);
-    return dx_with_precision(cx, simplified, precision);
-}
-
 /* The node as written, but with what the scope binds put in. */
 static dx_id substitute_bindings(dx_scope *scope, dx_id root)
 {
@@ -97,6 +79,27 @@ static dx_id substitute_bindings(dx_scope *scope, dx_id root)
     root = dx_map_get(&replaced, root);
     dx_arena_free(&arena);
     return root;
+}
+
+/* A float stays one, of its precision, since what is done with it next must round as it would have.
+ */
+static dx_id simplify_keeping_type(dx_scope *scope, dx_id written)
+{
+    dx_context *cx = scope->cx;
+    dx_precision precision = dx_node_precision(cx, written);
+
+    if (!dx_node_has(cx, written, DX_HAS_FLOAT))
+        return simplify_lowered(scope, written);
+    if (dx_has_varying_type(cx, written))
+        return substitute_bindings(scope, written);
+    dx_id simplified = written;
+    if (precision != DX_PRECISION_EXACT && dx_lower_number(scope, written))
+        simplified = dx_lower_as_double(cx, &scope->lowered, written);
+    simplified = simplify_lowered(scope, simplified);
+    if (precision != DX_PRECISION_EXACT && !dx_is_float(cx, simplified))
+        simplified = dx_nearest_double(cx, simplified);
+    simplified = dx_restore_floats(cx, &scope->arena, &scope->restored, simplified);
+    return dx_with_type_of(cx, simplified, written);
 }
 
 /* `size` is that of `a`, counted no further than it takes to tell that it is large. */

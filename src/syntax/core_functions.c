@@ -75,11 +75,12 @@ static dx_id call_true_division(dx_call *call)
 /* PyTorch's powers are doubles, whatever they take. */
 static dx_id call_float_power(dx_call *call)
 {
-    dx_id base = call->arguments[0].node;
+    dx_id exponent = call->arguments[1].node;
 
-    if (!dx_is_float(call->cx, base))
-        base = dx_make_unary(call->cx, DX_KIND_TO_DOUBLE, base);
-    return dx_make_binary(call->cx, DX_KIND_POW, base, call->arguments[1].node);
+    if (dx_is_float(call->cx, exponent))
+        exponent = dx_as_python_float(call->cx, exponent);
+    return dx_make_binary(call->cx, DX_KIND_POW,
+                          dx_as_python_float(call->cx, call->arguments[0].node), exponent);
 }
 
 /* Rounded toward zero, but still a float. */
@@ -109,6 +110,7 @@ const dx_function dx_core_functions[] = {
     {"whole", "a", "e", call_unary, DX_KIND_WHOLE},
     {"float", "a", "e", call_unary, DX_KIND_TO_DOUBLE},
     {"float32", "a", "e", call_unary, DX_KIND_TO_SINGLE},
+    {"double", "a", "e", call_unary, DX_KIND_NUMPY_DOUBLE},
     {"sqrt", "a", "e", call_unary, DX_KIND_SQRT},
     {"as_strides", "list", "e", call_as_strides, 0},
     {"xor", "a, b", "ee", call_binary, DX_KIND_BIT_XOR},
@@ -147,7 +149,7 @@ const dx_function dx_core_functions[] = {
     {"BitwiseFn_bitwise_and", "a, b", "ee", call_binary, DX_KIND_BIT_AND},
     {"BitwiseFn_bitwise_or", "a, b", "ee", call_binary, DX_KIND_BIT_OR},
     {"BitwiseFn_bitwise_xor", "a, b", "ee", call_binary, DX_KIND_BIT_XOR},
-    {"OpaqueUnaryFn_log2", "a", "e", call_identity, 0},
+    {"OpaqueUnaryFn_log2", "a", "e", call_unary, DX_KIND_TO_DOUBLE},
     {"Eq", "a, b", "ee", call_binary, DX_KIND_EQ},
     {"Ne", "a, b", "ee", call_binary, DX_KIND_NE},
     {"Lt", "a, b", "ee", call_binary, DX_KIND_LT},

@@ -6,19 +6,30 @@
 #include "syntax/suggestion.h"
 
 static const struct {
-    char qualified[24], own[12];
+    char qualified[24], own[20];
 } module_functions[] = {
-    {"math.floor", "floor"},     {"math.ceil", "ceil"},
-    {"math.trunc", "trunc"},     {"math.sqrt", "sqrt"},
-    {"math.pow", "FloatPow"},    {"math.isqrt", "isqrt"},
-    {"math.log2", "log2"},       {"math.gcd", "gcd"},
-    {"math.lcm", "lcm"},         {"math.prod", "prod"},
-    {"torch.Size", "tuple"},     {"torch.broadcast_shapes", "broadcast"},
-    {"torch.sym_max", "max"},    {"torch.sym_min", "min"},
-    {"torch.sym_int", "trunc"},  {"torch.sym_float", "ToFloat"},
-    {"torch.sym_not", "Not"},    {"torch.sym_ite", "select"},
-    {"torch.sym_sum", "sum"},    {"torch.sym_sqrt", "sqrt"},
-    {"torch._sym_sqrt", "sqrt"}, {"torch._sym_log2", "log2"},
+    {"math.floor", "floor"},
+    {"math.ceil", "ceil"},
+    {"math.trunc", "trunc"},
+    {"math.sqrt", "sqrt"},
+    {"math.pow", "FloatPow"},
+    {"math.isqrt", "isqrt"},
+    {"math.log2", "OpaqueUnaryFn_log2"},
+    {"math.gcd", "gcd"},
+    {"math.lcm", "lcm"},
+    {"math.prod", "prod"},
+    {"torch.Size", "tuple"},
+    {"torch.broadcast_shapes", "broadcast"},
+    {"torch.sym_max", "max"},
+    {"torch.sym_min", "min"},
+    {"torch.sym_int", "trunc"},
+    {"torch.sym_float", "ToFloat"},
+    {"torch.sym_not", "Not"},
+    {"torch.sym_ite", "select"},
+    {"torch.sym_sum", "sum"},
+    {"torch.sym_sqrt", "sqrt"},
+    {"torch._sym_sqrt", "sqrt"},
+    {"torch._sym_log2", "OpaqueUnaryFn_log2"},
 };
 
 /* Whether the token at `*cursor` has this type, and then moves past it. */

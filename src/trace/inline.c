@@ -357,6 +357,7 @@ dx_status dx_inline(dx_scope *scope, const dx_scope *callee, const dx_expr *argu
         pass_parameters(&transfer, arguments, argument_count, &data_sizes);
         pass_signature(&transfer);
         pass_guards(&transfer, &data_sizes);
+        dx_transfer_float_limits(&transfer);
         for (uint32_t i = 0; i < result_count; i++)
             results[i] = dx_wrap(scope->cx, take_output(&transfer, i));
         dx_arena_free(&transfer.arena);

@@ -3,6 +3,7 @@
 #include <dimexpr/trace.h>
 
 #include "expr/print.h"
+#include "policy/float_limits.h"
 #include "policy/guard_errors.h"
 #include "policy/guards.h"
 #include "prover/facts.h"
@@ -28,6 +29,15 @@ dx_guard dx_transfer_guard(dx_transfer *transfer, uint32_t index)
         values[i] = dx_transfer_node(transfer, guard.values[i]);
     guard.values = values;
     return guard;
+}
+
+void dx_transfer_float_limits(dx_transfer *transfer)
+{
+    const dx_scope *source = transfer->source;
+
+    for (uint32_t i = 0; i < source->float_limits.count && !dx_failed(transfer->target->cx); i++)
+        dx_add_float_limit(transfer->target,
+                           dx_transfer_node(transfer, source->float_limits.items[i].node));
 }
 
 /* Claims the name of an input or output, and returns the target's copy. */
@@ -124,6 +134,7 @@ static void transfer_statements(dx_transfer *transfer)
         if (!dx_failed(target->cx))
             dx_record_guard(target, guard);
     }
+    dx_transfer_float_limits(transfer);
     for (uint32_t i = 0; i < source->outputs.count; i++) {
         dx_output output = source->outputs.items[i];
         output.value = dx_transfer_node(transfer, output.value);

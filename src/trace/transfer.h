@@ -26,6 +26,9 @@ static inline dx_id dx_transfer_node(dx_transfer *transfer, dx_id id)
 /* A guard of the source on the target's nodes. Its texts are still the source's. */
 dx_guard dx_transfer_guard(dx_transfer *transfer, uint32_t index);
 
+/* Gives the target the limits of the source: see policy/float_limits.h. */
+void dx_transfer_float_limits(dx_transfer *transfer);
+
 /* Fills the target, which is new, with all that the source holds. */
 void dx_transfer_scope(dx_transfer *transfer);
 

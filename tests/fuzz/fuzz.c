@@ -124,14 +124,14 @@ static bool is_same_output(const dx_program *a, const int64_t *a_work, const dx_
     return dx_output_value(a, a_work, index) == dx_output_value(b, b_work, index);
 }
 
-void expect_same_outputs(const dx_program *program, const dx_program *other, bool stays_small)
+void expect_same_outputs(const dx_program *program, const dx_program *other)
 {
     int64_t *work = allocate(dx_work_count(program) * sizeof *work);
     int64_t *other_work = allocate(dx_work_count(other) * sizeof *other_work);
     arguments given;
 
     EXPECT(dx_output_count(program) == dx_output_count(other));
-    for (int trial = 0; trial < (stays_small ? SMALL_TRIALS : TRIALS); trial++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         choose_arguments(&given, program, trial);
         if (run(program, &given, 0x55, work) != DX_OK)
             continue;
@@ -155,7 +155,7 @@ static void expect_round_trip(const dx_program *program, unsigned flags)
     EXPECT(dx_program_save(loaded, flags, again, size) == size && memcmp(bytes, again, size) == 0);
     free(bytes);
     free(again);
-    expect_same_outputs(program, loaded, false);
+    expect_same_outputs(program, loaded);
     dx_program_free(loaded);
 }
 

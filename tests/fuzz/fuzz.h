@@ -26,8 +26,8 @@ void exercise(const dx_program *program);
 
 /*
  * Runs both on the same sizes. Where `program` succeeds `other` must give the
- * same outputs, unless it overflows. With `stays_small`, no size is huge.
+ * same outputs, unless it overflows.
  */
-void expect_same_outputs(const dx_program *program, const dx_program *other, bool stays_small);
+void expect_same_outputs(const dx_program *program, const dx_program *other);
 
 #endif

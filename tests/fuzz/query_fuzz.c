@@ -29,7 +29,7 @@ static void expect_reprint(dx_context *cx, dx_expr e, printer *print, dx_text so
 
 static void expect_only_core_kinds(dx_context *cx, dx_expr lowered)
 {
-    for (int kind = DX_KIND_HOLE; kind <= DX_KIND_LIST_MIN; kind++)
+    for (int kind = DX_KIND_HOLE; kind <= DX_KIND_NUMPY_DOUBLE; kind++)
         EXPECT(dx_find(cx, lowered, (dx_kind)kind, NULL, 0) == 0);
     dx_take_error(cx, NULL); /* the search may have run out of memory */
 }
@@ -74,14 +74,9 @@ static bool is_plain(dx_text source)
     return true;
 }
 
-static bool is_float(dx_context *cx, dx_expr e)
-{
-    return dx_precision_of(cx, e) != DX_PRECISION_EXACT;
-}
-
 static bool is_exact_integer(dx_context *cx, dx_expr e)
 {
-    return dx_type_of(cx, e) == DX_TYPE_INTEGER && !is_float(cx, e);
+    return dx_type_of(cx, e) == DX_TYPE_INTEGER && dx_precision_of(cx, e) == DX_PRECISION_EXACT;
 }
 
 /* Only a constant exponent may be 0.5, so putting constants in one can give a power a value. */
@@ -101,24 +96,6 @@ static bool may_become_root(dx_context *cx, dx_expr e)
     return may;
 }
 
-/* Where an integer past 2**40 meets a float, one spelling may round and another be exact. */
-static bool has_huge_integer_in_float(dx_context *cx, dx_scope *scope, dx_expr e, bool is_in_float)
-{
-    int64_t value = 0, most = INT64_C(1) << 40;
-    size_t count = dx_operand_count(cx, e);
-
-    if (is_in_float && is_exact_integer(cx, e))
-        dx_get_constant(cx, dx_evaluate(scope, e), &value);
-    dx_take_error(cx, NULL); /* a side that is not chosen may have no value */
-    bool is_huge = value >= most || value <= -most;
-    is_in_float |= is_float(cx, e);
-    for (size_t i = 0; i < count; i++)
-        is_in_float |= is_float(cx, dx_operand(cx, e, i));
-    for (size_t i = 0; i < count && !is_huge; i++)
-        is_huge = has_huge_integer_in_float(cx, scope, dx_operand(cx, e, i), is_in_float);
-    return is_huge;
-}
-
 /* With every name replaced, the library only does the arithmetic. */
 static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, int64_t *value)
 {
@@ -128,8 +105,7 @@ static bool has_folded_value(dx_context *cx, dx_expr e, reference_point point, i
         dx_expr constant = dx_constant(cx, point.values[i]);
         e = dx_substitute(cx, e, &point.names[i], &constant, 1);
     }
-    bool is_constant = dx_get_constant(cx, dx_evaluate(scope, e), value) &&
-                       !has_huge_integer_in_float(cx, scope, e, false);
+    bool is_constant = dx_get_constant(cx, dx_evaluate(scope, e), value);
     dx_scope_free(scope);
     return dx_take_error(cx, NULL) == DX_OK && is_constant;
 }

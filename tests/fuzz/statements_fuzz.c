@@ -5,15 +5,6 @@
 
 enum { BUDGET = 20000 };
 
-/* Past 2**40, one spelling of a float may round where another is exact. */
-static bool may_have_floats(const char *text)
-{
-    for (const char *point = strchr(text, '.'); point; point = strchr(point + 1, '.'))
-        if (point[1] >= '0' && point[1] <= '9')
-            return true;
-    return strstr(text, "float") != NULL;
-}
-
 static void expect_same_when_checked(dx_context *cx, dx_scope *scope, const dx_program *program,
                                      dx_text source)
 {
@@ -30,7 +21,7 @@ static void expect_same_when_checked(dx_context *cx, dx_scope *scope, const dx_p
 
         /* A second look may find that no input passes, but it must understand the text. */
         if (checked)
-            expect_same_outputs(program, checked, may_have_floats(text));
+            expect_same_outputs(program, checked);
         else
             EXPECT(error.code != DX_ERROR_SYNTAX && error.code != DX_ERROR_TYPE &&
                    error.code != DX_ERROR_NAME);

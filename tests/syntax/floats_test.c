@@ -1,5 +1,6 @@
 /* Floating point in the language. Each value is Python's, or NumPy's for a single. */
 #include "support/fixture.h"
+#include "support/programs.h"
 #include "support/table.h"
 
 static const text_row doubles[] = {
@@ -45,7 +46,10 @@ static const text_row roots_and_powers[] = {
     {evaluated, "sqrt(2) == 1.4142135623730951", "true"},
     {evaluated, "1.1 ** 10 == 2.5937424601000023", "true"},
     {evaluated, "floor(n * 2.0 ** k) given n = 100, signed(k), k = -3", "12"},
-    {evaluated, "0.5 ** 9223372036854775807 == 0", "true"},
+    {evaluated, "0.5 ** 9007199254740991 == 0", "true"},
+    {evaluated, "floor(float32(n) ** .5) given n = 16785408", "4097"},
+    {evaluated, "floor(sqrt(float32(n))) given n = 16785408", "4096"},
+    {evaluated, "floor(FloatPow(float32(n), 2)) given n = 4097", "16785409"},
     {evaluated, "FloatPow(3, 2)", "9"},
     {evaluated, "sqrt(-1)", "error: sqrt(-1.0) needs a number that is not negative"},
     {evaluated, "0.0 ** -1", "error: division by zero"},
@@ -65,6 +69,110 @@ static const text_row roundings[] = {
     {evaluated, "ceil(log2(n * 0.7)) given n = 100", "7"},
 };
 TABLE_TEST(roundings)
+
+static const text_row mixed_types[] = {
+    {evaluated, "floor(double(0.7) * float32(n)) given n = 90", "62"},
+    {evaluated, "floor((double(0.7) * 1) * float32(n)) given n = 90", "62"},
+    {evaluated, "floor(float(double(0.7)) * float32(n)) given n = 90", "63"},
+    {evaluated, "int((0.7 if n > 1 else float32(0.5)) * n) given n = 90", "62"},
+    {evaluated, "int((0.5 if n < 1 else float32(0.7)) * n) given n = 90", "63"},
+    {evaluated, "int(max(0.7, float32(0.5)) * n) given n = 90", "62"},
+    {evaluated, "int(max(0.7, float32(0.7)) * n) given n = 90", "62"},
+    {evaluated, "int(max(float32(0.7), 0.7) * n) given n = 90", "63"},
+    {evaluated, "int(-min(n, float32(1e9)) / -1) given n = 16777217", "16777217"},
+    {simplified, "double(n + 0) * 0.7", "double(n * 0.7)"},
+    {simplified, "max(float32(n), m) given m = 3", "max(float32(n), 3)"},
+    {simplified, "floor(min(float32(n + 0), float32(7.7)))",
+     "floor(min(float32(n), float32(7.7)))"},
+    {bounded, "floor(min(float32(n) * 0.7, 800))", "0 800"},
+};
+TABLE_TEST(mixed_types)
+
+#define TOO_LARGE "error: an integer is too large to meet a float"
+
+static const text_row huge_integers[] = {
+    {evaluated, "floor(n * 1.5) given n = 2**40 - 1", "1649267441662"},
+    {evaluated, "floor(n * 1.5) given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "floor(k * 1.5) given k = -2**53 - 1, signed(k)", TOO_LARGE},
+    {evaluated, "floor((2**53 + 1) * 1.5)", "13510798882111488"},
+    {evaluated, "floor(n * 1.5 * 0.7) given n = 2**53 + 1", "9457559217478040"},
+    {evaluated, "floor(n * 1.5) if n < 9 else 0 given n = 2**53 + 1", "0"},
+    {evaluated, "n * 1.5 > 2 and n < 9 given n = 2**53 + 1", "false"},
+    {evaluated, "n > 9 or n * 1.5 > 2 given n = 2**53 + 1", "true"},
+    {evaluated, "n > 9 and n * 1.5 > 2 given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "reshape([n * 2.0], [-1]) given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "n * 0.5 <= int_oo and n * 0.7 < m given n = 3, m = 2**62 + 1", "true"},
+    {evaluated, "n == 9007199254740992.0 + 0.1 given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "floor(max(n, 0.7)) given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "floor(max(n, 0.7) * n) given n = 2**27 + 1", TOO_LARGE},
+    {evaluated, "max(n * 1e25, 1) * 2 > 5 given n = 3", "true"},
+    {evaluated, "floor(max(n, 0.7) + 1 / m) given n = 5, m = 1946507", "5"},
+    {evaluated, "(-1.0) ** n given n = 2**53 + 1", TOO_LARGE},
+    {evaluated, "float32(-1) ** n given n = 2**24 + 1", TOO_LARGE},
+    {evaluated, "math.ceil(math.log2(n)) given n = 2**39 + 1", "40"},
+    {evaluated, "math.ceil(math.log2(n)) given n = 2**49 + 1", TOO_LARGE},
+    {evaluated, "math.ceil(math.log2(2**49 + 1))", "49"},
+    {evaluated, "ceil(log2(n)) given n = 2**49 + 1", "50"},
+    {evaluated, "[ceil(log2(16.000000000000004)), floor(log2(15.999999999999998))]", "[4, 4]"},
+    {evaluated, "[ceil(log2(2.0000000000000004)), floor(log2(1.9999999999999998))]", "[2, 0]"},
+    {evaluated, "as_strides([int(log2(0.00390625000000000087)), int(log2(0.07))])", "[-8, -3]"},
+    {proved, "floor(n * 1.5) < 2**60", "unknown"},
+};
+TABLE_TEST(huge_integers)
+
+static void expect_limit_in(dx_scope *limited)
+{
+    dx_program *program = dx_compile(limited), *stripped = reloaded(program, DX_SAVE_STRIPPED);
+
+    ck_assert_str_eq(outputs_of(program, "6"), "[9]");
+    ck_assert_ptr_nonnull(
+        strstr(outputs_of(program, "9007199254740993"), "abs(n) < 1099511627776"));
+    ck_assert_str_eq(outputs_of(stripped, "9007199254740993"), TOO_LARGE + strlen("error: "));
+    dx_program_free(program);
+    dx_program_free(stripped);
+}
+
+START_TEST(a_limit_outlives_its_float)
+{
+    dx_add_output(scope, dx_string("y"), expr_of("reshape([floor(n * 1.5)], [-1])"));
+    dx_scope *copy = dx_scope_copy(cx, scope), *caller = dx_scope_new(cx);
+    dx_expr y, n = expr_of("n"), huge = dx_constant(cx, INT64_C(1) << 53);
+
+    dx_inline(caller, scope, NULL, 0, &y, 1);
+    dx_add_output(caller, dx_string("y"), y);
+    ck_assert_str_eq(source_of(scope), "param n\noutput y = [3 * n // 2]\n");
+    expect_limit_in(scope);
+    expect_limit_in(copy);
+    expect_limit_in(caller);
+    dx_evaluate_at(scope, y, &n, &huge, 1);
+    refusal(DX_ERROR_OVERFLOW);
+    dx_scope_free(copy);
+    dx_scope_free(caller);
+}
+END_TEST
+
+START_TEST(a_limit_binds_only_what_is_kept)
+{
+    dx_expr n = expr_of("n"), half = dx_floor(cx, dx_mul(cx, n, dx_float_constant(cx, 0.5)));
+    dx_range range;
+    int64_t value;
+
+    dx_bounds(scope, half, &range);
+    ck_assert(!range.has_high);
+    dx_push(scope);
+    dx_simplify(scope, half);
+    dx_pop(scope);
+    expr_of("floor(tensor(7).d0 * 1.5) + floor(1.5 * (1 // (n - n)))");
+    dx_add_output(scope, dx_string("y"), n);
+    dx_program *program = dx_compile(scope);
+    ck_assert_str_eq(outputs_of(program, "9007199254740993"), "9007199254740993");
+    dx_program_free(program);
+
+    dx_set_example(scope, n, INT64_C(1) << 53);
+    dx_specialize(scope, half, dx_string(""), &value);
+    refusal(DX_ERROR_OVERFLOW);
+}
+END_TEST
 
 static const text_row exact_forms[] = {
     {simplified, "floor(n * 1.5)", "3 * n // 2"},
@@ -119,6 +227,10 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, singles);
     ADD_TABLE(tests, roots_and_powers);
     ADD_TABLE(tests, roundings);
+    ADD_TABLE(tests, mixed_types);
+    ADD_TABLE(tests, huge_integers);
+    tcase_add_test(tests, a_limit_outlives_its_float);
+    tcase_add_test(tests, a_limit_binds_only_what_is_kept);
     ADD_TABLE(tests, exact_forms);
     ADD_TABLE(tests, reasoning);
 }

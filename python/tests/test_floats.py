@@ -1,0 +1,173 @@
+"""Random formulas on Python's and NumPy's numbers of every size. Python itself evaluates each text,
+and dimexpr must give that answer, or refuse a huge integer. DX_TEST_EXPRESSIONS sets how many."""
+
+import math
+import os
+import pickle
+import random
+from collections import Counter
+from fractions import Fraction
+from types import SimpleNamespace
+
+import dimexpr
+import numpy as np
+import pytest
+
+COUNT = int(os.environ.get("DX_TEST_EXPRESSIONS", "4000"))
+DECIMALS = ["0.7", "0.1", "1.5", "0.5", "2.0", "3.0", "0.125", "1e6", "1.1", "9007199254740992.0"]
+INTEGERS = ["n", "n", "m", "m", "k", "1", "2", "3", "49", "16777217", "9007199254740993"]
+COMPARISONS = ["({n} < {n})", "({n} == {n})", "({f} >= {i})", "({i} != {f})", "({c} & {c})"]
+TEMPLATES = {
+    "i": [
+        *(f"{name}({{f}})" for name in ("math.floor", "math.ceil", "math.trunc", "round") * 2),
+        *(f"math.{name}(math.log2({{n}}))" for name in ("floor", "ceil", "trunc")),
+        "({i} + {i})",
+        "select({c}, {i}, {i})",
+    ],
+    "f": [
+        *(f"({{f}} {sign} {{n}})" for sign in ("+", "-", "*", "*", "/", "//", "%")),
+        *(f"({{n}} {sign} {{f}})" for sign in ("+", "-", "*", "*", "/", "//", "%")),
+        *(f"{name}({{n}})" for name in ("float", "float32", "float32", "double", "math.sqrt")),
+        *("min({n}, {f})", "max({f}, {n})", "select({c}, {f}, {n})", "select({c}, {n}, {f})"),
+        *("({i} / {i})", "(-{f})", "abs({f})", "pow({n}, 0.5)", "pow({f}, 2)", "pow(-1.0, {i})"),
+    ],
+    "c": COMPARISONS,
+}
+
+
+class NoOracleError(Exception):
+    """Platforms differ here."""
+
+
+def power(base, exponent):
+    """Where the platform's `pow` rounds correctly."""
+    value = base**exponent
+    if exponent in (0.5, 2):
+        exact = math.sqrt(base) if exponent == 0.5 else Fraction(float(base)) ** 2
+        if not isinstance(value, int) and value != type(value)(float(exact)):
+            raise NoOracleError
+    return value
+
+
+PYTHON = {
+    "math": math,
+    "float32": np.float32,
+    "double": np.float64,
+    "select": lambda condition, a, b: a if condition else b,
+    "pow": power,
+}
+
+
+def generate(rng, kind, depth, point, seen):
+    """A text. `seen` gets the value of each part; Python raises if one has none."""
+    kind = rng.choice("if") if kind == "n" else kind
+    if kind != "c" and (depth <= 0 or rng.random() < 0.2) and seen:
+        text = rng.choice(INTEGERS if kind == "i" else DECIMALS)
+    else:
+        seen.append(0)
+        first, *rest = rng.choice(TEMPLATES[kind] if depth > 0 else COMPARISONS[:4]).split("{")
+        text = first + "".join(generate(rng, x[0], depth - 1, point, seen) + x[2:] for x in rest)
+    seen.append(eval(text, PYTHON, point))
+    if not math.isfinite(seen[-1]):
+        raise OverflowError
+    return text
+
+
+def draw_size(rng):
+    near_power = 2 ** rng.choice([4, 12, 24, 27, 40, 49, 53, 54, 62]) + rng.randint(-2, 3)
+    return rng.choice([near_power, rng.getrandbits(rng.choice([3, 7, 7, 12, 26, 39, 56]))])
+
+
+def draw_cases():
+    """Each is a text, a point, the value there, and whether any integer in it is huge."""
+    rng, count = random.Random(1), 0
+    while count < COUNT:
+        point, seen = {"n": draw_size(rng), "m": draw_size(rng), "k": -draw_size(rng)}, []
+        try:
+            with np.errstate(all="ignore"):
+                text = generate(rng, rng.choice("iic"), rng.randint(2, 4), point, seen)
+        except (ArithmeticError, ValueError, TypeError, NoOracleError):
+            continue
+        count += 1
+        yield text, point, seen[-1], any(is_huge(x) for x in seen)
+
+
+def is_huge(value):
+    return abs(value) >= (2**40 if type(value) is int else 2**62)
+
+
+def evaluated(query, point):
+    return dimexpr.parse(query + "".join(f", {name} = {x}" for name, x in point.items())).evaluate()
+
+
+def compiled(query, point):
+    program = dimexpr.compile(query)
+    return program(**{port.name: point[port.name] for port in program.parameters})
+
+
+def evaluated_at(query, point):
+    e = dimexpr.parse(query)
+    return e.evaluate(**{x.name: point[x.name] for x in e.symbols})
+
+
+def either(plain, symbolic):
+    """Python computes what is made of constants, so its numbers and NumPy's meet expressions."""
+    return lambda *x: (symbolic if any(isinstance(a, dimexpr.Expr) for a in x) else plain)(*x)
+
+
+OPERATORS = {
+    "math": SimpleNamespace(**vars(math) | {"sqrt": either(math.sqrt, dimexpr.sqrt)}),
+    "float": either(float, dimexpr.float64),
+    "float32": either(np.float32, dimexpr.float32),
+    "double": either(np.float64, lambda x: np.float64(1) * x),
+    "select": either(PYTHON["select"], dimexpr.where),
+    "min": either(min, dimexpr.min),
+    "max": either(max, dimexpr.max),
+}
+
+
+def with_operators(query, point):
+    if "log2" in query:
+        return evaluated_at(query, point)
+    symbols = dimexpr.parse("[n, m, k] given signed(k)")
+    with np.errstate(all="ignore"):
+        e = eval(query.partition(" given")[0], OPERATORS, {x.name: x for x in symbols})
+    return e.evaluate(**point) if isinstance(e, dimexpr.Expr) else e
+
+
+@pytest.mark.parametrize("form", [evaluated, compiled, evaluated_at, with_operators])
+def test_a_float_gives_pythons_answer_or_refuses_a_huge_integer(form):
+    outcomes = Counter()
+    for text, point, expected, has_huge in draw_cases():
+        try:
+            found = form(f"{text} given math.floor(1) == 1, signed(k)", point)
+        except OverflowError:
+            found = None
+        assert found == expected or (found is None and has_huge), (text, point)
+        outcomes[has_huge, found is None] += 1
+    assert min(outcomes[False, False], outcomes[True, False], outcomes[True, True]) > COUNT // 20
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda n, single: np.float64(0.7) * single(n),
+        lambda n, single: (n * np.float64(0.7)) * single(1),
+        lambda n, single: single(0.7) * np.int64(1) * n,
+        lambda n, single: np.uint32(1) * single(0.7) * n,
+        lambda n, single: single(0.7) * np.int16(1) * n,
+        lambda n, single: n * 0.7 * np.int8(1) * single(1),
+        lambda n, single: n / np.int8(1) * single(0.7),
+        lambda n, single: np.int64(8100) / n * single(0.7),
+    ],
+)
+def test_numpys_scalars_keep_their_types(formula):
+    e = math.floor(formula(dimexpr.parse("n"), dimexpr.float32))
+    for form in (e, pickle.loads(pickle.dumps(e))):
+        assert form.evaluate(n=90) == math.floor(formula(90, np.float32))
+
+
+@pytest.mark.parametrize("number", [np.float16(0.7), np.longdouble(0.7)])
+def test_other_precisions_are_refused(number):
+    with pytest.raises(TypeError):
+        dimexpr.parse("n") * number
