@@ -87,7 +87,7 @@ def test_a_plain_bool_beside_a_number_is_an_int(n):
 def test_a_missing_bound_compares(scope, n):
     high = scope.bounds(n).high
     assert n < high and -high <= n and n != high and not n >= high and n not in [math.nan]
-    with pytest.raises(OverflowError, match="inf is not finite"):
+    with pytest.raises(OverflowError, match=r"^inf is not finite"):
         n * high
 
 

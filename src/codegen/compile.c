@@ -3,11 +3,8 @@
 
 #include "codegen/generator.h"
 #include "expr/print.h"
-#include "expr/walk.h"
 #include "policy/before_data.h"
-#include "policy/float_limits.h"
 #include "runtime/program.h"
-#include "scope/lower.h"
 
 void dx_open_generator(dx_generator *g, dx_scope *scope)
 {
@@ -28,48 +25,6 @@ static void generate_guards(dx_generator *g)
                                 guard.kind == DX_GUARD_DECISION ? DX_MISS : guard.code,
                                 (int32_t)checks.items[i].guard, -1, guard.axis};
         (void)DX_PUSH(&g->arena, &g->image.checks, check);
-    }
-}
-
-/* Whether the program has a value for each variable of a lowered node. Many can share `memo`. */
-static bool can_read(dx_generator *g, dx_map *memo, dx_id lowered)
-{
-    enum { CANNOT = 1, CAN };
-    dx_walk walk = dx_walk_on(g->cx, &g->arena, memo);
-
-    for (dx_id id = dx_walk_from(&walk, lowered); id; id = dx_walk_next(&walk)) {
-        bool can = dx_is_input_or_tensor(g->cx, id)            ? dx_is_readable_input(g, id)
-                   : dx_node_kind(g->cx, id) == DX_KIND_SYMBOL ? dx_map_get(&g->registers, id) != 0
-                                                               : true;
-        for (uint32_t i = 0; i < dx_node_count(g->cx, id); i++)
-            can &= dx_map_get(memo, dx_node_operand(g->cx, id, i)) == CAN;
-        dx_map_set(&g->arena, memo, id, can ? CAN : CANNOT);
-    }
-    return dx_map_get(memo, lowered) == CAN;
-}
-
-/* Lists in `checked` the index of each limit that gets a check. One that reads what the program
- * lacks is of a float that it does not compute. */
-static void generate_float_limits(dx_generator *g, dx_ids *checked)
-{
-    uint32_t count = g->scope->float_limits.count;
-    dx_id *conditions = count > 0 ? DX_NEW(&g->arena, dx_id, count) : NULL;
-    dx_map memo = {0};
-
-    for (uint32_t i = 0; conditions && i < count; i++) {
-        conditions[i] = dx_lower_limit(g->scope, g->scope->float_limits.items[i].node);
-        if (!can_read(g, &memo, conditions[i]))
-            conditions[i] = dx_make_boolean(g->cx, true);
-    }
-    if (!conditions || !dx_simplify_nodes(g->scope, conditions, count, NULL))
-        return;
-    for (uint32_t i = 0; i < count; i++) {
-        if (dx_is_boolean(g->cx, conditions[i], true))
-            continue;
-        g->span = g->scope->float_limits.items[i].span;
-        dx_image_check check = {dx_register_of(g, conditions[i]), DX_ERROR_OVERFLOW, -1, -1, -1};
-        if (DX_PUSH(&g->arena, checked, i))
-            (void)DX_PUSH(&g->arena, &g->image.checks, check);
     }
 }
 
@@ -161,23 +116,19 @@ static void mark_read_parameters(dx_generator *g)
 dx_program *dx_generate_program(dx_generator *g, const dx_output *outputs, uint32_t count)
 {
     uint32_t first_guard = g->image.checks.count;
-    dx_ids limits = {0};
 
     generate_guards(g);
-    uint32_t first_limit = g->image.checks.count;
-    generate_float_limits(g, &limits);
+    uint32_t end_of_guards = g->image.checks.count;
+    dx_generate_float_limits(g);
     generate_outputs(g, outputs, count);
     if (g->image.parameters.count > 0 && !dx_failed(g->cx))
         mark_read_parameters(g);
     g->is_explaining = true;
-    for (uint32_t i = first_guard; i < g->image.checks.count && !dx_failed(g->cx); i++) {
-        dx_guard guard =
-            i < first_limit
-                ? g->scope->guards.items[g->image.checks.items[i].guard]
-                : dx_guard_of_limit(g->cx,
-                                    g->scope->float_limits.items[limits.items[i - first_limit]]);
+    for (uint32_t i = first_guard; i < end_of_guards && !dx_failed(g->cx); i++) {
+        dx_guard guard = g->scope->guards.items[g->image.checks.items[i].guard];
         dx_explain_guard(g, i, &guard);
     }
+    dx_explain_float_limits(g, end_of_guards);
     if (dx_stored_size(&g->image) > DX_MAX_TEXT)
         dx_fail(g->cx, DX_ERROR_LIMIT, "the program would be larger than %d bytes (DX_MAX_TEXT)",
                 DX_MAX_TEXT);

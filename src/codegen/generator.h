@@ -21,6 +21,7 @@ typedef struct dx_generator {
     dx_ids pending;        /* the stack of dx_register_of */
     bool is_explaining;    /* new steps are only for messages, and may read what is not there */
 
+    DX_VECTOR(dx_place) checked_limits; /* in the order of their checks */
     dx_origins origins;
     dx_map input_names; /* from an input to the symbol that messages call it by */
     dx_map places;      /* from a written node to its index in `scope->places` */
@@ -75,6 +76,12 @@ uint32_t dx_add_pieced_list(dx_generator *g, dx_id lowered);
 
 /* Makes the program's parameters and inputs those of the scope, and checks the signature. */
 void dx_generate_signature(dx_generator *g);
+
+/* limit_checks.c */
+
+/* Adds a check for each of the scope's float limits that its guards do not imply. */
+void dx_generate_float_limits(dx_generator *g);
+void dx_explain_float_limits(dx_generator *g, uint32_t first_check);
 
 /* notes.c */
 

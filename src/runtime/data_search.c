@@ -197,9 +197,10 @@ typedef struct range_parts {
     dx_interval cut, rest;
 } range_parts;
 
-/* Cuts `width` values off one end of an open range, but leaves it one. */
+/* Cuts `width` values off one end, but leaves the range one. */
 static range_parts cut_range(dx_interval range, bool is_high_end, int64_t width)
 {
+    DX_ASSERT(range.low < range.high && width > 0);
     if (is_high_end) {
         int64_t last = dx_greater(dx_saturated_sum(range.high, -width), range.low);
         return (range_parts){{last + 1, range.high}, {range.low, last}};

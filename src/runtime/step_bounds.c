@@ -55,9 +55,9 @@ static dx_interval bound_ceiling_quotient(dx_interval a, dx_interval b)
     return negated_interval(dx_interval_floordiv(negated_interval(a), b));
 }
 
-/* Of operands that have values, and not just one each. */
 static dx_interval bound_operation(uint32_t opcode, dx_interval a, dx_interval b)
 {
+    DX_ASSERT(a.low <= a.high && b.low <= b.high && (a.low < a.high || b.low < b.high));
     switch (opcode) {
     case DX_OP_ADD:
         return dx_interval_add(a, b);

@@ -178,6 +178,7 @@ dx_id dx_lower_exact_decimal(dx_context *cx, dx_id decimal)
 {
     dx_float_traits traits = dx_traits_of(cx, decimal);
     int64_t top = (int64_t)(traits.top << (traits.exponent > 0 ? traits.exponent : 0));
+    DX_ASSERT(dx_node_kind(cx, decimal) == DX_KIND_FLOAT && !traits.rounds);
     dx_id numerator = dx_make_constant(cx, dx_node_value(cx, decimal) < 0 ? -top : top);
 
     if (traits.exponent >= 0)

@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 
 /* `factor * rest`. Factors stay apart from the rest so that they can cancel before they overflow.
- * `factor` is never 0 or INT64_MIN, and `rest` is 0 where there is none. */
+ * `rest` is 0 where there is none. */
 typedef struct scaled_node {
     int64_t factor;
     dx_id rest;
@@ -59,6 +59,7 @@ static scaled_node multiply_scaled(dx_context *cx, scaled_node x, scaled_node y)
 
 static void cancel_factors(scaled_node *x, scaled_node *y)
 {
+    DX_ASSERT(x->factor != 0 && x->factor != INT64_MIN && y->factor != 0 && y->factor != INT64_MIN);
     int64_t common = (int64_t)dx_common_divisor(dx_magnitude(x->factor), dx_magnitude(y->factor));
 
     x->factor /= common;
@@ -131,7 +132,6 @@ static dx_id join_fraction(dx_context *cx, scaled_node top, scaled_node bottom)
     return dx_make_binary(cx, DX_KIND_DIV, numerator, join_factor(cx, bottom));
 }
 
-/* If the denominator of the result is just a factor, it is positive. */
 static fraction_pair over_one_denominator(dx_context *cx, fraction_parts x, fraction_parts y)
 {
     scaled_node only_x = x.bottom, only_y = y.bottom;
@@ -147,6 +147,7 @@ static fraction_pair over_one_denominator(dx_context *cx, fraction_parts x, frac
     pair.left = multiply_scaled(cx, x.top, only_y);
     pair.right = multiply_scaled(cx, y.top, only_x);
     pair.bottom = multiply_scaled(cx, x.bottom, only_y);
+    DX_ASSERT(pair.bottom.rest || pair.bottom.factor > 0 || dx_failed(cx));
     return pair;
 }
 

@@ -169,6 +169,7 @@ dx_id dx_with_type_of(dx_context *cx, dx_id restored, dx_id written)
 {
     unsigned types = dx_python_types(cx, written);
 
+    DX_ASSERT(!dx_has_varying_type(cx, written));
     if (types == DX_MAY_BE_FLOAT64)
         return dx_make_unary(cx, DX_KIND_NUMPY_DOUBLE, without_conversion(cx, restored));
     if (types != DX_MAY_BE_FLOAT32)

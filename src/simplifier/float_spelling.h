@@ -28,8 +28,8 @@ static inline bool dx_has_varying_type(const dx_context *cx, dx_id written)
     return types > DX_MAY_BE_FLOAT32 && types != DX_MAY_BE_FLOAT64;
 }
 
-/* What dx_restore_floats gave, converted to the type that it was written in, which holds it exactly
- * and does not vary. */
+/* What dx_restore_floats gave, converted to the type that it was written in, which holds it
+ * exactly. */
 dx_id dx_with_type_of(dx_context *cx, dx_id restored, dx_id written);
 
 #endif

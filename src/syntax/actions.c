@@ -141,9 +141,10 @@ dx_span dx_on_list(dx_parser *parser, uint32_t count, dx_span first, dx_span las
     return append_operator(parser, DX_STEP_LIST, DX_KIND_LIST, count, first, last);
 }
 
-/* The root of the phrase that was just read. No error may be pending. */
+/* The root of the phrase that was just read. */
 static dx_syntax_step *last_step(const dx_parser *parser)
 {
+    DX_ASSERT(!dx_failed(parser->cx) && parser->syntax->steps.count > 0);
     return &parser->syntax->steps.items[parser->syntax->steps.count - 1];
 }
 

@@ -234,6 +234,7 @@ const dx_value *dx_build_values(dx_builder *builder, const dx_statement *stateme
     for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
         const dx_syntax_step *step = &builder->syntax->steps.items[i];
 
+        DX_ASSERT(step->count <= count && count - step->count < builder->syntax->most_values);
         count -= step->count;
         if (!run_syntax_step(builder, step, &builder->stack[count++]))
             return NULL;
