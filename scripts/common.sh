@@ -97,6 +97,6 @@ install_pytorch() {
         quietly micromamba create -y -p "$1" --override-channels -c conda-forge \
             python=3.11 pip "pytorch=$2=cpu*" "torchvision=*=cpu*"
     fi
-    quietly "$1/bin/pip" install 'transformers~=5.27.0'
+    quietly "$1/bin/pip" install 'transformers~=5.27.0' onnxscript
     install_package "$1"
 }

@@ -4,7 +4,6 @@
 worse than stock: wrong where stock is not, or refusing where stock is right.
 """
 
-import copy
 import itertools
 import json
 import linecache
@@ -122,7 +121,7 @@ class Program:
             f"torch.cat([{t}[::2], {t}[1::2]])",
             f"{t}.squeeze().sum(0).reshape(1, -1)",
             f"{t}.repeat({self._size(1)}, 1)",
-            f"F.max_pool1d({t}, {k})",
+            f"F.max_pool2d({t}[None], (1, {k}))[0]",
             f"{t}[{t}[:, 0] > 0]",
             f"torch.cond({size} > 4, lambda z: z + 1, lambda z: z - 1, ({t}.contiguous(),))",
         )
@@ -211,15 +210,14 @@ class Program:
 
 
 def without_guards(exported):
-    """The graph alone, as ONNX would run it."""
-    module = torch.fx.GraphModule(exported.graph_module, copy.copy(exported.graph).__deepcopy__())
-    for node in module.graph.find_nodes(
-        op="call_function", target=torch.ops.aten._assert_scalar.default
-    ):
-        module.graph.erase_node(node)
-    module.graph.eliminate_dead_code()
-    module.recompile()
-    return module
+    """The graph alone, as ONNX would run it. This changes the exported program."""
+    check = torch.ops.aten._assert_scalar.default
+    for module in exported.graph_module.modules():
+        for node in module.graph.find_nodes(op="call_function", target=check):
+            module.graph.erase_node(node)
+        module.graph.eliminate_dead_code()
+        module.recompile()
+    return exported.graph_module
 
 
 def grade_export(program, mode, expected, *, is_ours):
@@ -227,18 +225,17 @@ def grade_export(program, mode, expected, *, is_ours):
     exported = program.export(mode, is_ours=is_ours)
     if exported is None:
         return dict.fromkeys(itertools.product(("guarded", "bare"), program.grid), REFUSED)
-    forms = {"guarded": exported.module(), "bare": without_guards(exported)}
-    grades = {
-        (form, point): grade(outcome(module.forward, point), expected[point])
-        for form, module in forms.items()
-        for point in program.grid
-    }
+
+    def grade_all(form, module):
+        return {(form, at): grade(outcome(module.forward, at), expected[at]) for at in program.grid}
+
+    grades = grade_all("guarded", exported.module())
     if is_ours and mode == "plain":
         shapes = dimexpr.torch.scope_of(exported).compile()
         for point in program.grid:
             if min(point) >= 2 and grades["guarded", point] == RIGHT:
                 grades["scope_of", point] = grade_shapes(shapes, exported, point, expected[point])
-    return grades
+    return grades | grade_all("bare", without_guards(exported))
 
 
 def grade_shapes(shapes, exported, point, expected):

@@ -17,7 +17,8 @@ def scope_of(exported: Any) -> Scope:
     """A scope with the inputs and guards of an ExportedProgram, and an output for each node.
 
     A tensor gives its shape and a symbolic integer its value, under the node's name. The results
-    of a node that has several are `name.0`, `name.1` and so on. Symbols keep PyTorch's names.
+    of a node that has several are `name.0`, `name.1` and so on. A size is named after its Dim, or
+    else after the first input that has it: `x_0` is axis 0 of `x`.
     """
     import torch
 
@@ -41,12 +42,14 @@ class _Reader:
         self.scope = Scope()
         self._exported = exported
         self._declared: set[Any] = set()
+        self._names: dict[Any, str] = {}  # a size that depends on data keeps PyTorch's
         self._read: dict[Any, Expr] = {}
 
         nodes = {node.name: node for node in exported.graph.nodes}
         specs = exported.graph_signature.input_specs
         names = [spec.arg.name for spec in specs if spec.kind.name == "USER_INPUT"]
         inputs = [nodes[name].meta.get("val") if name in nodes else None for name in names]
+        self._name_sizes(dict(zip(names, inputs, strict=True)), set(nodes))
         for name, value in zip(names, inputs, strict=True):
             self._add_input(name, value)
         self._add_ranges()
@@ -57,12 +60,38 @@ class _Reader:
             elif node.op not in ("placeholder", "output"):
                 self._add_outputs(node)
 
+    def _name_sizes(self, inputs: dict[str, Any], taken: set[str]) -> None:
+        import torch
+
+        from ._sympy import dim_name
+
+        sizes = []
+        for name, value in inputs.items():
+            if isinstance(value, torch.Tensor):
+                sizes += [(f"{name}_{axis}", size) for axis, size in enumerate(value.shape)]
+            elif isinstance(value, torch.SymInt):
+                taken.discard(name)
+                sizes.append((name, value))
+        nodes = [(name, size.node) for name, size in sizes if isinstance(size, torch.SymInt)]
+        # An axis of `2 * n` names `n` only if no axis is `n` itself.
+        for place, node in sorted(nodes, key=lambda pair: not pair[1].expr.is_Symbol):
+            for symbol in sorted(node.expr.free_symbols - self._names.keys(), key=str):
+                after_input = place if node.expr.is_Symbol else f"{place}_root"
+                name = dim_name(symbol, node.shape_env) or after_input
+                while name in taken:
+                    name += "_"
+                taken.add(name)
+                self._names[symbol] = name
+
+    def _name_of(self, symbol: Any) -> str:
+        return self._names.get(symbol) or str(symbol.name)
+
     def _text(self, size: Any) -> str:
         """One of PyTorch's sizes or SymPy's expressions, in our language."""
         import sympy
 
         theirs = size.node.expr if hasattr(size, "node") else sympy.sympify(size)
-        return sympy_text(theirs, lambda symbol: f"`{symbol.name}`")
+        return sympy_text(theirs, lambda symbol: f"`{self._name_of(symbol)}`")
 
     def _size(self, size: Any) -> Any:
         if isinstance(size, int):
@@ -75,12 +104,10 @@ class _Reader:
         return self._read[theirs]
 
     def _ends(self, e: Any) -> list[int | None]:
+        from ._sympy import finite
+
         known = self._exported.range_constraints.get(e)
-        ends: tuple[Any, Any] = (known.lower, known.upper) if known is not None else (None, None)
-        return [
-            int(end) if getattr(end, "is_Integer", False) and abs(end) < 2**63 else None
-            for end in ends
-        ]
+        return [None, None] if known is None else [finite(known.lower), finite(known.upper)]
 
     def _add_data_size(self, symbol: Any) -> None:
         self.scope.add_data_size(symbol.name, *self._ends(symbol))
@@ -92,7 +119,7 @@ class _Reader:
         if isinstance(value, torch.SymInt):
             for symbol in value.node.expr.free_symbols - self._declared:
                 low = self._ends(symbol)[0]
-                self.scope.add_parameter(symbol.name, signed=low is None or low < 0)
+                self.scope.add_parameter(self._name_of(symbol), signed=low is None or low < 0)
                 self._declared.add(symbol)
         elif isinstance(value, torch.Tensor):
             self.scope.add_input(name, f"[{', '.join(map(self._text, value.shape))}]")

@@ -109,10 +109,16 @@ def _create_size(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
     made = stock(env, *args, **kwargs)
     is_watched = env.should_record_events or env._translation_validation_enabled  # to debug PyTorch
     if isinstance(made, torch.SymInt) and not is_watched:
-        if env not in _ledgers:
-            _ledgers[env] = Ledger(env)
-        made.node = _adopted(made.node) or made.node
+        ledger = _ledger_of(env)
+        if term := term_in(ledger, made.node):
+            made.node = Node(term, ledger, env)
     return made
+
+
+def _ledger_of(env: Any) -> Ledger:
+    if env not in _ledgers:
+        _ledgers[env] = Ledger(env)
+    return _ledgers[env]
 
 
 def _adopted(node: Any) -> Node | None:
@@ -194,10 +200,10 @@ HOOKS[f"{_SHAPES}:_guard_or"] = _evaluate_or
 def _test_layout(stock: Stock, sizes: Any, strides: Any, *args: Any, **kwargs: Any) -> Any:
     """Most tensors have the sizes and strides of an earlier one, whose guards stand."""
     numbers = [number if type(number) is int else number.node for number in (*sizes, *strides)]
-    nodes = [number for number in numbers if type(number) is not int]
+    nodes: list[Any] = [number for number in numbers if type(number) is not int]
     if not nodes or not may_guard() or any(type(node) is not Node for node in nodes):
         return stock(sizes, strides, *args, **kwargs)
-    terms = (number if type(number) is int else number.replaced() for number in numbers)
+    terms = (number.replaced() if type(number) is Node else number for number in numbers)
     key = stock, _config.backed_size_oblivious, args, *kwargs.items(), *terms
     answers = nodes[0].ledger.layouts
     if key not in answers:
@@ -232,8 +238,7 @@ def _evaluate_on_data(stock: Stock, env: Any, theirs: Any, *args: Any, **kwargs:
         return stock(env, theirs, *args, **kwargs)
     except GuardOnDataDependentSymNode as error:
         value = _data_sizes.settle(env, theirs, error)
-    if env in _ledgers:
-        _ledgers[env].check_ranges(env)
+    _ledger_of(env).check_ranges(env)
     return value
 
 

@@ -63,7 +63,8 @@ def within(symbol: Expr, low: int | None, high: int | None) -> Expr:
     ends = [
         holds(symbol, end) for holds, end in ((_core.ge, low), (_core.le, high)) if end is not None
     ]
-    return functools.reduce(operator.and_, ends, symbol.scope.expr(True))
+    always: Expr = symbol.scope.expr(True)
+    return functools.reduce(operator.and_, ends, always)
 
 
 def is_deferring(env: Any) -> bool:
@@ -89,7 +90,7 @@ class Ledger:
         self._assumed = Scope()  # both
         self._ranges: dict[Any, Any] = {}  # as last seen
         self._decided: dict[str, Term] = {}  # by outline, the implied conditions too
-        self._asked: list[Term] = []  # those, and the identities
+        self._asked: dict[Term, None] = {}  # those, and the identities
         self._version = 0  # counts the changes to the ranges and decisions
         self._debts: dict[int, _Debt] = {}  # by index in `_checked`
         self._handed: set[str] = set()
@@ -165,37 +166,37 @@ class Ledger:
             term = self.terms.apply(EQ, term, example)
         if term is None:
             return False
-        self._asked.append(term)
+        self._asked[term] = None
         if not term.is_settled and not self._is_identity(term):
             self._learn_ranges(env)
-            outline = _outline_of_claim(term)
-            self._guard(term, outline, env, is_check)
-            self._decided.setdefault(str(outline), term)
+            self._guard(term, env, is_check)
+            self._decided.setdefault(str(_outline_of_claim(term)), term)
             self._version += 1
             term.is_settled = True
         # The replacements of a frozen ShapeEnv may be taken back.
         asked.is_settled = asked.is_settled or not env.frozen
         return True
 
-    def _guard(self, term: Term, outline: Expr, env: Any, is_check: bool) -> None:
-        claim, (operations, symbols) = _claim(term), self.terms.contents_of(outline)
-        if (
-            _teaches_pytorch(outline, operations)
-            and not self._ranged.proves(claim)
-            and (theirs := self._stock_claim(term, env)) is not None
-        ):
-            self._tell(term, theirs, env, is_check)
-            return
-        if self._checked.proves(claim):
-            return
-        if self._may_hold(claim) and self._stock_drops(term, env):
+    def _guard(self, term: Term, env: Any, is_check: bool) -> None:
+        claim, outline = _claim(term), _outline_of_claim(term)
+        operations, symbols = self.terms.contents_of(outline)
+        is_implied = self._checked.proves(claim)
+        # An assert that we handed over comes back as a check when the graph is traced again.
+        if _teaches_pytorch(outline, operations) and not (is_check and is_implied):
+            theirs = None if self._ranged.proves(claim) else self._as_stock_has_it(term, env)
+            if theirs:
+                self._tell(theirs, env, is_check)
+                return
+        if is_implied or (self._may_hold(claim) and self._stock_drops(term, env)):
             return
         # SymPy drops each part that is true of positive sizes, and so lets a size of 0 through.
         if (operations & {MIN, MAX} or term.operation in (AND, OR, NOT)) and not all(
             self._checked.proves(_core.ne(symbol, 0)) for symbol in claim.symbols
         ):
-            theirs = self._stock_claim(term, env)
-            claim = claim if theirs is None else theirs
+            theirs = self._as_stock_has_it(term, env)
+            if theirs and not self._checked.proves(_core.eq(theirs.spelling, term.spelling)):
+                self._guard(theirs, env, is_check)
+                return
         self._owe(claim, env, is_constraint=len(symbols) == 1)
 
     def _may_hold(self, claim: Expr) -> bool:
@@ -211,13 +212,15 @@ class Ledger:
                 return True
         return env._maybe_evaluate_static(self.terms.as_written(term, env)) is not None
 
-    def _stock_claim(self, term: Term, env: Any) -> Expr | None:
-        """The guard that stock PyTorch would keep, unless SymPy has rewritten it wrongly."""
-        theirs = self.terms.from_sympy(self.terms.as_written(term, env))
+    def _as_stock_has_it(self, term: Term, env: Any) -> Term | None:
+        """A condition after SymPy's rewriting, unless that has changed its meaning."""
+        written = self.terms.as_written(term, env)
+        theirs = self.terms.from_sympy(written)
         if theirs is None or theirs.hint != term.hint:
             return None
+        theirs.written = written
         is_faithful = theirs is term or self._may_hold(_core.eq(theirs.spelling, term.spelling))
-        return _claim(theirs) if is_faithful else None
+        return theirs if is_faithful else None
 
     def is_positive_unless_empty(self, size: Term) -> bool:
         """Whether a size is at least 1 wherever no input's axis is 0."""
@@ -237,7 +240,7 @@ class Ledger:
 
     # Guards
 
-    def _tell(self, term: Term, claim: Expr, env: Any, is_check: bool) -> None:
+    def _tell(self, term: Term, env: Any, is_check: bool) -> None:
         """Has PyTorch take the decision itself, and learn its ranges and replacements."""
         written = self.terms.as_written(term, env)
 
@@ -252,7 +255,7 @@ class Ledger:
             else:
                 env.evaluate_expr(written, term.hint)
             if count() > before:
-                self._learn(claim)
+                self._learn(_claim(term))
         finally:
             self._is_telling = False
 
@@ -275,7 +278,7 @@ class Ledger:
             return
         self._is_owing = False
         self._learn_ranges(env)
-        latest = self._debts[max(self._debts)]
+        of_facts = self._debts[max(self._debts)]._replace(is_constraint=False)
         written = [guard.condition for guard in self._checked.guards]
         for index, condition in enumerate(_core.simplify_guards(self._checked)):
             text = _core.print_shared(condition)
@@ -284,7 +287,7 @@ class Ledger:
             self._handed.add(text)
             if index not in self._debts and self._is_respelling(written[index], condition):
                 continue
-            debt = self._debts.get(index, latest)
+            debt = self._debts.get(index, of_facts)
             for part in _conjuncts(self.terms.replace_in(condition, env)):
                 self._hand_over_part(part, debt, env)
 
@@ -307,6 +310,8 @@ class Ledger:
 
     def check_ranges(self, env: Any) -> None:
         """Refuses the sizes of 0 and 1 that the trace left out."""
+        for symbol in list(_examples_of(env)):
+            self.terms.from_sympy(symbol)
         self._learn_ranges(env)
         for symbol in self._ranges:
             if not self._checked.proves(assumed := self._range_of(symbol)):
@@ -320,7 +325,7 @@ class Ledger:
         constants = [
             term for term in self.terms.results.values() if term and term.value is not None
         ]
-        for term in dict.fromkeys(self._asked + constants):
+        for term in [*self._asked, *constants]:
             term = self.terms.replaced(term, env)
             operations, symbols = self.terms.contents_of(term.outline)
             if len(symbols) == 1 and symbols <= named and operations - {MUL}:

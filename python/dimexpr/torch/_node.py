@@ -196,6 +196,8 @@ class Node(SymNode):  # type: ignore[misc]
         if self.term.is_settled:
             return self._hint
         env = self.shape_env
+        if not env.prefer_deferred_runtime_asserts_over_guards:
+            return self.guard_bool(file, line)
         if self.is_enabled and self._hint and may_guard() and is_deferring(env):
             return self.ledger.decide(self.term, env, is_check=True)
         return super().expect_true(file, line)

@@ -109,9 +109,10 @@ def finite(end: Any) -> int | None:
 
 
 def dim_name(symbol: Any, env: Any) -> str | None:
-    """The name of the Dim that a symbol was made for, if it has one."""
-    names = (env.source_name_to_debug_name.get(each.name) for each in env.var_to_sources[symbol])
-    return next(filter(None, names), None)
+    """The name of the Dim that a symbol was made for. One that is no axis has it as its source."""
+    sources = (source.name for source in env.var_to_sources.get(symbol, ()))
+    names = (env.source_name_to_debug_name.get(source, source) for source in sources)
+    return next((name for name in names if name.isidentifier()), None)
 
 
 def _as_written(function: Any) -> Any:

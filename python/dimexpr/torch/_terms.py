@@ -76,7 +76,7 @@ class Terms:
         self._hidden: dict[str, Contents] = {}  # in each symbol of the outlines
         self._constants: dict[tuple[type, int], Term] = {}
         self._of_sympy: dict[Any, Term] = {}
-        self._in_sympy: dict[Expr, Any] = {}
+        self._in_sympy: dict[Any, Any] = {}
         self.replacements: dict[Any, Any] = {}  # the ShapeEnv's, as last seen
         self.age = 0  # counts the changes to those of our symbols
         self._replacing: dict[Term, Term] = {}
@@ -208,11 +208,9 @@ class Terms:
         """`replaced`, for an expression that is no term."""
         if env.replacements != self.replacements:
             self._learn_replacements(env)
-        e = self.scope.expr(e)
-        if not self._replacing:
-            return e
-        pairs = {symbol.spelling: target.spelling for symbol, target in self._replacing.items()}
-        return self.scope.simplify(e.substitute(pairs))  # type: ignore[no-any-return]
+        pairs = [(symbol.spelling, target.spelling) for symbol, target in self._replacing.items()]
+        replaced: Expr = self.scope.expr(e).substitute(pairs)
+        return self.scope.simplify(replaced) if pairs else replaced
 
     # As SymPy
 
