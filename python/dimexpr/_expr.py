@@ -276,6 +276,7 @@ class Key:
 
 
 _MOST_UNFOLDED_LINES = 10
+_LARGEST_PLAIN_RATIO = 2**20  # of a float such as 0.5, which is compared as a Fraction
 
 
 def _value_of(node: Node) -> int | float | None:
@@ -347,14 +348,46 @@ def _quick(
     return make_operator(_binary(build), False), make_operator(_reflected(build), True)
 
 
+def _is_fraction(value: object) -> bool:
+    if isinstance(value, Expr):
+        return value.type is Type.FRACTION and value.precision is Precision.EXACT
+    return isinstance(value, numbers.Rational) and not isinstance(value, numbers.Integral)
+
+
+def _is_float(value: object) -> bool:
+    if isinstance(value, Expr):
+        return value.precision is not Precision.EXACT
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+
+
+def refuse_fraction_beside_float(a: object, b: object) -> None:
+    """Python compares or picks such a fraction exactly, where the library would round it."""
+    if type(b) is int:
+        return
+    if (_is_fraction(a) and _is_float(b)) or (_is_fraction(b) and _is_float(a)):
+        raise make_error(
+            Code.TYPE,
+            f"cannot compare or choose between `{a}` and `{b}`, as one is a fraction and one a "
+            "float: make both Fractions, or round the fraction with dimexpr.float64",
+        )
+
+
 def _comparison(
     build: Callable[[Any, Any], Expr], compare: Callable[[Any, Any], bool]
 ) -> Callable[[Any, Any], Expr]:
     """Every number compares with an infinity, such as a missing bound, as 0 does."""
 
     def build_or_settle(e: Expr, other: object) -> Expr:
-        is_endless = isinstance(other, float) and not math.isfinite(other)
-        return e._truth(compare(0, other)) if is_endless else build(e, other)
+        if isinstance(other, float) and not math.isfinite(other):
+            return e._truth(compare(0, other))
+        if isinstance(other, float) and _is_fraction(e):
+            numerator, denominator = other.as_integer_ratio()
+            if max(abs(numerator), denominator) <= _LARGEST_PLAIN_RATIO:
+                from fractions import Fraction
+
+                return build(e, Fraction(numerator, denominator))
+        refuse_fraction_beside_float(e, other)
+        return build(e, other)
 
     return build_or_settle
 
@@ -364,12 +397,7 @@ _eq, _ne = _comparison(_core.eq, operator.eq), _comparison(_core.ne, operator.ne
 
 def _divide(a: object, b: object) -> Expr:
     """As in Python, a quotient is a float unless an operand is a Fraction."""
-    has_fraction = any(
-        e.type is Type.FRACTION and e.precision is Precision.EXACT
-        if isinstance(e, Expr)
-        else isinstance(e, numbers.Rational) and not isinstance(e, numbers.Integral)
-        for e in (a, b)
-    )
+    has_fraction = _is_fraction(a) or _is_fraction(b)
     return _core.div(a, b) if has_fraction else _core.true_div(a, b)
 
 

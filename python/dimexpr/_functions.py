@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _core
 from ._errors import Code, make_error
-from ._expr import Expr, Kind, Number, Shape
+from ._expr import Expr, Kind, Number, Shape, refuse_fraction_beside_float
 
 _EXTREMES = {"min": (_core.min, _core.list_min), "max": (_core.max, _core.list_max)}
 
@@ -22,7 +22,11 @@ def _extreme(name: str, operands: tuple[Any, ...], default: Number | None) -> An
         items.scope.require(has_any, refusal)
         return extreme
     if items := tuple(items):
-        return functools.reduce(of_two, items)
+        extreme = items[0]
+        for item in items[1:]:
+            refuse_fraction_beside_float(extreme, item)
+            extreme = of_two(extreme, item)
+        return extreme
     if default is None:
         raise make_error(Code.ARGUMENT, refusal)
     return default
@@ -69,6 +73,7 @@ def align(a: Number, multiple: Number, /) -> Any:
 
 def where(condition: Expr | bool, a: Number, b: Number, /) -> Any:
     """`a if condition else b`, without deciding the condition."""
+    refuse_fraction_beside_float(a, b)
     return _core.select(condition, a, b)
 
 

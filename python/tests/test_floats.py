@@ -171,3 +171,22 @@ def test_numpys_scalars_keep_their_types(formula):
 def test_other_precisions_are_refused(number):
     with pytest.raises(TypeError):
         dimexpr.parse("n") * number
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda n: n * Fraction(1, 10) == 0.1,
+        lambda n: n * 0.1 <= Fraction(1, 10),
+        lambda n: dimexpr.max(n * Fraction(1, 49), 0.0),
+        lambda n: dimexpr.where(n > 1, np.float32(0.5), Fraction(1, 49)),
+    ],
+)
+def test_a_fraction_that_python_keeps_exact_is_not_rounded(formula):
+    with pytest.raises(TypeError, match="one is a fraction and one a float"):
+        formula(dimexpr.parse("n"))
+
+
+def test_a_fraction_compares_with_a_plain_float():
+    is_above = dimexpr.parse("n") / Fraction(2**60) > 0.5
+    assert is_above.evaluate(n=2**59 + 1) and not is_above.evaluate(n=2**59)
