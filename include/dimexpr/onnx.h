@@ -36,12 +36,16 @@ DX_API bool dx_is_onnx(const void *bytes, size_t size);
 DX_API dx_onnx_model *dx_onnx_load(const void *bytes, size_t size, const dx_allocator *allocator,
                                    dx_error *error);
 
-/**
- * The same, but it copies nothing: the bytes must stay as they are until the model is
- * freed. Only saving reads a weight, so a mapped file of any size takes little memory.
- */
+/** The same, but it copies nothing: the bytes must stay as they are until the model is freed. */
 DX_API dx_onnx_model *dx_onnx_load_borrowed(const void *bytes, size_t size,
                                             const dx_allocator *allocator, dx_error *error);
+
+/**
+ * The same for a file, which is mapped so that its weights take no memory. It must not change until
+ * the model is freed: to replace it, rename another over it. DX_ERROR_ARGUMENT if it is unreadable.
+ */
+DX_API dx_onnx_model *dx_onnx_open(const char *path, const dx_allocator *allocator,
+                                   dx_error *error);
 
 /** Frees a model, or NULL. What it added to a scope stays there. */
 DX_API void dx_onnx_free(dx_onnx_model *model);

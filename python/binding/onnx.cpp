@@ -1,5 +1,6 @@
 // onnx.h
 #include <deque>
+#include <string_view>
 
 #include <dimexpr/onnx.h>
 
@@ -84,10 +85,47 @@ nb::object save(dx_onnx_model *model)
     return bytes;
 }
 
-// Each of `rules` is a domain, an operator and a function. `scope` has no open branch.
-// Returns the tensors, the warnings, and the model with its shapes if that is wanted.
-nb::object infer(nb::handle scope, const nb::bytes &bytes, bool wants_all, const nb::tuple &rules,
-                 bool wants_model)
+nb::object node_to_python(const dx_onnx_model *model, size_t index)
+{
+    dx_onnx_node_info node = dx_onnx_node_at(model, index);
+    auto names = [&](auto tensor_of, size_t first, size_t count) {
+        return make_tuple_of(count, [&](size_t i) {
+            size_t tensor = tensor_of(model, index, first + i);
+
+            return tensor == DX_ONNX_NO_TENSOR ? nb::none()
+                                               : to_python(dx_onnx_tensor_at(model, tensor).name);
+        });
+    };
+
+    return nb::make_tuple(to_python(node.name), to_python(node.domain), to_python(node.op_type),
+                          names(dx_onnx_node_input, 0, node.input_count),
+                          names(dx_onnx_node_output, 0, node.output_count),
+                          names(dx_onnx_node_input, node.input_count, node.capture_count));
+}
+
+// The tensors, their elements, the nodes, and what was not checked.
+nb::object describe(const Place &place, dx_onnx_model *model)
+{
+    auto tensor = [&](size_t i) { return tensor_to_python(place, dx_onnx_tensor_at(model, i)); };
+    auto elements = [&](size_t i) { return to_python(place, dx_onnx_tensor_values(model, i)); };
+    auto node = [&](size_t i) { return node_to_python(model, i); };
+    auto omission = [&](size_t i) {
+        dx_onnx_omission found = dx_onnx_unchecked(model, i);
+
+        return nb::make_tuple(to_python(found.subject), to_python(found.reason));
+    };
+
+    return nb::make_tuple(make_tuple_of(dx_onnx_tensor_count(model), tensor),
+                          make_tuple_of(dx_onnx_tensor_count(model), elements),
+                          make_tuple_of(dx_onnx_node_count(model), node),
+                          make_tuple_of(dx_onnx_unchecked_count(model), omission));
+}
+
+// `bytes` are the model, or its path. Each of `rules` is a signature, or else a domain, an operator
+// and a function. `scope` has no open branch. Returns the warnings, and what is `wanted`: "model",
+// "description" or nothing.
+nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigned flags,
+                 const nb::tuple &rules, const nb::str &wanted)
 {
     Place place;
     Failure failure;
@@ -96,11 +134,18 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool wants_all, const
 
     place.name(scope);
     std::unique_ptr<dx_onnx_model, decltype(&dx_onnx_free)> owner(
-        dx_onnx_load(bytes.data(), bytes.size(), nullptr, &failure.error), dx_onnx_free);
+        is_path ? dx_onnx_open(bytes.c_str(), nullptr, &failure.error)
+                : dx_onnx_load_borrowed(bytes.data(), bytes.size(), nullptr, &failure.error),
+        dx_onnx_free);
     dx_onnx_model *model = owner.get();
     if (!model)
         throw failure;
     for (nb::handle rule : rules) {
+        if (nb::isinstance<nb::str>(rule)) {
+            if (dx_onnx_add_signature(model, read_text(rule), &failure.error) != DX_OK)
+                throw failure;
+            continue;
+        }
         added.push_back({place, rule[2], raised});
         if (dx_onnx_add_rule(model, read_text(rule[0]), read_text(rule[1]), apply_rule,
                              &added.back()) != DX_OK)
@@ -108,17 +153,17 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool wants_all, const
     }
 
     Pinned pinned(*place.scope);
-    dx_status status = dx_onnx_infer(model, place.scope->get(), wants_all ? DX_ONNX_ALL_TENSORS : 0,
-                                     &failure.error);
+    dx_status status = dx_onnx_infer(model, place.scope->get(), flags, &failure.error);
     if (raised)
         std::rethrow_exception(raised);
     if (status != DX_OK)
         throw failure;
-    auto tensor = [&](size_t i) { return tensor_to_python(place, dx_onnx_tensor_at(model, i)); };
     auto warning = [&](size_t i) { return to_python(dx_onnx_warning(model, i)); };
-    return nb::make_tuple(make_tuple_of(dx_onnx_tensor_count(model), tensor),
-                          make_tuple_of(dx_onnx_warning_count(model), warning),
-                          wants_model ? save(model) : nb::none());
+    std::string_view result = wanted.c_str();
+    return nb::make_tuple(make_tuple_of(dx_onnx_warning_count(model), warning),
+                          result == "model"         ? save(model)
+                          : result == "description" ? describe(place, model)
+                                                    : nb::none());
 }
 
 nb::object inputs(Call &call, const dx_onnx_node *node)
@@ -158,8 +203,8 @@ void bind_onnx(Binder &bind)
     bind.module.def("is_onnx",
                     [](const nb::bytes &bytes) { return dx_is_onnx(bytes.data(), bytes.size()); });
     bind.module.def("onnx_infer", infer,
-                    nb::sig("def onnx_infer(scope: Scope, model: bytes, wants_all: bool, "
-                            "rules: tuple[object, ...], wants_model: bool, /) -> typing.Any"));
+                    nb::sig("def onnx_infer(scope: Scope, model: bytes, is_path: bool, flags: int, "
+                            "rules: tuple[object, ...], wanted: str, /) -> typing.Any"));
     bind.function("onnx_origin", dx_onnx_origin, "str");
     bind.function("onnx_inputs", inputs, "tuple[typing.Any, ...]");
     bind.function("onnx_input_values", dx_onnx_input_values, "dimexpr.Sizes | None");

@@ -162,6 +162,10 @@ def load(file: str | os.PathLike[str] | bytes) -> Program:
     """Opens a compiled program, `.dx` source or an ONNX model, from a path or from its bytes."""
     from . import onnx
 
+    if isinstance(file, (str, os.PathLike)) and os.path.isfile(file):
+        with open(file, "rb") as stream:
+            if _core.is_onnx(stream.read(64)):
+                return onnx.compile(file)  # which leaves the weights on disk
     data = (
         Path(file).read_bytes() if isinstance(file, (str, os.PathLike)) else bytes(memoryview(file))
     )

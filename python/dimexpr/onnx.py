@@ -2,17 +2,27 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex, TypeAlias
 
 from . import _core
 from ._errors import Code, Error, make_error
 from ._expr import Sizes
+from ._onnx_weights import without_weights
 from ._program import Program
 from ._scope import Scope
 
-__all__ = ["InferenceWarning", "Node", "Shapes", "Tensor", "annotate", "compile", "infer_shapes"]
+__all__ = [
+    "GraphNode",
+    "InferenceWarning",
+    "Node",
+    "Shapes",
+    "Tensor",
+    "annotate",
+    "compile",
+    "infer_shapes",
+]
 
 
 class _Message(Protocol):
@@ -20,7 +30,9 @@ class _Message(Protocol):
 
 
 Model: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | _Message
-Rules: TypeAlias = Mapping[str | tuple[str, str], Callable[["Node"], object]]
+Rules: TypeAlias = str | Iterable[str] | Mapping[Any, str | Callable[["Node"], object]]
+
+_ALL_TENSORS, _TRUST_DECLARED = 1, 2  # the flags of dx_onnx_infer
 
 
 class InferenceWarning(UserWarning):
@@ -38,14 +50,39 @@ class Tensor(NamedTuple):
     is_sequence: bool
 
 
+class GraphNode(NamedTuple):
+    """A node of the main graph, with the names of its tensors. One that is left out is None."""
+
+    name: str
+    domain: str
+    op_type: str
+    inputs: tuple[str | None, ...]
+    outputs: tuple[str | None, ...]
+    captures: tuple[str, ...]
+    """The tensors of the main graph that its subgraphs read."""
+
+
 class Shapes(Mapping[str, Sizes | None]):
-    """A mapping from each tensor of the main graph to its shape, or to None if that has no rank.
+    """A mapping from each tensor of the main graph to its shape, or to None if that has no rank."""
 
-    `scope` holds the model's inputs, guards and outputs, and `tensors` also the element types.
-    """
-
-    def __init__(self, scope: Scope, tensors: dict[str, Tensor]) -> None:
-        self.scope, self.tensors = scope, tensors
+    def __init__(
+        self,
+        scope: Scope,
+        tensors: dict[str, Tensor],
+        elements: Mapping[str, Sizes] | None = None,
+        nodes: Iterable[GraphNode] = (),
+        unchecked: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        self.scope = scope
+        """The model's inputs, guards and outputs."""
+        self.tensors = tensors
+        """Each tensor, with its element type."""
+        self.elements = dict(elements or {})
+        """The contents of each small integer tensor that is known, row by row."""
+        self.nodes = tuple(nodes)
+        """In an order that can run."""
+        self.unchecked = dict(unchecked)
+        """Each operator or loop whose requirements the scope lacks, and why."""
 
     def __getitem__(self, name: str) -> Sizes | None:
         return self.tensors[name].shape
@@ -96,13 +133,26 @@ def infer_shapes(
     *,
     values: Mapping[str, SupportsIndex] | None = None,
     rules: Rules | None = None,
+    trust_declared: bool = False,
 ) -> Shapes:
     """Every tensor's shape, from a path, bytes or a ModelProto.
 
-    `values` fixes named axes and integer inputs. `rules` gives an operator, by its name or by
-    (domain, name), a function that states what a Node requires and sets its outputs.
+    `values` fixes named axes and integer inputs. `rules` holds signatures, such as
+    "my.Twice: [n] -> [2*n]". As a mapping it gives an operator, by its name or by (domain, name),
+    a signature or a function that states what a Node requires and sets its outputs. With
+    `trust_declared`, an operator without a rule gives the sizes that the file declares.
     """
-    return _infer(model, values, rules)[0]
+    scope, found = _infer(model, values, rules, trust_declared, "description")
+    fields, lists, nodes, unchecked = found
+    tensors = {name: Tensor(name, *rest) for name, *rest in fields}
+    # A size that is only passed along still has its name in place of its value.
+    for name, tensor in tensors.items() if values else ():
+        if tensor.shape is not None:
+            tensors[name] = tensor._replace(shape=scope.simplify(tensor.shape))
+    elements = {
+        name: known for (name, *_), known in zip(fields, lists, strict=True) if known is not None
+    }
+    return Shapes(scope, tensors, elements, map(GraphNode._make, nodes), unchecked)
 
 
 def compile(
@@ -111,9 +161,10 @@ def compile(
     all_tensors: bool = False,
     values: Mapping[str, SupportsIndex] | None = None,
     rules: Rules | None = None,
+    trust_declared: bool = False,
 ) -> Program:
     """A program from the inputs' shapes to those of the outputs, or of all that nodes make."""
-    return _infer(model, values, rules, wants_all=all_tensors)[0].scope.compile()
+    return _infer(model, values, rules, trust_declared, all_tensors=all_tensors)[0].compile()
 
 
 def annotate(
@@ -121,12 +172,14 @@ def annotate(
     *,
     values: Mapping[str, SupportsIndex] | None = None,
     rules: Rules | None = None,
+    trust_declared: bool = False,
 ) -> bytes:
     """The model, with every shape and element type in its `value_info`."""
-    return _infer(model, values, rules, wants_model=True)[1]
+    saved: bytes = _infer(model, values, rules, trust_declared, "model")[1]
+    return saved
 
 
-def _bytes_of(model: Model) -> bytes:
+def _bytes_of(model: Model, *, has_weights: bool) -> bytes:
     if isinstance(model, (str, os.PathLike)):
         return Path(model).read_bytes()
     if isinstance(model, (bytes, bytearray, memoryview)):
@@ -134,26 +187,13 @@ def _bytes_of(model: Model) -> bytes:
     if not hasattr(model, "SerializeToString"):
         found = type(model).__name__
         raise make_error(Code.TYPE, f"expected a path, bytes or a ModelProto, not {found}")
+    if hasattr(model, "DESCRIPTOR") and not has_weights:
+        return bytes(without_weights(model).SerializeToString())
     return model.SerializeToString()
 
 
-def _infer(
-    model: Model,
-    values: Mapping[str, SupportsIndex] | None,
-    rules: Rules | None,
-    *,
-    wants_all: bool = False,
-    wants_model: bool = False,
-) -> tuple[Shapes, bytes]:
-    scope, data = Scope(), _bytes_of(model)
-    for name, value in (values or {}).items():
-        scope.bind(name, value)
-        # One that the file lacks may still be what inference calls an axis with no name.
-        if name.encode() not in data:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", InferenceWarning)
-                _infer(data, None, rules)[0].scope._expect_name(name)
-    refusals: list[Error] = []
+def _listed(rules: Rules | None, scope: Scope, refusals: list[Error]) -> Iterator[object]:
+    """The rules as the binding takes them."""
 
     def adapted(rule: Callable[[Node], object]) -> Callable[[_core.OnnxNode], int]:
         # A refusal is an answer, which the library may take for a branch that cannot run.
@@ -167,21 +207,74 @@ def _infer(
 
         return apply
 
-    added = tuple(
-        (*(("", key) if isinstance(key, str) else key), adapted(rule))
-        for key, rule in (rules or {}).items()
-    )
-    try:
-        tensors, notes, saved = _core.onnx_infer(scope, data, bool(wants_all), added, wants_model)
-    except Error as error:
-        if refusals and refusals[-1].code is error.code:
-            raise refusals[-1] from error
-        raise
+    if isinstance(rules, Mapping):
+        for key, rule in rules.items():
+            domain, name = key.rpartition(".")[::2] if isinstance(key, str) else key
+            yield (
+                f"{domain}.{name}: {rule}"
+                if isinstance(rule, str)
+                else (domain, name, adapted(rule))
+            )
+        return
+    for text in [rules] if isinstance(rules, str) else rules or ():
+        if not isinstance(text, str):
+            raise make_error(Code.TYPE, f"expected a rule as text, not {type(text).__name__}")
+        yield text
+
+
+def _infer(
+    model: Model,
+    values: Mapping[str, SupportsIndex] | None,
+    rules: Rules | None,
+    trust_declared: bool,
+    wanted: Literal["", "description", "model"] = "",
+    *,
+    all_tensors: bool = False,
+) -> tuple[Scope, Any]:
+    path = model if isinstance(model, (str, os.PathLike)) else None
+    # Reading the file is what raises the usual OSError.
+    if (
+        path is not None
+        and os.path.isfile(path)
+        and os.access(path, os.R_OK)
+        and os.name == "posix"
+    ):
+        source, is_path = os.fsencode(path), True
+    else:
+        source, is_path = _bytes_of(model, has_weights=wanted == "model"), False
+    flags = (_ALL_TENSORS if all_tensors else 0) | (_TRUST_DECLARED if trust_declared else 0)
+    rules = rules if isinstance(rules, (str, Mapping)) else tuple(rules or ())
+
+    def run(scope: Scope, wanted: str) -> Any:
+        refusals: list[Error] = []
+        try:
+            added = tuple(_listed(rules, scope, refusals))
+            return _core.onnx_infer(scope, source, is_path, flags, added, wanted)
+        except Error as error:
+            if refusals and refusals[-1].code is error.code:
+                raise refusals[-1] from error
+            raise
+
+    scope = Scope()
+    for name, value in (values or {}).items():
+        scope.bind(name, value)
+    notes, result = run(scope, wanted)
+    # One that the file lacks may still be what inference calls an axis with no name.
+    for name in values or ():
+        if not (_file_holds(source, name.encode()) if is_path else name.encode() in source):
+            unbound = Scope()
+            run(unbound, "")
+            unbound._expect_name(name)
     for note in notes:
         warnings.warn(note, InferenceWarning, stacklevel=3)
-    by_name = {fields[0]: Tensor(*fields) for fields in tensors}
-    # A size that is only passed along still has its name in place of its value.
-    for name, tensor in by_name.items() if values else ():
-        if tensor.shape is not None:
-            by_name[name] = tensor._replace(shape=scope.simplify(tensor.shape))
-    return Shapes(scope, by_name), saved
+    return scope, result
+
+
+def _file_holds(path: bytes, text: bytes) -> bool:
+    with open(path, "rb") as file:
+        window = b""
+        while text not in window:
+            if not (more := file.read(1 << 20)):
+                return False
+            window = window[-len(text) :] + more
+    return True

@@ -32,6 +32,7 @@ NOT_BOUND = {
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",
     "the shapes are a mapping": "onnx_find_tensor",
+    "a model is borrowed, and is saved as bytes": "onnx_load onnx_stream",
     "the form for several axes is bound": "squeeze unsqueeze",
     "`Region.index` calls `at` for each": "region_at_each",
 }

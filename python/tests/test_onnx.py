@@ -1,8 +1,12 @@
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import dimexpr
 import onnx.parser
 import pytest
+from dimexpr import _onnx_weights
 
 import onnx
 
@@ -89,3 +93,97 @@ def test_a_mistyped_name_is_refused():
     ):
         with pytest.raises(ValueError, match="no size named `widht`"):
             call()
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        dimexpr.onnx.infer_shapes(tmp_path / "absent.onnx")
+
+
+def test_nodes_and_elements():
+    shapes = dimexpr.onnx.infer_shapes(
+        onnx.parser.parse_model("""
+            <ir_version: 8, opset_import: ["": 18]>
+            graph (float[n, 4] x, bool c) => (float[?, ?] z) {
+                s = Shape(x)
+                y = Clip(x, "", "")
+                z = If(c) <then_branch = a () => (float[?, ?] t) { t = Expand(y, s) },
+                           else_branch = b () => (float[?, ?] e) { e = Neg(y) }>
+            }""")
+    )
+    assert [(node.op_type, node.inputs, node.outputs, node.captures) for node in shapes.nodes] == [
+        ("Shape", ("x",), ("s",), ()),
+        ("Clip", ("x", None, None), ("y",), ()),
+        ("If", ("c",), ("z",), ("s", "y")),
+    ]
+    assert str(shapes.elements) == "{'s': (n, 4)}"
+
+
+def test_python_and_c_agree_on_what_is_a_weight():
+    header = (Path(__file__).parents[2] / "include/dimexpr/onnx.h").read_text()
+    limits = re.findall(r"define DX_ONNX_MAX_(?:ELEMENTS|INDICES) (\d+)", header)
+    assert limits == [str(_onnx_weights.MAX_ELEMENTS), str(_onnx_weights.MAX_INDICES)]
+
+
+@pytest.fixture(scope="module")
+def heavy(tmp_path_factory):
+    """100 MB of weights: in initializers, and in constants inside a branch."""
+    helper, side, count = onnx.helper, 256, 200
+
+    def weight(name):
+        return helper.make_tensor(name, 1, [side, side], bytes(4 * side * side), raw=True)
+
+    def declared(name, shape=None):
+        return [helper.make_tensor_value_info(name, 1, shape)]
+
+    inner = [helper.make_node("Constant", [], [f"k{i}"], value=weight("")) for i in range(count)]
+    branch = helper.make_graph(inner, "branch", [], declared("k0"))
+    other = helper.make_graph([helper.make_node("Neg", ["w0"], ["m"])], "other", [], declared("m"))
+    nodes = [helper.make_node("MatMul", [f"t{i}", f"w{i}"], [f"t{i + 1}"]) for i in range(count)]
+    nodes.append(helper.make_node("If", ["c"], ["y"], then_branch=branch, else_branch=other))
+    stored = [helper.make_tensor("c", 9, [], [True]), *(weight(f"w{i}") for i in range(count))]
+    graph = helper.make_graph(nodes, "heavy", declared("t0", ["n", side]), declared("y"), stored)
+    path = tmp_path_factory.mktemp("heavy") / "heavy.onnx"
+    onnx.save(helper.make_model(graph), path)
+    yield path
+    path.unlink()
+
+
+MEASURE = """
+import dimexpr, onnx, re, sys
+def peak():
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+path = sys.argv[1]
+model = {}
+open("/proc/self/clear_refs", "w").write("5")
+before = peak()
+assert "256" in str({})
+print(peak() - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize(
+    ("model", "call"),
+    [
+        ("path", "dimexpr.onnx.infer_shapes(model, values={'n': 2})['y']"),
+        ("path", "dimexpr.load(model)((2, 256))"),
+        ("onnx.load(path)", "dimexpr.onnx.infer_shapes(model)['y']"),
+    ],
+)
+def test_no_weight_is_copied(heavy, model, call):
+    kilobytes = subprocess.check_output([sys.executable, "-c", MEASURE.format(model, call), heavy])
+    assert int(kilobytes) < 16_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_command_streams_a_model_over_itself(heavy):
+    command, before = Path(sys.executable).with_name("dimexpr"), onnx.load(heavy)
+    # A child starts with the peak of its parent, which must therefore be small.
+    peak = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    arguments = ["compile", heavy, "--emit", "onnx", "-o", f"{heavy.parent}/./{heavy.name}"]
+    assert int(subprocess.check_output([sys.executable, "-c", peak, command, *arguments])) < 32_000
+    after = onnx.load(heavy)
+    assert len(after.graph.value_info) == len(after.graph.node)
+    assert after.graph.initializer == before.graph.initializer
+    assert after.graph.node == before.graph.node

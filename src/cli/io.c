@@ -87,6 +87,8 @@ bool read_file(const char *path, buffer *contents, bool is_model(const char *pat
         size_t count = fread(reserve(contents, CHUNK), 1, CHUNK, file);
         contents->length += count;
         most = is_model(path, text_of(contents)) ? DX_ONNX_MAX_BYTES : DX_MAX_TEXT;
+        if (most > DX_MAX_TEXT && contents->length == count && can_be_mapped(path))
+            break;
     }
     bool is_read = (file && !ferror(file)) || complain("cannot read %s: %s", path, strerror(errno));
     if (file && file != stdin)
@@ -96,11 +98,11 @@ bool read_file(const char *path, buffer *contents, bool is_model(const char *pat
             complain("%s is longer than the limit of %d bytes (DX_MAX_TEXT)", path, DX_MAX_TEXT));
 }
 
-static bool write_and_close(FILE *file, dx_text contents)
+static bool write_and_close(FILE *file, file_writer contents)
 {
     if (!file)
         return false;
-    bool is_written = fwrite(contents.data, 1, contents.length, file) == contents.length;
+    bool is_written = contents.write(contents.state, file);
     return fclose(file) == 0 && is_written;
 }
 
@@ -110,7 +112,7 @@ static bool write_and_close(FILE *file, dx_text contents)
 enum { PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666, MOST_LINKS = 40, SHELL_DESCRIPTORS = 10 };
 
 /* Writes beside the file and then renames, so that it is never there in part. */
-static bool replace_file(const char *path, mode_t permissions, dx_text contents)
+static bool replace_file(const char *path, mode_t permissions, file_writer contents)
 {
     buffer draft = {0};
 
@@ -156,8 +158,16 @@ static int inherited_descriptor(const struct stat *file)
     return -1;
 }
 
+bool can_be_mapped(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           inherited_descriptor(&status) < 0;
+}
+
 /* A link stays a link. A device, a pipe, and a stream such as /dev/stdout are written to. */
-static bool write_named_file(const char *path, dx_text contents)
+static bool write_named_file(const char *path, file_writer contents)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0, is_written;
@@ -179,18 +189,37 @@ static bool write_named_file(const char *path, dx_text contents)
     return is_written;
 }
 #else
-static bool write_named_file(const char *path, dx_text contents)
+bool can_be_mapped(const char *path)
+{
+    (void)path;
+    return false;
+}
+
+static bool write_named_file(const char *path, file_writer contents)
 {
     return write_and_close(fopen(path, "wb"), contents);
 }
 #endif
 
+bool stream_file(const char *path, file_writer contents)
+{
+    return strcmp(path, "-") == 0 ? contents.write(contents.state, stdout) || ferror(stdout)
+                                  : write_named_file(path, contents);
+}
+
+static bool write_text(void *state, FILE *file)
+{
+    const dx_text *text = state;
+
+    return text->length == 0 || fwrite(text->data, 1, text->length, file) == text->length;
+}
+
 bool write_file(const char *path, dx_text contents)
 {
-    if (strcmp(path, "-") == 0) {
-        print(contents);
-        return true;
-    }
-    return write_named_file(path, contents) ||
-           complain("cannot write %s: %s", path, strerror(errno));
+    return stream_file(path, (file_writer){write_text, &contents}) || complain_of_writing(path);
+}
+
+bool complain_of_writing(const char *path)
+{
+    return complain("cannot write %s: %s", path, strerror(errno));
 }

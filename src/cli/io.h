@@ -2,6 +2,8 @@
 #ifndef DX_CLI_IO_H
 #define DX_CLI_IO_H
 
+#include <stdio.h>
+
 #include "buffer.h"
 
 /* Prints one line to standard error, and returns false. */
@@ -29,8 +31,21 @@ bool read_line(buffer *line);
 /* The path `-` is standard input or output. A failed write leaves a file as it was. */
 bool write_file(const char *path, dx_text contents);
 
+typedef struct file_writer {
+    bool (*write)(void *state, FILE *file);
+    void *state;
+} file_writer;
+
+/* The same for contents that come in parts. It does not complain, since the writer may know better.
+ */
+bool stream_file(const char *path, file_writer contents);
+bool complain_of_writing(const char *path);
+
+/* Whether it is an ordinary file that none of our output streams would write over. */
+bool can_be_mapped(const char *path);
+
 /* Past DX_MAX_TEXT it goes on only with a model, of which it keeps enough for the library to
- * refuse. */
+ * refuse. Of a model that can be mapped it reads only the start. */
 bool read_file(const char *path, buffer *contents, bool is_model(const char *path, dx_text start));
 
 /* As messages call it. */

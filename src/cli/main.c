@@ -30,6 +30,8 @@ static const char help[] =
     "  --name NAME          the name of that function (default: shapes)\n"
     "  --emit onnx          write an ONNX model again, with every shape in it\n"
     "  --all                output every tensor of an ONNX model\n"
+    "  --rule SIGNATURE     the shapes of an ONNX operator: 'my.Twice: [*b, n] -> [*b, 2*n]'\n"
+    "  --trust-declared     after an ONNX operator without a rule, believe the file's shapes\n"
     "  --help, --version\n"
     "\n"
     "Examples:\n"
@@ -39,18 +41,21 @@ static const char help[] =
     "\n"
     "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
 
-enum { QUERY_OPTIONS = OPTION_IN | OPTION_SET | OPTION_GIVEN };
+enum {
+    QUERY_OPTIONS = OPTION_IN | OPTION_SET | OPTION_GIVEN,
+    MODEL_OPTIONS = OPTION_RULE | OPTION_TRUST
+};
 
 static const command commands[] = {
     {"eval", answer_queries, ask_value, QUERY_OPTIONS},
     {"simplify", answer_queries, ask_simplified, QUERY_OPTIONS},
     {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
-    {"run", run_program, NULL, OPTION_IN | OPTION_SET | OPTION_ALL},
-    {"check", check_program, NULL, OPTION_ALL | OPTION_GIVEN},
-    {"sizes", list_sizes, NULL, OPTION_GIVEN},
+    {"run", run_program, NULL, OPTION_IN | OPTION_SET | MODEL_OPTIONS | OPTION_ALL},
+    {"check", check_program, NULL, MODEL_OPTIONS | OPTION_ALL | OPTION_GIVEN},
+    {"sizes", list_sizes, NULL, MODEL_OPTIONS | OPTION_GIVEN},
     {"compile", compile_program, NULL,
-     OPTION_ALL | OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+     MODEL_OPTIONS | OPTION_ALL | OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
 };
 
 static const command *find_command(const char *name)

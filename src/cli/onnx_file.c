@@ -21,23 +21,36 @@ bool is_onnx_file(const char *path, dx_text contents)
 }
 
 struct onnx_file {
+    buffer bytes; /* that the model borrows, unless it is mapped */
     dx_onnx_model *model;
     dx_context *cx;
     dx_scope *scope;
 };
 
+static bool infer_with_options(const options *given, const onnx_file *file, dx_error *error)
+{
+    unsigned flags = (given->wants_all ? DX_ONNX_ALL_TENSORS : 0) |
+                     (given->trusts_declared ? DX_ONNX_TRUST_DECLARED : 0);
+
+    for (size_t i = 0; i < given->rule_count; i++)
+        if (dx_onnx_add_signature(file->model, dx_string(given->rules[i]), error) != DX_OK)
+            return false;
+    return dx_onnx_infer(file->model, file->scope, flags, error) == DX_OK;
+}
+
 onnx_file *open_onnx_file(const options *given, buffer *contents)
 {
-    unsigned flags = given->wants_all ? DX_ONNX_ALL_TENSORS : 0;
     onnx_file *file = allocate(1, sizeof *file);
     dx_error error;
 
-    file->model = dx_onnx_load(contents->data, contents->length, NULL, &error);
-    free(contents->data);
+    file->bytes = *contents;
     *contents = (buffer){0};
+    file->model = can_be_mapped(given->subject)
+                      ? dx_onnx_open(given->subject, NULL, &error)
+                      : dx_onnx_load_borrowed(file->bytes.data, file->bytes.length, NULL, &error);
     file->scope = open_scope(&file->cx);
 
-    bool is_read = file->model && dx_onnx_infer(file->model, file->scope, flags, &error) == DX_OK;
+    bool is_read = file->model && infer_with_options(given, file, &error);
     for (size_t i = 0; i < dx_onnx_warning_count(file->model); i++)
         print_warning(name_of_file(given->subject), dx_onnx_warning(file->model, i).data);
     if (is_read)
@@ -53,6 +66,7 @@ void close_onnx_file(onnx_file *file)
         return;
     dx_onnx_free(file->model);
     close_scope(file->cx, file->scope, NULL);
+    free(file->bytes.data);
     free(file);
 }
 
@@ -62,18 +76,48 @@ dx_scope *scope_of_onnx(const onnx_file *file, dx_context **cx)
     return allocated(dx_scope_copy(*cx, file->scope));
 }
 
+void append_unchecked(buffer *text, const onnx_file *file)
+{
+    for (size_t i = 0; file && i < dx_onnx_unchecked_count(file->model); i++) {
+        dx_onnx_omission omission = dx_onnx_unchecked(file->model, i);
+
+        append(text, "# not checked: ");
+        append_text(text, omission.subject);
+        append(text, ": ");
+        append_text(text, omission.reason);
+        append(text, "\n");
+    }
+}
+
+static bool write_part(void *stream, const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
+typedef struct model_writer {
+    dx_onnx_model *model;
+    dx_error error; /* unless it is the stream that failed */
+} model_writer;
+
+static bool write_model(void *state, FILE *stream)
+{
+    model_writer *writer = state;
+    bool is_written = dx_onnx_stream(writer->model, write_part, stream, &writer->error) > 0;
+
+    if (is_written || ferror(stream))
+        writer->error.code = DX_OK;
+    return is_written;
+}
+
 bool write_onnx_file(const options *given, const onnx_file *file)
 {
-    dx_error error;
-    size_t size = dx_onnx_save(file->model, NULL, 0, &error);
-    char *bytes = allocate(size, 1);
+    model_writer writer = {.model = file->model};
 
-    size = size > 0 ? dx_onnx_save(file->model, bytes, size, &error) : 0;
-
-    bool is_written = size > 0 ? write_file(given->output, (dx_text){bytes, size})
-                               : report(&error, name_of_file(given->subject), dx_string(""));
-    free(bytes);
-    return is_written;
+    if (stream_file(given->output, (file_writer){write_model, &writer}))
+        return true;
+    return writer.error.code == DX_OK
+               ? complain_of_writing(given->output)
+               : report(&writer.error, name_of_file(given->subject), dx_string(""));
 }
 
 #else
@@ -103,6 +147,12 @@ dx_scope *scope_of_onnx(const onnx_file *file, dx_context **cx)
 {
     (void)file;
     return open_scope(cx);
+}
+
+void append_unchecked(buffer *text, const onnx_file *file)
+{
+    (void)text;
+    (void)file;
 }
 
 bool write_onnx_file(const options *given, const onnx_file *file)

@@ -9,9 +9,11 @@ static const struct {
     const char *name;
     option_kind kind;
 } known_options[] = {
-    {"--in", OPTION_IN},     {"--set", OPTION_SET},       {"--given", OPTION_GIVEN},
-    {"-o", OPTION_OUTPUT},   {"--output", OPTION_OUTPUT}, {"--emit", OPTION_EMIT},
-    {"--name", OPTION_NAME}, {"--all", OPTION_ALL},
+    {"--in", OPTION_IN},         {"--set", OPTION_SET},
+    {"--given", OPTION_GIVEN},   {"-o", OPTION_OUTPUT},
+    {"--output", OPTION_OUTPUT}, {"--emit", OPTION_EMIT},
+    {"--name", OPTION_NAME},     {"--all", OPTION_ALL},
+    {"--rule", OPTION_RULE},     {"--trust-declared", OPTION_TRUST},
 };
 
 static bool add_clause(options *given, option_kind kind, const char *option, const char *text)
@@ -45,8 +47,11 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
 {
     if (!(given->command->takes & kind))
         return refuse_option(given->command, option);
-    if (kind == OPTION_ALL) {
-        given->wants_all = true;
+    if (kind & (OPTION_ALL | OPTION_RULE | OPTION_TRUST))
+        given->model_option = option;
+    if (kind & OPTIONS_WITHOUT_VALUE) {
+        given->wants_all |= kind == OPTION_ALL;
+        given->trusts_declared |= kind == OPTION_TRUST;
         return !value || complain("%s takes no value", option);
     }
     if (!value)
@@ -57,6 +62,9 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
         return true;
     case OPTION_NAME:
         given->function_name = value;
+        return true;
+    case OPTION_RULE:
+        given->rules[given->rule_count++] = value;
         return true;
     case OPTION_EMIT:
         given->emits_c = strcmp(value, "c") == 0;
@@ -89,7 +97,7 @@ static bool read_option(options *given, const char *argument, const char *next, 
         const char *name = known_options[i].name;
 
         if (strlen(name) == length && memcmp(name, argument, length) == 0) {
-            bool takes_next = !is_joined && known_options[i].kind != OPTION_ALL;
+            bool takes_next = !is_joined && !(known_options[i].kind & OPTIONS_WITHOUT_VALUE);
 
             *taken += takes_next;
             return apply_option(given, known_options[i].kind, name,
@@ -131,6 +139,7 @@ bool read_options(options *given, int count, char **arguments)
     bool takes_options = true;
 
     given->clauses = allocate((size_t)count, sizeof *given->clauses);
+    given->rules = allocate((size_t)count, sizeof *given->rules);
     for (int i = 0; i < count; i++) {
         const char *argument = arguments[i];
 
@@ -156,4 +165,5 @@ void free_options(options *given)
         free(given->clauses[i].name.data);
     }
     free(given->clauses);
+    free(given->rules);
 }

@@ -13,7 +13,10 @@ typedef enum option_kind {
     OPTION_OUTPUT = 8,
     OPTION_EMIT = 16,
     OPTION_NAME = 32,
-    OPTION_ALL = 64 /* the one without a value */
+    OPTION_RULE = 64,
+    OPTION_ALL = 128,
+    OPTION_TRUST = 256,
+    OPTIONS_WITHOUT_VALUE = OPTION_ALL | OPTION_TRUST
 } option_kind;
 
 /* One of --in, --set and --given. */
@@ -40,8 +43,11 @@ struct options {
     const char *subject; /* QUERY or FILE */
     clause *clauses;
     size_t clause_count;
+    const char **rules;
+    size_t rule_count;
+    const char *model_option; /* one that was given, and that only an ONNX model takes */
     const char *output, *function_name;
-    bool emits_c, emits_onnx, wants_all;
+    bool emits_c, emits_onnx, wants_all, trusts_declared;
 };
 
 /* Reads the arguments after the command's name, or explains what is wrong with them. */

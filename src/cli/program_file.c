@@ -16,9 +16,9 @@ bool open_program_file(program_file *file, const options *given)
         file->model = open_onnx_file(given, &file->contents);
         if (!file->model)
             return false;
-    } else if (given->wants_all || given->emits_onnx) {
+    } else if (given->model_option || given->emits_onnx) {
         return complain("%s is not an ONNX model, which %s needs", given->subject,
-                        given->wants_all ? "--all" : "--emit onnx");
+                        given->model_option ? given->model_option : "--emit onnx");
     }
     file->length = file->contents.length;
     file->is_compiled = dx_is_program(file->contents.data, file->length);

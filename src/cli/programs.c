@@ -220,6 +220,18 @@ int compile_program(const options *given)
 
 typedef size_t scope_printer(dx_scope *scope, char *buffer, size_t capacity);
 
+static void print_with_unchecked(const program_file *file, dx_text answer)
+{
+    buffer unchecked = {0};
+
+    append_unchecked(&unchecked, file->model);
+    /* That would be more than is known. */
+    if (unchecked.length == 0 || strcmp(answer.data, "# every size is accepted\n") != 0)
+        print(answer);
+    print(text_of(&unchecked));
+    free(unchecked.data);
+}
+
 static bool print_scope_of(const program_file *file, scope_printer *write)
 {
     enum { SPARE = 1 << 20 };
@@ -236,7 +248,7 @@ static bool print_scope_of(const program_file *file, scope_printer *write)
     }
     bool is_printed = close_scope(cx, scope, &error) || report_in_file(file, &error);
     if (is_printed)
-        print((dx_text){text.data, length});
+        print_with_unchecked(file, (dx_text){text.data, length});
     free(text.data);
     return is_printed;
 }

@@ -164,13 +164,11 @@ static void find_captures(dxo_model *model, dxo_variable *variable)
     }
 }
 
-/* Its next input or capture whose producer has no place yet; NULL if there is none. */
+/* Its next operand whose producer has no place yet; NULL if there is none. */
 static const dxo_variable *next_unsorted(dxo_node *node)
 {
-    while (node->sorted_operands < node->input_count + node->captures.count) {
-        size_t i = node->sorted_operands++;
-        const dxo_variable *read =
-            i < node->input_count ? node->inputs[i] : node->captures.items[i - node->input_count];
+    while (node->sorted_operands < dxo_operand_count(node)) {
+        const dxo_variable *read = dxo_operand(node, node->sorted_operands++);
 
         if (read && read->graph == node->graph && read->producer &&
             read->producer->state != DXO_SORTED)

@@ -132,6 +132,19 @@ struct dxo_node {
     dx_text source;
 };
 
+/* A node's operands are all that it reads: its inputs, and then its captures. */
+static inline size_t dxo_operand_count(const dxo_node *node)
+{
+    return node->input_count + node->captures.count;
+}
+
+static inline dxo_variable *dxo_operand(const dxo_node *node, size_t index)
+{
+    DX_ASSERT(index < dxo_operand_count(node));
+    return index < node->input_count ? node->inputs[index]
+                                     : node->captures.items[index - node->input_count];
+}
+
 typedef struct dxo_import {
     dx_text domain;
     int64_t version;

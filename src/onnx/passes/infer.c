@@ -77,15 +77,38 @@ dx_status dx_onnx_add_signature(dx_onnx_model *model, dx_text text, dx_error *er
                      error);
 }
 
+static void infer_into(dx_onnx_model *model, unsigned flags, dxo_results *results)
+{
+    dxo_infer(&model->results_arena,
+              &(dxo_request){&model->graphs, model->scope, flags, model->user_rules.items,
+                             dxo_domains},
+              results);
+}
+
+/* A written model must hold whatever its inputs are given, so it cannot rely on the default of an
+ * input, nor on the value that the host has bound to one. */
+static void infer_for_writing(void *argument)
+{
+    dx_onnx_model *model = argument;
+
+    if (dxo_assumes_input_values(&model->results_arena, model->graphs.graph, model->scope))
+        infer_into(model, (model->flags & DX_ONNX_TRUST_DECLARED) | DXO_OPEN_DEFAULTS,
+                   &model->open_results);
+}
+
 static void infer(void *argument)
 {
     dx_onnx_model *model = argument;
 
     give_each_operator_a_place(model);
-    dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items,
-                             dxo_domains},
-              &model->results);
+    if (dx_push(model->scope) == DX_OK) {
+        bool is_inferred = dxo_attempt(&model->trap, infer_for_writing, model);
+
+        dx_pop(model->scope);
+        if (!is_inferred)
+            dxo_escape(&model->trap);
+    }
+    infer_into(model, model->flags, &model->results);
 }
 
 dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)
@@ -98,7 +121,7 @@ dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, d
         return dx_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer has no flag %#x",
                             unknown_flags);
     dx_arena_free(&model->results_arena.base);
-    model->results = (dxo_results){0};
+    model->results = model->open_results = (dxo_results){0};
     model->scope = scope;
     model->cx = dx_scope_context(scope);
     model->flags = flags;

@@ -11,25 +11,30 @@ dx_status dxo_serve(dx_onnx_model *model, void (*step)(void *argument), void *ar
     return model->trap.error.code;
 }
 
+/* From a path, or else from bytes. */
 typedef struct loading {
-    dx_onnx_model *model;
+    const char *path;
     dx_text bytes;
-    bool borrows;
+    bool copies;
+    dx_onnx_model *model;
 } loading;
 
-static void read_bytes(void *argument)
+static void read_file(void *argument)
 {
     const loading *job = argument;
     dx_onnx_model *model = job->model;
-    dx_text bytes = job->bytes;
+    dx_text *bytes = &model->file.bytes;
 
-    if (!job->borrows && bytes.length > 0 && bytes.length <= DX_ONNX_MAX_BYTES)
-        bytes.data = memcpy(dxo_allocate(&model->arena, bytes.length), bytes.data, bytes.length);
-    dxo_read_model(&model->graphs, &model->arena, bytes);
+    *bytes = job->bytes.data ? job->bytes : (dx_text){0};
+    if (job->path)
+        dxo_map_file(&model->file, &model->arena, job->path);
+    else if (job->copies && bytes->length > 0 && bytes->length <= DX_ONNX_MAX_BYTES)
+        bytes->data =
+            memcpy(dxo_allocate(&model->arena, bytes->length), bytes->data, bytes->length);
+    dxo_read_model(&model->graphs, &model->arena, *bytes);
 }
 
-static dx_onnx_model *load(dx_text bytes, bool borrows, const dx_allocator *allocator,
-                           dx_error *error)
+static dx_onnx_model *load(loading job, const dx_allocator *allocator, dx_error *error)
 {
     dx_error failure = {0};
     dx_memory memory = dx_memory_on(allocator, &failure);
@@ -43,7 +48,8 @@ static dx_onnx_model *load(dx_text bytes, bool borrows, const dx_allocator *allo
     dxo_arena empty = {dx_arena_on(&model->memory), &model->trap};
     *model = (dx_onnx_model){.memory = memory, .arena = empty, .results_arena = empty};
     model->memory.error = &model->trap.error;
-    if (dxo_serve(model, read_bytes, &(loading){model, bytes, borrows}, error) == DX_OK)
+    job.model = model;
+    if (dxo_serve(model, read_file, &job, error) == DX_OK)
         return model;
     dx_onnx_free(model);
     return NULL;
@@ -52,19 +58,25 @@ static dx_onnx_model *load(dx_text bytes, bool borrows, const dx_allocator *allo
 dx_onnx_model *dx_onnx_load(const void *bytes, size_t size, const dx_allocator *allocator,
                             dx_error *error)
 {
-    return load((dx_text){bytes, bytes ? size : 0}, false, allocator, error);
+    return load((loading){.bytes = {bytes, size}, .copies = true}, allocator, error);
 }
 
 dx_onnx_model *dx_onnx_load_borrowed(const void *bytes, size_t size, const dx_allocator *allocator,
                                      dx_error *error)
 {
-    return load((dx_text){bytes, bytes ? size : 0}, true, allocator, error);
+    return load((loading){.bytes = {bytes, size}}, allocator, error);
+}
+
+dx_onnx_model *dx_onnx_open(const char *path, const dx_allocator *allocator, dx_error *error)
+{
+    return load((loading){.path = path}, allocator, error);
 }
 
 void dx_onnx_free(dx_onnx_model *model)
 {
     if (!model)
         return;
+    dxo_unmap_file(&model->file);
     dx_arena_free(&model->arena.base);
     dx_arena_free(&model->results_arena.base);
 
@@ -112,21 +124,18 @@ dx_onnx_node_info dx_onnx_node_at(const dx_onnx_model *model, size_t index)
                                {0}};
 }
 
-static size_t index_among(dxo_variable *const *variables, size_t count, size_t place)
-{
-    return place < count && variables[place] ? variables[place]->index : DX_ONNX_NO_TENSOR;
-}
-
 size_t dx_onnx_node_input(const dx_onnx_model *model, size_t node, size_t index)
 {
     const dxo_node *found = node_at(model, node);
+    const dxo_variable *input = index < dxo_operand_count(found) ? dxo_operand(found, index) : NULL;
 
-    if (index < found->input_count)
-        return index_among(found->inputs, found->input_count, index);
-    return index_among(found->captures.items, found->captures.count, index - found->input_count);
+    return input ? input->index : DX_ONNX_NO_TENSOR;
 }
 
 size_t dx_onnx_node_output(const dx_onnx_model *model, size_t node, size_t index)
 {
-    return index_among(node_at(model, node)->outputs, node_at(model, node)->output_count, index);
+    const dxo_node *found = node_at(model, node);
+    const dxo_variable *output = index < found->output_count ? found->outputs[index] : NULL;
+
+    return output ? output->index : DX_ONNX_NO_TENSOR;
 }

@@ -3,17 +3,20 @@
 #define DXO_MODEL_H
 
 #include "onnx/engine/engine.h"
+#include "onnx/graph/mapped_file.h"
 
 struct dx_onnx_model {
     dxo_trap trap;
     dx_memory memory;
     dxo_arena arena;
+    dxo_file file;
     dxo_model graphs;
     DX_VECTOR(dxo_user_rule) user_rules; /* by the operator's id */
 
     /* What dx_onnx_infer left. */
     dxo_arena results_arena;
     dxo_results results;
+    dxo_results open_results; /* for any values of the inputs, where `results` assume some */
     dx_scope *scope; /* NULL unless it succeeded */
     dx_context *cx;  /* all that saving needs, since the scope may be gone by then */
     unsigned flags;
@@ -22,5 +25,8 @@ struct dx_onnx_model {
 /* Runs a step for a public call. Its error goes to the host, who may not want it. */
 dx_status dxo_serve(dx_onnx_model *model, void (*step)(void *argument), void *argument,
                     dx_error *error);
+
+/* The type to declare for each variable, by id; NULL where the file's declaration stays. */
+const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena);
 
 #endif
