@@ -46,8 +46,8 @@ static bool claim(annotation *job, dx_text name, dx_expr size)
 
 static dx_text name_for(annotation *job, const dx_expr *size)
 {
-    void **place =
-        dxo_table_place(job->arena, &job->name_of_size, (dx_text){(const char *)size, sizeof *size});
+    void **place = dxo_table_place(job->arena, &job->name_of_size,
+                                   (dx_text){(const char *)size, sizeof *size});
     char printed[LONGEST_SIZE_NAME];
     dx_text name = {printed, 0};
 
@@ -161,10 +161,12 @@ static dxo_variable as_input(trial *test, const dxo_variable *variable)
 
     dxo_axis_type *axes = DXO_NEW(&test->arena, dxo_axis_type, value->sizes.count);
     for (size_t i = 0; i < value->sizes.count; i++)
-        if (!test->has_numbers || !dx_get_constant(test->job->cx, value->sizes.at[i], &axes[i].size))
+        if (!test->has_numbers ||
+            !dx_get_constant(test->job->cx, value->sizes.at[i], &axes[i].size))
             axes[i].size = -1;
-    input.declared = (dxo_type){value->type, dx_is_valid(value->presence), value->kind == DXO_SEQUENCE,
-                                value->has_rank, .axes = axes, .rank = value->sizes.count};
+    input.declared = (dxo_type){
+        value->type,  dx_is_valid(value->presence), value->kind == DXO_SEQUENCE, value->has_rank,
+        .axes = axes, .rank = value->sizes.count};
     return input;
 }
 
@@ -189,7 +191,8 @@ static void infer_node_alone(void *argument)
     model.graph = &graph;
     dxo_infer(&test->arena,
               &(dxo_request){&model, test->scope, 0,
-                             DXO_NEW(&test->arena, dxo_user_rule, model.operator_count), dxo_domains},
+                             DXO_NEW(&test->arena, dxo_user_rule, model.operator_count),
+                             dxo_domains},
               &test->results);
 }
 
@@ -198,7 +201,10 @@ static bool every_branch_fits(annotation *job, const dxo_node *node, bool has_nu
 {
     dx_memory *memory = job->arena->base.memory;
     dx_context *cx = dx_context_new(&memory->allocator);
-    trial test = {job, node, has_numbers, {dx_arena_on(memory), job->arena->trap},
+    trial test = {job,
+                  node,
+                  has_numbers,
+                  {dx_arena_on(memory), job->arena->trap},
                   .scope = cx ? dx_scope_new(cx) : NULL};
     bool has_run = test.scope && dxo_attempt(job->arena->trap, infer_node_alone, &test);
     bool fits = has_run && !test.results.has_dead_branch[node->id];

@@ -77,23 +77,54 @@ dx_status dx_onnx_add_signature(dx_onnx_model *model, dx_text text, dx_error *er
                      error);
 }
 
-static void infer_into(dx_onnx_model *model, unsigned flags, dxo_results *results)
+/* Whether inference will take an input's elements from its default, or from a name such as `k` or
+ * `k[0]` that the host has bound. */
+static bool assumes_an_input(const dx_onnx_model *model)
 {
-    dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, flags, model->user_rules.items,
-                             dxo_domains},
-              results);
+    const dxo_graph *graph = model->graphs.graph;
+    size_t known = dx_variable_count(model->scope);
+
+    for (size_t i = 0; i < graph->input_count; i++)
+        if (graph->inputs[i]->is_overridable)
+            return true;
+    for (size_t i = 0; i < known; i++) {
+        dx_text name = {"", 0};
+
+        dx_get_name(model->cx, dx_get_variable(model->scope, i), &name);
+
+        const char *bracket = memchr(name.data, '[', name.length);
+        const dxo_variable *input = dxo_table_find(&model->graphs.names, name);
+
+        if (bracket && !input)
+            input = dxo_table_find(&model->graphs.names,
+                                   (dx_text){name.data, (size_t)(bracket - name.data)});
+        if (input && input->index < graph->input_count)
+            return true;
+    }
+    return false;
 }
 
-/* A written model must hold whatever its inputs are given, so it cannot rely on the default of an
- * input, nor on the value that the host has bound to one. */
-static void infer_for_writing(void *argument)
+static dx_status give_nothing(void *state, dx_onnx_node *node, dx_context *cx, dx_scope *scope)
+{
+    (void)state, (void)node, (void)cx, (void)scope;
+    return DX_OK;
+}
+
+/* A written model must hold whatever its inputs are given. A host's function is not asked, since it
+ * may count on the elements. */
+static void infer_for_any_inputs(void *argument)
 {
     dx_onnx_model *model = argument;
+    dxo_user_rule *rules = DXO_NEW(&model->results_arena, dxo_user_rule, model->user_rules.count);
+    unsigned flags = (model->flags & DX_ONNX_TRUST_DECLARED) | DXO_OPEN_DEFAULTS;
 
-    if (dxo_assumes_input_values(&model->results_arena, model->graphs.graph, model->scope))
-        infer_into(model, (model->flags & DX_ONNX_TRUST_DECLARED) | DXO_OPEN_DEFAULTS,
-                   &model->open_results);
+    for (size_t i = 0; i < model->user_rules.count; i++) {
+        rules[i] = model->user_rules.items[i];
+        rules[i].function = rules[i].function ? give_nothing : NULL;
+    }
+    dxo_infer(&model->results_arena,
+              &(dxo_request){&model->graphs, model->scope, flags, rules, dxo_domains},
+              &model->open_results);
 }
 
 static void infer(void *argument)
@@ -101,14 +132,17 @@ static void infer(void *argument)
     dx_onnx_model *model = argument;
 
     give_each_operator_a_place(model);
-    if (dx_push(model->scope) == DX_OK) {
-        bool is_inferred = dxo_attempt(&model->trap, infer_for_writing, model);
+    if (assumes_an_input(model) && dx_push(model->scope) == DX_OK) {
+        bool is_inferred = dxo_attempt(&model->trap, infer_for_any_inputs, model);
 
         dx_pop(model->scope);
         if (!is_inferred)
             dxo_escape(&model->trap);
     }
-    infer_into(model, model->flags, &model->results);
+    dxo_infer(&model->results_arena,
+              &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items,
+                             dxo_domains},
+              &model->results);
 }
 
 dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)

@@ -17,8 +17,8 @@ struct dx_onnx_model {
     dxo_arena results_arena;
     dxo_results results;
     dxo_results open_results; /* for any values of the inputs, where `results` assume some */
-    dx_scope *scope; /* NULL unless it succeeded */
-    dx_context *cx;  /* all that saving needs, since the scope may be gone by then */
+    dx_scope *scope;          /* NULL unless it succeeded */
+    dx_context *cx;           /* all that saving needs, since the scope may be gone by then */
     unsigned flags;
 };
 
