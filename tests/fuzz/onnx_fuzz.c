@@ -17,9 +17,38 @@ static void expect_to_load_again(dx_onnx_model *model)
         dx_onnx_model *again = dx_onnx_load(bytes, size, NULL, &error);
 
         EXPECT(again && dx_onnx_tensor_count(again) == dx_onnx_tensor_count(model));
+        EXPECT(dx_onnx_node_count(again) == dx_onnx_node_count(model));
         dx_onnx_free(again);
     }
     free(bytes);
+}
+
+/* Each output is the one tensor of its name, and no input is made by a later node. */
+static void expect_nodes_in_order(dx_onnx_model *model)
+{
+    size_t count = dx_onnx_tensor_count(model), found;
+    bool *is_awaited = memset(allocate(count), 0, count);
+
+    for (size_t n = dx_onnx_node_count(model); n-- > 0;) {
+        dx_onnx_node_info node = dx_onnx_node_at(model, n);
+
+        for (size_t i = 0; i < node.output_count; i++) {
+            size_t output = dx_onnx_node_output(model, n, i);
+
+            if (output == DX_ONNX_NO_TENSOR)
+                continue;
+            EXPECT(dx_onnx_find_tensor(model, dx_onnx_tensor_at(model, output).name, &found) &&
+                   found == output);
+            dx_onnx_tensor_values(model, output);
+            is_awaited[output] = true;
+        }
+        for (size_t i = 0; i < node.input_count + node.capture_count; i++) {
+            size_t input = dx_onnx_node_input(model, n, i);
+
+            EXPECT(input == DX_ONNX_NO_TENSOR || !is_awaited[input]);
+        }
+    }
+    free(is_awaited);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -27,15 +56,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dx_context *cx = new_context();
     dx_scope *scope = dx_scope_new(cx);
     dx_error error;
-    dx_onnx_model *model = dx_onnx_load(data, size, NULL, &error);
+    dx_onnx_model *model = dx_onnx_load_borrowed(data, size, NULL, &error);
+    unsigned flags = DX_ONNX_ALL_TENSORS | (size % 2 ? DX_ONNX_TRUST_DECLARED : 0);
 
-    if (model && dx_onnx_infer(model, scope, DX_ONNX_ALL_TENSORS, &error) == DX_OK) {
+    if (model && dx_onnx_infer(model, scope, flags, &error) == DX_OK) {
         dx_program *program = dx_compile(scope);
 
         take_outcome(cx, !program, dx_string(""));
         if (program)
             exercise(program);
         dx_program_free(program);
+        expect_nodes_in_order(model);
         expect_to_load_again(model);
     } else {
         expect_sound_error(&error, dx_string(""));

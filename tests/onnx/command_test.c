@@ -12,6 +12,7 @@ enum { TEXT = 4096 };
 
 static const char halving[] = "in x: f32[n]; h = Reshape(x, [-1, 2]); y = Relu(h); out y";
 static const char counting[] = "in x: f32[n]; y = NonZero(x); z = Novel(x); out y, z";
+static const char novel[] = "in x: f32[n, m]; y = my.Twice(x); out y: f32[n, 8]";
 static const char hostile[] =
     "in x: f32[n]; `*/\"\\\n\x1B[2J` = Reshape(x, [-1, 2]); out `*/\"\\\n\x1B[2J`";
 
@@ -36,6 +37,20 @@ static const struct {
     {counting, "dimexpr compile m -o p && dimexpr run p --in 6",
      "m: warning: there is no rule for Novel, so the sizes of its outputs are "
      "unknown\ny = [1, ?]\nz = ?\n[0]"},
+    {novel, "dimexpr sizes m 2>/dev/null", "# not checked: my.Twice: "},
+    {novel, "dimexpr sizes m 2>/dev/null | grep -c 'every size'", "0\n"},
+    {novel, "dimexpr check m 2>/dev/null | tee p | grep -c 'not checked' && dimexpr run p --in 2x3",
+     "1\ny = [?, ?]\n[0]"},
+    {novel, "dimexpr run m --in 2x3 --trust-declared", "y = [2, 8]\n[0]"},
+    {novel, "dimexpr run m --in 2x3 --rule ' my.Twice : [*lead, n] -> [*lead, 2*n]'",
+     "y = [2, 6]\n[0]"},
+    {novel, "dimexpr sizes m --rule='my.Twice: [a, b] -> [a, b]'", "# every size is accepted\n[0]"},
+    {novel, "dimexpr sizes m --rule '[a] -> [a]'", "the rule '[a] -> [a]' is not like"},
+    {novel, "echo 'param n' >p.dx; dimexpr sizes p.dx --trust-declared",
+     "p.dx is not an ONNX model, which --trust-declared needs"},
+    {halving, "dimexpr compile m --emit onnx -o ./m && dimexpr run m --in 6", "y = [3, 2]\n[0]"},
+    {halving, "dimexpr compile m --emit onnx -o - 1<>m && dimexpr run m --in 6", "y = [3, 2]\n[0]"},
+    {halving, "dimexpr compile m --emit onnx -o absent/o", "cannot write absent/o: No such file"},
     {counting, "dimexpr run m --in 6 --set NonZero_1=4", "y = [1, 4]\n"},
     {"in x: f32[n], sr: i64[]; y = Range(0, Div(sr, 100), 1); out y",
      "dimexpr check m | dimexpr run - --in 1 --in '[]' --set sr=16000", "y = [160]\n[0]"},

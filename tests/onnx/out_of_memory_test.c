@@ -16,6 +16,8 @@ static const char *const models[] = {
     "= Novel(z); out y, w",
     "in x: f32[n]; y = If(Greater(Size(x), 8), then_branch={a = Reshape(x, [-1, 2]); out a},"
     "else_branch={a = my.Op(x); out a}); z = Flatten(y); out z",
+    "in x: f32[n, 2], _1: i64[1]; s = Shape(x); z = Tile(s, i64[1](2)); y = If(false, then_branch={"
+    "a = Squeeze(x, [1]); out a}, else_branch={a = Neg(x); out a}); out y, z",
     "function F(a) { b = Relu(a); out b }; in x: f32[n]; s = Loop(Size(x), true, SequenceEmpty(), "
     "body={"
     "in i, c, a; e = SequenceInsert(a, my.F(x)); out c, e}); y = ConcatFromSequence(s, axis=0); "

@@ -21,6 +21,8 @@ static const struct {
     {"\x08\x08", "the model has no graph", true},
     {"\x08\x08\x3A\x7F\x0A", "cut short: it has 5 bytes, and should have at least 131", true},
     {"\x08\x08\x3A\x02\x0A\x7F\x11zzzzzzzz\x15zzzz", "the model is damaged", true},
+    {"\x08\x08\x3A\x02\x10\x01\x3A\x02\x10\x01",
+     "it gives a graph, a tensor or a type in two parts", true},
     {"\x08\x08\x0B", "the model is damaged", true},
     {"\x08\x08\x3A\xFF\xFF\xFF\xFF\x7F", "the model is damaged", true},
     {"\x08\x08\x42\x02\x10\x11\x3A\x0B\x0A\x09\x22\x02If\x2A\x03\x32\x01\x0B",
@@ -209,6 +211,28 @@ START_TEST(made_up_names_avoid_the_models)
 }
 END_TEST
 
+START_TEST(the_last_import_of_a_domain_counts)
+{
+    bytes file = model_from_text("opset 9; in x: f32[n]; y, i = TopK(x, [2]); out y");
+    static const char import[] = "\x42\x0B\x0A\x07"
+                                 "ai.onnx\x10\x63";
+
+    file.data = realloc(file.data, file.size + sizeof import);
+    memcpy(file.data + file.size, import, sizeof import);
+    file.size += strlen(import);
+    ck_assert(load_bytes(file) && infer(0));
+    ck_assert_ptr_nonnull(strstr(dx_onnx_warning(model, 0).data, "opset 99"));
+}
+END_TEST
+
+START_TEST(a_default_attribute_may_be_a_graph)
+{
+    read_model("function F(a, branch={k = Constant(value_ints=[1, 2, 3]); out k}) {"
+               "b = If(a, then_branch=@branch, else_branch=@branch); out b }; y = my.F(true)");
+    ck_assert_str_eq(printed(tensor_named("y").shape), "[3]");
+}
+END_TEST
+
 START_TEST(a_long_name_is_cut_in_a_message)
 {
     length = 0;
@@ -232,5 +256,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_graph_in_reverse_is_sorted);
     tcase_add_loop_test(tests, a_name_stays_text, 0, COUNT(names));
     tcase_add_test(tests, made_up_names_avoid_the_models);
+    tcase_add_test(tests, the_last_import_of_a_domain_counts);
+    tcase_add_test(tests, a_default_attribute_may_be_a_graph);
     tcase_add_test(tests, a_long_name_is_cut_in_a_message);
 }
