@@ -110,35 +110,27 @@ static bool append_to_file(void *stream, const void *part, size_t size)
     return fwrite(part, 1, size, stream) == size;
 }
 
-/* Long enough to be taken for a weight in a mapped file, which must not keep it from being read. */
-static char long_name[1 << 16];
-
-static bytes model_with_long_name(void)
-{
-    static char text[2 * sizeof long_name];
-
-    memset(long_name, 'y', sizeof long_name - 1);
-    snprintf(text, sizeof text, "in x: f32[n]; %s = Neg(x)", long_name);
-    return model_from_text(text);
-}
+/* The key and the length of a doc_string that is as long as a weight, and then its bytes. */
+static const char long_field[4 + (1 << 16)] = "\x32\x80\x80\x04";
 
 START_TEST(a_file_is_opened_and_streamed)
 {
     char path[] = "/tmp/dimexpr-XXXXXX", copy[] = "/tmp/dimexpr-XXXXXX";
     FILE *original = fdopen(mkstemp(path), "wb"), *written = fdopen(mkstemp(copy), "wb");
-    bytes file = model_with_long_name();
+    bytes file = model_from_text("in x: f32[n]; y = Neg(x)");
 
-    ck_assert(append_to_file(original, file.data, file.size) && fclose(original) == 0);
+    ck_assert(append_to_file(original, file.data, file.size));
+    ck_assert(append_to_file(original, long_field, sizeof long_field) && fclose(original) == 0);
     free(file.data);
     model = dx_onnx_open(path, NULL, &failure);
-    ck_assert(infer(0) && dx_onnx_stream(model, append_to_file, written, NULL) > file.size);
+    ck_assert(infer(0) && dx_onnx_stream(model, append_to_file, written, NULL) > file.size + sizeof long_field);
     ck_assert(fclose(written) == 0 && rename(copy, path) == 0);
     drop_model();
     close_fixture();
     open_fixture();
     model = dx_onnx_open(path, NULL, &failure);
     ck_assert(unlink(path) == 0 && infer(0));
-    ck_assert_str_eq(printed(tensor_named(long_name).shape), "[n]");
+    ck_assert_str_eq(printed(tensor_named("y").shape), "[n]");
 }
 END_TEST
 

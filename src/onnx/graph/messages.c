@@ -1,6 +1,6 @@
 #include "onnx/graph/messages.h"
 
-static _Noreturn void fail_for_damage(const dxo_decoder *decoder)
+_Noreturn void dxo_fail_for_damage(const dxo_decoder *decoder)
 {
     dxo_arena *arena = decoder->arena;
 
@@ -10,15 +10,6 @@ static _Noreturn void fail_for_damage(const dxo_decoder *decoder)
                  dxo_describe_node(arena, decoder->owner).data);
     dxo_fail(arena->trap, DX_ERROR_FORMAT,
              "the model is damaged: its bytes do not decode as protobuf");
-}
-
-bool dxo_take_field(const dxo_decoder *decoder, dx_text *rest, dxo_field *field)
-{
-    if (rest->length == 0)
-        return false;
-    if (!dxo_next_field(rest, field))
-        fail_for_damage(decoder);
-    return true;
 }
 
 bool dxo_take_bytes(const dxo_decoder *decoder, dx_text *rest, uint32_t key, dx_text *bytes)
@@ -70,7 +61,7 @@ static dx_dims decode_numbers(const dxo_decoder *decoder, dx_text message, uint3
     while (dxo_next_number(&counter, &(uint64_t){0}))
         count++;
     if (counter.rest.length > 0 || counter.packed.length > 0)
-        fail_for_damage(decoder);
+        dxo_fail_for_damage(decoder);
 
     uint64_t *numbers = DXO_NEW(decoder->arena, uint64_t, count);
     for (size_t i = 0; i < count; i++)

@@ -10,8 +10,17 @@ typedef struct dxo_decoder {
     const dxo_node *owner; /* of the subgraph that is being decoded, for an error to name */
 } dxo_decoder;
 
+DX_COLD _Noreturn void dxo_fail_for_damage(const dxo_decoder *decoder);
+
 /* dxo_next_field, which fails at damage. */
-bool dxo_take_field(const dxo_decoder *decoder, dx_text *rest, dxo_field *field);
+static DX_INLINE bool dxo_take_field(const dxo_decoder *decoder, dx_text *rest, dxo_field *field)
+{
+    if (rest->length == 0)
+        return false;
+    if (!dxo_next_field(rest, field))
+        dxo_fail_for_damage(decoder);
+    return true;
+}
 
 /* The same for the next field that has this key. */
 bool dxo_take_bytes(const dxo_decoder *decoder, dx_text *rest, uint32_t key, dx_text *bytes);

@@ -44,7 +44,7 @@ static dx_text after(dx_text bytes, size_t count)
     return (dx_text){bytes.data + count, bytes.length - count};
 }
 
-bool dxo_next_field(dx_text *rest, dxo_field *field)
+bool dxo_next_field_slowly(dx_text *rest, dxo_field *field)
 {
     uint64_t key;
 

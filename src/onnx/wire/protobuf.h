@@ -16,8 +16,25 @@ typedef struct dxo_field {
     uint64_t size; /* with its key. If it is cut short, the least that it needs; 0 if no field. */
 } dxo_field;
 
+bool dxo_next_field_slowly(dx_text *rest, dxo_field *field);
+
 /* Takes the first field off a message. False at its end, and at damage, which stays in `rest`. */
-bool dxo_next_field(dx_text *rest, dxo_field *field);
+static inline bool dxo_next_field(dx_text *rest, dxo_field *field)
+{
+    const unsigned char *head = (const unsigned char *)rest->data;
+
+    /* Most are a key of one byte, and then a varint or a length of one byte. */
+    if (rest->length < 2 || head[0] < DXO_KEY(1, 0) || head[1] >= 0x80 ||
+        (head[0] & (0x80 | (7 & ~DXO_BYTES))) != 0)
+        return dxo_next_field_slowly(rest, field);
+
+    size_t length = head[0] & DXO_BYTES ? head[1] : 0;
+    *field = (dxo_field){head[0], head[1], {rest->data + 2, length}, 2 + length};
+    if (2 + length > rest->length)
+        return false;
+    *rest = (dx_text){rest->data + 2 + length, rest->length - 2 - length};
+    return true;
+}
 
 /* The numbers of a repeated field, packed or not. `key` is that of one that is not packed. */
 typedef struct dxo_number_reader {
