@@ -105,7 +105,9 @@ def cut(g, x, rank):
 
 def pad(g, x, rank):
     mode = g.rng.choice(['"constant"', '"constant"', '"edge"', '"reflect"'])
-    return g.emit("Pad", x, g.ints(g.rng.randint(0, 1), 1), '""', g.ints(g.axis(x)), mode=mode), rank
+    return g.emit(
+        "Pad", x, g.ints(g.rng.randint(0, 1), 1), '""', g.ints(g.axis(x)), mode=mode
+    ), rank
 
 
 def reshape(g, x, rank):
@@ -127,7 +129,9 @@ def reduce(g, x, rank):
 
 
 def tile(g, x, rank):
-    return g.emit("Tile", x, g.emit("Concat", g.ints(*[1] * (rank - 1)), g.size_vector(), axis=0)), rank
+    return g.emit(
+        "Tile", x, g.emit("Concat", g.ints(*[1] * (rank - 1)), g.size_vector(), axis=0)
+    ), rank
 
 
 def gather(g, x, rank):

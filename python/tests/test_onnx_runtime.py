@@ -55,7 +55,9 @@ def feeds_for(seed, inputs):
         named = {axis: rng.randint(1, 5) for axis in ("a", "b", "c", '"a + 1"')}
         named |= {"1": 1, "2": 2, "3": 3}
         yield {
-            name: numbers.integers(-2, 3, [named.get(a) or rng.randint(1, 4) for a in axes]).astype("f")
+            name: numbers.integers(-2, 3, [named.get(a) or rng.randint(1, 4) for a in axes]).astype(
+                "f"
+            )
             for name, axes in inputs.items()
         }
 
@@ -105,7 +107,9 @@ def check_declarations(graph, arrays, where):
                 if axis.HasField("dim_value"):
                     assert axis.dim_value == size, f"{declared.name}: {where}"
                 elif axis.dim_param:
-                    assert named.setdefault(axis.dim_param, size) == size, f"{declared.name}: {where}"
+                    assert named.setdefault(axis.dim_param, size) == size, (
+                        f"{declared.name}: {where}"
+                    )
 
 
 def compare_annotated(seed, tally):

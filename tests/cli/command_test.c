@@ -61,7 +61,7 @@ static const text_row arguments[] = {
     {shell, "dimexpr eval 1 --input 3", USAGE("unknown option '--input'")},
     {shell, "dimexpr eval 1 --in", USAGE("--in needs a value")},
     {shell, "dimexpr check model.dx --in 3",
-     USAGE("check does not take --in, only --given, --all")},
+     USAGE("check does not take --in, only --given, --all, --rule, --trust-declared")},
     {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
     {shell, "dimexpr compile model.dx -o model.dx",
      USAGE("-o model.dx would overwrite the file that is compiled")},

@@ -123,7 +123,8 @@ START_TEST(a_file_is_opened_and_streamed)
     ck_assert(append_to_file(original, long_field, sizeof long_field) && fclose(original) == 0);
     free(file.data);
     model = dx_onnx_open(path, NULL, &failure);
-    ck_assert(infer(0) && dx_onnx_stream(model, append_to_file, written, NULL) > file.size + sizeof long_field);
+    ck_assert(infer(0) &&
+              dx_onnx_stream(model, append_to_file, written, NULL) > file.size + sizeof long_field);
     ck_assert(fclose(written) == 0 && rename(copy, path) == 0);
     drop_model();
     close_fixture();
