@@ -8,19 +8,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include" / "dimexpr"
+PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 
 
 def read_architecture() -> dict[str, list[str]]:
     """The folders that each one builds on, from the table in docs/architecture.md."""
-    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     table: dict[str, list[str]] = {}
-    for folder, below in re.findall(r"^\|[^|]*`src/(\w+)/` \|[^|]*\|([^|]*)\|$", page, re.M):
+    for folder, below in re.findall(r"^\|[^|]*`src/(\w+)/` \|[^|]*\|([^|]*)\|$", PAGE, re.M):
         named = [word for word in re.findall(r"\w+", below) if word in table]
         table[folder] = list(table) if "all above" in below else named
     return table
 
 
 BUILDS_ON = read_architecture()
+ONNX_FOLDERS = re.findall(r"^\| `onnx/(\w+)/` \|", PAGE, re.M)  # lowest first
 
 
 def reach(folder: str) -> set[str]:
@@ -56,6 +57,16 @@ class Includes(unittest.TestCase):
         for folder, path, name in all_includes():
             forbidden = {*BUILDS_ON, ".."} - reach(folder)
             self.assertNotIn(name.split("/")[0], forbidden, f"{path} includes {name}")
+
+    def test_the_onnx_folders_stack(self) -> None:
+        self.assertEqual({path.name for path in ROOT.glob("src/onnx/*")}, set(ONNX_FOLDERS))
+        for folder, path, name in all_includes():
+            if folder == "onnx" and name.startswith("onnx/"):
+                allowed = ONNX_FOLDERS[: ONNX_FOLDERS.index(path.parts[2]) + 1]
+                self.assertIn(name.split("/")[1], allowed, f"{path} includes {name}")
+                is_protobuf = name.startswith("onnx/wire/") or name.endswith("/schema.h")
+                if path.parts[2] in ("values", "engine", "rules"):
+                    self.assertFalse(is_protobuf, f"{path} includes {name}")
 
     def test_the_runtime_sees_only_its_public_headers(self) -> None:
         allowed = public_headers(PUBLIC / "runtime.h")
