@@ -4,6 +4,7 @@
 worse than stock: wrong where stock is not, or refusing where stock is right.
 """
 
+import importlib
 import itertools
 import json
 import linecache
@@ -249,9 +250,8 @@ def grade_shapes(shapes, exported, point, expected):
 
 def grade_compile(program, backend, calls, expected, *, is_ours):
     torch.compiler.reset()
-    compiled = torch.compile(
-        program.module(), backend=backend, dynamic=program.seed % 2 == 0 or None
-    )
+    is_dynamic = backend == "inductor" or program.seed % 2 == 0
+    compiled = torch.compile(program.module(), backend=backend, dynamic=is_dynamic or None)
     with dimexpr.torch.enabled() if is_ours else nullcontext():
         return {
             (f"call {index}", point): grade(outcome(compiled, point), expected[point])
@@ -288,39 +288,42 @@ def compare(program, mode, tally):
     ]
 
 
-def grade_on_inductor(seeds, is_ours):
-    """Ours fills the disk cache in the order of the calls. Stock then reads it from the last."""
-    for seed in seeds:
-        program = Program(seed)
-        calls, expected = program.calls()[: 3 if is_ours else None], expected_of(program)
-        if not is_ours:
-            calls.reverse()
-        grades = grade_compile(program, "inductor", calls, expected, is_ours=is_ours)
-        for (_, point), result in grades.items():
-            if result != (RIGHT if expected[point] else REFUSED):
-                yield seed, point, result
+def grade_on_inductor(role, seeds):
+    """A writer fills the disk cache. The reader is stock PyTorch, and never compiles."""
+    if role == "reader":
+        importlib.import_module("torch._inductor.compile_fx").fx_codegen_and_compile = None
+    for program in map(Program, seeds):
+        expected, calls = expected_of(program), program.calls()
+        for points in [[point] for point in calls] if role == "reader" else [calls[:2]]:
+            grades = grade_compile(program, "inductor", points, expected, is_ours=role == "ours")
+            for (_, point), result in grades.items():
+                is_fine = result == REFUSED and (role == "reader" or not expected[point])
+                yield program.seed, point, "fine" if is_fine else result
 
 
-def compare_on_inductor(seeds):
-    """Each side has a process of its own. A fault counts unless stock has it with a clean cache."""
+def compare_on_inductor(seeds, tally):
+    """The calls that go wrong with our cache, and not with stock's. Each role is a process."""
 
-    def faults(folder, side, seeds):
-        command = [sys.executable, "-W", "ignore", __file__, "child", side, *map(str, seeds)]
-        environment = {**os.environ, "TORCHINDUCTOR_CACHE_DIR": folder}
-        lines = subprocess.check_output(command, env=environment, text=True).splitlines()
-        return {(seed, tuple(point), result) for seed, point, result in map(json.loads, lines)}
+    def faults(writer, seeds):
+        with tempfile.TemporaryDirectory() as cache:
+            for role in (writer, "reader"):
+                command = [sys.executable, "-W", "ignore", __file__, role, *map(str, seeds)]
+                environment = {**os.environ, "TORCHINDUCTOR_CACHE_DIR": cache}
+                lines = subprocess.check_output(command, env=environment, text=True).splitlines()
+                for seed, point, result in map(json.loads, lines):
+                    tally[role, result] += 1
+                    if result in (WRONG, REFUSED):
+                        yield seed, role == "reader", tuple(point), result
 
-    with tempfile.TemporaryDirectory() as shared, tempfile.TemporaryDirectory() as clean:
-        found = faults(shared, "ours", seeds) | faults(shared, "stock", seeds)
-        suspects = sorted({seed for seed, _, _ in found})
-        return sorted(found - faults(clean, "stock", suspects)) if found else []
+    found = set(faults("ours", seeds))
+    return sorted(found - set(faults("stock", {seed for seed, *_ in found}))) if found else []
 
 
 def main(first, count, *modes):
     seeds, tally, worse = range(int(first), int(first) + int(count)), Counter(), 0
     if modes == ("inductor",):
-        faults = compare_on_inductor(seeds)
-        print(*faults, f"{len(faults)} calls of {count} programs are worse than stock", sep="\n")
+        faults = compare_on_inductor(seeds, tally)
+        print(*faults, f"{len(faults)} calls are worse than stock; {dict(tally)}", sep="\n")
         return bool(faults)
     for program in map(Program, seeds):
         if faults := [fault for mode in modes or MODES for fault in compare(program, mode, tally)]:
@@ -334,8 +337,8 @@ def main(first, count, *modes):
 if __name__ == "__main__":
     logging.disable()
     torch.set_num_threads(1)
-    if sys.argv[1] == "child":
-        for fault in grade_on_inductor(map(int, sys.argv[3:]), sys.argv[2] == "ours"):
-            print(json.dumps(fault))
+    if sys.argv[1] in ("ours", "stock", "reader"):
+        for row in grade_on_inductor(sys.argv[1], map(int, sys.argv[2:])):
+            print(json.dumps(row))
     else:
         sys.exit(main(*sys.argv[1:]))
