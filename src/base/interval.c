@@ -19,6 +19,7 @@ dx_interval dx_interval_multiply(dx_interval a, dx_interval b)
 
 dx_interval dx_interval_unscale(dx_interval a, int64_t factor)
 {
+    DX_ASSERT(factor != 0);
     if (factor == INT64_MIN)
         return DX_ANY_INTEGER;
     if (factor < 0) {
@@ -31,12 +32,13 @@ dx_interval dx_interval_unscale(dx_interval a, int64_t factor)
                          a.high == INT64_MAX ? INT64_MAX : dx_floor_quotient(a.high, factor)};
 }
 
-/* `a // b` for the values of `b` from 1 up; it has some. */
+/* `a // b` for the values of `b` from 1 up. */
 static dx_interval divide_by_positive(dx_interval a, dx_interval b)
 {
     int64_t least = dx_greater(b.low, 1);
     dx_interval result = DX_ANY_INTEGER;
 
+    DX_ASSERT(b.high >= 1);
     if (a.low >= 0)
         result.low = b.high == INT64_MAX ? 0 : a.low / b.high;
     else if (a.low != INT64_MIN)
@@ -68,16 +70,16 @@ dx_interval dx_interval_mod(dx_interval a, dx_interval b)
     return result;
 }
 
-/* For a base that is not negative. */
 static int64_t saturated_power(int64_t base, int64_t exponent)
 {
+    DX_ASSERT(base >= 0);
     int64_t power;
     return dx_checked_pow(base, exponent, &power) == DX_OK ? power : INT64_MAX;
 }
 
-/* For a base that is not negative, and an exponent that is not either. */
 static dx_interval raise_sizes(dx_interval base, dx_interval exponent)
 {
+    DX_ASSERT(base.low >= 0 && exponent.low >= 0);
     return (dx_interval){saturated_power(base.low, base.low == 0 ? exponent.high : exponent.low),
                          saturated_power(base.high, base.high == 0 ? exponent.low : exponent.high)};
 }

@@ -97,7 +97,7 @@ static inline dx_interval dx_interval_scale(dx_interval a, int64_t factor)
 
 dx_interval dx_interval_multiply(dx_interval a, dx_interval b);
 
-/* The values of `x` where `factor * x` is in `a`; `factor` is not 0. */
+/* The values of `x` where `factor * x` is in `a`. */
 dx_interval dx_interval_unscale(dx_interval a, int64_t factor);
 
 /* These hold where the operation has a value. */

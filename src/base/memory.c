@@ -23,6 +23,7 @@ static void *reallocate_with_libc(void *state, void *block, size_t old_size, siz
 
 dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error)
 {
+    DX_ASSERT(error);
     dx_allocator libc = {reallocate_with_libc, NULL};
     return (dx_memory){
         .allocator = allocator ? *allocator : libc, .limit = SIZE_MAX, .error = error};

@@ -18,7 +18,7 @@ typedef struct dx_memory {
     uint32_t spare_room;
 } dx_memory;
 
-/* `allocator` may be NULL; `error` may not. There is no limit at first. */
+/* `allocator` may be NULL. There is no limit at first. */
 dx_memory dx_memory_on(const dx_allocator *allocator, dx_error *error);
 
 /* As dx_allocator's function. */

@@ -1,7 +1,10 @@
 #include "base/utf8.h"
 
+#include "base/compiler.h"
+
 size_t dx_character_length(dx_text text)
 {
+    DX_ASSERT(text.length > 0);
     static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text.data;
     size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;

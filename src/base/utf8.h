@@ -4,7 +4,7 @@
 
 #include <dimexpr/core.h>
 
-/* The bytes of the UTF-8 character that starts the text, which is not empty; 0 if none does. */
+/* The bytes of the UTF-8 character that starts the text; 0 if none does. */
 size_t dx_character_length(dx_text text);
 
 static inline bool dx_continues_character(int byte)

@@ -54,6 +54,7 @@ static bool is_among_c_words(const char *words, dx_text name)
 
 bool dx_is_taken_in_c(dx_text name)
 {
+    DX_ASSERT(name.length > 0);
     char last = name.data[name.length - 1];
 
     return is_among_c_words(c_words, name) || is_among_c_words(c_math_words, name) ||
@@ -103,5 +104,6 @@ void dx_emit(dx_emitter *e, const char *format, ...)
     va_start(arguments, format);
     dx_write_arguments(&writer, format, arguments);
     va_end(arguments);
+    DX_ASSERT(writer.length < sizeof code);
     dx_emit_code(e, code);
 }

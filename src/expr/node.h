@@ -158,9 +158,10 @@ static inline const void *dx_node_payload(const dx_context *cx, dx_id id)
     return payload;
 }
 
-/* Of a list. They never move. */
+/* A list's elements never move. */
 static inline const dx_id *dx_node_elements(const dx_context *cx, dx_id id)
 {
+    DX_ASSERT(dx_is_list_kind(dx_node_kind(cx, id)));
     return dx_node_payload(cx, id);
 }
 
@@ -170,9 +171,10 @@ static inline const dx_id *dx_node_operands(const dx_context *cx, dx_id id)
     return dx_is_list_kind(dx_node_kind(cx, id)) ? dx_node_elements(cx, id) : cx->nodes[id].words;
 }
 
-/* An operand or a list's element; `index` is below dx_node_count. */
+/* An operand or a list's element. */
 static inline dx_id dx_node_operand(const dx_context *cx, dx_id id, uint32_t index)
 {
+    DX_ASSERT(index < dx_node_count(cx, id) || id == 0);
     return dx_is_list_kind(dx_node_kind(cx, id)) ? dx_node_elements(cx, id)[index]
                                                  : cx->nodes[id].words[index];
 }

@@ -115,9 +115,10 @@ static void write_opening(dx_writer *writer, const dx_operator *row)
         dx_write(writer, "[");
 }
 
-/* What stands before operand `index`, which is not the first. */
+/* What stands before operand `index`. */
 static void write_separator(dx_writer *writer, const dx_operator *row, uint32_t index)
 {
+    DX_ASSERT(index > 0);
     if (row->notation >= DX_AS_CALL) {
         dx_write(writer, ", ");
         return;

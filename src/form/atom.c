@@ -139,8 +139,10 @@ static dx_atom *intern_atom(dx_workspace *workspace, const dx_atom_pattern *patt
         return NULL;
     if (pattern->factors) {
         atom->factors = memcpy(atom + 1, pattern->factors, parts_size);
-        for (uint32_t i = 0; i < atom->count; i++)
+        for (uint32_t i = 0; i < atom->count; i++) {
+            DX_ASSERT(atom->factors[i]->kind != DX_ATOM_PRODUCT);
             include_part(atom, atom->factors[i]);
+        }
     } else {
         atom->operands = memcpy(atom + 1, pattern->operands, parts_size);
         describe_compound(atom);
@@ -170,6 +172,7 @@ const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom_pattern 
 {
     uint64_t hash = dx_mix(pattern->kind, pattern->operation);
 
+    DX_ASSERT(pattern->kind != DX_ATOM_MINIMUM || pattern->count >= 2);
     for (uint32_t i = 0; i < pattern->count; i++) {
         if (!pattern->operands[i])
             return NULL;
@@ -178,6 +181,7 @@ const dx_polynomial *dx_compound(dx_workspace *workspace, const dx_atom_pattern 
     if (pattern->condition)
         hash = dx_mix(hash, pattern->condition->hash);
     dx_atom *atom = intern_atom(workspace, pattern, hash);
+    DX_ASSERT(!atom || dx_constant_divisor(atom) == 0 || dx_constant_divisor(atom) >= 2);
     if (!atom || atom->depth > 2 * DX_MAX_DEPTH)
         return NULL;
     dx_interval range = dx_atom_range(workspace, atom);

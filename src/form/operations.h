@@ -125,6 +125,7 @@ static inline dx_polynomial *dx_polynomial_new(dx_workspace *workspace, int64_t 
 
 static inline void dx_append_term(dx_polynomial *p, int64_t coefficient, dx_atom *atom)
 {
+    DX_ASSERT(coefficient != INT64_MIN);
     if (coefficient != 0)
         p->terms[p->count++] = (dx_term){coefficient, atom};
 }
@@ -143,6 +144,7 @@ static inline bool dx_is_lone_atom(const dx_polynomial *p)
 
 static inline dx_term dx_leading_term(const dx_polynomial *p)
 {
+    DX_ASSERT(p->count > 0);
     return p->terms[p->count - 1];
 }
 
@@ -183,7 +185,7 @@ const dx_polynomial *dx_without_term(dx_workspace *workspace, const dx_polynomia
 
 /* These three return a `q` and set `*rest` so that `p == q * divisor + rest`. */
 
-/* Takes the terms that the divisor, which is positive, divides. The constant stays in `*rest`. */
+/* Takes the terms that the divisor divides. The constant stays in `*rest`. */
 const dx_polynomial *dx_take_multiples(dx_workspace *workspace, const dx_polynomial *p,
                                        int64_t divisor, const dx_polynomial **rest);
 const dx_polynomial *dx_collect(dx_workspace *workspace, const dx_polynomial *p, dx_atom *divisor,

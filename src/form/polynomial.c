@@ -243,6 +243,7 @@ const dx_polynomial *dx_take_multiples(dx_workspace *workspace, const dx_polynom
 {
     dx_polynomial *others, *quotient = begin_split(workspace, p, &others);
 
+    DX_ASSERT(divisor > 0);
     *rest = others;
     if (!others)
         return NULL;

@@ -185,11 +185,11 @@ static residue_pattern pattern_of(const dx_set_search *search, const dx_periodic
     return pattern;
 }
 
-/* Of a set that is not empty. */
 static dx_interval hull_of(const dx_periodic_set *set)
 {
     dx_interval hull = {INT64_MAX, INT64_MIN};
 
+    DX_ASSERT(set->pieces.count > 0);
     for (uint32_t i = 0; i < set->pieces.count; i++)
         hull = dx_interval_hull(
             hull, (dx_interval){set->pieces.items[i].first, set->pieces.items[i].last});
@@ -304,7 +304,7 @@ static int64_t last_irregular_value(const dx_periodic_set *set, dx_interval hull
     return value;
 }
 
-/* Spells a set that is not empty, as at most this many alternatives. */
+/* Spells a set as at most this many alternatives. */
 static dx_id spell_parts(const dx_set_search *search, const dx_periodic_set *set, int alternatives)
 {
     dx_context *cx = search->cx;

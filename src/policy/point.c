@@ -8,6 +8,7 @@
 
 void dx_open_point(dx_partial_point *point, dx_scope *scope)
 {
+    DX_ASSERT(scope->open_calls > 0);
     *point = (dx_partial_point){.scope = scope, .arena = dx_arena_on(&scope->cx->memory)};
     point->tape = (dx_tape){.cx = scope->cx, .arena = &point->arena};
 }

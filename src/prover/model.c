@@ -65,7 +65,6 @@ static bool value_of_sum(dx_search *search, dx_view view, const dx_polynomial *p
     return true;
 }
 
-/* Of a product, quotient, minimum or other operation. */
 static bool fold_parts(dx_search *search, dx_view view, const dx_atom *atom, int64_t *value)
 {
     dx_kind kind = atom->kind == DX_ATOM_PRODUCT    ? DX_KIND_MUL
@@ -74,6 +73,7 @@ static bool fold_parts(dx_search *search, dx_view view, const dx_atom *atom, int
                                                     : atom->operation;
     int64_t part;
 
+    DX_ASSERT(atom->count > 0 && atom->kind != DX_ATOM_CHOICE);
     for (uint32_t i = 0; i < atom->count; i++) {
         if (atom->kind == DX_ATOM_PRODUCT ? !value_of_atom(search, view, atom->factors[i], &part)
                                           : !value_of_sum(search, view, atom->operands[i], &part))

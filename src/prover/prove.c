@@ -222,6 +222,7 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
     dx_id lowered = dx_lower_node(scope, condition);
     open_question question;
 
+    DX_ASSERT(proof->truth == DX_UNKNOWN && proof->count == 0);
     if (!lowered)
         return;
     witness_finder finder = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};

@@ -22,7 +22,7 @@ enum {
  * DX_UNKNOWN. An answer that costs nothing may come though it was not tried. */
 dx_truth dx_decide_lowered(dx_scope *scope, dx_id condition, unsigned tries);
 
-/* dx_prove for an admitted condition. `proof` starts zeroed. */
+/* dx_prove for an admitted condition. */
 void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof);
 
 /* Bounds of a number wherever it has a value. */

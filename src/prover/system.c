@@ -128,6 +128,7 @@ static bool insert_constraint(dx_system *system, const dx_row *row)
     dx_constraint *constraint = DX_NEW(&system->arena, dx_constraint, 1);
     dx_occurrence *occurrences = DX_NEW(&system->arena, dx_occurrence, row->count);
 
+    DX_ASSERT(row->cells[row->count - 1].coefficient > 0);
     if (!constraint || !occurrences)
         return false;
     *constraint = (dx_constraint){*row, DX_STILL_LIVE, system->latest, *chain};

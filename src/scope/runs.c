@@ -59,6 +59,7 @@ dx_id dx_consequence_of_equal_runs(dx_scope *scope, dx_id are_equal)
     dx_id length = dx_length_of_run(scope, a), product = dx_product_of_run(cx, a);
     dx_id same_length = dx_make_binary(cx, DX_KIND_EQ, length, dx_length_of_run(scope, b));
 
+    DX_ASSERT(dx_node_kind(cx, are_equal) == DX_KIND_LIST_EQ);
     return dx_make_binary(cx, DX_KIND_AND, same_length,
                           dx_make_binary(cx, DX_KIND_EQ, product, dx_product_of_run(cx, b)));
 }

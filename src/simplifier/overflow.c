@@ -147,6 +147,7 @@ static bool is_bounded_by(dx_overflow_check *check, int sign, const dx_polynomia
 
 static bool fits_on_side(dx_overflow_check *check, int sign, const dx_polynomial *p)
 {
+    DX_ASSERT(check->mark != 0 && check->fitting_count <= DX_MOST_FITTING_VALUES);
     if (reach_of_polynomial(check, sign, p) <= reach_of_int64(sign))
         return true;
     dx_interval range = dx_polynomial_range(check->workspace, p);

@@ -17,9 +17,8 @@
 typedef struct dx_overflow_check {
     dx_workspace *workspace;
     dx_headroom headroom;
-    uint32_t mark; /* not 0; a spelling with this as its `safe_for` needs no check */
-    const dx_polynomial *
-        *fitting; /* values that are known to fit: DX_MOST_FITTING_VALUES at most */
+    uint32_t mark;                 /* a spelling with this as its `safe_for` needs no check */
+    const dx_polynomial **fitting; /* values that are known to fit */
     uint32_t fitting_count;
     int fuel;
 } dx_overflow_check;

@@ -106,9 +106,9 @@ static bool is_polynomial_step(const dx_context *cx, dx_id node)
            kind == DX_KIND_CONSTANT;
 }
 
-/* Of a small tree. */
 static bool has_polynomial_operands(const dx_context *cx, dx_id node)
 {
+    DX_ASSERT(dx_is_small_tree(cx, node, DX_SMALL_CONDITION));
     for (uint32_t i = 0; i < dx_node_count(cx, node) && !dx_is_variable(cx, node); i++) {
         dx_id operand = dx_node_operand(cx, node, i);
         if (!is_polynomial_step(cx, operand) || !has_polynomial_operands(cx, operand))

@@ -4,14 +4,16 @@
 #include "form/normalize.h"
 #include "simplifier/simplify.h"
 
-/* Of a node with a variable, whose operands' heights are known. */
 static void note_height(dx_scope *scope, dx_id node)
 {
     const dx_id *operands = dx_node_operands(scope->cx, node);
     uint32_t height = 0;
 
+    DX_ASSERT(dx_node_has(scope->cx, node, DX_HAS_VARIABLE));
     for (uint32_t i = 0, count = dx_node_count(scope->cx, node); i < count; i++) {
         uint32_t below = dx_map_get(&scope->heights, operands[i]);
+        DX_ASSERT(below > 0 || !dx_node_has(scope->cx, operands[i], DX_HAS_VARIABLE) ||
+                  dx_failed(scope->cx));
         height = below > height ? below : height;
     }
     dx_map_set(&scope->arena, &scope->heights, node, height + 1);
@@ -112,9 +114,9 @@ static bool has_summary(const dx_scope *scope, dx_id node)
     return dx_map_get_index(&scope->summary_of, node) != DX_NO_INDEX;
 }
 
-/* Of a node that has one. */
 static const dx_summary *find_summary(const dx_scope *scope, dx_id node)
 {
+    DX_ASSERT(has_summary(scope, node));
     return &scope->summaries.items[dx_map_get_index(&scope->summary_of, node)];
 }
 
@@ -180,7 +182,6 @@ static void note_read(dx_scope *scope, dx_id node)
         dx_map_set(&scope->arena, &scope->is_in_summary, node, true);
 }
 
-/* Of a node whose operands are noted. */
 static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_id node)
 {
     dx_context *cx = scope->cx;
@@ -191,6 +192,7 @@ static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_i
 
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = dx_map_get_index(&window->index_of, dx_node_operand(cx, node, i));
+        DX_ASSERT(index != DX_NO_INDEX);
         const rough_step *below = &window->steps.items[index];
         operands[i] = below->rebuilt;
         ranges[i] = below->range;
@@ -274,7 +276,6 @@ static bool is_worth_algebra(uint32_t futile_windows)
     return futile_windows <= 2 || futile_windows == tried;
 }
 
-/* The height of a summary is always known, as step_roughly needs. */
 static void keep_summary(dx_scope *scope, rough_window *window, dx_id node, dx_ids edge)
 {
     dx_summary summary = summarize_roughly(scope, window, node, edge);
