@@ -168,7 +168,6 @@ dx_id dx_make(dx_context *cx, dx_kind kind, const dx_id *operands, size_t count)
     for (size_t i = 0; i < DX_COUNT(node.words) && i < count; i++) {
         if (!operands[i])
             return 0;
-        DX_ASSERT(operands[i] < cx->node_count);
         node.words[i] = operands[i];
         node.hash = dx_mix(node.hash, cx->nodes[operands[i]].hash);
     }

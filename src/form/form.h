@@ -145,7 +145,7 @@ struct dx_workspace {
 
     /* What is read in place of a node: another, or the list `[low, high]` of its range. See
      * simplifier/summary.h. */
-    dx_map summaries, is_in_window;
+    dx_map summaries, is_in_segment;
 
     /* The best spelling known of each polynomial: see simplifier/spell.h. */
     DX_VECTOR(struct dx_best_spelling) best_spellings;

@@ -74,23 +74,23 @@ enum {
 
 /* Heights, in nodes, for the summaries of a tall expression: see simplifier/summary.h. */
 enum {
-    DX_LOWEST_WINDOWED = 256,
+    DX_LOWEST_SEGMENTED = 256,
     DX_LOWEST_SUMMARIZED = 64,
-    DX_BAND = 32,                 /* windows end at its multiples, and are one to two of it tall */
-    DX_WIDEST_EDGE = 4,           /* nodes that a window may end on */
+    DX_BAND = 32,                 /* segments end at its multiples, and are one to two of it tall */
+    DX_WIDEST_EDGE = 4,           /* nodes that a segment may end on */
     DX_MOST_FOLLOWED_BOUNDS = 32, /* of data-dependent sizes, before the rest are summarized */
 };
 
 /* Steps of the work for each guard: see policy/effort.h. */
 enum {
-    DX_MOST_WASTE = 2000000,
-    DX_USUAL_STEPS = 1000, /* of an attempt, which are no waste */
+    DX_MOST_EXCESS_STEPS = 2000000,
+    DX_USUAL_STEPS = 1000, /* of an attempt, which are not charged */
     DX_STEPS_WORTH_A_PROOF = 20000,
     DX_STEPS_REPAID_BY_A_SKIP = 50,
     /* Simplifying each link of a chain that does not shrink would be quadratic. Past this many
      * operations, that is left to whoever simplifies or compiles the end of the chain. */
     DX_LARGEST_SIMPLIFIED_LINK = 256,
-    DX_SMALL_CONDITION = 12, /* operations, that a thrifty scope still works on */
+    DX_SMALL_CONDITION = 12, /* operations, that a throttled scope still works on */
 };
 
 /* Shares of a scope's budget. */

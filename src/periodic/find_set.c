@@ -15,7 +15,7 @@
 /* How a step goes on from its present value. */
 typedef struct trend {
     int64_t slope;  /* its change from one point to the next */
-    uint64_t reach; /* for this many more points */
+    uint64_t span;  /* for this many more points */
     uint64_t split; /* if not 0, there is no slope unless only every `split`th point is taken */
 } trend;
 
@@ -48,7 +48,7 @@ static int64_t advance(int64_t from, uint64_t count, int64_t stride)
 /* What holds for as long as both do, with no slope yet. */
 static trend join_trends(trend a, trend b)
 {
-    return (trend){0, fewer(a.reach, b.reach),
+    return (trend){0, fewer(a.span, b.span),
                    a.split && b.split ? fewer(a.split, b.split) : a.split | b.split};
 }
 
@@ -61,9 +61,9 @@ static bool stop_at_crossing(trend *result, const int64_t values[2], const int64
         !dx_checked_sub(slopes[0], slopes[1], &change))
         return false;
     if (change != 0 && gap == 0)
-        result->reach = 0;
+        result->span = 0;
     else if (change != 0 && (gap < 0) != (change < 0))
-        result->reach = fewer(result->reach, (dx_magnitude(gap) - 1) / dx_magnitude(change));
+        result->span = fewer(result->span, (dx_magnitude(gap) - 1) / dx_magnitude(change));
     return true;
 }
 
@@ -132,7 +132,7 @@ static trend trend_of_operation(const set_finder *finder, const dx_tape_step *st
         bool left_settles = !left->split && dx_outcome_is(a, step->opcode == DX_OP_OR);
         bool right_settles = !right->split && dx_outcome_is(b, step->opcode == DX_OP_OR);
         if (left_settles || right_settles)
-            return !right_settles || (left_settles && left->reach > right->reach) ? *left : *right;
+            return !right_settles || (left_settles && left->span > right->span) ? *left : *right;
     }
     trend result = join_trends(finder->trends[first], finder->trends[last]);
     int64_t slopes[] = {finder->trends[first].slope, finder->trends[last].slope};
@@ -193,20 +193,20 @@ static bool scan(set_finder *finder, int64_t point, int64_t stride, uint64_t mor
         follow_tape(finder, point, stride);
         dx_outcome outcome = finder->tape.steps.items[cost - 1].outcome;
         trend truth = finder->trends[cost - 1];
-        uint64_t reach = fewer(truth.reach, more);
-        int64_t end = advance(point, reach, stride);
+        uint64_t span = fewer(truth.span, more);
+        int64_t end = advance(point, span, stride);
         found_stretch stretch = {dx_lesser(point, end), dx_greater(point, end),
                                  (int64_t)dx_magnitude(stride)};
 
-        if (truth.split && reach > 0) {
-            if (!scan_residues(finder, point, stride, reach, truth.split))
+        if (truth.split && span > 0) {
+            if (!scan_residues(finder, point, stride, span, truth.split))
                 return false;
         } else if (outcome.fault.code == DX_ERROR_OVERFLOW ||
                    (dx_outcome_is(outcome, 1) &&
                     !DX_PUSH(search->arena, &finder->found, stretch))) {
             return false;
         }
-        more -= reach;
+        more -= span;
         if (more == 0)
             return true;
         point = end + stride;

@@ -8,15 +8,15 @@
 #include "simplifier/question.h"
 #include "simplifier/simplify.h"
 
-static void add_waste(dx_scope *scope, int64_t steps)
+static void charge_steps(dx_scope *scope, int64_t steps)
 {
-    if (dx_is_thrifty(scope))
+    if (dx_is_throttled(scope))
         steps = dx_greater(steps, -DX_STEPS_REPAID_BY_A_SKIP);
-    int64_t waste = dx_greater(scope->waste + steps, 0);
+    int64_t excess_steps = dx_greater(scope->excess_steps + steps, 0);
 
-    if (waste != scope->waste)
+    if (excess_steps != scope->excess_steps)
         dx_new_version(scope);
-    scope->waste = waste;
+    scope->excess_steps = excess_steps;
 }
 
 /* The steps since `start`, less those that any attempt may take. */
@@ -27,9 +27,9 @@ static int64_t steps_beyond(const dx_scope *scope, uint64_t start, int64_t usual
 
 bool dx_is_worth_trying(dx_scope *scope, dx_id lowered)
 {
-    if (!dx_is_thrifty(scope) || dx_is_small_tree(scope->cx, lowered, DX_SMALL_CONDITION))
+    if (!dx_is_throttled(scope) || dx_is_small_tree(scope->cx, lowered, DX_SMALL_CONDITION))
         return true;
-    add_waste(scope, -DX_STEPS_REPAID_BY_A_SKIP);
+    charge_steps(scope, -DX_STEPS_REPAID_BY_A_SKIP);
     return false;
 }
 
@@ -40,10 +40,10 @@ dx_truth dx_try_to_decide(dx_scope *scope, dx_id lowered, unsigned tries)
     if (!dx_is_worth_trying(scope, lowered))
         return (dx_truth)dx_map_get(&scope->told, lowered);
     dx_truth truth =
-        dx_decide_lowered(scope, lowered, dx_is_thrifty(scope) ? tries | DX_AS_GUARD : tries);
-    add_waste(scope, truth == DX_UNKNOWN
-                         ? steps_beyond(scope, start, DX_USUAL_STEPS)
-                         : dx_greater(steps_beyond(scope, start, DX_STEPS_WORTH_A_PROOF), 0));
+        dx_decide_lowered(scope, lowered, dx_is_throttled(scope) ? tries | DX_AS_GUARD : tries);
+    charge_steps(scope, truth == DX_UNKNOWN
+                            ? steps_beyond(scope, start, DX_USUAL_STEPS)
+                            : dx_greater(steps_beyond(scope, start, DX_STEPS_WORTH_A_PROOF), 0));
     return truth;
 }
 
@@ -62,7 +62,7 @@ bool dx_try_to_simplify(dx_scope *scope, dx_id *nodes, uint32_t count)
             !dx_is_worth_trying(scope, nodes[i]))
             continue;
         dx_simplify_nodes(scope, nodes, count, NULL);
-        add_waste(scope, dx_greater(steps_beyond(scope, start, DX_STEPS_WORTH_A_PROOF), 0));
+        charge_steps(scope, dx_greater(steps_beyond(scope, start, DX_STEPS_WORTH_A_PROOF), 0));
         break;
     }
     return !dx_failed(scope->cx);
@@ -75,6 +75,6 @@ bool dx_learn_guard(dx_scope *scope, dx_id lowered)
     if (!dx_is_worth_trying(scope, lowered))
         return dx_learn_as_written(scope, lowered);
     bool is_possible = dx_learn(scope, lowered);
-    add_waste(scope, steps_beyond(scope, start, DX_USUAL_STEPS));
+    charge_steps(scope, steps_beyond(scope, start, DX_USUAL_STEPS));
     return is_possible;
 }

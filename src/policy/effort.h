@@ -1,8 +1,9 @@
 /*
- * The work that is done for each guard. A budget spent in full on each of thousands is not linear
- * in any useful sense, so a scope counts what these attempts waste. Past a limit it is *thrifty*:
- * it tries only small conditions, and stores the others as written, until those that it skips have
- * paid the excess back. A guard that is left unproved costs only a check.
+ * The work that is done for each guard, limited by a leaky bucket. A budget spent in full on each
+ * of thousands is not linear in any useful sense. So an attempt is charged for its *excess steps*,
+ * those beyond the usual few. Past DX_MOST_EXCESS_STEPS the scope is *throttled*: it tries only
+ * small conditions, and stores the others as written. Each of those drains a few steps. A guard
+ * that is left unproved costs only a check.
  */
 #ifndef DX_POLICY_EFFORT_H
 #define DX_POLICY_EFFORT_H

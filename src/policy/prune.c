@@ -31,10 +31,10 @@ static void learn_survivors(guard_pruner *pruner, uint32_t first, uint32_t end)
             dx_learn_guard(pruner->trial, pruner->conditions[i]);
 }
 
-/* Takes back what was learned since the mark, but not the work that it wasted. */
+/* Takes back what was learned since the mark, but not the steps that it was charged. */
 static void unlearn(guard_pruner *pruner, dx_mark mark)
 {
-    mark.waste = pruner->trial->waste;
+    mark.excess_steps = pruner->trial->excess_steps;
     dx_scope_discard(pruner->trial, mark);
 }
 
@@ -56,7 +56,7 @@ static void prune_block(guard_pruner *pruner, uint32_t first, uint32_t end)
 {
     uint32_t middle = first + (end - first) / 2;
 
-    if (dx_is_thrifty(pruner->trial))
+    if (dx_is_throttled(pruner->trial))
         return;
     if (middle == first) {
         if (pruner->conditions[first] && is_implied(pruner, pruner->conditions[first]))

@@ -195,8 +195,9 @@ static void learn_condition(worklist *work, dx_id node)
     if (dx_node_kind(cx, node) == DX_KIND_LIST_EQ)
         add_pending(work, dx_consequence_of_equal_runs(work->scope, node));
     work->current = node;
-    dx_open_question(&workspace, work->scope, &node, 1,
-                     (dx_reach){.most_facts = DX_FACTS_FOR_LEARNING, .reads_guards = true});
+    dx_open_question(
+        &workspace, work->scope, &node, 1,
+        (dx_question_options){.most_facts = DX_FACTS_FOR_LEARNING, .reads_guards = true});
     const dx_condition *condition = dx_normal_condition(&workspace, node);
     if (condition)
         learn_form(work, &workspace, condition);
@@ -262,7 +263,8 @@ bool dx_learn_as_written(dx_scope *scope, dx_id lowered_condition)
     worklist work = {.scope = scope, .arena = dx_arena_on(&scope->cx->memory)};
     dx_workspace workspace;
 
-    dx_open_question(&workspace, scope, &lowered_condition, 1, (dx_reach){.reads_guards = true});
+    dx_open_question(&workspace, scope, &lowered_condition, 1,
+                     (dx_question_options){.reads_guards = true});
     dx_store_fact(&workspace, lowered_condition, lowered_condition);
     dx_workspace_close(&workspace);
     note_told(&work, lowered_condition);

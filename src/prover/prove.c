@@ -15,9 +15,9 @@ typedef struct open_question {
 /* Opens the workspace for the first of these nodes, near them all. Returns what its normal form
  * says. The caller closes the workspace. */
 static dx_truth pose_question(open_question *question, dx_scope *scope, const dx_id *nodes,
-                              size_t count, dx_reach reach)
+                              size_t count, dx_question_options options)
 {
-    dx_open_question(&question->workspace, scope, nodes, count, reach);
+    dx_open_question(&question->workspace, scope, nodes, count, options);
     question->form = dx_normal_condition(&question->workspace, nodes[0]);
     if (!question->form || question->form->kind > DX_CONDITION_TRUE)
         return DX_UNKNOWN;
@@ -74,7 +74,7 @@ static dx_truth decide_once(dx_scope *scope, dx_id condition, unsigned tries, bo
         return dx_node_value(cx, condition) ? DX_TRUE : DX_FALSE;
 
     dx_truth truth = pose_question(&question, scope, &condition, 1,
-                                   (dx_reach){.most_facts = facts_to_use(scope, tries)});
+                                   (dx_question_options){.most_facts = facts_to_use(scope, tries)});
     if (truth == DX_UNKNOWN && question.form)
         truth = search_truth(&question, condition, tries, gave_up);
     dx_workspace_close(&question.workspace);
@@ -187,7 +187,7 @@ static dx_truth search_whole_scope(witness_finder *finder)
         nodes[i + 1] = dx_holds(finder->scope->cx, conditions->items[i]);
     dx_truth truth = pose_question(
         &question, finder->scope, nodes, conditions->count + 1,
-        (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true, .reads_guards = true});
+        (dx_question_options){.most_facts = DX_MOST_FACTS, .is_whole = true, .reads_guards = true});
     if (truth == DX_UNKNOWN && question.form && begin_point_search(finder, &question)) {
         for (uint32_t i = 1; i <= conditions->count; i++)
             dx_add_premise(&question.search, dx_normal_condition(&question.workspace, nodes[i]));
@@ -227,8 +227,9 @@ void dx_prove_with_points(dx_scope *scope, dx_id condition, dx_proof *proof)
         return;
     witness_finder finder = {.scope = scope, .condition = lowered, .steps_each = scope->budget / 2};
     finder.arena = dx_arena_on(&scope->cx->memory);
-    proof->truth = pose_question(&question, scope, &lowered, 1,
-                                 (dx_reach){.most_facts = DX_MOST_FACTS, .is_whole = true});
+    proof->truth =
+        pose_question(&question, scope, &lowered, 1,
+                      (dx_question_options){.most_facts = DX_MOST_FACTS, .is_whole = true});
     bool is_open =
         proof->truth == DX_UNKNOWN && question.form && begin_point_search(&finder, &question);
     if (is_open)

@@ -104,7 +104,7 @@ typedef DX_VECTOR(dx_node_link) dx_node_links;
 /* A tall node in brief: see simplifier/summary.h. */
 typedef struct dx_summary {
     dx_id simplified;
-    uint32_t futile_windows; /* in a row, up to this node's, that the algebra could not improve */
+    uint32_t futile_segments; /* in a row, up to this node's, that the algebra could not improve */
     dx_interval range;
 } dx_summary;
 
@@ -133,7 +133,7 @@ typedef struct dx_mark {
     uint32_t records, inputs, declared_inputs, solutions, guards, float_limits, outputs, places,
         facts, links, changes, entries;
     uint64_t version;
-    int64_t waste;
+    int64_t excess_steps;
     dx_arena texts;
 } dx_mark;
 
@@ -145,8 +145,8 @@ struct dx_scope {
     uint64_t budget;
     /* The algebra knows the same whenever `version` is the same. A rollback restores it. */
     uint64_t version, latest_version;
-    uint64_t steps; /* that its questions have taken; only differences mean anything */
-    int64_t waste;  /* see policy/effort.h */
+    uint64_t steps;       /* that its questions have taken; only differences mean anything */
+    int64_t excess_steps; /* see policy/effort.h */
 
     /* In the order first met. The parameters are the symbols here neither bound nor solved. */
     DX_VECTOR(dx_record) records;

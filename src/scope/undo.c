@@ -16,7 +16,7 @@ static dx_mark mark_of(const dx_scope *scope)
                      .changes = scope->changes.count,
                      .entries = scope->entries.count,
                      .version = scope->version,
-                     .waste = scope->waste,
+                     .excess_steps = scope->excess_steps,
                      .texts = scope->texts};
 }
 
@@ -136,7 +136,7 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
     scope->facts.count = mark.facts;
     scope->links.count = mark.links;
     scope->version = mark.version;
-    scope->waste = mark.waste;
+    scope->excess_steps = mark.excess_steps;
     if (scope->indexed_places > mark.places)
         scope->indexed_places = mark.places;
     if (scope->checked_guards > mark.guards)

@@ -1,72 +1,73 @@
 #include "simplifier/overflow.h"
 
 /* Upper bounds that may pass INT64_MAX, as that of `x + 7` does on the way to `(x + 7) // 8`. */
-#define NO_REACH UINT64_MAX
+#define UNBOUNDED UINT64_MAX
 
-static uint64_t add_reaches(uint64_t a, uint64_t b)
+static uint64_t add_bounds(uint64_t a, uint64_t b)
 {
-    return a > NO_REACH - b ? NO_REACH : a + b;
+    return a > UNBOUNDED - b ? UNBOUNDED : a + b;
 }
 
-static uint64_t multiply_reaches(uint64_t a, uint64_t b)
+static uint64_t multiply_bounds(uint64_t a, uint64_t b)
 {
-    return a > 1 && b > NO_REACH / a ? NO_REACH : a * b;
+    return a > 1 && b > UNBOUNDED / a ? UNBOUNDED : a * b;
 }
 
-static uint64_t further_reach(uint64_t a, uint64_t b)
+static uint64_t looser_bound(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
 
-/* The reach of int64_t itself, upward for a sign of 1 and downward for -1. */
-static uint64_t reach_of_int64(int sign)
+/* The greatest magnitude in int64_t, upward for a sign of 1 and downward for -1. */
+static uint64_t int64_limit(int sign)
 {
     return (uint64_t)INT64_MAX + (sign < 0);
 }
 
-static uint64_t reach_of_polynomial(dx_overflow_check *check, int sign, const dx_polynomial *p);
-static uint64_t reach_of_atom(dx_overflow_check *check, int sign, dx_atom *atom);
+static uint64_t upper_bound_of_polynomial(dx_overflow_check *check, int sign,
+                                          const dx_polynomial *p);
+static uint64_t upper_bound_of_atom(dx_overflow_check *check, int sign, dx_atom *atom);
 
-static uint64_t reach_of_product(dx_overflow_check *check, const dx_atom *product)
+static uint64_t upper_bound_of_product(dx_overflow_check *check, const dx_atom *product)
 {
-    uint64_t reach = 1;
+    uint64_t bound = 1;
 
     for (uint32_t i = 0; i < product->count; i++)
-        reach =
-            multiply_reaches(reach, further_reach(reach_of_atom(check, 1, product->factors[i]),
-                                                  reach_of_atom(check, -1, product->factors[i])));
-    return reach;
+        bound = multiply_bounds(bound,
+                                looser_bound(upper_bound_of_atom(check, 1, product->factors[i]),
+                                             upper_bound_of_atom(check, -1, product->factors[i])));
+    return bound;
 }
 
 /* |x // y| <= |x|    for y != 0. */
-static uint64_t reach_of_quotient(dx_overflow_check *check, int sign, const dx_atom *quotient)
+static uint64_t upper_bound_of_quotient(dx_overflow_check *check, int sign, const dx_atom *quotient)
 {
     int64_t least_divisor = dx_rough_range(check->workspace, quotient->operands[1]).low;
-    uint64_t reach = reach_of_polynomial(check, sign, quotient->operands[0]);
+    uint64_t bound = upper_bound_of_polynomial(check, sign, quotient->operands[0]);
 
     if (least_divisor < 0)
-        return further_reach(reach, reach_of_polynomial(check, -sign, quotient->operands[0]));
-    if (reach == NO_REACH || least_divisor <= 1)
-        return reach;
-    return reach / (uint64_t)least_divisor + (sign < 0);
+        return looser_bound(bound, upper_bound_of_polynomial(check, -sign, quotient->operands[0]));
+    if (bound == UNBOUNDED || least_divisor <= 1)
+        return bound;
+    return bound / (uint64_t)least_divisor + (sign < 0);
 }
 
 /* A minimum is above none of its operands. Otherwise it, or a choice, may be any of them. */
-static uint64_t reach_of_selection(dx_overflow_check *check, int sign, const dx_atom *atom)
+static uint64_t upper_bound_of_selection(dx_overflow_check *check, int sign, const dx_atom *atom)
 {
     bool takes_least = atom->kind == DX_ATOM_MINIMUM && sign > 0;
-    uint64_t reach = takes_least ? NO_REACH : 0;
+    uint64_t bound = takes_least ? UNBOUNDED : 0;
 
     for (uint32_t i = 0; i < atom->count; i++) {
-        uint64_t own = reach_of_polynomial(check, sign, atom->operands[i]);
-        if (takes_least ? own < reach : own > reach)
-            reach = own;
+        uint64_t own = upper_bound_of_polynomial(check, sign, atom->operands[i]);
+        if (takes_least ? own < bound : own > bound)
+            bound = own;
     }
-    return reach;
+    return bound;
 }
 
 /* An upper bound of `sign * atom` that is not negative. */
-static uint64_t reach_of_atom(dx_overflow_check *check, int sign, dx_atom *atom)
+static uint64_t upper_bound_of_atom(dx_overflow_check *check, int sign, dx_atom *atom)
 {
     dx_interval range = dx_atom_range(check->workspace, atom);
     int64_t end = sign > 0 ? range.high : range.low;
@@ -74,34 +75,35 @@ static uint64_t reach_of_atom(dx_overflow_check *check, int sign, dx_atom *atom)
     if (end != INT64_MAX && end != INT64_MIN)
         return (end < 0) == (sign < 0) ? dx_magnitude(end) : 0;
     if (check->fuel-- <= 0)
-        return NO_REACH;
+        return UNBOUNDED;
     switch (atom->kind) {
     case DX_ATOM_VARIABLE:
         return (uint64_t)check->headroom.largest_variable + (sign < 0);
     case DX_ATOM_PRODUCT:
-        return reach_of_product(check, atom);
+        return upper_bound_of_product(check, atom);
     case DX_ATOM_QUOTIENT:
-        return reach_of_quotient(check, sign, atom);
+        return upper_bound_of_quotient(check, sign, atom);
     case DX_ATOM_MINIMUM:
     case DX_ATOM_CHOICE:
-        return reach_of_selection(check, sign, atom);
+        return upper_bound_of_selection(check, sign, atom);
     default:
-        return NO_REACH;
+        return UNBOUNDED;
     }
 }
 
-static uint64_t reach_of_polynomial(dx_overflow_check *check, int sign, const dx_polynomial *p)
+static uint64_t upper_bound_of_polynomial(dx_overflow_check *check, int sign,
+                                          const dx_polynomial *p)
 {
-    uint64_t reach = 0, constant = dx_magnitude(p->constant);
+    uint64_t bound = 0, constant = dx_magnitude(p->constant);
 
-    for (uint32_t i = 0; i < p->count && reach != NO_REACH; i++) {
+    for (uint32_t i = 0; i < p->count && bound != UNBOUNDED; i++) {
         dx_term term = p->terms[i];
-        uint64_t own = reach_of_atom(check, term.coefficient < 0 ? -sign : sign, term.atom);
-        reach = add_reaches(reach, multiply_reaches(dx_magnitude(term.coefficient), own));
+        uint64_t own = upper_bound_of_atom(check, term.coefficient < 0 ? -sign : sign, term.atom);
+        bound = add_bounds(bound, multiply_bounds(dx_magnitude(term.coefficient), own));
     }
-    if (reach == NO_REACH || (p->constant < 0) == (sign < 0))
-        return add_reaches(reach, constant);
-    return reach > constant ? reach - constant : 0;
+    if (bound == UNBOUNDED || (p->constant < 0) == (sign < 0))
+        return add_bounds(bound, constant);
+    return bound > constant ? bound - constant : 0;
 }
 
 /* Whether the terms of `q` are those of `p` times a ratio of 2 or more in magnitude, and the
@@ -126,7 +128,7 @@ static bool is_fraction_of(const dx_polynomial *p, const dx_polynomial *q)
 /* Whether `sign * p <= most`. */
 static bool is_within(dx_overflow_check *check, int sign, const dx_polynomial *p, int64_t most)
 {
-    return p && ((most > 0 && reach_of_polynomial(check, sign, p) <= (uint64_t)most) ||
+    return p && ((most > 0 && upper_bound_of_polynomial(check, sign, p) <= (uint64_t)most) ||
                  dx_is_at_least(check->workspace, -sign, p, -most));
 }
 
@@ -148,7 +150,7 @@ static bool is_bounded_by(dx_overflow_check *check, int sign, const dx_polynomia
 static bool fits_on_side(dx_overflow_check *check, int sign, const dx_polynomial *p)
 {
     DX_ASSERT(check->mark != 0 && check->fitting_count <= DX_MOST_FITTING_VALUES);
-    if (reach_of_polynomial(check, sign, p) <= reach_of_int64(sign))
+    if (upper_bound_of_polynomial(check, sign, p) <= int64_limit(sign))
         return true;
     dx_interval range = dx_polynomial_range(check->workspace, p);
     if (sign > 0 ? range.high < INT64_MAX : range.low > INT64_MIN)

@@ -24,7 +24,7 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
     if (dx_failed(scope->cx))
         return false;
     dx_open_question(&workspace, scope, nodes, count,
-                     (dx_reach){.most_facts = DX_MOST_FACTS, .is_simplifying = true});
+                     (dx_question_options){.most_facts = DX_MOST_FACTS, .is_simplifying = true});
     dx_simplify_in(&workspace, nodes, count, origins, headroom);
     dx_workspace_close(&workspace);
     return !dx_failed(scope->cx);

@@ -264,17 +264,17 @@ static void choose_nearest_facts(fact_search *search)
     }
 }
 
-static void choose_facts(fact_search *search, dx_reach reach)
+static void choose_facts(fact_search *search, dx_question_options options)
 {
     const dx_scope *scope = search->workspace->scope;
-    bool is_rationed = reach.is_simplifying && scope->facts.count > DX_FEW_FACTS;
-    bool is_thrifty = reach.most_facts < DX_MOST_FACTS && dx_is_thrifty(scope);
-    bool wants_polynomials = is_rationed && search->is_polynomial;
+    bool scales_with_question = options.is_simplifying && scope->facts.count > DX_FEW_FACTS;
+    bool is_throttled = options.most_facts < DX_MOST_FACTS && dx_is_throttled(scope);
+    bool wants_polynomials = scales_with_question && search->is_polynomial;
 
-    search->size_left = is_rationed  ? DX_FACT_SIZE_FOR_A_NODE * search->seen.count
-                        : is_thrifty ? DX_SMALL_CONDITION * reach.most_facts
-                                     : UINT32_MAX;
-    if (is_rationed || scope->facts.count > reach.most_facts ||
+    search->size_left = scales_with_question ? DX_FACT_SIZE_FOR_A_NODE * search->seen.count
+                        : is_throttled       ? DX_SMALL_CONDITION * options.most_facts
+                                             : UINT32_MAX;
+    if (scales_with_question || scope->facts.count > options.most_facts ||
         scope->facts.count > DX_MOST_FACTS_OF_A_VARIABLE) {
         if (!wants_polynomials)
             choose_matching_facts(search);
@@ -302,15 +302,17 @@ static void assume_chosen_facts(const fact_search *search)
     dx_renew_allowance(workspace);
 }
 
-static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count, dx_reach reach)
+static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t count,
+                         dx_question_options options)
 {
     const dx_scope *scope = workspace->scope;
-    fact_search search = {.workspace = workspace, .most = reach.most_facts, .is_polynomial = true};
+    fact_search search = {
+        .workspace = workspace, .most = options.most_facts, .is_polynomial = true};
 
     for (size_t i = 0; i < count; i++)
-        find_variables(&search, nodes[i], !reach.reads_guards);
-    uint32_t own_subjects = reach.reads_guards ? 0 : search.subjects.count;
-    choose_facts(&search, reach);
+        find_variables(&search, nodes[i], !options.reads_guards);
+    uint32_t own_subjects = options.reads_guards ? 0 : search.subjects.count;
+    choose_facts(&search, options);
     assume_chosen_facts(&search);
 
     /* This comes last, or the facts would come to `true` too. */
@@ -323,14 +325,14 @@ static void assume_facts(dx_workspace *workspace, const dx_id *nodes, size_t cou
 }
 
 void dx_open_question(dx_workspace *workspace, dx_scope *scope, const dx_id *nodes, size_t count,
-                      dx_reach reach)
+                      dx_question_options options)
 {
     dx_workspace_begin(workspace, scope, DX_ASSUME_RANGES);
     for (size_t i = 0; i < count; i++)
-        if (reach.is_whole)
+        if (options.is_whole)
             dx_hold_whole(workspace, nodes[i]);
         else
             dx_summarize_below(workspace, nodes[i]);
-    if (scope->facts.count > 0 && reach.most_facts > 0)
-        assume_facts(workspace, nodes, count, reach);
+    if (scope->facts.count > 0 && options.most_facts > 0)
+        assume_facts(workspace, nodes, count, options);
 }

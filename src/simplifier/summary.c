@@ -45,13 +45,13 @@ static bool is_lower_than(dx_scope *scope, dx_id root, uint32_t limit)
 }
 
 /* A factor of 0 may hide the overflow of a product, but not that of another spelling of it. So a
- * product's summary keeps its spelling, and a window ends on one only in a long run of them. */
+ * product's summary keeps its spelling, and a segment ends on one only in a long run of them. */
 static bool is_product(const dx_context *cx, dx_id node)
 {
     return dx_kind_has(dx_node_kind(cx, node), DX_MULTIPLIES);
 }
 
-static bool ends_window(const dx_scope *scope, dx_id node, uint32_t floor)
+static bool ends_segment(const dx_scope *scope, dx_id node, uint32_t floor)
 {
     uint32_t height = dx_map_get(&scope->heights, node);
 
@@ -60,10 +60,10 @@ static bool ends_window(const dx_scope *scope, dx_id node, uint32_t floor)
     return !is_product(scope->cx, node) || (height % DX_BAND == 0 && height + DX_BAND < floor);
 }
 
-/* Puts a node in the window, and says whether it is new there. */
-static bool enters_window(dx_workspace *workspace, dx_id node)
+/* Puts a node in the segment, and says whether it is new there. */
+static bool enters_segment(dx_workspace *workspace, dx_id node)
 {
-    uint32_t *is_in = dx_map_place(&workspace->arena, &workspace->is_in_window, node);
+    uint32_t *is_in = dx_map_place(&workspace->arena, &workspace->is_in_segment, node);
 
     if (!is_in || *is_in)
         return false;
@@ -80,26 +80,26 @@ static void descend_to(dx_workspace *workspace, dx_ids *edge, uint32_t floor)
     *edge = (dx_ids){0};
     while (pending.count > 0 && !dx_failed(cx)) {
         dx_id node = pending.items[--pending.count];
-        if (ends_window(workspace->scope, node, floor)) {
+        if (ends_segment(workspace->scope, node, floor)) {
             (void)DX_PUSH(&workspace->arena, edge, node);
             continue;
         }
         const dx_id *operands = dx_node_operands(cx, node);
         for (uint32_t i = 0; i < dx_node_count(cx, node); i++)
             if (dx_map_get(&workspace->scope->heights, operands[i]) >= DX_LOWEST_SUMMARIZED &&
-                enters_window(workspace, operands[i]))
+                enters_segment(workspace, operands[i]))
                 (void)DX_PUSH(&workspace->arena, &pending, operands[i]);
     }
 }
 
-/* The nodes just below a window. Windows end at multiples of a band, so that the links of a chain
+/* The nodes just below a segment. Segments end at multiples of a band, so that the links of a chain
  * share summaries, and only where the graph is narrow, since summaries share no work. */
 static dx_ids find_edge(dx_workspace *workspace, dx_id root)
 {
     uint32_t height = height_of(workspace->scope, root), floor = height / DX_BAND * DX_BAND;
     dx_ids edge = {0};
 
-    if (height < DX_LOWEST_WINDOWED || !enters_window(workspace, root) ||
+    if (height < DX_LOWEST_SEGMENTED || !enters_segment(workspace, root) ||
         !DX_PUSH(&workspace->arena, &edge, root))
         return edge;
     do {
@@ -135,24 +135,24 @@ static void use_summary(dx_workspace *workspace, dx_id node, dx_summary summary)
     }
 }
 
-/* Of one node in a window. */
+/* Of one node in a segment. */
 typedef struct rough_step {
     dx_id node, rebuilt;
     dx_interval range;
 } rough_step;
 
-/* A window by plain interval arithmetic, which costs a tenth of what its normal form does. It is
- * emptied after each, and serves the next. */
-typedef struct rough_window {
+/* Summarizes a segment by plain interval arithmetic, which costs a tenth of what its normal form
+ * does. It is emptied after each, and serves the next. */
+typedef struct rough_pass {
     dx_arena *arena;
     dx_map index_of;
     DX_VECTOR(rough_step) steps;
-} rough_window;
+} rough_pass;
 
-static void note_rough(rough_window *window, rough_step step)
+static void note_rough(rough_pass *pass, rough_step step)
 {
-    if (DX_PUSH(window->arena, &window->steps, step))
-        dx_map_set_index(window->arena, &window->index_of, step.node, window->steps.count - 1);
+    if (DX_PUSH(pass->arena, &pass->steps, step))
+        dx_map_set_index(pass->arena, &pass->index_of, step.node, pass->steps.count - 1);
 }
 
 static dx_interval rough_range(const dx_scope *scope, dx_id node, const dx_interval *operands)
@@ -182,7 +182,7 @@ static void note_read(dx_scope *scope, dx_id node)
         dx_map_set(&scope->arena, &scope->is_in_summary, node, true);
 }
 
-static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_id node)
+static rough_step step_roughly(dx_scope *scope, const rough_pass *pass, dx_id node)
 {
     dx_context *cx = scope->cx;
     uint32_t count = dx_is_operation(cx, node) ? dx_node_count(cx, node) : 0;
@@ -191,9 +191,9 @@ static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_i
     bool is_same = true;
 
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = dx_map_get_index(&window->index_of, dx_node_operand(cx, node, i));
+        uint32_t index = dx_map_get_index(&pass->index_of, dx_node_operand(cx, node, i));
         DX_ASSERT(index != DX_NO_INDEX);
-        const rough_step *below = &window->steps.items[index];
+        const rough_step *below = &pass->steps.items[index];
         operands[i] = below->rebuilt;
         ranges[i] = below->range;
         is_same &= below->rebuilt == below->node;
@@ -205,31 +205,30 @@ static rough_step step_roughly(dx_scope *scope, const rough_window *window, dx_i
     return (rough_step){node, rebuilt, rough_range(scope, node, ranges)};
 }
 
-static dx_summary summarize_roughly(dx_scope *scope, rough_window *window, dx_id root, dx_ids edge)
+static dx_summary summarize_roughly(dx_scope *scope, rough_pass *pass, dx_id root, dx_ids edge)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_walk walk = dx_walk_on(scope->cx, &arena, &window->index_of);
+    dx_walk walk = dx_walk_on(scope->cx, &arena, &pass->index_of);
     rough_step last = {0};
     uint32_t futile = 0;
 
     for (uint32_t i = 0; i < edge.count; i++) {
         const dx_summary *below = find_summary(scope, edge.items[i]);
-        note_rough(window, (rough_step){edge.items[i], below->simplified, below->range});
-        futile = below->futile_windows > futile ? below->futile_windows : futile;
+        note_rough(pass, (rough_step){edge.items[i], below->simplified, below->range});
+        futile = below->futile_segments > futile ? below->futile_segments : futile;
     }
     for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
         note_read(scope, id);
-        last = step_roughly(scope, window, id);
-        note_rough(window, last);
+        last = step_roughly(scope, pass, id);
+        note_rough(pass, last);
     }
-    while (window->steps.count > 0 && !dx_failed(scope->cx))
-        dx_map_set(window->arena, &window->index_of,
-                   window->steps.items[--window->steps.count].node, 0);
+    while (pass->steps.count > 0 && !dx_failed(scope->cx))
+        dx_map_set(pass->arena, &pass->index_of, pass->steps.items[--pass->steps.count].node, 0);
     dx_arena_free(&arena);
     return (dx_summary){last.rebuilt, futile + 1, last.range};
 }
 
-/* The algebra is worth its cost if it lowers the window, or finds a bound or a sign. */
+/* The algebra is worth its cost if it lowers the segment, or finds a bound or a sign. */
 static bool is_much_better(dx_scope *scope, dx_summary fine, dx_summary rough)
 {
     return height_of(scope, fine.simplified) + DX_BAND / 4 <= height_of(scope, rough.simplified) ||
@@ -247,7 +246,7 @@ void dx_close_summary(dx_workspace *workspace)
 
 static dx_summary summarize_finely(dx_scope *scope, dx_id root, dx_ids edge, dx_summary rough)
 {
-    dx_summary fine = {root, rough.futile_windows, rough.range};
+    dx_summary fine = {root, rough.futile_segments, rough.range};
     dx_workspace workspace;
 
     dx_workspace_begin(&workspace, scope, DX_ASSUME_COARSE_RANGES);
@@ -262,32 +261,32 @@ static dx_summary summarize_finely(dx_scope *scope, dx_id root, dx_ids edge, dx_
     dx_simplify_in(&workspace, &fine.simplified, 1, NULL, DX_NO_HEADROOM);
     dx_close_summary(&workspace);
     if (!dx_failed(scope->cx) && is_much_better(scope, fine, rough))
-        fine.futile_windows = 0;
+        fine.futile_segments = 0;
     return fine;
 }
 
-/* In a run of futile windows, the algebra tries only the 1st, 2nd, 4th, 16th, 64th and so on. */
-static bool is_worth_algebra(uint32_t futile_windows)
+/* In a run of futile segments, the algebra tries only the 1st, 2nd, 4th, 16th, 64th and so on. */
+static bool is_worth_algebra(uint32_t futile_segments)
 {
     uint64_t tried = 4;
 
-    while (tried < futile_windows)
+    while (tried < futile_segments)
         tried *= 4;
-    return futile_windows <= 2 || futile_windows == tried;
+    return futile_segments <= 2 || futile_segments == tried;
 }
 
-static void keep_summary(dx_scope *scope, rough_window *window, dx_id node, dx_ids edge)
+static void keep_summary(dx_scope *scope, rough_pass *pass, dx_id node, dx_ids edge)
 {
-    dx_summary summary = summarize_roughly(scope, window, node, edge);
+    dx_summary summary = summarize_roughly(scope, pass, node, edge);
 
-    if (is_worth_algebra(summary.futile_windows) && !is_product(scope->cx, node) &&
+    if (is_worth_algebra(summary.futile_segments) && !is_product(scope->cx, node) &&
         !dx_failed(scope->cx))
         summary = summarize_finely(scope, node, edge, summary);
     if (!dx_failed(scope->cx) && DX_PUSH(&scope->arena, &scope->summaries, summary))
         dx_map_set_index(&scope->arena, &scope->summary_of, node, scope->summaries.count - 1);
 }
 
-/* A node to summarize, once those on the edge of its window are. */
+/* A node to summarize, once those on the edge of its segment are. */
 typedef struct wanted_summary {
     dx_id node;
     bool has_edge;
@@ -329,7 +328,7 @@ void dx_hold_whole(dx_workspace *workspace, dx_id root)
 
 void dx_ignore_below(dx_workspace *workspace, dx_id root)
 {
-    if (is_lower_than(workspace->scope, root, DX_LOWEST_WINDOWED))
+    if (is_lower_than(workspace->scope, root, DX_LOWEST_SEGMENTED))
         return;
     dx_ids edge = find_edge(workspace, root);
     for (uint32_t i = 0; i < edge.count; i++)
@@ -339,7 +338,7 @@ void dx_ignore_below(dx_workspace *workspace, dx_id root)
 static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
 {
     dx_scope *scope = workspace->scope;
-    rough_window window = {.arena = &workspace->arena};
+    rough_pass pass = {.arena = &workspace->arena};
     wanted_summaries wanted = {0};
 
     want_summaries(workspace, &wanted, edge);
@@ -348,7 +347,7 @@ static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
         if (has_summary(scope, last.node))
             wanted.count--;
         else if (last.has_edge)
-            keep_summary(scope, &window, last.node, last.edge);
+            keep_summary(scope, &pass, last.node, last.edge);
         else
             want_edge_of_last(workspace, &wanted);
     }
@@ -358,6 +357,6 @@ static DX_NOINLINE void summarize_edge(dx_workspace *workspace, dx_ids edge)
 
 void dx_summarize_below(dx_workspace *workspace, dx_id root)
 {
-    if (!is_lower_than(workspace->scope, root, DX_LOWEST_WINDOWED))
+    if (!is_lower_than(workspace->scope, root, DX_LOWEST_SEGMENTED))
         summarize_edge(workspace, find_edge(workspace, root));
 }

@@ -24,13 +24,13 @@ static dx_expr place_buffers(int count)
     return end;
 }
 
-START_TEST(stops_wasting_steps_and_still_checks_every_guard)
+START_TEST(throttles_its_proofs_and_still_checks_every_guard)
 {
     dx_expr end = place_buffers(400), told = dx_ne(cx, end, expr_of("153600"));
     dx_truth truth;
 
-    ck_assert_int_gt(scope->waste, DX_MOST_WASTE / 2);
-    ck_assert_uint_lt(scope->steps, UINT64_C(2) * DX_MOST_WASTE);
+    ck_assert_int_gt(scope->excess_steps, DX_MOST_EXCESS_STEPS / 2);
+    ck_assert_uint_lt(scope->steps, UINT64_C(2) * DX_MOST_EXCESS_STEPS);
     dx_prove_or_refute(scope, dx_eq(cx, expr_of("153600"), end), &truth);
     ck_assert_int_eq(truth, DX_FALSE);
     ck_assert_str_eq(printed(dx_simplify(scope, told)), "true");
@@ -119,8 +119,8 @@ static void *count_requests(void *bytes, void *block, size_t old_size, size_t ne
     return NULL;
 }
 
-/* A window's steps are not counted, so its work shows only in the memory that it asks for. */
-START_TEST(tries_ever_fewer_windows_of_a_chain_that_does_not_shrink)
+/* A segment's steps are not counted, so its work shows only in the memory that it asks for. */
+START_TEST(tries_ever_fewer_segments_of_a_chain_that_does_not_shrink)
 {
     static size_t bytes;
     dx_allocator counter = {count_requests, &bytes};
@@ -200,11 +200,11 @@ END_TEST
 void add_tests(TCase *tests)
 {
     use_fixture(tests);
-    tcase_add_test(tests, stops_wasting_steps_and_still_checks_every_guard);
+    tcase_add_test(tests, throttles_its_proofs_and_still_checks_every_guard);
     tcase_add_test(tests, simplifies_a_small_expression_at_little_cost_among_many_guards);
     tcase_add_test(tests, looks_a_repeated_question_up);
     tcase_add_test(tests, reads_only_the_top_of_a_long_chain);
-    tcase_add_test(tests, tries_ever_fewer_windows_of_a_chain_that_does_not_shrink);
+    tcase_add_test(tests, tries_ever_fewer_segments_of_a_chain_that_does_not_shrink);
     tcase_add_test(tests, shrinks_a_chain_again_after_a_part_that_does_not);
     tcase_add_test(tests, lets_a_zero_hide_the_overflow_of_a_long_product);
     tcase_add_test(tests, compares_two_graphs_as_counting_both_would);
