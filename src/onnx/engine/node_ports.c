@@ -92,23 +92,22 @@ void dxo_expect_to_broadcast(dxo_call *call, size_t index, dxo_list sizes)
     }
 }
 
-void dxo_require_indices(dxo_call *call, size_t index, const dxo_value *part, dx_expr low,
-                         dx_expr end, dxo_list used)
+void dxo_require_indices(dxo_call *call, size_t index, const dxo_value *part, dxo_index_range range,
+                         dxo_list used)
 {
-    dx_expr is_unused = dxo_is_empty(call, used);
-
-    if (dxo_require_elements(call, part, low, end, is_unused))
+    if (dxo_require_elements(call, part, range, used))
         return;
     /* Indices from data are no matter of sizes, but none fits an empty axis. */
     call->is_unchecked |= call->engine->is_free_of_data[call->node->inputs[index]->id];
-    dxo_require(call, dxo_or(call, is_unused, dxo_lt(call, dxo_number(call, 0), end)),
+    dxo_require(call, dxo_or(call, dxo_is_empty(call, used), dxo_at_least(call, range.end, 1)),
                 "an index is out of range");
 }
 
-void dxo_expect_indices(dxo_call *call, size_t index, dx_expr low, dx_expr end)
+void dxo_expect_indices(dxo_call *call, size_t index, dx_expr end)
 {
     if (dxo_optional_input(call, index) && dxo_input(call, index)->has_rank)
-        dxo_require_indices(call, index, call->inputs[index], low, end, call->inputs[index]->sizes);
+        dxo_require_indices(call, index, call->inputs[index], (dxo_index_range){end, false},
+                            call->inputs[index]->sizes);
 }
 
 /* -1 if it is not known, or is too many. */

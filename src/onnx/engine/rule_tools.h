@@ -76,12 +76,12 @@ void dxo_expect(dxo_call *call, size_t index, dxo_list sizes);
 /* Requires an input, if it is there, to broadcast to these sizes. */
 void dxo_expect_to_broadcast(dxo_call *call, size_t index, dxo_list sizes);
 
-/* Requires each element of an input, if it is there, to be at least `low` and below `end`. */
-void dxo_expect_indices(dxo_call *call, size_t index, dx_expr low, dx_expr end);
+/* Requires each element of an input, if it is there, to be from 0 to end - 1. */
+void dxo_expect_indices(dxo_call *call, size_t index, dx_expr end);
 
-/* The same for a part of that input, which is read only if `used` has elements. */
-void dxo_require_indices(dxo_call *call, size_t index, const dxo_value *part, dx_expr low,
-                         dx_expr end, dxo_list used);
+/* dxo_require_elements for an input, or for a part of it. */
+void dxo_require_indices(dxo_call *call, size_t index, const dxo_value *part, dxo_index_range range,
+                         dxo_list used);
 
 /* The elements of an input whose value matters to a shape; some may be not known. The rule gives
  * up if it is not known how many there are. dxo_integers simplifies them. */

@@ -123,5 +123,5 @@ void dxo_resize(dxo_call *call)
 
 void dxo_roi_align(dxo_call *call)
 {
-    dxo_expect_indices(call, 2, dxo_number(call, 0), dxo_sizes_of_rank(call, 0, 4).at[0]);
+    dxo_expect_indices(call, 2, dxo_sizes_of_rank(call, 0, 4).at[0]);
 }

@@ -4,7 +4,7 @@
 /* Requires indices from -size to size - 1, unless `used` has no elements. They are in input 1. */
 static void require_in_range(dxo_call *call, const dxo_value *indices, dxo_list used, dx_expr size)
 {
-    dxo_require_indices(call, 1, indices, dxo_sub(call, dxo_number(call, 0), size), size, used);
+    dxo_require_indices(call, 1, indices, (dxo_index_range){size, true}, used);
 }
 
 /* The place on a small axis that an index picks; false if that is not a constant. */
@@ -276,7 +276,7 @@ void dxo_tensor_scatter(dxo_call *call)
     dxo_require(call, dxo_le(call, update.at[axis], cache.at[axis]),
                 "the update is longer than the cache");
     dxo_expect(call, 2, dxo_before(cache, 1));
-    dxo_expect_indices(call, 2, dxo_number(call, 0),
+    dxo_expect_indices(call, 2,
                        dxo_text_is(call, "mode", "circular")
                            ? dxo_number(call, INT64_MAX)
                            : dxo_plus(call, dxo_sub(call, cache.at[axis], update.at[axis]), 1));
@@ -288,6 +288,6 @@ void dxo_reverse_sequence(dxo_call *call)
 
     dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
     dxo_expect(call, 1, DXO_LIST(x.at[dxo_axis(call, dxo_int(call, "batch_axis", 1), 2)]));
-    dxo_expect_indices(call, 1, dxo_number(call, 0),
+    dxo_expect_indices(call, 1,
                        dxo_plus(call, x.at[dxo_axis(call, dxo_int(call, "time_axis", 0), 2)], 1));
 }

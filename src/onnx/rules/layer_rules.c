@@ -85,7 +85,7 @@ static void give_recurrence(dxo_call *call, int64_t gates)
     dxo_expect(call, 2, DXO_LIST(directions, rows, hidden));
     dxo_expect(call, 3, DXO_LIST(directions, dxo_mul(call, rows, dxo_number(call, 2))));
     dxo_expect(call, 4, DXO_LIST(batch));
-    dxo_expect_indices(call, 4, dxo_number(call, 0), dxo_plus(call, length, 1));
+    dxo_expect_indices(call, 4, dxo_plus(call, length, 1));
     dxo_expect(call, 5, state);
     dxo_expect(call, 6, state);
     dxo_expect(call, 7, DXO_LIST(directions, dxo_mul(call, hidden, dxo_number(call, 3))));
@@ -178,7 +178,7 @@ void dxo_attention(dxo_call *call)
     dxo_expect(call, 4, dxo_replace(call, given.key, LENGTH, past));
     dxo_expect(call, 5, dxo_replace(call, given.value, LENGTH, past));
     dxo_expect(call, 6, dxo_before(scores, 1));
-    dxo_expect_indices(call, 6, dxo_number(call, 0), dxo_plus(call, total, 1));
+    dxo_expect_indices(call, 6, dxo_plus(call, total, 1));
     dxo_give(call, 1, dxo_replace(call, given.key, LENGTH, total));
     dxo_give(call, 2, dxo_replace(call, given.value, LENGTH, total));
     dxo_give(call, 3, scores);
@@ -217,5 +217,5 @@ void dxo_rotary_embedding(dxo_call *call)
     dxo_expect(call, 1, cache);
     dxo_expect(call, 2, cache);
     dxo_expect(call, 3, DXO_LIST(x.at[BATCH], x.at[LENGTH]));
-    dxo_expect_indices(call, 3, dxo_number(call, 0), rows);
+    dxo_expect_indices(call, 3, rows);
 }

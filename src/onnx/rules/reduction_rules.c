@@ -102,7 +102,7 @@ void dxo_loss(dxo_call *call)
     dxo_expect(call, 1, labels);
     dxo_expect(call, 2, DXO_LIST(scores.at[1]));
     if (!dxo_optional_attribute(call, "ignore_index"))
-        dxo_expect_indices(call, 1, dxo_sub(call, dxo_number(call, 0), scores.at[1]), scores.at[1]);
+        dxo_expect_indices(call, 1, scores.at[1]);
     if (!is_reduced)
         dxo_give(call, 0, labels);
     dxo_give(call, 1, scores);

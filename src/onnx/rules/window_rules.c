@@ -10,7 +10,8 @@ typedef struct sliding {
 static void require_each_at_least(dxo_call *call, dxo_list list, int64_t least, const char *cause)
 {
     for (size_t i = 0; i < list.count; i++)
-        dxo_require(call, dxo_at_least(call, list.at[i], least), cause);
+        if (!dxo_is(call, list.at[i], least))
+            dxo_require(call, dxo_at_least(call, list.at[i], least), cause);
 }
 
 static sliding sliding_of(dxo_call *call, dxo_list kernel)

@@ -66,10 +66,16 @@ size_t dxo_long_axis(dxo_call *call, const dxo_value *value);
 void dxo_combine_ranges(dxo_call *call, dxo_value *result, dx_kind kind, const dxo_value *a,
                         const dxo_value *b);
 
-/* Requires each element to be at least `low` and below `end`, unless `is_unused` holds. Says
- * whether the elements were known well enough. */
-bool dxo_require_elements(dxo_call *call, const dxo_value *value, dx_expr low, dx_expr end,
-                          dx_expr is_unused);
+/* Indices from 0 to end - 1, or else from -end. */
+typedef struct dxo_index_range {
+    dx_expr end;
+    bool counts_from_end;
+} dxo_index_range;
+
+/* Requires each element to be in the range, unless `used` has no elements. Says whether they were
+ * known well enough. */
+bool dxo_require_elements(dxo_call *call, const dxo_value *value, dxo_index_range range,
+                          dxo_list used);
 
 /* Arithmetic on one element, in element_arithmetic.c. */
 

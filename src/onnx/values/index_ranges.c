@@ -45,7 +45,7 @@ dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value)
         return (dxo_extremes){0};
     if (dx_is_valid(value->extremes.least) && dx_is_valid(value->extremes.greatest))
         return value->extremes;
-    if (value->stored)
+    if (value->stored && value->sizes.count > 0)
         return stored_extremes(call, value->stored);
 
     dxo_list elements = dxo_elements(call, value);
@@ -191,25 +191,29 @@ void dxo_combine_ranges(dxo_call *call, dxo_value *result, dx_kind kind, const d
     }
 }
 
-bool dxo_require_elements(dxo_call *call, const dxo_value *value, dx_expr low, dx_expr end,
-                          dx_expr is_unused)
+bool dxo_require_elements(dxo_call *call, const dxo_value *value, dxo_index_range range,
+                          dxo_list used)
 {
     static const char cause[] = "an index is out of range";
     dxo_extremes extremes = dxo_extremes_of(call, value);
     bool has_extremes = dx_is_valid(extremes.least) && dx_is_valid(extremes.greatest);
+    int64_t least;
 
     if (!has_extremes && (value->kind != DXO_TENSOR || !dx_is_valid(value->profile.element)))
         return false;
     if (!has_extremes)
         extremes = (dxo_extremes){value->profile.element, value->profile.element};
 
-    /* `low` is never positive. */
-    dx_expr is_above = dxo_is(call, dxo_at_least(call, extremes.least, 0), true)
-                           ? dx_boolean(call->cx, true)
-                           : dxo_le(call, low, extremes.least);
-    dx_expr fits =
-        dxo_or(call, is_unused, dxo_and(call, dxo_lt(call, extremes.greatest, end), is_above));
-
+    dx_expr fits = dxo_lt(call, extremes.greatest, range.end);
+    if (!dx_get_constant(call->cx, extremes.least, &least) || least < 0)
+        fits = dxo_and(call, fits,
+                       dxo_at_least(call,
+                                    range.counts_from_end ? dxo_add(call, extremes.least, range.end)
+                                                          : extremes.least,
+                                    0));
+    if (dxo_is(call, fits, true))
+        return true;
+    fits = dxo_or(call, dxo_is_empty(call, used), fits);
     if (!has_extremes)
         return dxo_require_for_all(call, fits, dxo_position(call),
                                    value->sizes.at[value->profile.axis], cause);

@@ -145,6 +145,8 @@ dx_expr dxo_same(dxo_call *call, dx_expr a, dx_expr b)
 
 dx_expr dxo_divide_exactly(dxo_call *call, dx_expr a, dx_expr b)
 {
+    if (dxo_is(call, b, 1))
+        return a;
     dxo_require(call, dxo_at_least(call, b, 1), "a size must be divided by at least 1");
     dxo_require(call, dxo_equals(call, dxo_mod(call, a, b), 0), "a size does not divide evenly");
     return dxo_floordiv(call, a, b);
@@ -161,9 +163,12 @@ dx_expr dxo_truncdiv(dxo_call *call, dx_expr a, dx_expr b)
 
 dx_expr dxo_from_start(dxo_call *call, dx_expr index, dx_expr length)
 {
-    dx_expr is_from_end = dxo_lt(call, index, dxo_number(call, 0));
+    int64_t constant;
 
-    return dxo_simplify(call, dxo_select(call, is_from_end, dxo_add(call, index, length), index));
+    if (dx_get_constant(call->cx, index, &constant) && constant >= 0)
+        return index;
+    return dxo_simplify(
+        call, dxo_select(call, dxo_at_least(call, index, 0), index, dxo_add(call, index, length)));
 }
 
 dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes)
@@ -171,7 +176,8 @@ dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes)
     dx_expr is_empty = dx_boolean(call->cx, false);
 
     for (size_t i = 0; i < sizes.count; i++)
-        is_empty = dxo_or(call, is_empty, dxo_equals(call, sizes.at[i], 0));
+        if (dx_kind_of(call->cx, sizes.at[i]) != DX_KIND_CONSTANT || dxo_is(call, sizes.at[i], 0))
+            is_empty = dxo_or(call, is_empty, dxo_equals(call, sizes.at[i], 0));
     return is_empty;
 }
 

@@ -1,8 +1,15 @@
 #include "onnx/values/terms.h"
 
+/* Not zeroed. */
+static dx_expr *new_list(dxo_call *call, size_t count)
+{
+    return dxo_allocate(call->arena,
+                        count > SIZE_MAX / sizeof(dx_expr) ? SIZE_MAX : count * sizeof(dx_expr));
+}
+
 dx_expr *dxo_copy(dxo_call *call, dxo_list list)
 {
-    dx_expr *copy = DXO_NEW(call->arena, dx_expr, list.count);
+    dx_expr *copy = new_list(call, list.count);
 
     for (size_t i = 0; i < list.count; i++)
         copy[i] = list.at[i];
@@ -11,7 +18,7 @@ dx_expr *dxo_copy(dxo_call *call, dxo_list list)
 
 dxo_list dxo_filled(dxo_call *call, size_t count, dx_expr element)
 {
-    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+    dx_expr *elements = new_list(call, count);
 
     for (size_t i = 0; i < count; i++)
         elements[i] = element;
@@ -20,7 +27,7 @@ dxo_list dxo_filled(dxo_call *call, size_t count, dx_expr element)
 
 dxo_list dxo_numbers(dxo_call *call, dx_dims numbers)
 {
-    dx_expr *elements = DXO_NEW(call->arena, dx_expr, numbers.rank);
+    dx_expr *elements = new_list(call, numbers.rank);
 
     for (size_t i = 0; i < numbers.rank; i++)
         elements[i] = dxo_number(call, numbers.dims[i]);
@@ -29,7 +36,7 @@ dxo_list dxo_numbers(dxo_call *call, dx_dims numbers)
 
 dxo_list dxo_join(dxo_call *call, dxo_list a, dxo_list b)
 {
-    dx_expr *elements = DXO_NEW(call->arena, dx_expr, a.count + b.count);
+    dx_expr *elements = new_list(call, a.count + b.count);
 
     for (size_t i = 0; i < a.count; i++)
         elements[i] = a.at[i];
@@ -78,7 +85,7 @@ dx_expr dxo_pack(dxo_call *call, dxo_list list)
 dxo_list dxo_unpack(dxo_call *call, dx_expr list)
 {
     size_t count = dx_operand_count(call->cx, list);
-    dx_expr *elements = DXO_NEW(call->arena, dx_expr, count);
+    dx_expr *elements = new_list(call, count);
 
     for (size_t i = 0; i < count; i++)
         elements[i] = dx_operand(call->cx, list, i);
