@@ -8,7 +8,7 @@
 #include "onnx/models.h"
 #include "support/random.h"
 
-enum { TEXT = 2048, MOST_ROWS = 400, MOST_PORTS = 16, MOST_AXES = 6, WORK = 4096, POINTS = 1500 };
+enum { TEXT = 2048, MOST_ROWS = 512, MOST_PORTS = 16, MOST_AXES = 6, WORK = 4096, POINTS = 1500 };
 
 typedef struct row {
     char model[TEXT];
