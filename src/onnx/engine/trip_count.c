@@ -48,9 +48,10 @@ static dx_expr margin_of(const dxo_iteration *loop, dx_expr comparison)
 static dx_expr count_until_false(const dxo_iteration *loop, dx_expr goes_on)
 {
     dxo_call *call = loop->call;
+    dx_expr most = dx_is_valid(loop->most) ? loop->most : dxo_number(call, INT64_MAX);
 
     if (is_invariant(loop, goes_on))
-        return dxo_select(call, goes_on, dxo_number(call, INT64_MAX), dxo_number(call, 1));
+        return dxo_select(call, goes_on, most, dxo_number(call, 1));
 
     dx_expr margin = margin_of(loop, goes_on),
             first = dxo_in_iteration(loop, margin, dxo_number(call, 0));
@@ -64,10 +65,8 @@ static dx_expr count_until_false(const dxo_iteration *loop, dx_expr goes_on)
                        dxo_number(call, 1));
     if (dxo_uses_data_of(call, loop->extension, goes_on))
         return DXO_NOT_KNOWN;
-
-    dx_expr last =
-        dx_is_valid(loop->most) ? dxo_plus(call, loop->most, -1) : dxo_number(call, INT64_MAX - 1);
-    return dxo_plus(call, dxo_first_failure(call, goes_on, loop->index, last), 1);
+    return dxo_plus(call, dxo_first_failure(call, goes_on, loop->index, dxo_plus(call, most, -1)),
+                    1);
 }
 
 /* `while (a and b)` ends with the first of them to fail. */

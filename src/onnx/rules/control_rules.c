@@ -67,20 +67,49 @@ static bool unroll(dxo_iteration *loop, dx_expr starts)
     return true;
 }
 
-/* With no iteration, ONNX Runtime has 0 for each size that its own inference did not find. */
+/*
+ * With no iteration, ONNX Runtime has what the body declares or its own inference finds: 0 for each
+ * other size, and just [0] if it finds no rank. Whether it finds what we did is not known.
+ */
+static const dxo_value *stack_of_none(dxo_call *call, const dxo_type *declared, int32_t type,
+                                      dxo_list sizes)
+{
+    dx_expr zero = dxo_number(call, 0), *found = dxo_copy(call, sizes);
+    bool has_rank = declared->has_rank && declared->rank == sizes.count;
+
+    for (size_t i = 0; i < sizes.count; i++)
+        if (has_rank && dxo_is_fixed_axis(&declared->axes[i]))
+            found[i] = dxo_number(call, declared->axes[i].size);
+        else
+            found[i] = dx_kind_of(call->cx, sizes.at[i]) == DX_KIND_CONSTANT
+                           ? dxo_data_size(call, 0, sizes.at[i])
+                           : zero;
+
+    const dxo_value *stack =
+        dxo_tensor(call, type, dxo_insert(call, (dxo_list){found, sizes.count}, 0, zero));
+    if (has_rank || sizes.count == 0)
+        return stack;
+    return dxo_either(call, dxo_data_condition(call), stack,
+                      dxo_tensor(call, type, DXO_LIST(zero)));
+}
+
 static void give_scan_output(const dxo_iteration *loop, size_t index)
 {
     dxo_call *call = loop->call;
     const dxo_value *items = dxo_collected(loop, index);
+    const dxo_type *declared = &loop->body.attribute->graph->outputs[1 + index]->declared;
     dx_expr runs = dxo_at_least(call, loop->count, 1);
-    dx_expr *sizes = dxo_copy(call, dxo_require_even_items(call, items, SIZE_MAX));
+    dxo_list sizes = dxo_require_even_items(call, items, SIZE_MAX);
 
-    if (!dxo_proves(call, runs))
-        dxo_dispute(call);
-    for (size_t i = 0; i < items->sizes.count; i++)
-        if (dx_kind_of(call->cx, sizes[i]) != DX_KIND_CONSTANT)
-            sizes[i] = dxo_select(call, runs, sizes[i], dxo_number(call, 0));
-    give_stacked(call, index, items, (dxo_list){sizes, items->sizes.count}, loop->count, 0);
+    give_stacked(call, index, items, sizes, loop->count, 0);
+    if (dxo_proves(call, runs) || !items->has_rank)
+        return;
+    dxo_dispute(call);
+
+    const dxo_value *none = stack_of_none(call, declared, items->type, sizes);
+    if (none->has_rank)
+        none = dxo_tensor(call, none->type, dxo_replace(call, none->sizes, 0, loop->count));
+    call->outputs[index] = dxo_either(call, dxo_simplify(call, runs), call->outputs[index], none);
 }
 
 void dxo_loop(dxo_call *call)
@@ -158,6 +187,7 @@ void dxo_scan(dxo_call *call)
                           .operand_count = count,
                           .keeps_shapes = true,
                           .most = dxo_size(call, length)};
+    dxo_require(call, dxo_at_least(call, scan.most, 1), "there is nothing to scan");
     dxo_iterate(&scan, dx_boolean(call->cx, true));
     for (size_t i = 0; i < call->output_count; i++) {
         const dxo_value *output =

@@ -173,6 +173,10 @@ void dxo_attention(dxo_call *call)
     dx_expr total = dxo_size(call, dxo_add(call, past, given.key.at[LENGTH]));
     dxo_list scores = dxo_replace(call, given.query, WIDTH, total);
 
+    dxo_require(
+        call,
+        dxo_not(call, dxo_is_empty(call, dxo_join(call, scores, dxo_from(given.query, WIDTH)))),
+        "a size is 0");
     if (dxo_optional_input(call, 3))
         expect_mask(call, scores);
     dxo_expect(call, 4, dxo_replace(call, given.key, LENGTH, past));

@@ -28,6 +28,12 @@ void dxo_dft(dxo_call *call)
         length = dxo_integer(call, 1);
     else if (gives_reals)
         length = dxo_mul(call, dxo_number(call, 2), dxo_plus(call, length, -1));
+    dxo_require(
+        call,
+        dxo_or(call, dxo_at_least(call, x.at[axis], 1),
+               dxo_is_empty(
+                   call, dxo_replace(call, x, axis, is_one_sided ? dxo_number(call, 1) : length))),
+        "the signal is empty");
     x = dxo_replace(call, x, axis,
                     is_one_sided && !gives_reals ? one_sided_bins(call, length) : length);
     dxo_give(call, 0, dxo_replace(call, x, x.count - 1, dxo_number(call, gives_reals ? 1 : 2)));
