@@ -20,7 +20,7 @@ static const char *summary(void)
         dx_get_output(scope, i, &name);
 
         dx_onnx_tensor tensor = tensor_named(name.data);
-        APPEND(text, "%s%d %s", i > 0 ? "; " : "", tensor.element_type,
+        APPEND(text, "%s%d %.200s", i > 0 ? "; " : "", tensor.element_type,
                dx_is_valid(tensor.shape) ? printed(tensor.shape) : "?");
     }
     ck_assert_int_eq(dx_simplify_guards(scope, guards, COUNT(guards)), DX_OK);
@@ -29,7 +29,7 @@ static const char *summary(void)
 
         dx_get_guard(scope, i, &kind, NULL);
         if (kind == DX_GUARD_REQUIREMENT && dx_kind_of(cx, guards[i]) != DX_KIND_BOOLEAN)
-            APPEND(text, " | %s", printed(guards[i]));
+            APPEND(text, " | %.200s", printed(guards[i]));
     }
     return text;
 }
@@ -49,27 +49,30 @@ static const struct {
     const char *signature, *model, *expected;
 } applied[] = {
     {"[*lead, n] -> [*lead, 2*n]", ON("x: f32[a, b]", "x"), "1 [a, 2 * b]"},
-    {"[*lead, n] -> [*lead, 2*n]", ON("x: i64", "x"), ""},
-    {"[n], [n] -> [n]", ON("x: f32[a], z: f32[b]", "x, z"), ""},
-    {"[2*h + 1, 9 - k] -> [h, k]", ON("x: f32[a, 4]", "x"), ""},
-    {"[h * d, d - 1], [h] -> [d]", ON("x: f32[12, a], z: f32[3]", "x, z"), ""},
-    {"x, x -> x", ON("x: f32[a, 2], z: f32[b, 2]", "x, z"), ""},
-    {"a, _, b -> broadcast(a, b)", ON("x: f32[n, 1], z: f32[4]", "x, x, z"), ""},
-    {"a, b -> matmul(a, b)", ON("x: f32[n, k]", "x, f32[3, 5]"), ""},
-    {"[b, s], [b, p]? -> [b, p + s]", ON("x: f32[n, m]", "x"), ""},
-    {"[b, s], [b, p]? -> [b, p + s]", ON("x: f32[n, m], z: f32[n, k]", "x, z"), ""},
-    {"[n], [*more]? -> [n, *more]", ON("x: f32[n]", "x"), ""},
-    {"[?, c], [] | [c] -> in0", ON("x: f32[n, m]", "x, f32[3]"), ""},
-    {"[?, c], [] | [c] -> in0", ON("x: f32[n, m]", "x, f32[]"), ""},
-    {"(times, axis=-1) x -> [x[axis] * times]", ON("x: f32[n, m]", "x, times=3"), ""},
-    {"(axes) x -> reduce(x, axes)", ON("x: f32[n, m, k]", "x, axes=[0, -1]"), ""},
-    {"[n], =[k] -> [k] given k <= n", ON("x: f32[n]", "x, 5"), ""},
-    {"_, =shape -> [1, *shape]", ON("x: f32[n, m]", "x, Shape(x)"), ""},
-    {"[n] -> [count, ?] as int64 given count <= n", ON("x: f32[n]", "x"), ""},
-    {"[n] -> [kept], [kept, 2], _", "in x: f32[n]; y, z, w = my.Op(x); out y, z: i32, w", ""},
-    {"[..., n] -> [n]", ON("x: f32[n]", "my.Other(x)"), ""},
-    {"\t[n]\r\n->\r\n[n,\tn] ", ON("x: f32[n]", "x"), ""},
-    {"x -> x", ON("x: f32[n]", "x"), ""},
+    {"[*lead, n] -> [*lead, 2*n]", ON("x: i64", "x"), "7 [*in0[:-1], 2 * in0.shape[-1]]"},
+    {"[n], [n] -> [n]", ON("x: f32[a], z: f32[b]", "x, z"), "1 [a] | a == b"},
+    {"[2*h + 1, 9 - k] -> [h, k]", ON("x: f32[a, 4]", "x"),
+     "1 [(a - 1) // 2, 5] | (a - 1) % 2 == 0"},
+    {"[h * d, d - 1], [h] -> [d]", ON("x: f32[12, a], z: f32[3]", "x, z"), "1 [4] | a == 3"},
+    {"x, x -> x", ON("x: f32[a, 2], z: f32[b, 2]", "x, z"), "1 [a, 2] | a == b"},
+    {"a, _, b -> broadcast(a, b)", ON("x: f32[n, 1], z: f32[4]", "x, x, z"), "1 [n, 4]"},
+    {"a, b -> matmul(a, b)", ON("x: f32[n, k]", "x, f32[3, 5]"), "1 [n, 5] | k == 3"},
+    {"[b, s], [b, p]? -> [b, p + s]", ON("x: f32[n, m]", "x"), "1 [n, m]"},
+    {"[b, s], [b, p]? -> [b, p + s]", ON("x: f32[n, m], z: f32[n, k]", "x, z"), "1 [n, k + m]"},
+    {"[n], [*more]? -> [n, *more]", ON("x: f32[n]", "x"), "1 [n]"},
+    {"[?, c], [] | [c] -> in0", ON("x: f32[n, m]", "x, f32[3]"), "1 [n, 3] | m == 3"},
+    {"[?, c], [] | [c] -> in0", ON("x: f32[n, m]", "x, f32[]"), "1 [n, m]"},
+    {"(times, axis=-1) x -> [x[axis] * times]", ON("x: f32[n, m]", "x, times=3"), "1 [m * 3]"},
+    {"(axes) x -> reduce(x, axes)", ON("x: f32[n, m, k]", "x, axes=[0, -1]"), "1 [m]"},
+    {"[n], =[k] -> [k] given k <= n", ON("x: f32[n]", "x, 5"), "1 [5] | 5 <= n"},
+    {"_, =shape -> [1, *shape]", ON("x: f32[n, m]", "x, Shape(x)"), "1 [1, n, m]"},
+    {"[n] -> [count, ?] as int64 given count <= n", ON("x: f32[n]", "x"),
+     "7 [Op_1, Op_2] | Op_1 <= n"},
+    {"[n] -> [kept], [kept, 2], _", "in x: f32[n]; y, z, w = my.Op(x); out y, z: i32, w",
+     "1 [Op_1]; 6 [Op_1, 2]; 1 ?"},
+    {"[..., n] -> [n]", ON("x: f32[n]", "my.Other(x)"), "0 [Op_1]"},
+    {"\t[n]\r\n->\r\n[n,\tn] ", ON("x: f32[n]", "x"), "1 [n, n]"},
+    {"x -> x", ON("x: f32[n]", "x"), "1 [n]"},
 };
 
 START_TEST(a_signature_gives_shapes_and_guards)
@@ -95,7 +98,8 @@ static const struct {
     {"[n] -> [n +]", DX_ERROR_SYNTAX, "at '[n +]'"},
     {"[n] -> n", DX_ERROR_TYPE, "an output is no list"},
     {"[n] -> in3", DX_ERROR_NAME, "no term for in3"},
-    {"[n] -> [n] given n", DX_ERROR_TYPE, "Op -> y cannot run on [3]"},
+    {"[n] -> [n] given n", DX_ERROR_TYPE,
+     "Op -> y cannot run on [3]: what is given is no condition"},
     {"[n, m] -> [n]", DX_ERROR_SHAPE, "input 0 has rank 1, and needs 2"},
     {"[] | [?, ?, ...] -> []", DX_ERROR_SHAPE, "input 0 has rank 1, which does not fit"},
     {"[n], [n] -> [n]", DX_ERROR_SHAPE, "it needs an input 1"},

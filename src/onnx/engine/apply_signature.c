@@ -373,6 +373,9 @@ static bool require_conditions(matching *match, const parsed_signature *parsed)
         dx_expr condition =
             value_of_part(match, i > 0 ? parsed->conditions[i - 1] : parsed->guards);
 
+        if (dx_is_valid(condition) && dx_type_of(match->call->cx, condition) != DX_TYPE_CONDITION)
+            dxo_fail(match->call->arena->trap, DX_ERROR_TYPE, "what is given is no condition in %s",
+                     signature->text.data);
         are_known &= dx_is_valid(condition);
         if (dx_is_valid(condition) && !dxo_is(match->call, condition, true))
             dxo_require(

@@ -58,7 +58,8 @@ static dx_text trimmed(const char *start, const char *end)
 dx_status dx_onnx_add_signature(dx_onnx_model *model, dx_text text, dx_error *error)
 {
     const char *bracket = text.length > 0 ? memchr(text.data, '[', text.length) : NULL;
-    const char *colon = bracket ? memchr(text.data, ':', (size_t)(bracket - text.data)) : NULL;
+    size_t head = bracket ? (size_t)(bracket - text.data) : text.length;
+    const char *colon = head > 0 ? memchr(text.data, ':', head) : NULL;
     const char *name = colon;
 
     if (!model)
