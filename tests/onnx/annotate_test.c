@@ -9,6 +9,8 @@ enum { TEXT = 1024 };
     "y = If(Equal(Gather(Shape(t), 1), 1), then_branch={a = Squeeze(t, [" #axis "]); " \
     "out a}, else_branch={b = Neg(t); out b}); out y"
 
+#define AXIS(index) "Unsqueeze(Gather(Shape(x), " #index "), [0])"
+
 /* `bound` is a name that the host sets to 3. `-` is no shape, and a name is in quotes. */
 static const struct {
     const char *model, *bound, *declared;
@@ -41,6 +43,15 @@ static const struct {
     {"in x: f32[n, 2]; u = Abs(x); t = Neg(u); v = Abs(t);" SQUEEZED(1), NULL,
      "x['n',2] u['n','2'] t['n','2'] v['n',2]"},
     {"in x: f32[n, 2]; info t: f32[m, 2]; u = Abs(x); t = Neg(u);" SQUEEZED(2), NULL, "u- t[?,2]"},
+
+    /* Before a Reshape that the optimizer would give the target [0, -1], and one that gets [0, 0].
+     */
+    {"in x: f32[n, 4], w: f32[n, 2, 2]; t = Neg(w); y = Reshape(t, Concat(" AXIS(0) ", " AXIS(
+         1) ", axis=0))",
+     NULL, "t['n #"},
+    {"in x: f32[n, m], w: f32[n, m, 4]; t = Neg(w); y = Reshape(t, Concat(" AXIS(0) ", " AXIS(
+         1) ", [2, 2], axis=0))",
+     NULL, "t['n','m',4]"},
 
     /* Around a size on which the specification and ONNX Runtime differ. */
     {"in x: f32[1, 1, n]; t = Neg(x); y = MaxPool(t, kernel_shape=[2], dilations=[2],"
