@@ -21,7 +21,7 @@ dx_kind dx_rounding_of_function(dx_text function)
 /* floor(log2(x))  =  floor(log2(floor(x)))    for x >= 1, and likewise for ceil. */
 static dx_id logarithm_from_one(dx_context *cx, bool rounds_up, dx_id x)
 {
-    if (dx_node_type(cx, x) != DX_TYPE_INTEGER)
+    if (dx_node_type(cx, x) != DX_TYPE_INTEGER || dx_is_float(cx, x))
         x = dx_make_unary(cx, rounds_up ? DX_KIND_CEIL : DX_KIND_FLOOR, x);
     return dx_make_unary(cx, rounds_up ? DX_KIND_CEIL_LOG2 : DX_KIND_FLOOR_LOG2, x);
 }

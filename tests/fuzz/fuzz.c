@@ -144,6 +144,27 @@ void expect_same_outputs(const dx_program *program, const dx_program *other)
     free(other_work);
 }
 
+/* Where a run succeeds some data passes, so a run without the data must agree with it. */
+static void expect_same_without_data(const dx_program *program)
+{
+    size_t words = dx_work_count(program);
+    int64_t *work = allocate(words * sizeof *work), *partial = allocate(words * sizeof *partial);
+    arguments given;
+
+    for (int trial = 0; trial < TRIALS; trial++) {
+        choose_arguments(&given, program, trial);
+        if (run(program, &given, 0x55, work) != DX_OK)
+            continue;
+        EXPECT(dx_run_partial(program, given.inputs, given.input_count, given.parameters, NULL,
+                              given.parameter_count, partial, words, NULL) == DX_OK);
+        for (size_t i = 0; i < dx_output_count(program); i++)
+            EXPECT(!dx_output_is_known(program, partial, i, 0) ||
+                   dx_output_value(program, partial, i) == dx_output_value(program, work, i));
+    }
+    free(work);
+    free(partial);
+}
+
 static void expect_round_trip(const dx_program *program, unsigned flags)
 {
     size_t size = dx_program_save(program, flags, NULL, 0);
@@ -165,5 +186,6 @@ void exercise(const dx_program *program)
 
     expect_round_trip(program, 0);
     expect_round_trip(program, DX_SAVE_STRIPPED);
+    expect_same_without_data(program);
     EXPECT(dx_emit_c(program, dx_string("shapes"), start, sizeof start, NULL) > 0);
 }
