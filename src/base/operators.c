@@ -8,19 +8,17 @@ const dx_operator dx_steps[] = {
 };
 
 const dx_domain_rule dx_domains[] = {
-    [DX_NEEDS_ANY] = {INT64_MIN, false, DX_OK, ""},
-    [DX_NEEDS_DIVISOR] = {INT64_MIN, true, DX_OK, ""},
-    [DX_NEEDS_FACTOR] = {INT64_MIN, true, DX_OK,
-                         " is not a whole number; write // to round it down"},
-    [DX_NEEDS_MULTIPLE] = {1, false, DX_ERROR_DOMAIN, " needs a positive multiple"},
-    [DX_NEEDS_EXPONENT] = {0, false, DX_ERROR_DOMAIN, " has a negative exponent"},
-    [DX_NEEDS_COUNT] = {0, false, DX_ERROR_DOMAIN, " has a negative shift count"},
-    [DX_NEEDS_NATURAL] = {0, false, DX_ERROR_DOMAIN, " needs a number that is not negative"},
-    [DX_NEEDS_POSITIVE] = {1, false, DX_ERROR_DOMAIN, " needs a positive number"},
-    [DX_NEEDS_WHOLE] = {INT64_MIN, false, DX_OK,
-                        " is not a whole number; floor or round makes one"},
-    [DX_NEEDS_POWER] = {INT64_MIN, false, DX_OK, ""},
-    [DX_NEEDS_SIZE] = {0, false, DX_ERROR_SHAPE, ", but a size cannot be negative"},
+    [DX_NEEDS_ANY] = {INT64_MIN, false, ""},
+    [DX_NEEDS_DIVISOR] = {INT64_MIN, true, ""},
+    [DX_NEEDS_FACTOR] = {INT64_MIN, true, " is not a whole number; write // to round it down"},
+    [DX_NEEDS_MULTIPLE] = {1, false, " needs a positive multiple"},
+    [DX_NEEDS_EXPONENT] = {0, false, " has a negative exponent"},
+    [DX_NEEDS_COUNT] = {0, false, " has a negative shift count"},
+    [DX_NEEDS_NATURAL] = {0, false, " needs a number that is not negative"},
+    [DX_NEEDS_POSITIVE] = {1, false, " needs a positive number"},
+    [DX_NEEDS_WHOLE] = {INT64_MIN, false, " is not a whole number; floor or round makes one"},
+    [DX_NEEDS_POWER] = {INT64_MIN, false, ""},
+    [DX_NEEDS_SIZE] = {0, false, ", but a size cannot be negative"},
 };
 
 uint32_t dx_opcode_version(uint32_t opcode)

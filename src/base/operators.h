@@ -78,7 +78,6 @@ typedef enum dx_domain {
 typedef struct dx_domain_rule {
     int64_t least;
     bool excludes_zero;
-    uint8_t code;       /* the dx_status below `least` */
     char complaint[54]; /* follows the operation in a message, unless it divides by zero */
 } dx_domain_rule;
 

@@ -108,11 +108,6 @@ dx_brief_text dx_brief(const dx_context *cx, dx_id id)
     return dx_brief_with_names(cx, id, cx->input_names);
 }
 
-void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id)
-{
-    dx_write(writer, dx_brief(cx, id).text);
-}
-
 size_t dx_finish_printing(dx_context *cx, const dx_writer *writer)
 {
     if (check_printed_length(cx, writer->length) && !dx_failed(cx))

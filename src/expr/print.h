@@ -20,11 +20,8 @@ size_t dx_finish_printing(dx_context *cx, const dx_writer *writer);
 size_t dx_print_using(dx_context *cx, dx_expr e, dx_writer writer,
                       void (*write)(dx_context *, dx_writer *, dx_id));
 
-/* Writes the start of a node, for a message, and "..." if there is more. It unfolds no more,
- * allocates nothing, and works while an error is pending. */
-void dx_write_brief(const dx_context *cx, dx_writer *writer, dx_id id);
-
-/* The same for a "%s": `dx_brief(cx, id).text`. */
+/* The start of a node, for a message's "%s", and "..." if there is more: `dx_brief(cx, id).text`.
+ * It unfolds no more, allocates nothing, and works while an error is pending. */
 typedef struct dx_brief_text {
     char text[200];
 } dx_brief_text;

@@ -55,7 +55,9 @@ dx_id dx_broadcast_size(dx_operation *op, dx_id a, dx_id b, int32_t axis, char l
     return dx_finish_value(op, dx_fold_select(cx, a_stretches, b, a));
 }
 
-void dx_broadcast_sizes(dx_operation *op, dx_sizes *result, const dx_id *sizes, uint32_t count)
+/* Broadcasts `result` with `count` sizes, in place. */
+static void broadcast_in_place(dx_operation *op, dx_sizes *result, const dx_id *sizes,
+                               uint32_t count)
 {
     if (count > result->rank) {
         uint32_t added = count - result->rank;
@@ -151,7 +153,7 @@ dx_id dx_broadcast_pair(dx_operation *op, dx_id a, dx_id b)
         return broadcast_at_any_rank(op, a, b);
     if (!dx_get_sizes(op, a, DX_ANY_RANK, &result) || !dx_get_sizes(op, b, DX_ANY_RANK, &other))
         return 0;
-    dx_broadcast_sizes(op, &result, other.at, other.rank);
+    broadcast_in_place(op, &result, other.at, other.rank);
     return dx_make_shape(op, &result);
 }
 
@@ -216,8 +218,8 @@ static dx_id matrix_product_shape(dx_operation *op, dx_expr left, dx_expr right)
               (int32_t)a.rank - 1, a_inner, b_inner,
               "the inner axes, %" PRIu32 " and %" PRIu32 ", have sizes {} and {}", a.rank - 1,
               b_batch);
-    dx_broadcast_sizes(op, &result, a.at, a_batch);
-    dx_broadcast_sizes(op, &result, b.at, b_batch);
+    broadcast_in_place(op, &result, a.at, a_batch);
+    broadcast_in_place(op, &result, b.at, b_batch);
     if (a.rank > 1)
         dx_append_size(op, &result, a.at[a_batch]);
     if (b.rank > 1)

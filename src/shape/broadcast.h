@@ -7,9 +7,6 @@
 /* The size that two sizes broadcast to. A failure names `label`, or `axis` if `label` is 0. */
 dx_id dx_broadcast_size(dx_operation *op, dx_id a, dx_id b, int32_t axis, char label);
 
-/* Broadcasts `result` with `count` sizes, in place. */
-void dx_broadcast_sizes(dx_operation *op, dx_sizes *result, const dx_id *sizes, uint32_t count);
-
 /* The shape that two broadcast to. Where a rank is not known, they must share their middle. */
 dx_id dx_broadcast_pair(dx_operation *op, dx_id a, dx_id b);
 

@@ -293,6 +293,26 @@ static void tracing(host *self, const char *text)
     log_scope(self);
 }
 
+/* What the scope keeps from one call to the next: summaries of bounds, and size rules. */
+static void keeping(host *self, const char *text)
+{
+    dx_expr n = parsed(self, "n"), zero = parsed(self, "0"), condition = parsed(self, text);
+    dx_expr size = n, next;
+    dx_size_rule rule;
+    int64_t nearest;
+
+    DO(dx_require(self->scope, condition, dx_string("")));
+    DO(dx_size_rule_for(self->scope, n, &rule));
+    DO(dx_nearest_size(self->scope, n, rule.condition, 5000, DX_UP, &nearest, &(bool){false}));
+    dx_write_integer(&self->log, nearest);
+    for (size_t length = 1; length <= 36; length++, size = next) {
+        dx_text name = {"uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu", length};
+        SET(next, dx_add_data_size(self->scope, name, zero, size));
+    }
+    SET(next, dx_upper_bound(self->scope, size));
+    log_expression(self, next);
+}
+
 static void inlining(host *self, const char *text)
 {
     dx_context *other = dx_context_new(NULL);
@@ -351,6 +371,7 @@ static const struct {
     {proving, "3*x + 5*y != 1001 or in0.rank == 2"},
     {rewriting, "max(a + b, (a + b) * in1.d0)"},
     {tracing, "tensor(7).d0 > 512 * n"},
+    {keeping, "next_power_of_2(n) == n and n <= 10000"},
     {inlining, "input x: [n, 2*half]\nparam k\nrequire n > k, \"callee\"\noutput y = [n * half]"},
     {branching, "n % 8 == 0"},
     {compiling, "input x: [batch, 2*half]\nparam signed k\nrequire batch > 0\n"
