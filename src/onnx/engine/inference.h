@@ -27,7 +27,7 @@ typedef struct dxo_engine {
     dxo_input_facts *inputs; /* by the input's index */
     bool *is_free_of_data; /* by the variable's id: its elements follow from sizes and constants */
     const dxo_node *outermost; /* the node of the main graph that is being inferred */
-size_t visits;
+    size_t visits;
     bool is_surveying;    /* this pass only finds which integer inputs are parameters */
     dxo_table parameters; /* from the name of one to its input's facts */
     dxo_table axis_sizes; /* from a name in the file to the axes that it stands for */
@@ -38,8 +38,8 @@ size_t visits;
 /* Infers each node of a graph whose inputs have their values. `function` is as in dxo_call. */
 void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *function);
 
-/* Applies the node's rule once. */
-void dxo_apply_rule(void *call);
+/* Applies the rule of a dxo_call once. */
+void dxo_apply_rule(void *argument);
 
 /* Gives all the node's outputs, from as many cases as its rule needs. */
 void dxo_infer_node(dxo_call *call);

@@ -9,8 +9,8 @@
 
 typedef void dxo_rule(dxo_call *call);
 
-/* In a row's `types`: that of an input, where input 0 is the default; and, as the first, none at
- * all. */
+/* In a row's `types`: that of an input, or of input 0 by default and if that is left out; and, as
+ * the first, none at all. */
 #define DXO_LIKE(input) (-(input))
 #define DXO_BY_RULE INT16_MIN
 

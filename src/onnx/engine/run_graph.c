@@ -87,7 +87,12 @@ static void set_types(dxo_call *call, const dxo_row *row)
     for (size_t i = 0; i < DXO_TYPED_OUTPUTS; i++) {
         int type = row->types[0] == DXO_BY_RULE ? DXO_BY_RULE : row->types[i];
 
-        call->types[i] = type == 0 ? usual : type > 0 ? type : type_of_input(call, (size_t)-type);
+        bool is_absent = type < 0 && type != DXO_BY_RULE &&
+                         ((size_t)-type >= call->input_count || !call->node->inputs[-type]);
+
+        call->types[i] = type == 0 || is_absent ? usual
+                         : type > 0             ? type
+                                                : type_of_input(call, (size_t)-type);
     }
     if (given > 0 && given <= INT32_MAX)
         call->types[0] = (int32_t)given;
@@ -247,7 +252,7 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
             DXO_NEW(call->arena, const dxo_value *, node->input_count + node->output_count);
 
         engine->outermost = call->node ? engine->outermost : node;
-dxo_infer_node(&(dxo_call){.arena = call->arena,
+        dxo_infer_node(&(dxo_call){.arena = call->arena,
                                    .cx = call->cx,
                                    .scope = call->scope,
                                    .reasoning = call->reasoning,

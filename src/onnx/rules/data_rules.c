@@ -8,15 +8,15 @@ static dx_expr count_not_zero(dxo_call *call, const dxo_value *x)
     dx_expr zero = dxo_number(call, 0), count = zero;
 
     /* Before Range, exporters counted to n with NonZero of n ones. */
-    if (!elements.at && x->has_rank && dx_is_valid(dxo_uniform_element(call, x)))
+    if (!elements.at)
         return dxo_select(call, dxo_ne(call, dxo_uniform_element(call, x), zero),
-                          dxo_product(call, x->sizes), zero);
+                          x->has_rank ? dxo_product(call, x->sizes) : DXO_NOT_KNOWN, zero);
     for (size_t i = 0; i < elements.count; i++) {
         dx_expr is_set = dxo_convert(call, elements.at[i], x->type, DXO_BOOL);
 
         count = dxo_add(call, count, dxo_convert(call, is_set, DXO_BOOL, DXO_INT64));
     }
-    return elements.at ? count : DXO_NOT_KNOWN;
+    return count;
 }
 
 /* A count makes no input a parameter: a run must be able to do without a mask's elements. */

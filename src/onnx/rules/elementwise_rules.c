@@ -12,7 +12,7 @@ static dxo_value *give_mapped(dxo_call *call, element_function *function)
     dxo_list elements = dxo_is_small(call, y, &count) ? dxo_elements(call, x) : (dxo_list){0};
     dx_expr *results = elements.at ? dxo_copy(call, elements) : NULL;
 
-    for (size_t i = 0; i < elements.count; i++)
+    for (size_t i = 0; results && i < elements.count; i++)
         results[i] = function(call, x->type, elements.at[i]);
     y->elements = results;
     return y;
@@ -186,7 +186,14 @@ static dx_expr converted(dxo_call *call, int32_t type, dx_expr a)
     return dxo_convert(call, a, type, call->types[0]);
 }
 
-/* Indices that do not fit 32 bits are out of range of any table, so their range is kept. */
+/* Whether it is a constant that the cast changes. */
+static bool wraps_around(dxo_call *call, dx_expr element)
+{
+    return dx_kind_of(call->cx, element) == DX_KIND_CONSTANT &&
+           !dx_is_same(converted(call, DXO_INT64, element), element);
+}
+
+/* Positions that do not fit 32 bits are out of range of any table, so their range is kept. */
 void dxo_cast(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
@@ -200,9 +207,13 @@ void dxo_cast(dxo_call *call)
     }
 
     dxo_value *y = give_mapped(call, converted);
-    if (!y->elements && from != 0 && to <= -32) {
-        y->extremes = dxo_extremes_of(call, x);
-        y->profile = dxo_profile_of(call, x);
+    if (y->elements || from == 0 || to > -32)
+        return;
+
+    dxo_extremes extremes = dxo_extremes_of(call, x);
+    if (!wraps_around(call, extremes.least) && !wraps_around(call, extremes.greatest)) {
+        y->extremes = extremes;
+        y->profile = x->profile;
     }
 }
 

@@ -202,13 +202,8 @@ static const dxo_value *column_of(dxo_call *call, const dxo_value *tuples, size_
         count <= DX_ONNX_MAX_INDICES)
         elements =
             (dxo_list){dxo_stored_elements(call, tuples->stored, (size_t)count), (size_t)count};
-    for (size_t i = place; elements.at && i < elements.count; i += length) {
-        dx_expr index = elements.at[i];
-
-        column->extremes =
-            (dxo_extremes){i > place ? dxo_min(call, column->extremes.least, index) : index,
-                           i > place ? dxo_max(call, column->extremes.greatest, index) : index};
-    }
+    if (elements.at && elements.count > 0)
+        column->extremes = dxo_extremes_among(call, dxo_from(elements, place), length);
     return column;
 }
 

@@ -29,9 +29,10 @@ void dxo_group_normalization(dxo_call *call)
     dxo_expect(call, 2, DXO_LIST(call->opset < 21 ? groups : channels));
 }
 
-/* Returns the first axis that is normalized. */
-static size_t give_normalized(dxo_call *call)
+/* RMSNormalization too, which has only the first output. */
+void dxo_layer_normalization(dxo_call *call)
 {
+    call->types[1] = call->types[2] = (int32_t)dxo_int(call, "stash_type", DXO_FLOAT);
     dxo_give_like(call, 0, dxo_input(call, 0));
 
     dxo_list x = dxo_sizes(call, 0);
@@ -46,25 +47,10 @@ static size_t give_normalized(dxo_call *call)
                                                           dxo_product(call, dxo_from(x, axis))))))
             dxo_expect_to_broadcast(call, i, x);
     }
-    return axis;
-}
-
-void dxo_layer_normalization(dxo_call *call)
-{
-    call->types[1] = call->types[2] = (int32_t)dxo_int(call, "stash_type", DXO_FLOAT);
-
-    size_t axis = give_normalized(call);
-    dxo_list x = dxo_sizes(call, 0);
-
     for (size_t i = 1; i < call->output_count; i++)
         dxo_give(call, i,
                  dxo_join(call, dxo_before(x, axis),
                           dxo_filled(call, x.count - axis, dxo_number(call, 1))));
-}
-
-void dxo_rms_normalization(dxo_call *call)
-{
-    give_normalized(call);
 }
 
 /* X, W, R, B, sequence_lens, initial_h, and for LSTM initial_c and P. */
@@ -125,30 +111,6 @@ static dxo_list by_heads(dxo_call *call, size_t index, size_t rank, const char *
     return (dxo_list){dxo_copy(call, unpacked), 4};
 }
 
-typedef struct attended {
-    dxo_list query, key, value;
-} attended;
-
-/* Reads the first three inputs, and gives the first output. */
-static attended give_attended(dxo_call *call, size_t rank)
-{
-    dxo_list q = by_heads(call, 0, rank, "q_num_heads"),
-             k = by_heads(call, 1, rank, "kv_num_heads");
-    dxo_list v = by_heads(call, 2, rank, "kv_num_heads");
-
-    dxo_same(call, q.at[BATCH], k.at[BATCH]);
-    dxo_same(call, q.at[WIDTH], k.at[WIDTH]);
-    for (size_t i = BATCH; i <= LENGTH; i++)
-        dxo_same(call, k.at[i], v.at[i]);
-    dxo_divide_exactly(call, q.at[HEADS], k.at[HEADS]);
-    if (rank == 3)
-        dxo_give(call, 0,
-                 DXO_LIST(q.at[BATCH], q.at[LENGTH], dxo_mul(call, q.at[HEADS], v.at[WIDTH])));
-    else
-        dxo_give(call, 0, dxo_replace(call, q, WIDTH, v.at[WIDTH]));
-    return (attended){q, k, v};
-}
-
 /* ONNX Runtime stretches neither of a mask's last two axes, and pads none. The specification does,
  * which is allowed where the model plainly means it: for a size that is a constant. */
 static void expect_mask(dxo_call *call, dxo_list scores)
@@ -167,59 +129,42 @@ static void expect_mask(dxo_call *call, dxo_list scores)
 
 void dxo_attention(dxo_call *call)
 {
-    attended given = give_attended(call, dxo_sizes(call, 0).count);
+    size_t rank = dxo_sizes(call, 0).count;
+    dxo_list query = by_heads(call, 0, rank, "q_num_heads"),
+             key = by_heads(call, 1, rank, "kv_num_heads");
+    dxo_list value = by_heads(call, 2, rank, "kv_num_heads");
     dx_expr past = dxo_optional_input(call, 4) ? dxo_sizes_of_rank(call, 4, 4).at[LENGTH]
                                                : dxo_number(call, 0);
-    dx_expr total = dxo_size(call, dxo_add(call, past, given.key.at[LENGTH]));
-    dxo_list scores = dxo_replace(call, given.query, WIDTH, total);
+    dx_expr total = dxo_size(call, dxo_add(call, past, key.at[LENGTH]));
+    dxo_list scores = dxo_replace(call, query, WIDTH, total);
 
-    dxo_require(
-        call,
-        dxo_not(call, dxo_is_empty(call, dxo_join(call, scores, dxo_from(given.query, WIDTH)))),
-        "a size is 0");
+    dxo_require(call,
+                dxo_not(call, dxo_is_empty(call, dxo_join(call, scores, dxo_from(query, WIDTH)))),
+                "a size is 0");
+    dxo_same(call, query.at[BATCH], key.at[BATCH]);
+    dxo_same(call, query.at[WIDTH], key.at[WIDTH]);
+    for (size_t i = BATCH; i <= LENGTH; i++)
+        dxo_same(call, key.at[i], value.at[i]);
+    dxo_divide_exactly(call, query.at[HEADS], key.at[HEADS]);
     if (dxo_optional_input(call, 3))
         expect_mask(call, scores);
-    dxo_expect(call, 4, dxo_replace(call, given.key, LENGTH, past));
-    dxo_expect(call, 5, dxo_replace(call, given.value, LENGTH, past));
+    dxo_expect(call, 4, dxo_replace(call, key, LENGTH, past));
+    dxo_expect(call, 5, dxo_replace(call, value, LENGTH, past));
     dxo_expect(call, 6, dxo_before(scores, 1));
     dxo_expect_indices(call, 6, dxo_plus(call, total, 1));
-    dxo_give(call, 1, dxo_replace(call, given.key, LENGTH, total));
-    dxo_give(call, 2, dxo_replace(call, given.value, LENGTH, total));
+    dxo_give(call, 0,
+             rank == 3 ? DXO_LIST(query.at[BATCH], query.at[LENGTH],
+                                  dxo_mul(call, query.at[HEADS], value.at[WIDTH]))
+                       : dxo_replace(call, query, WIDTH, value.at[WIDTH]));
+    dxo_give(call, 1, dxo_replace(call, key, LENGTH, total));
+    dxo_give(call, 2, dxo_replace(call, value, LENGTH, total));
     dxo_give(call, 3, scores);
-}
-
-void dxo_linear_attention(dxo_call *call)
-{
-    if (!dxo_optional_input(call, 3))
-        call->types[1] = call->types[0];
-
-    attended given = give_attended(call, 3);
-    dxo_list state = dxo_replace(call, given.value, LENGTH, given.key.at[WIDTH]);
-    dx_expr length = dxo_same(call, given.query.at[LENGTH], given.key.at[LENGTH]);
-
-    dxo_expect(call, 3, state);
-    dxo_expect(call, 4, DXO_LIST(state.at[BATCH], length, DXO_NOT_KNOWN));
-    dxo_expect(call, 5, DXO_LIST(state.at[BATCH], length, DXO_NOT_KNOWN));
-    dxo_give(call, 1, state);
 }
 
 void dxo_rotary_embedding(dxo_call *call)
 {
-    dxo_give_like(call, 0, dxo_input(call, 0));
-
-    dxo_list x = by_heads(call, 0, dxo_sizes(call, 0).count, "num_heads");
-    int64_t given = dxo_int(call, "rotary_embedding_dim", 0);
-    dx_expr rotated = given > 0 ? dxo_number(call, given) : x.at[WIDTH];
-    dx_expr half = dxo_floordiv(call, rotated, dxo_number(call, 2));
-    bool has_positions = dxo_optional_input(call, 3);
-    dx_expr rows = has_positions ? dxo_sizes_of_rank(call, 1, 2).at[0] : x.at[LENGTH];
-    dxo_list cache = has_positions ? DXO_LIST(rows, half) : DXO_LIST(x.at[BATCH], rows, half);
-
-    dxo_require(call, dxo_le(call, rotated, x.at[WIDTH]),
-                "rotary_embedding_dim is wider than a head");
-    dxo_require(call, dxo_le(call, x.at[LENGTH], rows), "the sequence is longer than the caches");
-    dxo_expect(call, 1, cache);
-    dxo_expect(call, 2, cache);
-    dxo_expect(call, 3, DXO_LIST(x.at[BATCH], x.at[LENGTH]));
-    dxo_expect_indices(call, 3, rows);
+    if (dxo_optional_input(call, 3))
+        dxo_expect_indices(call, 3, dxo_sizes_of_rank(call, 1, 2).at[0]);
+    else
+        dxo_sizes_of_rank(call, 1, 3);
 }

@@ -44,9 +44,8 @@ dxo_rule dxo_gather, dxo_gather_elements, dxo_scatter_elements, dxo_gather_nd, d
     dxo_tensor_scatter, dxo_reverse_sequence;
 
 /* layer_rules.c */
-dxo_rule dxo_batch_normalization, dxo_group_normalization, dxo_layer_normalization,
-    dxo_rms_normalization, dxo_rnn, dxo_gru, dxo_lstm, dxo_attention, dxo_linear_attention,
-    dxo_rotary_embedding;
+dxo_rule dxo_batch_normalization, dxo_group_normalization, dxo_layer_normalization, dxo_rnn,
+    dxo_gru, dxo_lstm, dxo_attention, dxo_rotary_embedding;
 
 /* matrix_rules.c */
 dxo_rule dxo_matmul, dxo_integer_matmul, dxo_quantized_matmul, dxo_gemm, dxo_einsum;
@@ -63,7 +62,7 @@ dxo_rule dxo_sequence_empty, dxo_sequence_construct, dxo_sequence_length, dxo_se
     dxo_optional, dxo_optional_has_element, dxo_optional_get_element;
 
 /* signal_rules.c */
-dxo_rule dxo_dft, dxo_stft;
+dxo_rule dxo_dft;
 
 /* slice_rules.c */
 dxo_rule dxo_slice, dxo_split, dxo_concat, dxo_pad, dxo_center_crop_pad;

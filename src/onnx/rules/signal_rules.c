@@ -38,29 +38,3 @@ void dxo_dft(dxo_call *call)
                     is_one_sided && !gives_reals ? one_sided_bins(call, length) : length);
     dxo_give(call, 0, dxo_replace(call, x, x.count - 1, dxo_number(call, gives_reals ? 1 : 2)));
 }
-
-void dxo_stft(dxo_call *call)
-{
-    /* ONNX Runtime also takes a real signal without its last axis. */
-    bool is_plain = dxo_input(call, 0)->sizes.count == 2;
-    dxo_list x = dxo_sizes_of_rank(call, 0, is_plain ? 2 : 3);
-    dx_expr frame = x.at[1];
-
-    if (!is_plain)
-        require_real_or_complex(call, x.at[2]);
-    if (dxo_optional_input(call, 2))
-        frame = dxo_sizes_of_rank(call, 2, 1).at[0];
-    if (dxo_optional_input(call, 3))
-        frame = dxo_optional_input(call, 2) ? dxo_same(call, frame, dxo_integer(call, 3))
-                                            : dxo_integer(call, 3);
-
-    dx_expr step = dxo_integer(call, 1), frames = DXO_NOT_KNOWN;
-
-    call->is_unchecked |= !dx_is_valid(x.at[1]) || !dx_is_valid(frame) || !dx_is_valid(step);
-    if (!call->is_unchecked)
-        frames = dxo_accept(call, dx_window(call->scope, x.at[1], frame, step, dxo_number(call, 0),
-                                            dxo_number(call, 1), dxo_origin(call)));
-
-    dx_expr bins = dxo_int(call, "onesided", 1) ? one_sided_bins(call, frame) : frame;
-    dxo_give(call, 0, DXO_LIST(x.at[0], frames, bins, dxo_number(call, 2)));
-}

@@ -165,13 +165,13 @@ void dxo_split(dxo_call *call)
         dxo_same(call, start, x.at[axis]);
 }
 
-/* `part` is the axis, and then the sizes of what is joined to the shape. */
+/* `part` is the axis of what is joined, as dx_dim gives it, which holds that whole shape. */
 static dx_expr joined_shape(dxo_call *call, dx_expr shape, dx_expr part)
 {
-    dx_expr other = dxo_pack(call, dxo_from(dxo_unpack(call, part), 1));
+    dx_expr other = dx_operand(call->cx, part, 0);
     int64_t axis = 0;
 
-    dx_get_constant(call->cx, dx_operand(call->cx, part, 0), &axis);
+    dx_get_constant(call->cx, dx_operand(call->cx, part, 1), &axis);
 
     dxo_list joined = dxo_unpack(
         call, dx_concat(call->scope, axis, (dx_expr[]){shape, other}, 2, dxo_origin(call)));
@@ -251,8 +251,7 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
             continue;
         if (dx_is_valid(shape))
             shape = dxo_derive(call, joined_shape, shape,
-                               dxo_pack(call, dxo_insert(call, parts[i]->sizes, 0,
-                                                         dxo_number(call, (int64_t)along))));
+                               dx_dim(call->cx, parts[i]->shape, (int64_t)along));
         else
             shape = parts[i]->shape;
     }
@@ -277,7 +276,8 @@ void dxo_concat(dxo_call *call)
     }
 
     dxo_value *y = dxo_concatenate(call, call->inputs, call->input_count, axis);
-    if (are_columns && dxo_axis(call, axis, y->sizes.count) == y->sizes.count - 1)
+    if (are_columns && dxo_axis(call, axis, y->sizes.count) == y->sizes.count - 1 &&
+        dxo_is(call, y->sizes.at[y->sizes.count - 1], (int64_t)call->input_count))
         y->columns = call->inputs;
 }
 

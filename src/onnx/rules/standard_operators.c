@@ -106,7 +106,12 @@ static const dxo_row standard_operators[] = {
     {"LeakyRelu", .rule = dxo_same_shape},
     {"Less", .rule = dxo_broadcast, .types = {DXO_BOOL}, .kind = DX_KIND_LT},
     {"LessOrEqual", .rule = dxo_broadcast, .types = {DXO_BOOL}, .kind = DX_KIND_LE},
-    {"LinearAttention", .rule = dxo_linear_attention, .types = {DXO_LIKE(0), DXO_LIKE(3)}},
+    {"LinearAttention",
+     .signature = "(q_num_heads, kv_num_heads) [b, n, q_num_heads * k], [b, n, kv_num_heads * k], "
+                  "[b, n, kv_num_heads * v], [b, kv_num_heads, k, v]?, [b, n, ?]?, [b, n, ?]? "
+                  "-> [b, n, q_num_heads * v], [b, kv_num_heads, k, v] "
+                  "given q_num_heads % kv_num_heads == 0",
+     .types = {DXO_LIKE(0), DXO_LIKE(3)}},
     {"Log", .rule = dxo_same_shape},
     {"LogSoftmax", .rule = dxo_same_shape_on_axis},
     {"Loop", .rule = dxo_loop, .types = {DXO_BY_RULE}},
@@ -147,7 +152,7 @@ static const dxo_row standard_operators[] = {
     {"QLinearMatMul", .rule = dxo_quantized_matmul, .types = {DXO_LIKE(7)}},
     {"QuantizeLinear", .rule = dxo_quantize, .types = {DXO_LIKE(2)},
      .type_attribute = "output_dtype"},
-    {"RMSNormalization", .rule = dxo_rms_normalization, .types = {DXO_LIKE(1)}},
+    {"RMSNormalization", .rule = dxo_layer_normalization, .types = {DXO_LIKE(1)}},
     {"RNN", .rule = dxo_rnn},
     {"RandomNormal", .signature = "(shape) -> shape", .types = {DXO_FLOAT},
      .type_attribute = "dtype"},
@@ -176,9 +181,17 @@ static const dxo_row standard_operators[] = {
      .signature = "(output_height=1, output_width=1) [?, c, ?, ?], [rois, 4], [rois] "
                   "-> [rois, c, output_height, output_width]",
      .rule = dxo_roi_align},
-    {"RotaryEmbedding", .rule = dxo_rotary_embedding},
+    {"RotaryEmbedding",
+     .signature = "(num_heads=0, rotary_embedding_dim=0) [b, ?, n, d] | [b, n, num_heads * d], "
+                  "[rows, half] | [b, n, half], [rows, half] | [b, n, half], [b, n]? -> in0 "
+                  "given in1 == in2, n <= in1[-2], rotary_embedding_dim <= d, "
+                  "half == (rotary_embedding_dim if rotary_embedding_dim > 0 else d) // 2",
+     .rule = dxo_rotary_embedding},
     {"Round", .rule = dxo_same_shape, .kind = DX_KIND_ROUND},
-    {"STFT", .rule = dxo_stft},
+    {"STFT", .signature =
+                 "(onesided=1) [b, n] | [b, n, ?], =[step], [frame]?, =[frame]? "
+                 "-> [b, window(n, frame, step), frame // 2 + 1 if onesided != 0 else frame, 2] "
+                 "given 1 <= prod(in0[2:]) <= 2"},
     {"Scan", .rule = dxo_scan, .types = {DXO_BY_RULE}},
     {"Scatter", .rule = dxo_scatter_elements},
     {"ScatterElements", .rule = dxo_scatter_elements},

@@ -53,6 +53,7 @@ const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_stored_tensor *tens
 
 /* Where integers lie, even those of a large tensor, in index_ranges.c. */
 
+dxo_extremes dxo_extremes_among(dxo_call *call, dxo_list elements, size_t stride);
 dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value);
 dxo_profile dxo_profile_of(dxo_call *call, const dxo_value *value);
 

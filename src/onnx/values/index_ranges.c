@@ -39,6 +39,18 @@ static bool is_monotonic(dxo_call *call, dx_expr e)
     return dx_is_same(e, position);
 }
 
+dxo_extremes dxo_extremes_among(dxo_call *call, dxo_list elements, size_t stride)
+{
+    dxo_extremes extremes = {0};
+
+    for (size_t i = 0; i < elements.count; i += stride) {
+        extremes.least = i > 0 ? dxo_min(call, extremes.least, elements.at[i]) : elements.at[i];
+        extremes.greatest =
+            i > 0 ? dxo_max(call, extremes.greatest, elements.at[i]) : elements.at[i];
+    }
+    return extremes;
+}
+
 dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value)
 {
     if (value->kind != DXO_TENSOR || !dxo_integer_bits(value->type))
@@ -49,24 +61,17 @@ dxo_extremes dxo_extremes_of(dxo_call *call, const dxo_value *value)
         return stored_extremes(call, value->stored);
 
     dxo_list elements = dxo_elements(call, value);
-    dxo_profile profile = value->profile;
-    dxo_extremes extremes = {0};
+    dx_expr formula = value->profile.element;
 
-    if (!elements.at && dx_is_valid(profile.element) && is_monotonic(call, profile.element)) {
-        dx_expr last = dxo_plus(call, value->sizes.at[profile.axis], -1);
+    if (elements.at || !dx_is_valid(formula) || !is_monotonic(call, formula))
+        return dxo_extremes_among(call, elements, 1);
 
-        elements = dxo_join(
-            call, DXO_SCALAR,
-            DXO_LIST(dxo_substitute(call, profile.element, dxo_position(call), dxo_number(call, 0)),
-                     dxo_substitute(call, profile.element, dxo_position(call), last)));
-    }
-    for (size_t i = 0; i < elements.count; i++) {
-        dx_expr element = elements.at[i];
-
-        extremes.least = i > 0 ? dxo_min(call, extremes.least, element) : element;
-        extremes.greatest = i > 0 ? dxo_max(call, extremes.greatest, element) : element;
-    }
-    return extremes;
+    dx_expr last = dxo_plus(call, value->sizes.at[value->profile.axis], -1);
+    return dxo_extremes_among(
+        call,
+        DXO_LIST(dxo_substitute(call, formula, dxo_position(call), dxo_number(call, 0)),
+                 dxo_substitute(call, formula, dxo_position(call), last)),
+        1);
 }
 
 dx_expr dxo_uniform_element(dxo_call *call, const dxo_value *value)
