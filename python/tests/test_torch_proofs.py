@@ -107,7 +107,7 @@ def test_a_named_dim_is_padded_to_windows(strict):
 
 def test_a_named_dim_that_stock_exports_still_takes_one():
     axes = {0: Dim("batch"), 1: Dim("length", min=8)}
-    module = export(lambda x: F.avg_pool2d(x[None], (1, 2))[0], (3, 21), axes).module()
+    module = export(lambda x: F.conv1d(x[:, None], torch.ones(1, 1, 2), stride=2)[:, 0], (3, 21), axes).module()
     assert module(torch.ones(1, 9)).shape == (1, 4)
 
 
@@ -116,3 +116,8 @@ def test_scope_of_names_sizes_after_dims_and_inputs():
     scope = dimexpr.torch.scope_of(export(lambda x: x.flatten(), (3, 8, 5), axes))
     (size,) = scope.outputs["flatten"]
     assert sorted(symbol.name for symbol in size.symbols) == ["half", "rows", "x_2"]
+
+
+def test_scope_of_requires_that_a_squeezed_count_is_not_one():
+    program = dimexpr.torch.scope_of(export(lambda x: kept(x).squeeze(), (12,))).compile()
+    assert [program.accepts((5,), u0=count) for count in range(3)] == [True, False, True]

@@ -54,11 +54,14 @@ class _Reader:
             self._add_input(name, value)
         self._add_ranges()
         self._add_guards(inputs)
+        squeezes = torch.ops.aten.squeeze, torch.ops.aten.squeeze_, torch.ops.aten.squeeze_copy
         for node in nodes.values():
             if node.target is torch.ops.aten._assert_scalar.default:
                 self._add_assertion(node)
             elif node.op not in ("placeholder", "output"):
                 self._add_outputs(node)
+            if getattr(node.target, "overloadpacket", None) in squeezes:
+                self._require_kept_axes(node)
 
     def _name_sizes(self, inputs: dict[str, Any], taken: set[str]) -> None:
         import torch
@@ -158,6 +161,14 @@ class _Reader:
         value = condition.meta.get("val") if hasattr(condition, "meta") else condition
         if self._is_integer_arithmetic(value):
             self.scope.require(self._size(value), node.name)
+
+    def _require_kept_axes(self, node: Any) -> None:
+        """PyTorch keeps an axis whose size depends on data, and does not check that it is not 1."""
+        shape, axes = node.args[0].meta["val"].shape, node.args[1] if node.args[1:] else None
+        axes = range(len(shape)) if axes is None else [axes] if isinstance(axes, int) else axes
+        for size in (self._size(shape[axis]) for axis in axes if shape):
+            if isinstance(size, Expr) and not self.scope.proves(size == 1):
+                self.scope.require(size != 1, node.name)
 
     @staticmethod
     def _is_integer_arithmetic(value: Any) -> bool:

@@ -30,6 +30,7 @@ from .._expr import Expr, Kind
 from .._scope import Scope, Truth
 from ._sympy import (
     AND,
+    DIVISIONS,
     EQ,
     FLOORDIV,
     GE,
@@ -166,7 +167,9 @@ class Ledger:
             term = self.terms.apply(EQ, term, example)
         if term is None:
             return False
-        self._asked[term] = None
+        if term not in self._asked:
+            self._asked[term] = None
+            self._require_divisors_of(term, env)
         if not term.is_settled and not self._is_identity(term):
             self._learn_ranges(env)
             self._guard(term, env, is_check)
@@ -179,7 +182,7 @@ class Ledger:
 
     def _guard(self, term: Term, env: Any, is_check: bool) -> None:
         claim, outline = _claim(term), _outline_of_claim(term)
-        operations, symbols = self.terms.contents_of(outline)
+        operations, symbols, _ = self.terms.contents_of(outline)
         is_implied = self._checked.proves(claim)
         # An assert that we handed over comes back as a check when the graph is traced again.
         if _teaches_pytorch(outline, operations) and not (is_check and is_implied):
@@ -194,10 +197,10 @@ class Ledger:
             self._checked.proves(_core.ne(symbol, 0)) for symbol in claim.symbols
         ):
             theirs = self._as_stock_has_it(term, env)
-            if theirs and not self._checked.proves(_core.eq(theirs.spelling, term.spelling)):
+            if theirs and theirs is not term and not self._checked.proves(~_claim(theirs) | claim):
                 self._guard(theirs, env, is_check)
                 return
-        self._owe(claim, env, is_constraint=len(symbols) == 1)
+        self._owe(claim, env, is_constraint=_is_one_dim(symbols, env))
 
     def _may_hold(self, claim: Expr) -> bool:
         """Whether no counterexample is found among the sizes that PyTorch assumes."""
@@ -237,6 +240,18 @@ class Ledger:
             if not self._checked.proves(nonzero):
                 self._owe(nonzero, env, is_constraint=False)
             divisor.is_divisor = True
+
+    def _require_divisors_of(self, term: Term, env: Any) -> None:
+        """A guard of stock PyTorch's also refuses the sizes at which it divides by 0."""
+        divisors = self.terms.contents_of(term.outline).divisors
+        if (
+            term.operation not in (AND, OR, NOT)
+            and not all(self._checked.proves(_core.ne(each.spelling, 0)) for each in divisors)
+            and not self._stock_drops(term, env)
+        ):
+            for division in self.terms.as_written(term, env).atoms(*DIVISIONS):
+                if divisor := self.terms.from_sympy(division.args[1]):
+                    self.require_divisor(divisor, env)
 
     # Guards
 
@@ -319,16 +334,15 @@ class Ledger:
 
     def _stock_constrains_a_dim(self, env: Any) -> bool:
         """Whether stock PyTorch would have a guard on one named Dim, which fails an export."""
-        named = {symbol for symbol in self._ranges if dim_name(symbol, env)}
-        if not named:
+        if not any(dim_name(symbol, env) for symbol in self._ranges):
             return False
         constants = [
             term for term in self.terms.results.values() if term and term.value is not None
         ]
         for term in [*self._asked, *constants]:
             term = self.terms.replaced(term, env)
-            operations, symbols = self.terms.contents_of(term.outline)
-            if len(symbols) == 1 and symbols <= named and operations - {MUL}:
+            operations, symbols, _ = self.terms.contents_of(term.outline)
+            if _is_one_dim(symbols, env) and operations - {MUL}:
                 written = self.terms.as_written(term, env)
                 if env._maybe_evaluate_static(written, axioms=()) is None:
                     return True
@@ -364,6 +378,10 @@ class Ledger:
             for guard in scope.guards[first:]
             for part in _conjuncts(self.terms.scope.simplify(guard.condition))
         ]
+
+
+def _is_one_dim(symbols: frozenset[Any], env: Any) -> bool:
+    return len(symbols) == 1 and all(dim_name(symbol, env) for symbol in symbols)
 
 
 def _claim(term: Term) -> Expr:

@@ -68,6 +68,7 @@ _OPERATION_OF = {
     sympy.Or: OR,
     sympy.Not: NOT,
 }
+DIVISIONS = functions.FloorDiv, functions.Mod, functions.PythonMod
 _HIGHEST_POWER = 64
 
 

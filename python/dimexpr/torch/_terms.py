@@ -22,7 +22,7 @@ from .._errors import Error
 from .._expr import Expr, Kind
 from .._scope import Scope
 from .._sympy import translate
-from ._sympy import ADD, FLOORDIV, MUL, NEG, SUB, LeftToPyTorch, Operation, build, read
+from ._sympy import ADD, FLOORDIV, MOD, MUL, NEG, SUB, LeftToPyTorch, Operation, build, read
 
 _DIVISIONS = Kind.FLOORDIV, Kind.CEILDIV, Kind.EXACTDIV, Kind.MOD, Kind.ALIGN
 
@@ -32,6 +32,7 @@ class Contents(NamedTuple):
 
     operations: frozenset[Operation]  # its divisions, minima and maxima, and MUL if not linear
     symbols: frozenset[Any]
+    divisors: frozenset[Term]  # those that are not constants
 
 
 class Term:
@@ -125,9 +126,10 @@ class Terms:
             if text in self._by_outline:
                 return self._by_outline[text]
             if not is_polynomial:
-                is_product = operation is FLOORDIV and operands[1].value is None
-                inner, symbols = self.contents_of(outline)
-                outline = self._hide(Contents(inner | {operation, *[MUL] * is_product}, symbols))
+                operations, symbols, divisors = self.contents_of(outline)
+                if operation in (FLOORDIV, MOD) and operands[1].value is None:
+                    operations, divisors = operations | {MUL}, divisors | {operands[1]}
+                outline = self._hide(Contents(operations | {operation}, symbols, divisors))
             term = Term(_core.simplify(self.scope, spelling), outline, hint)
             self._by_outline[text] = self._by_outline[str(outline)] = term
         term.operation, term.operands = operation, operands
@@ -146,6 +148,7 @@ class Terms:
         return Contents(
             frozenset([MUL] if has_product else []).union(*(each.operations for each in hidden)),
             frozenset().union(*(each.symbols for each in hidden)),
+            frozenset().union(*(each.divisors for each in hidden)),
         )
 
     def from_sympy(self, theirs: Any) -> Term | None:
@@ -168,7 +171,7 @@ class Terms:
         if theirs.name in self.symbols:  # another symbol of the same name
             raise LeftToPyTorch
         ours, example = self._declare(theirs)
-        term = Term(ours, self._hide(Contents(frozenset(), frozenset([theirs]))), example)
+        term = Term(ours, self._hide(Contents(frozenset(), frozenset([theirs]), frozenset())), example)
         term.sympy = term.written = self.symbols[theirs.name] = theirs
         self._by_outline[str(term.outline)] = term
         return term
