@@ -414,6 +414,15 @@ static void put_opsets(bytes *to, unsigned field, int64_t opset)
     put_message(to, field, own);
 }
 
+static void take_import(reader *in)
+{
+    bytes import = {0};
+
+    put_text(&import, 1, take_name(in).text);
+    put_integer(&import, 2, 1);
+    put_message(&in->functions, 8, import);
+}
+
 static void take_function(reader *in)
 {
     body function = {.is_function = true};
@@ -453,6 +462,8 @@ static bytes take_body(reader *in, body graph, const char *closing)
     while (closing ? !take(in, closing) : peek(in) != '\0') {
         if (take(in, "opset"))
             in->opset = take_numbers(in).integers[0];
+        else if (take(in, "import"))
+            take_import(in);
         else if (take(in, "in"))
             take_declarations(in, &graph, 11);
         else if (take(in, "out"))

@@ -3,6 +3,7 @@
  * reader.
  *
  *     opset 13;                          the default is 23
+ *     import com.microsoft;              at version 1
  *     in x: f32[n, 3, ?];                also `f32` for any rank, `seq f32[n]`, `optional f32[n]`
  *     info y: f32[n];                    value_info
  *     y, _ = my.Op(x, , axis=1);         `_` and an empty operand are left out; `my` is a domain
