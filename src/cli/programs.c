@@ -222,11 +222,13 @@ typedef size_t scope_printer(dx_scope *scope, char *buffer, size_t capacity);
 
 static void print_with_unchecked(const program_file *file, dx_text answer)
 {
+    static const char every[] = "# every size is accepted\n";
     buffer unchecked = {0};
 
     append_unchecked(&unchecked, file->model);
     /* That would be more than is known. */
-    if (unchecked.length == 0 || strcmp(answer.data, "# every size is accepted\n") != 0)
+    if (unchecked.length == 0 || answer.length != strlen(every) ||
+        memcmp(answer.data, every, answer.length) != 0)
         print(answer);
     print(text_of(&unchecked));
     free(unchecked.data);

@@ -86,26 +86,29 @@ typedef struct dxo_entry {
     void *pointer;
 } dxo_entry;
 
-/* Eight bytes at a time, since tensors' names are long paths. */
+/* Eight bytes at a time, since tensors' names are long paths. The last eight may overlap. */
 static size_t hash_of(dx_text key)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
     uint64_t hash = key.length, word;
     size_t at = 0;
 
-    for (; at + sizeof word <= key.length; at += sizeof word) {
+    for (; at + sizeof word < key.length; at += sizeof word) {
         memcpy(&word, key.data + at, sizeof word);
         hash = (hash ^ word) * golden_ratio;
         hash ^= hash >> 32;
     }
-    for (word = 0; at < key.length; at++)
-        word = word << 8 | (unsigned char)key.data[at];
+    if (key.length >= sizeof word)
+        memcpy(&word, key.data + key.length - sizeof word, sizeof word);
+    else
+        for (word = 0; at < key.length; at++)
+            word = word << 8 | (unsigned char)key.data[at];
     hash = (hash ^ word) * golden_ratio;
     return (size_t)((hash ^ hash >> 32) * golden_ratio >> 32);
 }
 
 /* The slot that has the key, or the empty one where it would go. */
-static dxo_entry **slot_for(const dxo_table *table, dx_text key, size_t hash)
+static inline dxo_entry **slot_for(const dxo_table *table, dx_text key, size_t hash)
 {
     for (size_t i = hash;; i++) {
         dxo_entry **slot = &table->slots[i & (table->capacity - 1)];

@@ -182,9 +182,9 @@ static void decode_list(const dxo_decoder *decoder, dxo_attribute *attribute)
 /* Old files give no kind, and the field that holds the value tells it. */
 static dxo_attribute_kind kind_held_by(uint32_t key)
 {
-    uint32_t number = key >> 3;
+    uint32_t number = DXO_NUMBER_OF(key);
 
-    return number >= ATTRIBUTE_REAL >> 3 && number <= ATTRIBUTE_TEXTS >> 3
+    return number >= DXO_NUMBER_OF(ATTRIBUTE_REAL) && number <= DXO_NUMBER_OF(ATTRIBUTE_TEXTS)
                ? (dxo_attribute_kind)(number - 1)
                : 0;
 }

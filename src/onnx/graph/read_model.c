@@ -4,6 +4,9 @@
 /* From this version on, an initializer that is also an input is only its default. */
 enum { IR_WITH_DEFAULTS = 4 };
 
+/* Those that we read of a graph or a function are below this. */
+enum { FIELD_NUMBERS = 16 };
+
 /* A name that means another variable inside a graph than outside it. */
 typedef struct shadow {
     void **place;
@@ -17,7 +20,23 @@ typedef struct graph_reader {
     dxo_graph *graph;
     int depth;
     shadow *shadows;
+    dx_text spans[FIELD_NUMBERS]; /* of the graph's source: from the first such field to the last */
 } graph_reader;
+
+/* Fields of one number lie together, so one pass spares each later one the others. */
+static void find_spans(graph_reader *reader)
+{
+    dx_text rest = reader->graph->source;
+
+    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
+        if (DXO_NUMBER_OF(field.key) >= FIELD_NUMBERS)
+            continue;
+
+        dx_text *span = &reader->spans[DXO_NUMBER_OF(field.key)];
+        span->data = span->length > 0 ? span->data : rest.data - field.size;
+        span->length = (size_t)(rest.data - span->data);
+    }
+}
 
 static dxo_variable *defined_here(const graph_reader *reader, dx_text name)
 {
@@ -84,7 +103,7 @@ static dx_text declared_name(const graph_reader *reader, dx_text declaration)
 
 static void read_value_info(graph_reader *reader, uint32_t key)
 {
-    dx_text rest = reader->graph->source;
+    dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
     for (dx_text declaration; dxo_take_bytes(&reader->decoder, &rest, key, &declaration);) {
         dxo_variable *variable = defined_here(reader, declared_name(reader, declaration));
@@ -129,8 +148,8 @@ static dxo_attribute read_attribute(const graph_reader *reader, dxo_node *node, 
         attribute.graph = dxo_allocate(arena, sizeof *attribute.graph);
         *attribute.graph =
             (dxo_graph){node, reader->graph->imports, reader->graph->opset, .source = source};
-        read_graph(
-            (graph_reader){{arena, node}, reader->model, attribute.graph, reader->depth + 1, NULL});
+        read_graph((graph_reader){
+            {arena, node}, reader->model, attribute.graph, .depth = reader->depth + 1});
     }
     return attribute;
 }
@@ -139,11 +158,13 @@ static dxo_attribute read_attribute(const graph_reader *reader, dxo_node *node, 
 static void start_node(graph_reader *reader, dx_text message)
 {
     dx_text name = {"", 0}, domain = name, op_type = name, overload = name, rest = message;
+    dx_text from_outputs = message;
     size_t inputs = 0, outputs = 0, attributes = 0;
 
     for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
         inputs += field.key == NODE_INPUT;
         outputs += field.key == NODE_OUTPUT;
+        from_outputs = outputs == 0 ? rest : from_outputs;
         attributes += field.key == NODE_ATTRIBUTE;
         if (field.key == NODE_NAME)
             name = field.bytes;
@@ -162,7 +183,7 @@ static void start_node(graph_reader *reader, dx_text message)
     node->source = message;
     node->attributes.items = DXO_NEW(reader->model->arena, dxo_attribute, attributes);
     for (size_t i = 0;
-         i < outputs && dxo_take_bytes(&reader->decoder, &message, NODE_OUTPUT, &name); i++)
+         i < outputs && dxo_take_bytes(&reader->decoder, &from_outputs, NODE_OUTPUT, &name); i++)
         if (name.length > 0)
             node->outputs[i] = define(reader, name, node);
 }
@@ -170,7 +191,7 @@ static void start_node(graph_reader *reader, dx_text message)
 static void read_nodes(graph_reader *reader, uint32_t key)
 {
     dxo_graph *graph = reader->graph;
-    dx_text rest = graph->source;
+    dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
     for (dx_text message; dxo_take_bytes(&reader->decoder, &rest, key, &message);)
         start_node(reader, message);
@@ -192,7 +213,7 @@ static void read_nodes(graph_reader *reader, uint32_t key)
 static void read_inputs(graph_reader *reader, uint32_t key)
 {
     dxo_graph *graph = reader->graph;
-    dx_text rest = graph->source;
+    dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
     for (dx_text input; dxo_take_bytes(&reader->decoder, &rest, key, &input);) {
         dxo_variable *variable =
@@ -210,7 +231,7 @@ static void read_inputs(graph_reader *reader, uint32_t key)
 static void read_outputs(graph_reader *reader, uint32_t key)
 {
     dxo_graph *graph = reader->graph;
-    dx_text rest = graph->source;
+    dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
     graph->outputs = DXO_NEW(reader->model->arena, dxo_variable *,
                              dxo_count_fields(&reader->decoder, rest, key));
@@ -223,17 +244,14 @@ static void read_outputs(graph_reader *reader, uint32_t key)
     }
 }
 
-static void read_initializers(graph_reader *reader)
+static void read_initializers(graph_reader *reader, uint32_t key)
 {
-    dx_text rest = reader->graph->source;
+    dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
-    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
-        if (field.key != GRAPH_INITIALIZER && field.key != GRAPH_SPARSE_INITIALIZER)
-            continue;
-
+    for (dx_text message; dxo_take_bytes(&reader->decoder, &rest, key, &message);) {
         dx_text name = {0};
-        const dxo_stored_tensor *tensor = dxo_decode_tensor(
-            &reader->decoder, field.bytes, field.key == GRAPH_SPARSE_INITIALIZER, &name);
+        const dxo_stored_tensor *tensor =
+            dxo_decode_tensor(&reader->decoder, message, key == GRAPH_SPARSE_INITIALIZER, &name);
         dxo_variable *variable = defined_here(reader, name);
 
         variable = variable ? variable : define(reader, name, NULL);
@@ -253,8 +271,10 @@ static void finish_graph(graph_reader *reader)
 
 static void read_graph(graph_reader reader)
 {
+    find_spans(&reader);
     read_inputs(&reader, GRAPH_INPUT);
-    read_initializers(&reader);
+    read_initializers(&reader, GRAPH_INITIALIZER);
+    read_initializers(&reader, GRAPH_SPARSE_INITIALIZER);
     read_nodes(&reader, GRAPH_NODE);
     read_value_info(&reader, GRAPH_VALUE_INFO);
     read_outputs(&reader, GRAPH_OUTPUT);
@@ -290,6 +310,7 @@ static void read_function(dxo_model *model, dx_text message)
     op->defaults = (dxo_attributes){
         DXO_NEW(model->arena, dxo_attribute, dxo_count_fields(decoder, message, FUNCTION_DEFAULT)),
         0};
+    find_spans(&reader);
     read_inputs(&reader, FUNCTION_INPUT);
     read_nodes(&reader, FUNCTION_NODE);
     for (dx_text attribute; dxo_take_bytes(decoder, &message, FUNCTION_DEFAULT, &attribute);)
@@ -310,11 +331,14 @@ static bool is_lfs_pointer(dx_text bytes)
 }
 
 /* A model starts with its first field, ir_version. */
+static bool starts_as_model(dx_text bytes)
+{
+    return starts_with(bytes, "\x08") || is_lfs_pointer(bytes);
+}
+
 bool dx_is_onnx(const void *bytes, size_t size)
 {
-    dx_text text = {bytes, bytes ? size : 0};
-
-    return starts_with(text, "\x08") || is_lfs_pointer(text);
+    return bytes && starts_as_model((dx_text){bytes, size});
 }
 
 static void check_outermost_fields(dxo_trap *trap, dx_text bytes)
@@ -333,7 +357,7 @@ static void check_outermost_fields(dxo_trap *trap, dx_text bytes)
                  "this is a Git LFS pointer, not the model; fetch that with `git lfs pull`");
     while (dxo_next_field(&rest, &field))
         continue;
-    if (rest.length > 0 && !dx_is_onnx(bytes.data, bytes.length))
+    if (rest.length > 0 && !starts_as_model(bytes))
         dxo_fail(trap, DX_ERROR_FORMAT, "this is not an ONNX model: it does not start as one does");
     if (field.size > rest.length)
         dxo_fail(trap, DX_ERROR_FORMAT,
@@ -353,7 +377,7 @@ void dxo_read_model(dxo_model *model, dxo_arena *arena, dx_text bytes)
                          graph, .source = bytes};
     for (dx_text function; dxo_take_bytes(&decoder, &bytes, MODEL_FUNCTION, &function);)
         read_function(model, function);
-    read_graph((graph_reader){decoder, model, graph, 0, NULL});
+    read_graph((graph_reader){decoder, model, .graph = graph});
     if (!graph->source.data || !graph->imports)
         dxo_fail(arena->trap, DX_ERROR_FORMAT,
                  "the model has no %s: it is cut short, or is no ONNX model",

@@ -48,7 +48,7 @@ static dxo_number_reader start_reading(const dxo_stored_tensor *tensor)
 static bool next_element(const dxo_stored_tensor *tensor, dxo_number_reader *reader, int64_t *bits)
 {
     size_t size = element_size(tensor->element_type);
-    uint64_t number, sign = UINT64_C(1) << (8 * size - 1);
+    uint64_t number, sign = size > 0 ? UINT64_C(1) << (8 * size - 1) : 0;
 
     if (tensor->list_key == 0 && reader->packed.length >= size) {
         number = dxo_little_endian(reader->packed.data, size);

@@ -126,8 +126,8 @@ static bool is_stored(const dxo_variable *part)
 {
     const dxo_node *unsqueeze = made_by(part, "Unsqueeze", 1);
 
-    part = unsqueeze && unsqueeze->inputs[0] ? unsqueeze->inputs[0] : part;
-    return part->initializer || made_by(part, "Constant", 0);
+    part = unsqueeze ? unsqueeze->inputs[0] : part;
+    return (part && part->initializer) || made_by(part, "Constant", 0);
 }
 
 /*

@@ -7,14 +7,16 @@ enum { TYPE_MASK = 7, MORE = 0x80, LONGEST_VARINT = 10, RUN_SIZE = 4096 };
 static inline size_t read_varint(dx_text bytes, size_t at, uint64_t *number)
 {
     size_t size = 0;
+    uint64_t bits = 0;
 
-    for (*number = 0; at + size < bytes.length && size < LONGEST_VARINT; size++) {
+    for (; at + size < bytes.length && size < LONGEST_VARINT; size++) {
         unsigned char byte = (unsigned char)bytes.data[at + size];
 
-        *number |= (uint64_t)(byte & ~MORE) << 7 * size;
+        bits |= (uint64_t)(byte & ~MORE) << 7 * size;
         if (byte < MORE)
             break;
     }
+    *number = bits;
     return size + 1;
 }
 
@@ -78,7 +80,7 @@ bool dxo_next_number(dxo_number_reader *reader, uint64_t *number)
         *number = field.number;
         if (field.key == reader->key)
             return true;
-        if (field.key == DXO_KEY(reader->key >> 3, DXO_BYTES))
+        if (field.key == DXO_KEY(DXO_NUMBER_OF(reader->key), DXO_BYTES))
             reader->packed = field.bytes;
     }
 

@@ -8,6 +8,7 @@
  * another key, and is passed over as an unknown one, as protobuf does. */
 enum { DXO_VARINT = 0, DXO_FIXED_64 = 1, DXO_BYTES = 2, DXO_FIXED_32 = 5 };
 #define DXO_KEY(number, type) ((number) << 3 | (type))
+#define DXO_NUMBER_OF(key) ((key) >> 3)
 
 typedef struct dxo_field {
     uint32_t key;
@@ -24,7 +25,7 @@ static inline bool dxo_next_field(dx_text *rest, dxo_field *field)
     const unsigned char *head = (const unsigned char *)rest->data;
 
     /* Most are a key of one byte, and then a varint or a length of one byte. */
-    if (rest->length < 2 || head[0] < DXO_KEY(1, 0) || head[1] >= 0x80 ||
+    if (!head || rest->length < 2 || head[0] < DXO_KEY(1, 0) || head[1] >= 0x80 ||
         (head[0] & (0x80 | (7 & ~DXO_BYTES))) != 0)
         return dxo_next_field_slowly(rest, field);
 

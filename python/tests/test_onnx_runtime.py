@@ -1,0 +1,160 @@
+"""Random graphs in a real ONNX Runtime: their shapes, their refusals, and the annotated models.
+
+There are ten times DX_TEST_COUNT graphs.
+"""
+
+import os
+import random
+from collections import Counter
+
+import dimexpr
+import numpy
+import onnx.parser
+import onnxruntime
+from onnx_graphs import random_model
+
+import onnx
+
+SEEDS = range(10 * int(os.environ.get("DX_TEST_COUNT", "100")))
+RUNS = 8
+onnxruntime.set_default_logger_severity(4)
+
+
+def session_of(model, *, optimized=False):
+    """None if ONNX Runtime does not load it."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    if not optimized:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    try:
+        return onnxruntime.InferenceSession(model.SerializeToString(), options)
+    except Exception:
+        return None
+
+
+def results_of(session, feed):
+    """None if it refuses. Empty if it only lacks a shape that its Scan wants to be declared."""
+    try:
+        arrays = session.run(None, feed)
+    except Exception as error:
+        return {} if "must have the shape set" in str(error) else None
+    return {output.name: array for output, array in zip(session.get_outputs(), arrays, strict=True)}
+
+
+def with_every_tensor(model):
+    copy = onnx.load_from_string(model.SerializeToString())
+    copy.graph.ClearField("output")
+    for name in (name for node in model.graph.node for name in node.output):
+        copy.graph.output.add(name=name)
+    return copy
+
+
+def feeds_for(seed, inputs, least=1):
+    rng, numbers = random.Random(seed), numpy.random.default_rng(seed)
+    for _ in range(RUNS):
+        named = {axis: rng.randint(least, 5) for axis in ("a", "b", "c", '"a + 1"')}
+        named |= {"1": 1, "2": 2, "3": 3}
+        yield {
+            name: numbers.integers(-2, 3, [named.get(a, rng.randint(1, 4)) for a in axes]).astype(
+                "f"
+            )
+            for name, axes in inputs.items()
+        }
+
+
+def compare_shapes(seed, tally):
+    text, inputs = random_model(seed)
+    model = onnx.parser.parse_model(text)
+    if not (session := session_of(with_every_tensor(model))):
+        return
+    try:
+        shapes = dimexpr.onnx.infer_shapes(model)
+        program = dimexpr.onnx.compile(model, all_tensors=True)
+    except dimexpr.Error:
+        program = None
+    stacked = {node.output[1] for node in model.graph.node if node.op_type == "Loop"}
+    for feed in feeds_for(seed, inputs):
+        sizes = [array.shape for array in feed.values()]
+        theirs, where = results_of(session, feed), f"seed {seed} on {sizes}\n{text}"
+        try:
+            ours = program and program(*sizes)
+        except dimexpr.Error:
+            ours = None
+        if theirs is None:
+            is_excused = ours and (shapes.unchecked or "NonZero" in text or "float {0.0}" in text)
+            assert not ours or is_excused, f"accepted: {where}"
+            tally["refused"] += not ours
+            continue
+        assert ours or not theirs, f"refused: {where}"
+        for name, array in theirs.items():
+            # With no iteration, ONNX Runtime gives even the rank that its own inference found.
+            if ours[name] is not None and not (name in stacked and len(array) == 0):
+                assert len(ours[name]) == array.ndim, f"{name}: {where}"
+                for size, true_size in zip(ours[name], array.shape, strict=True):
+                    assert size in (None, true_size), f"{name}: {where}"
+                    tally["known" if size is not None else "unknown"] += 1
+
+
+def check_declarations(graph, arrays, where):
+    """Each written size is true, and each name stands for one size."""
+    named = {}
+    for declared in [*graph.input, *graph.value_info, *graph.output]:
+        array, tensor_type = arrays.get(declared.name), declared.type.tensor_type
+        if array is None:
+            continue
+        assert tensor_type.elem_type == onnx.helper.np_dtype_to_tensor_dtype(array.dtype), where
+        if tensor_type.HasField("shape"):
+            assert len(tensor_type.shape.dim) == array.ndim, f"{declared.name}: {where}"
+            for axis, size in zip(tensor_type.shape.dim, array.shape, strict=True):
+                if axis.HasField("dim_value"):
+                    assert axis.dim_value == size, f"{declared.name}: {where}"
+                elif axis.dim_param:
+                    assert named.setdefault(axis.dim_param, size) == size, (
+                        f"{declared.name}: {where}"
+                    )
+
+
+def compare_annotated(seed, tally):
+    text, inputs = random_model(seed)
+    model, optimized = onnx.parser.parse_model(text), seed % 2 == 1
+    try:
+        written = onnx.load_from_string(dimexpr.onnx.annotate(model))
+    except dimexpr.Error:
+        return
+    before, every = session_of(model, optimized=optimized), session_of(with_every_tensor(model))
+    if not before or not every:
+        return
+    after = session_of(written, optimized=optimized)
+    # An empty input may crash its MaxPool.
+    for run, feed in enumerate(feeds_for(seed, inputs, least=int("MaxPool" in text))):
+        where = f"seed {seed} on {[array.shape for array in feed.values()]}\n{text}"
+        if run % 2 and model.graph.initializer:
+            feed["k"] = numpy.array(run // 2)
+        expected, arrays = results_of(before, feed), results_of(every, feed)
+        if not expected or not arrays:
+            continue
+        assert after, f"not loaded: {where}"
+        found = results_of(after, feed)
+        assert found, f"refused: {where}"
+        for name, array in expected.items():
+            assert numpy.array_equal(found[name], array), f"{name} differs: {where}"
+        check_declarations(written.graph, feed | arrays, where)
+        tally["runs"] += 1
+    tally["tensors"] += len(written.graph.value_info)
+    tally["shapes"] += sum(v.type.tensor_type.HasField("shape") for v in written.graph.value_info)
+
+
+def test_shapes_and_refusals_are_those_of_onnx_runtime():
+    tally = Counter()
+    for seed in SEEDS:
+        compare_shapes(seed, tally)
+    assert tally["refused"] > len(SEEDS) // 2
+    assert tally["known"] > max(5 * tally["unknown"], 20 * len(SEEDS))
+
+
+def test_an_annotated_model_runs_as_the_original():
+    tally = Counter()
+    for seed in SEEDS:
+        compare_annotated(seed, tally)
+    assert tally["runs"] > len(SEEDS)
+    assert tally["shapes"] > 0.6 * tally["tensors"]
