@@ -44,11 +44,10 @@ from ._sympy import (
     NOT,
     OR,
     LeftToPyTorch,
-    Operation,
     dim_name,
     finite,
 )
-from ._terms import Term, Terms
+from ._terms import Contents, Term, Terms
 
 _INEQUALITIES = Kind.LT, Kind.LE, Kind.GT, Kind.GE
 _UNEVALUATED = {LT: sympy.Lt, LE: sympy.Le, GT: sympy.Gt, GE: sympy.Ge}
@@ -182,10 +181,10 @@ class Ledger:
 
     def _guard(self, term: Term, env: Any, is_check: bool) -> None:
         claim, outline = _claim(term), _outline_of_claim(term)
-        operations, symbols, _ = self.terms.contents_of(outline)
+        contents = self.terms.contents_of(outline)
         is_implied = self._checked.proves(claim)
         # An assert that we handed over comes back as a check when the graph is traced again.
-        if _teaches_pytorch(outline, operations) and not (is_check and is_implied):
+        if _teaches_pytorch(outline, contents) and not (is_check and is_implied):
             theirs = None if self._ranged.proves(claim) else self._as_stock_has_it(term, env)
             if theirs:
                 self._tell(theirs, env, is_check)
@@ -193,14 +192,13 @@ class Ledger:
         if is_implied or (self._may_hold(claim) and self._stock_drops(term, env)):
             return
         # SymPy drops each part that is true of positive sizes, and so lets a size of 0 through.
-        if (operations & {MIN, MAX} or term.operation in (AND, OR, NOT)) and not all(
-            self._checked.proves(_core.ne(symbol, 0)) for symbol in claim.symbols
-        ):
+        has_parts = contents.operations & {MIN, MAX} or term.operation in (AND, OR, NOT)
+        if has_parts and not all(self._checked.proves(_core.ne(each, 0)) for each in claim.symbols):
             theirs = self._as_stock_has_it(term, env)
             if theirs and theirs is not term and not self._checked.proves(~_claim(theirs) | claim):
                 self._guard(theirs, env, is_check)
                 return
-        self._owe(claim, env, is_constraint=_is_one_dim(symbols, env))
+        self._owe(claim, env, is_constraint=_is_one_dim(contents.symbols, env))
 
     def _may_hold(self, claim: Expr) -> bool:
         """Whether no counterexample is found among the sizes that PyTorch assumes."""
@@ -392,14 +390,16 @@ def _outline_of_claim(term: Term) -> Expr:
     return term.outline.scope.simplify(term.outline if term.hint else ~term.outline)
 
 
-def _teaches_pytorch(outline: Expr, operations: frozenset[Operation]) -> bool:
+def _teaches_pytorch(outline: Expr, contents: Contents) -> bool:
     """Whether stock PyTorch could learn a replacement, a divisor or a range from a guard.
 
     Not from an inequality of products, which it would divide by a factor that may be 0.
     """
+    operations = contents.operations
     if outline.kind is Kind.EQ:
-        is_one_quotient = operations == {FLOORDIV} and len(outline.symbols) == 1
-        return FLOORDIV not in operations or is_one_quotient
+        # Such as `n // 2 == 1`, and `n % (n // 3) == 0`, after which `n // (n // 3)` may be 3.
+        is_one_division = len(outline.symbols) == 1 and (MOD not in operations or contents.divisors)
+        return FLOORDIV not in operations or bool(is_one_division)
     return outline.kind in (*_INEQUALITIES, Kind.AND) and not operations & {MUL, MOD}
 
 

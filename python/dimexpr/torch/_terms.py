@@ -237,6 +237,10 @@ class Terms:
 
         def repeat(part: Term) -> None:
             assert part.operation is not None
+            # Many ways to write one polynomial are one term, and the first may be an odd one.
+            if type(part.hint) is int and self.contents_of(part.outline).operations <= {MUL}:
+                part.written = self.to_sympy(part.spelling)
+                return
             nodes = (
                 SymNode(each.written, env, type(each.hint), each.hint) for each in part.operands
             )
