@@ -26,7 +26,8 @@ def test_random_programs(mode):
     for seed in [*range(24), 30, 68, 80, 134, 139, 141, 186, 337, 545]:
         program = torch_programs.Program(seed)
         assert not torch_programs.compare(program, mode, tally), program.source
-    assert tally["right"] > 100
+    # Most programs constrain a named Dim, and do not export.
+    assert tally["programs that run"] >= (8 if mode == "named" else 28)
 
 
 @pytest.mark.parametrize("dynamic", [None, True])

@@ -15,6 +15,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import types
 from collections import Counter
 from contextlib import nullcontext
 
@@ -155,9 +156,11 @@ class Program:
             source = source.replace("torch.cond", "(lambda c, f, g, a: (f if c else g)(*a))")
         name = f"<program {self.seed}>"
         linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
-        names = {"__name__": "program", **NAMES}
-        exec(compile(source, name, "exec"), names)
-        return names["forward"]
+        # Dynamo imports the module that a function is from.
+        module = sys.modules.setdefault("random_program", types.ModuleType("random_program"))
+        vars(module).update(NAMES)
+        exec(compile(source, name, "exec"), vars(module))
+        return module.forward
 
     def module(self, *, is_eager=False):
         forward = self._function(self.source, is_eager=is_eager)
@@ -276,6 +279,7 @@ def compare(program, mode, tally):
 
     ours = grades(True)
     tally.update(ours.values())
+    tally["programs that run"] += RIGHT in ours.values()
     doubtful = {
         (form, point): ours[form, point]
         for form, point in ours
