@@ -43,7 +43,7 @@ dxo_extremes dxo_extremes_among(dxo_call *call, dxo_list elements, size_t stride
 {
     dxo_extremes extremes = {0};
 
-    for (size_t i = 0; i < elements.count; i += stride) {
+    for (size_t i = 0; elements.at && i < elements.count; i += stride) {
         extremes.least = i > 0 ? dxo_min(call, extremes.least, elements.at[i]) : elements.at[i];
         extremes.greatest =
             i > 0 ? dxo_max(call, extremes.greatest, elements.at[i]) : elements.at[i];
