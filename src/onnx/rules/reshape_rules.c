@@ -165,15 +165,18 @@ static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
     if (hole < target.count) {
         dxo_list others = dxo_remove(call, copied, hole);
         dx_expr has_no_zero = dxo_not(call, dxo_is_empty(call, others));
-        bool is_divided = !dx_is_valid(x->shape) || (allows_zero && x->has_rank && !dxo_proves(call, has_no_zero));
+        bool is_divided = !dx_is_valid(x->shape) ||
+                          (allows_zero && x->has_rank && !dxo_proves(call, has_no_zero));
 
         /* The -1 is then 0, which is far cheaper to see than to prove of products of choices. */
         if (copies_only_when_empty(call, target, copied, &copies)) {
             dxo_require(call, has_no_zero, "a -1 stands beside a size of 0");
-            sizes[hole] = dxo_select(call, copies, dxo_number(call, 0), hole_size(call, x, dxo_remove(call, target, hole), copies));
+            sizes[hole] = dxo_select(call, copies, dxo_number(call, 0),
+                                     hole_size(call, x, dxo_remove(call, target, hole), copies));
             return dxo_tensor(call, 0, copied)->shape;
         }
-        sizes[hole] = is_divided ? hole_size(call, x, others, dx_boolean(call->cx, false)) : dx_hole(call->cx);
+        sizes[hole] = is_divided ? hole_size(call, x, others, dx_boolean(call->cx, false))
+                                 : dx_hole(call->cx);
         if (is_divided)
             return dxo_tensor(call, 0, copied)->shape;
     }
@@ -182,8 +185,11 @@ static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
         return dxo_pack(call, copied);
 
     /* The requirements above may have settled a choice that an earlier 0 left in the input. */
-    dx_expr source = dx_find(call->cx, x->shape, DX_KIND_SELECT, NULL, 0) > 0 ? dx_simplify(call->scope, x->shape) : x->shape;
-    return dxo_accept(call, dx_reshape(call->scope, source, dxo_pack(call, copied), dxo_origin(call)));
+    dx_expr source = dx_find(call->cx, x->shape, DX_KIND_SELECT, NULL, 0) > 0
+                         ? dx_simplify(call->scope, x->shape)
+                         : x->shape;
+    return dxo_accept(call,
+                      dx_reshape(call->scope, source, dxo_pack(call, copied), dxo_origin(call)));
 }
 
 static dx_expr reshaped_copying_zeros(dxo_call *call, dx_expr shape, dx_expr target)
@@ -261,25 +267,31 @@ void dxo_unsqueeze(dxo_call *call)
 
 void dxo_transpose(dxo_call *call)
 {
-    const dxo_attribute *perm = dxo_optional_attribute(call, "perm");
+    const dxo_attribute *given = dxo_optional_attribute(call, "perm");
     const dxo_value *x = dxo_input(call, 0);
-    dx_expr shape =
-        perm ? dxo_along(call, dx_permute, x->shape, perm->integers)
-             : dxo_simplify(call, dx_list_slice(call->cx, x->shape, INT64_MAX, INT64_MIN, -1));
-    dxo_value *y = perm && !dx_is_valid(shape)
-                       ? dxo_give(call, 0, dxo_filled(call, perm->integers.rank, DXO_NOT_KNOWN))
-                       : dxo_give_shape(call, 0, shape);
-    dxo_reading readings[DX_MAX_RANK];
-    size_t rank = x->sizes.count;
 
-    for (size_t i = 0; i < rank; i++) {
-        readings[i] =
-            (dxo_reading){perm ? dxo_axis(call, perm->integers.dims[i], rank) : rank - 1 - i, 0, 1};
-        if (readings[i].axis == x->profile.axis)
-            y->profile = (dxo_profile){x->profile.element, i};
+    if (!given && !x->has_rank) {
+        dxo_give_shape(call, 0, dx_list_slice(call->cx, x->shape, INT64_MAX, INT64_MIN, -1));
+        return;
     }
-    y->elements = x->has_rank ? dxo_read_through(call, y, x, readings) : NULL;
+
+    dxo_list old = given ? dxo_sizes_of_rank(call, 0, given->integers.rank) : x->sizes;
+    const size_t *perm =
+        given ? dxo_axes(call, dxo_numbers(call, given->integers), old.count, old.count) : NULL;
+    dxo_profile profile = x->profile;
+    dxo_reading readings[DX_MAX_RANK];
+    dx_expr sizes[DX_MAX_RANK];
+
+    for (size_t i = 0; i < old.count; i++) {
+        readings[i] = (dxo_reading){perm ? perm[i] : old.count - 1 - i, 0, 1};
+        sizes[i] = old.at[readings[i].axis];
+        profile.axis = readings[i].axis == x->profile.axis ? i : profile.axis;
+    }
+
+    dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, old.count});
+    y->elements = dxo_read_through(call, y, x, readings);
     y->extremes = y->elements ? y->extremes : dxo_extremes_of(call, x);
+    y->profile = profile;
 }
 
 static void repeat_elements(dxo_call *call, dxo_value *y, const dxo_value *x)

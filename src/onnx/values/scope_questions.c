@@ -183,8 +183,11 @@ dx_expr dxo_is_empty(dxo_call *call, dxo_list sizes)
 
 static void accept_size(dxo_call *call, dx_expr size)
 {
-    if (dx_kind_of(call->cx, size) != DX_KIND_CONSTANT)
-        *RECALL(call, dxo_size, size) = *RECALL(call, dxo_simplify, size) = size;
+    dx_expr *known =
+        dx_kind_of(call->cx, size) != DX_KIND_CONSTANT ? RECALL(call, dxo_size, size) : NULL;
+
+    if (known && !dx_is_same(*known, size))
+        *known = *RECALL(call, dxo_simplify, size) = size;
 }
 
 dx_expr dxo_accept(dxo_call *call, dx_expr result)
