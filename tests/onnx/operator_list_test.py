@@ -15,7 +15,9 @@ ROWS = re.findall(r'^    \{"(\w+)",\s+\.(signature|rule = \w+)', TABLE, re.M)
 def page_with_list() -> str:
     """A line for each file of rules."""
     lines = ["| Family | Operators |", "| --- | --- |"]
-    lines.append(f"| signatures | {', '.join(name for name, rule in ROWS if rule == 'signature')} |")
+    lines.append(
+        f"| signatures | {', '.join(name for name, rule in ROWS if rule == 'signature')} |"
+    )
     for path in sorted(RULES.glob("*_rules.c")):
         rules = re.findall(r"^void (\w+)\(", path.read_text(encoding="utf-8"), re.M)
         names = ", ".join(name for name, rule in ROWS if rule.removeprefix("rule = ") in rules)
