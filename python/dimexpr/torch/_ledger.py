@@ -134,7 +134,7 @@ class Ledger:
 
     # Questions
 
-    def _is_identity(self, term: Term) -> bool:
+    def is_identity(self, term: Term) -> bool:
         if term.is_identity is None:
             term.is_identity = _core.prove_true(self.terms.scope, _claim(term))
             term.is_known = term.is_settled = term.is_identity
@@ -147,7 +147,7 @@ class Ledger:
         or none. So beyond identities it is no stronger than stock PyTorch's.
         """
         term = self.terms.replaced(term, env)
-        if term.is_known or self._is_identity(term):
+        if term.is_known or self.is_identity(term):
             return True
         self._learn_ranges(env)
         if term.unknown_at != self._version:
@@ -169,7 +169,7 @@ class Ledger:
         if term not in self._asked:
             self._asked[term] = None
             self._require_divisors_of(term, env)
-        if not term.is_settled and not self._is_identity(term):
+        if not term.is_settled and not self.is_identity(term):
             self._learn_ranges(env)
             self._guard(term, env, is_check)
             self._decided.setdefault(str(_outline_of_claim(term)), term)

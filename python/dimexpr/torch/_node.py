@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import torch
 from torch._subclasses._fake_tensor_utils import _DeconstructedSymNode
 from torch.fx.experimental import _config
 from torch.fx.experimental.proxy_tensor import _compute_proxy, get_proxy_mode, get_proxy_slot
@@ -188,9 +189,12 @@ class Node(SymNode):  # type: ignore[misc]
         return term.is_known or (term.is_settled and not _config.backed_size_oblivious)
 
     def statically_known_true(self, file: str, line: int) -> Any:
+        """C++ asks this to leave a slice out of the graph, which an export may run unguarded."""
         if not self.is_enabled:
             return super().statically_known_true(file, line)
-        return self._hint and (self.term.is_known or self.ledger.knows(self.term, self.shape_env))
+        if torch.compiler.is_exporting():
+            return self._hint and self.ledger.is_identity(self.replaced())
+        return self._hint and self.ledger.knows(self.term, self.shape_env)
 
     def expect_true(self, file: str, line: int) -> Any:
         if self.term.is_settled:
