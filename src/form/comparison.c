@@ -1,6 +1,8 @@
 /* The normal form of a comparison with zero. */
 #include "form/operations.h"
 
+#include "form/exact_floats.h"
+
 /* x // c + r >= 0  is  x + c*r >= 0    for c > 0. It pays where no other term has parts. */
 static const dx_polynomial *clear_quotient(dx_workspace *workspace, const dx_polynomial *p)
 {
@@ -73,6 +75,18 @@ static const dx_polynomial *clear_power(dx_workspace *workspace, dx_condition_ki
                                term.coefficient);
 }
 
+/* trunc(float32(n)) >= c  is  n >= c    if a single holds c - 1, c and c + 1; and so for `<=` and
+ * `==`. */
+static const dx_polynomial *clear_conversion(dx_workspace *workspace, const dx_polynomial *p)
+{
+    const dx_polynomial *n = p->count == 1 ? dx_converted_integer(p->terms[0].atom) : NULL;
+
+    if (!n || dx_magnitude(p->constant) >= DX_LARGEST_PLAIN_SINGLE)
+        return NULL;
+    return dx_polynomial_offset(
+        workspace, dx_polynomial_scale(workspace, n, p->terms[0].coefficient), p->constant);
+}
+
 /* Whether to compare each operand of the leading atom, which is of this kind, in its place. */
 static bool has_cases(const dx_workspace *workspace, const dx_polynomial *p, dx_atom_kind kind)
 {
@@ -130,6 +144,8 @@ static const dx_condition *reduce_comparison(dx_workspace *workspace, dx_conditi
 {
     const dx_polynomial *simpler = clear_positive_factor(workspace, kind, p);
 
+    if (!simpler)
+        simpler = clear_conversion(workspace, p);
     if (!simpler && workspace->has_powers)
         simpler = clear_power(workspace, kind, p);
     if (!simpler && kind == DX_CONDITION_NONNEGATIVE)

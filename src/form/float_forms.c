@@ -1,6 +1,7 @@
 #include "form/float_forms.h"
 
 #include "base/floats.h"
+#include "form/exact_floats.h"
 
 #define ANY_DOUBLE ((dx_interval){-DX_LARGEST_ORDINAL, DX_LARGEST_ORDINAL})
 
@@ -127,7 +128,7 @@ static const dx_polynomial *find_multiplied(const dx_polynomial *p, int64_t *fac
 }
 
 /* least * n <= scale * x <= most * n    for n >= 0, and `floor(x)` and the like are within 1. */
-const dx_condition *dx_define_float_step(dx_workspace *workspace, dx_atom *atom)
+static const dx_condition *bound_rounded_multiple(dx_workspace *workspace, dx_atom *atom)
 {
     enum { SCALE_BITS = 16 };
     const int64_t scale = 1 << SCALE_BITS, roundings = INT64_C(1) << 33; /* 2**-20 of a value */
@@ -152,6 +153,29 @@ const dx_condition *dx_define_float_step(dx_workspace *workspace, dx_atom *atom)
     bounds = dx_join(workspace, DX_CONDITION_ALL, bounds,
                      is_no_more(workspace, dx_polynomial_offset(workspace, self, -up), most));
     return if_then(workspace, dx_compare(workspace, DX_CONDITION_NONNEGATIVE, n), bounds);
+}
+
+/* trunc(float32(n)) == n    if |n| <= 2**24. */
+static const dx_condition *keeps_small_integer(dx_workspace *workspace, dx_atom *atom,
+                                               const dx_polynomial *n)
+{
+    const dx_polynomial *limit = dx_polynomial_constant(workspace, DX_LARGEST_PLAIN_SINGLE);
+    const dx_condition *is_small = is_no_more(workspace, n, limit);
+
+    is_small = dx_join(workspace, DX_CONDITION_ALL, is_small,
+                       is_no_more(workspace, dx_polynomial_negate(workspace, n), limit));
+    const dx_polynomial *error =
+        dx_polynomial_add(workspace, dx_polynomial_of(workspace, atom), -1, n);
+    return if_then(workspace, is_small, dx_compare(workspace, DX_CONDITION_ZERO, error));
+}
+
+const dx_condition *dx_define_float_step(dx_workspace *workspace, dx_atom *atom)
+{
+    const dx_condition *bounds = bound_rounded_multiple(workspace, atom);
+    const dx_polynomial *n = dx_converted_integer(atom);
+
+    return n ? dx_join(workspace, DX_CONDITION_ALL, bounds, keeps_small_integer(workspace, atom, n))
+             : bounds;
 }
 
 /* That operands `a` give no more than `b`, for a product or quotient. With one constant, that is a

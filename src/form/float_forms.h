@@ -14,7 +14,7 @@ static inline bool dx_is_float_step(dx_kind kind)
 
 dx_interval dx_float_step_range(dx_kind kind, dx_interval a, dx_interval b);
 
-/* Linear bounds on a rounded multiple, such as `floor(n * 0.7)`, or NULL. */
+/* What ties a rounded multiple, such as `floor(n * 0.7)`, to its integer, or NULL. */
 const dx_condition *dx_define_float_step(dx_workspace *workspace, dx_atom *atom);
 
 /* That `a <= b` if their operands are in order, or NULL. Both have the same step. */

@@ -2,6 +2,7 @@
  * rewrites them, and what defines them. */
 #include "form/operations.h"
 
+#include "form/exact_floats.h"
 #include "form/float_forms.h"
 
 enum { WIDEST_FITTING_SHIFT = 62 };
@@ -161,7 +162,7 @@ const dx_polynomial *dx_rewrite_whole_operation(dx_workspace *workspace, dx_kind
     case DX_KIND_LCM:
         return rewrite_multiples(workspace, kind, a, b);
     default:
-        return NULL;
+        return dx_kind_has(kind, DX_ROUNDS) ? dx_round_exactly(workspace, kind, a) : NULL;
     }
 }
 

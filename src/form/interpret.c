@@ -1,6 +1,8 @@
 /* The normal form of one node, from those of its operands. */
 #include "form/normalize.h"
 
+#include "form/exact_floats.h"
+
 static const dx_node_form *operand_form(const dx_workspace *workspace, const dx_node_form *form,
                                         uint32_t index)
 {
@@ -104,6 +106,8 @@ static const dx_condition *interpret_comparison(dx_workspace *workspace, const d
     bool is_equality = kind == DX_KIND_EQ || kind == DX_KIND_NE;
     const dx_condition *condition;
 
+    if (dx_node_has(workspace->cx, form->node, DX_HAS_FLOAT))
+        dx_compare_as_integers(workspace, &a, &b);
     if (a->count == 0 && b->count == 0) {
         condition = dx_truth_form(workspace, is_equality ? a->constant == b->constant
                                                          : a->constant >= b->constant);

@@ -44,6 +44,23 @@ static dx_expr random_rounding(random_scope *r)
     return PICK(r, roundings)(r->cx, number);
 }
 
+/* One whose steps are exact while its integers are small. */
+static dx_expr random_single(random_scope *r, int depth)
+{
+    static const double decimals[] = {0.5, 0.125, 1.5, -2.0, 32.0, 3.0, 1.0, 16777216.0};
+    static unary_builder *const unary[] = {dx_floor, dx_ceil, dx_trunc, dx_round, dx_neg};
+    static binary_builder *const binary[] = {dx_add, dx_sub, dx_mul, dx_div};
+    int64_t form = random_between(&r->g.state, 0, 5);
+
+    if (depth == 0)
+        return dx_float32(r->cx, r->symbols[form == 0]);
+    dx_expr a = random_single(r, depth - 1);
+    if (form < 2)
+        return dx_float32(r->cx, PICK(r, unary)(r->cx, a));
+    dx_expr b = form < 5 ? dx_float_constant(r->cx, PICK(r, decimals)) : random_single(r, 0);
+    return PICK(r, binary)(r->cx, a, b);
+}
+
 /* Of a rounding with another, or with itself a step further on, as monotony decides. */
 static dx_expr random_comparison(random_scope *r, dx_expr e)
 {
@@ -63,19 +80,17 @@ static bool value_in_box(random_scope *r, dx_expr e, const int64_t *point, int64
     return dx_get_constant(r->cx, found, value);
 }
 
-/* Says whether the comparison was decided. */
-static bool check_claims(random_scope *r)
+/* Says whether the condition was decided. The box starts at `least`. */
+static bool check_claims(random_scope *r, const int64_t *least, dx_expr e, dx_expr condition)
 {
-    int64_t least[2], value, simple_value;
+    int64_t value, simple_value;
 
     for (int i = 0; i < 2; i++) {
-        least[i] = random_between(&r->g.state, r->is_signed[i] ? -4 : 0, i == 0 ? 90 : 2);
         dx_assume(r->scope, dx_ge(r->cx, r->symbols[i], dx_constant(r->cx, least[i])));
         if (r->seed % 3 != 0)
             dx_assume(r->scope, dx_lt(r->cx, r->symbols[i], dx_constant(r->cx, least[i] + SIDE)));
     }
-    dx_expr e = random_rounding(r), condition = random_comparison(r, e);
-    dx_expr simple = dx_simplify(r->scope, e);
+    dx_expr simple = dx_simplify(r->scope, e), simple_condition = dx_simplify(r->scope, condition);
     dx_range range;
     dx_proof proof;
     dx_bounds(r->scope, e, &range);
@@ -91,11 +106,40 @@ static bool check_claims(random_scope *r)
             fail_on_query(r, "the value is out of bounds", e, point);
         if (!value_in_box(r, simple, point, &simple_value) || simple_value != value)
             fail_on_query(r, "simplifying changes the value", e, point);
-        if (value_in_box(r, condition, point, &value) &&
-            proof.truth == (value ? DX_FALSE : DX_TRUE))
+        if (!value_in_box(r, condition, point, &value))
+            continue;
+        if (proof.truth == (value ? DX_FALSE : DX_TRUE))
             fail_on_query(r, "the proof is wrong", condition, point);
+        if (!value_in_box(r, simple_condition, point, &simple_value) || simple_value != value)
+            fail_on_query(r, "simplifying changes the truth", condition, point);
     }
     return proof.truth == DX_TRUE || proof.truth == DX_FALSE;
+}
+
+static bool check_any_floats(random_scope *r)
+{
+    int64_t least[2];
+
+    for (int i = 0; i < 2; i++)
+        least[i] = random_between(&r->g.state, r->is_signed[i] ? -4 : 0, i == 0 ? 90 : 2);
+    dx_expr e = random_rounding(r);
+    return check_claims(r, least, e, random_comparison(r, e));
+}
+
+/* Around the sizes at which a single stops holding an integer, its half or its triple. */
+static bool check_edges_of_singles(random_scope *r)
+{
+    static const int64_t edges[] = {5, 4096, 5592405, 1 << 23, 1 << 24, 1 << 24, 1 << 25, 1 << 30};
+    static unary_builder *const roundings[] = {dx_floor, dx_ceil, dx_trunc, dx_round};
+    static binary_builder *const comparisons[] = {dx_le, dx_ge, dx_eq};
+    int64_t edge = PICK(r, edges) * (r->is_signed[0] && r->seed % 2 ? -1 : 1);
+    int64_t least[] = {edge - random_between(&r->g.state, 0, 5), random_between(&r->g.state, 0, 2)};
+    dx_expr number = random_single(r, (int)random_between(&r->g.state, 0, 4));
+    dx_expr e = PICK(r, roundings)(r->cx, number);
+    dx_expr others[] = {dx_constant(r->cx, least[0] + 1), r->symbols[0], random_single(r, 1)};
+    dx_expr other = PICK(r, others);
+
+    return check_claims(r, least, e, PICK(r, comparisons)(r->cx, r->seed % 5 ? e : number, other));
 }
 
 START_TEST(nothing_is_claimed_that_rounding_breaks)
@@ -107,7 +151,7 @@ START_TEST(nothing_is_claimed_that_rounding_breaks)
         random_scope r;
         open_random_scope(&r, seed, 0, 0);
         dx_set_budget(r.scope, TEST_BUDGET);
-        decided += check_claims(&r);
+        decided += _i ? check_edges_of_singles(&r) : check_any_floats(&r);
         close_random_scope(&r);
     }
     ck_assert_uint_gt(decided, count / 3);
@@ -142,6 +186,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, nothing_is_claimed_that_rounding_breaks);
+    tcase_add_loop_test(tests, nothing_is_claimed_that_rounding_breaks, 0, 2);
     tcase_add_test(tests, a_simplified_float_is_still_one);
 }

@@ -186,6 +186,17 @@ static const text_row exact_forms[] = {
 TABLE_TEST(exact_forms)
 
 static const text_row reasoning[] = {
+    {simplified, "trunc(float32(n)) given n <= 2**24", "n"},
+    {simplified, "trunc(float32(n)) given n <= 2**24 + 1", "trunc(float32(n))"},
+    {simplified, "ceil(float32(n) / 32.0) given n <= 4096", "ceildiv(n, 32)"},
+    {simplified, "floor(float32(n) * 0.7) given n <= 4096", "floor(float32(n) * 0.7)"},
+    {simplified, "float32(n) < float32(m) given n <= 4096, m <= 99", "m > n"},
+    {simplified, "trunc(float32(n)) >= 3", "n >= 3"},
+    {simplified, "trunc(float32(trunc(float32(n))))", "trunc(float32(n))"},
+    {simplified, "trunc(float32(floor(n * 0.7)))", "trunc(float32(floor(n * 0.7)))"},
+    {simplified, "trunc(float32(ceil(float32(floor(float32(n) * 0.7)) / 32.0)) * 32.0)",
+     "align(floor(float32(n) * 0.7), 32)"},
+    {proved, "n > 4096 or trunc(float32(n)) == n", "true"},
     {evaluated, "floor(n / 37.0 * 37.0) == n given n = 39", "false"},
     {proved, "floor(n * 0.7) <= n", "true"},
     {proved, "floor(n * 1.3) >= n", "true"},
