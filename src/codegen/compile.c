@@ -12,12 +12,12 @@ void dx_open_generator(dx_generator *g, dx_scope *scope)
     g->origins.arena = &g->arena;
 }
 
-static void generate_guards(dx_generator *g)
+static dx_checks generate_guards(dx_generator *g)
 {
     dx_checks checks = {0};
 
     if (dx_failed(g->cx) || !dx_prune_guards(g->scope, &g->arena, &checks))
-        return;
+        return (dx_checks){0};
     for (uint32_t i = 0; i < checks.count; i++) {
         dx_guard guard = g->scope->guards.items[checks.items[i].guard];
         g->span = guard.span;
@@ -26,6 +26,7 @@ static void generate_guards(dx_generator *g)
                                 (int32_t)checks.items[i].guard, -1, guard.axis};
         (void)DX_PUSH(&g->arena, &g->image.checks, check);
     }
+    return checks;
 }
 
 static bool is_pieced(const dx_context *cx, dx_id value)
@@ -117,17 +118,15 @@ dx_program *dx_generate_program(dx_generator *g, const dx_output *outputs, uint3
 {
     uint32_t first_guard = g->image.checks.count;
 
-    generate_guards(g);
+    dx_checks checks = generate_guards(g);
     uint32_t end_of_guards = g->image.checks.count;
     dx_generate_float_limits(g);
     generate_outputs(g, outputs, count);
     if (g->image.parameters.count > 0 && !dx_failed(g->cx))
         mark_read_parameters(g);
     g->is_explaining = true;
-    for (uint32_t i = first_guard; i < end_of_guards && !dx_failed(g->cx); i++) {
-        dx_guard guard = g->scope->guards.items[g->image.checks.items[i].guard];
-        dx_explain_guard(g, i, &guard);
-    }
+    for (uint32_t i = 0; i < checks.count && !dx_failed(g->cx); i++)
+        dx_explain_check(g, first_guard + i, checks.items[i]);
     dx_explain_float_limits(g, end_of_guards);
     if (dx_stored_size(&g->image) > DX_MAX_TEXT)
         dx_fail(g->cx, DX_ERROR_LIMIT, "the program would be larger than %d bytes (DX_MAX_TEXT)",

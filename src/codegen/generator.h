@@ -108,4 +108,7 @@ void dx_write_register_field(dx_writer *writer, uint32_t reg);
 /* Adds the reasons that tell why the check of a guard failed. */
 void dx_explain_guard(dx_generator *g, uint32_t check, const dx_guard *guard);
 
+/* The same for one of the scope's guards. A long one is told as it was simplified. */
+void dx_explain_check(dx_generator *g, uint32_t check, dx_check pruned);
+
 #endif

@@ -9,7 +9,7 @@
 #include "base/template.h"
 #include "scope/scope.h"
 
-enum { DX_MOST_REASONS = 16 };
+enum { DX_MOST_REASONS = 16, DX_MOST_SHOWN_SIZES = 6 };
 
 typedef struct dx_reason {
     dx_id condition;

@@ -10,7 +10,7 @@
 #include "scope/example.h"
 #include "scope/lower.h"
 
-enum { MOST_CULPRITS = 8, MOST_SHOWN_SIZES = 6 };
+enum { MOST_CULPRITS = 8 };
 
 /* The error is written apart from the context's, since writing it builds and simplifies. */
 typedef struct refusal_report {
@@ -142,7 +142,7 @@ static void write_given_sizes(refusal_report *report, bool are_examples)
     int shown = 0;
 
     for (dx_id id = dx_walk_from(&walk, explainer->guard->condition);
-         id && shown < MOST_SHOWN_SIZES; id = dx_walk_next(&walk)) {
+         id && shown < DX_MOST_SHOWN_SIZES; id = dx_walk_next(&walk)) {
         dx_id value = dx_is_variable(scope->cx, id) ? dx_lower_node(scope, id) : 0;
         if (value && are_examples)
             value = dx_example_outcome(scope, value);

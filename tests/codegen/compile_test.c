@@ -7,6 +7,9 @@
 #include "support/programs.h"
 #include "support/suite.h"
 
+#define LONG_FORMULA                                                                            \
+    "length == 0 or length + 0 * longest <= longest and 0 * longest + length * longest >= 0 * " \
+    "length"
 #define MOST "9223372036854775807"
 
 static const struct {
@@ -88,7 +91,14 @@ static const struct {
     {"n given 1 <= 2*n <= 64", "35", DX_ERROR_REQUIREMENT, "0 -1 -1 70 64", "1 <= 2*n <= 64",
      "1 <= 2 * n and 2 * n <= 64 does not hold at 2 * n <= 64: the sides are 70 and 64"},
     {"n given n == 1 or n == 5", "2", DX_ERROR_REQUIREMENT, "0 -1 -1 0 0", "n == 1 or n == 5",
-     "n == 1 or n == 5 does not hold"},
+     "n == 1 or n == 5 does not hold, where n = 2"},
+    {"input mask: [?, total]\nparam past\nguard past == 0 or mask.d0 * past < total", "[2, 6] 3",
+     DX_MISS, "0 -1 -1 0 0", "past == 0 or mask.d0 * past < total",
+     "the traced decision past == 0 or mask.d0 * past < total does not hold, where past = 3, "
+     "mask.d0 = 2, total = 6"},
+    {"param length\nparam longest\nrequire length >= 1\nrequire " LONG_FORMULA, "7 6",
+     DX_ERROR_REQUIREMENT, "1 -1 -1 7 6", LONG_FORMULA,
+     "length <= longest does not hold: the sides are 7 and 6"},
     {"n given not n < 3", "2", DX_ERROR_REQUIREMENT, "0 -1 -1 2 3", "not n < 3",
      "not n < 3 does not hold: the sides are 2 and 3"},
     {"param n\nrequire n > 1\nguard n <= 9", "10", DX_MISS, "1 -1 -1 10 9", "n <= 9",
