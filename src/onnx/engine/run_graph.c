@@ -120,14 +120,25 @@ static void load_inputs(dxo_call *call)
     }
 }
 
+/* Whether its elements come from the file or from sizes, even if they cannot be read. */
+static bool has_fixed_elements(const dxo_value *value)
+{
+    return value && value->kind == DXO_TENSOR &&
+           (value->elements || value->stored || dx_is_valid(value->extremes.least) ||
+            dx_is_valid(value->profile.element));
+}
+
 static const dxo_value **run_with_inputs(dxo_call *call, const dxo_graph *graph,
                                          const dxo_call *function, const dxo_value *const *inputs,
                                          size_t count)
 {
     const dxo_value **outputs = DXO_NEW(call->arena, const dxo_value *, graph->output_count);
 
-    for (size_t i = 0; i < graph->input_count; i++)
+    for (size_t i = 0; i < graph->input_count; i++) {
         call->engine->results->values[graph->inputs[i]->id] = i < count ? inputs[i] : NULL;
+        call->engine->is_free_of_data[graph->inputs[i]->id] =
+            i < count && has_fixed_elements(inputs[i]);
+    }
     dxo_run_graph(call, graph, function);
     for (size_t i = 0; i < graph->output_count; i++)
         outputs[i] = dxo_read_variable(call, graph->outputs[i]);
@@ -217,7 +228,7 @@ static void record_outputs(dxo_engine *engine, const dxo_node *node, const dxo_v
             continue;
         engine->results->values[node->outputs[i]->id] = outputs[i];
         engine->is_free_of_data[node->outputs[i]->id] =
-            is_free_of_data || (outputs[i]->kind == DXO_TENSOR && outputs[i]->elements);
+            is_free_of_data || has_fixed_elements(outputs[i]);
     }
     for (size_t i = 0; i < node->attributes.count && node->has_subgraphs; i++)
         has_dead_branch |=

@@ -174,6 +174,9 @@ void dxo_gather_elements(dxo_call *call)
 
     require_element_indices(call, data, dxo_sizes_of_rank(call, 1, data.count));
     y->elements = gathered(call, y, locate_element);
+    /* BERT picks its token types from a buffer of zeros. */
+    if (!y->elements)
+        y->extremes.least = y->extremes.greatest = dxo_uniform_element(call, call->inputs[0]);
 }
 
 void dxo_scatter_elements(dxo_call *call)
