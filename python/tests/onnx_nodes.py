@@ -199,32 +199,32 @@ def run(node):
 
 @functools.lru_cache(maxsize=32)
 def compiled(node):
-    """An operand that has values is a constant, and a size of None has a name of its own."""
+    """An operand that has values is a constant, and a size of None is open."""
     inputs, initializers = [], []
     for name, operand in node.given().items():
         if operand.values:
             initializers.append(numpy_helper.from_array(operand.array(), name))
         else:
-            sizes = [
-                f"{name}_{i}" if size is None else size for i, size in enumerate(operand.sizes)
-            ]
-            inputs.append(helper.make_tensor_value_info(name, operand.type, sizes))
+            inputs.append(helper.make_tensor_value_info(name, operand.type, operand.sizes))
     shapes = dimexpr.onnx.infer_shapes(node.model(inputs, initializers))
     types = [shapes.tensors[f"y{i}"].element_type for i in range(node.output_count)]
     return shapes.scope.compile(), types, not shapes.unchecked
 
 
-def infer(node, *, is_symbolic):
+def infer_with(declared, node):
     """What `run` gives, by dimexpr, where a size that depends on data is None; and whether all the
     requirements were checked."""
+    program, types, is_checked = compiled(declared)
+    found = program(*(operand.sizes for operand in node.given().values() if not operand.values))
+    return list(zip(types, found.values(), strict=True)), is_checked
 
+
+def infer(node, *, is_symbolic):
     def declared(operand):
         is_open = is_symbolic and not operand.values
         return replace(operand, sizes=(None,) * len(operand.sizes)) if is_open else operand
 
-    program, types, is_checked = compiled(node.with_each(declared))
-    found = program(*(operand.sizes for operand in node.given().values() if not operand.values))
-    return list(zip(types, found.values(), strict=True)), is_checked
+    return infer_with(node.with_each(declared), node)
 
 
 def resized(node, old, new):

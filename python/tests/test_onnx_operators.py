@@ -6,7 +6,20 @@ import warnings
 import dimexpr
 import dimexpr.onnx
 import pytest
-from onnx_nodes import REFUSALS, ROOT, TABLE, TYPES, Node, fits, infer, run, runtime, variations
+from onnx_nodes import (
+    REFUSALS,
+    ROOT,
+    TABLE,
+    TYPES,
+    Node,
+    Operand,
+    fits,
+    infer,
+    infer_with,
+    run,
+    runtime,
+    variations,
+)
 
 from onnx import ValueInfoProto, helper
 
@@ -66,6 +79,18 @@ def compare(node, kind, differences):
     return symbolic is None
 
 
+def agrees_at_unknown_rank(node):
+    """With no declared ranks it gives the same shapes, where it gives any."""
+    bare = node.with_each(
+        lambda operand: operand if operand.values else Operand(operand.type, None)
+    )
+    ours, _ = infer_with(bare, node)
+    return all(
+        shape is None or fits([(type_, shape)], [theirs])
+        for (type_, shape), theirs in zip(ours, run(node), strict=True)
+    )
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("call", "outputs", "notes"),
@@ -82,6 +107,7 @@ def test_a_row_and_its_variations_agree_with_onnx_runtime(call, outputs, notes):
     differences = {way: kinds.split() for way, kinds in re.findall(r"(\w+): ([^;]+)", notes)}
     assert shown(infer(node, is_symbolic=False)[0]) == outputs
     assert fits(infer(node, is_symbolic=True)[0], run(node))
+    assert agrees_at_unknown_rank(node)
     for kind, other in dict.fromkeys(variations(node)):
         compare(other, kind, differences)
 

@@ -1,5 +1,7 @@
 #include "onnx/rules/microsoft.h"
 
+#include "onnx/engine/inference.h"
+
 dx_expr dxo_has_sizes(dxo_call *call, size_t index, dxo_list sizes)
 {
     const dxo_value *value = dxo_optional_input(call, index);
@@ -50,6 +52,16 @@ void dxo_expect_offsets(dxo_call *call, size_t index, dx_expr tokens)
 void dxo_require_positive(dxo_call *call, dx_expr size, const char *cause)
 {
     dxo_require(call, dxo_at_least(call, size, 1), cause);
+}
+
+void dxo_leave_unchecked(dxo_call *call, const char *reason)
+{
+    dxo_note_unchecked(call, dxo_operator_name(call->arena, call->node->op), reason);
+}
+
+void dxo_note_gpu_inputs(dxo_call *call)
+{
+    dxo_leave_unchecked(call, "its GPU kernel requires more of its other inputs");
 }
 
 void dxo_delegate(dxo_call *call, dxo_rule *rule, const dxo_value **inputs, size_t count)

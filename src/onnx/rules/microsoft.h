@@ -23,12 +23,18 @@ void dxo_expect_offsets(dxo_call *call, size_t index, dx_expr tokens);
 
 void dxo_require_positive(dxo_call *call, dx_expr size, const char *cause);
 
+/* Says of the operator that it has a requirement which is not stated, and which. */
+void dxo_leave_unchecked(dxo_call *call, const char *reason);
+
 /* Applies another operator's rule, as if the node had these inputs. It may keep none of them. */
 void dxo_delegate(dxo_call *call, dxo_rule *rule, const dxo_value **inputs, size_t count);
 
 #define DXO_DELEGATE(call, rule, ...)                            \
     dxo_delegate(call, rule, (const dxo_value *[]){__VA_ARGS__}, \
                  DX_COUNT(((const dxo_value *[]){__VA_ARGS__})))
+
+/* For an operator whose rule checks only its main inputs, and which no CPU runs. */
+dxo_rule dxo_note_gpu_inputs;
 
 /* microsoft_attention.c */
 dxo_rule dxo_projected_attention, dxo_quantized_attention, dxo_multi_head_attention,

@@ -195,8 +195,9 @@ void dxo_decoder_attention(dxo_call *call)
 {
     attention_sizes sizes = read_heads(call);
 
-    /* The number of beams is a value that no size needs, so it is not asked for. */
-    call->is_unchecked |= dxo_optional_input(call, 8) != NULL;
+    /* No size needs this value, so it is not made a parameter. */
+    if (dxo_optional_input(call, 8))
+        dxo_leave_unchecked(call, "beam_width must fit the batch");
     if (dxo_optional_input(call, 5) && dxo_int(call, "past_present_share_buffer", 0))
         dxo_any_input(call, 7);
     dxo_same(call, sizes.queries, dxo_number(call, 1));
@@ -306,8 +307,8 @@ static void give_group_caches(dxo_call *call, dxo_list cache, dx_expr keys, dx_e
                                dxo_eq(call, total, dxo_add(call, cached, keys))),
                         "the total length does not fit the cache");
     }
-    if (!dxo_optional_input(call, GROUP_PAST_KEY) && bits == 0)
-        call->types[1] = call->types[2] = call->types[0];
+    if (!dxo_optional_input(call, GROUP_PAST_KEY) && bits != 0)
+        call->types[1] = call->types[2] = 0; /* only the file tells how it is quantized */
     dxo_give_like(call, 2, dxo_give(call, 1, dxo_replace(call, cache, CACHED, kept)));
 }
 
@@ -330,7 +331,7 @@ void dxo_group_query_attention(dxo_call *call)
     dxo_require_positive(call, length, "the sequence is empty");
     dxo_require(call, dxo_le(call, length, total), "the sequence is longer than the total length");
     if (dxo_optional_input(call, GROUP_QUERY_COUNTS))
-        call->is_unchecked = true; /* their values tell how much of the cache must be there */
+        dxo_leave_unchecked(call, "the values of query_seqlens must fit the cache");
     else
         dxo_require(call,
                     dxo_or(call, dxo_equals(call, batch, 1),
@@ -370,7 +371,7 @@ void dxo_sparse_attention(dxo_call *call)
     dxo_expect(call, KEY_COUNTS, dxo_before(cache, 1));
     dxo_require(call, dxo_not(call, dxo_is_empty(call, dxo_sizes_of_rank(call, 0, 3))),
                 "the queries are empty");
-    call->is_unchecked = true; /* the values of the layout and of the counts are not checked */
+    dxo_leave_unchecked(call, "the values of its layout and lengths must fit the sizes");
     if (dxo_int(call, "do_rotary", 0))
         expect_group_rotation(call, COSINES, total, cache.at[HEAD_WIDTH]);
     dxo_give_like(call, 2, dxo_give(call, 1, cache));
@@ -390,6 +391,7 @@ void dxo_paged_attention(dxo_call *call)
     dxo_expect(call, VALUE_CACHE, cache);
     dxo_expect(call, STARTS, DXO_LIST(dxo_plus(call, batch, 1)));
     dxo_expect(call, PAST_LENGTHS, DXO_LIST(batch));
+    dxo_note_gpu_inputs(call);
     dxo_give(
         call, 0,
         DXO_LIST(query.at[0], dxo_mul(call, dxo_needed_int(call, "num_heads"),

@@ -113,10 +113,13 @@ static bool fills_any_block(dxo_call *call, dx_expr channels)
                       dxo_equals(call, dxo_mod(call, channels, dxo_number(call, LARGE_BLOCK)), 0));
 }
 
+static const char depends_on_processor[] = "the size of a block depends on the processor";
+
 static void require_blocks(dxo_call *call, dx_expr channels)
 {
     dxo_divide_exactly(call, channels, dxo_number(call, SMALL_BLOCK));
-    call->is_unchecked |= !fills_any_block(call, channels);
+    if (!fills_any_block(call, channels))
+        dxo_leave_unchecked(call, depends_on_processor);
 }
 
 void dxo_expect_blocks(dxo_call *call)
@@ -145,9 +148,8 @@ void dxo_blocked_convolution(dxo_call *call)
     require_blocks(call, weights.at[0]);
     if (!dxo_decide(call, dxo_lt(call, x.at[1], dxo_number(call, LARGE_BLOCK))))
         dxo_expect_blocks(call);
-    else
-        call->is_unchecked |=
-            !dxo_proves(call, dxo_lt(call, x.at[1], dxo_number(call, SMALL_BLOCK)));
+    else if (!dxo_proves(call, dxo_lt(call, x.at[1], dxo_number(call, SMALL_BLOCK))))
+        dxo_leave_unchecked(call, depends_on_processor);
     dxo_fused_convolution(call);
 }
 

@@ -52,8 +52,8 @@ void dxo_engram_gate(dxo_call *call)
 
 /* The inputs of one projection of each expert. */
 typedef struct projection_inputs {
-    size_t weights, scales, bias;
-    const char *bits_attribute;
+    size_t weights, scales, bias, zero_points;
+    const char *bits_attribute; /* NULL unless it is quantized */
 } projection_inputs;
 
 static dx_expr weight_bits(dxo_call *call, projection_inputs at)
@@ -78,15 +78,18 @@ static void expect_projection(dxo_call *call, projection_inputs at, dx_expr expe
     if (!at.bits_attribute || !dxo_optional_input(call, at.weights))
         return;
 
-    /* Without `block_size`, the scales themselves tell the blocks. */
+    /* Without `block_size`, a row is one block. */
     int64_t block = dxo_int(call, "block_size", 0);
     dxo_list scales = dxo_sizes(call, at.scales);
     dx_expr blocks =
-        block > 0 ? dxo_ceildiv(call, columns, dxo_number(call, block)) : DXO_NOT_KNOWN;
+        block > 0 ? dxo_ceildiv(call, columns, dxo_number(call, block)) : dxo_number(call, 1);
+    dxo_list each = scales.count == 3 ? DXO_LIST(experts, rows, blocks) : DXO_LIST(experts, rows);
+    size_t last = each.count - 1;
 
-    dxo_expect(call, at.scales,
-               scales.count == 3 ? DXO_LIST(experts, rows, blocks) : DXO_LIST(experts, rows));
-    call->is_unchecked |= scales.count == 3 && block <= 0;
+    dxo_expect(call, at.scales, each);
+    dxo_expect(
+        call, at.zero_points,
+        dxo_replace(call, each, last, dxo_ceildiv(call, dxo_mul(call, each.at[last], bits), byte)));
 }
 
 /* Returns the sizes of the router's scores. */
@@ -126,26 +129,25 @@ static void expect_experts(dxo_call *call, dx_expr experts, const projection_inp
 void dxo_experts(dxo_call *call)
 {
     static const projection_inputs at[] = {
-        {2, DXO_NO_INPUT, 3, NULL}, {4, DXO_NO_INPUT, 5, NULL}, {6, DXO_NO_INPUT, 7, NULL}};
+        {.weights = 2, .bias = 3}, {.weights = 4, .bias = 5}, {.weights = 6, .bias = 7}};
 
     expect_experts(call, give_routed(call).at[1], at);
 }
 
-/* The layouts of zero points, and of weights that are small floats, are not checked. */
 void dxo_quantized_experts(dxo_call *call)
 {
-    static const projection_inputs at[] = {{2, 3, 4, "fc1_expert_weight_bits"},
-                                           {5, 6, 7, "fc2_expert_weight_bits"},
-                                           {8, 9, 10, "fc3_expert_weight_bits"}};
-    enum { ZERO_POINTS = 11, ROUTER_WEIGHTS = 14 };
+    static const projection_inputs at[] = {{2, 3, 4, 11, "fc1_expert_weight_bits"},
+                                           {5, 6, 7, 12, "fc2_expert_weight_bits"},
+                                           {8, 9, 10, 13, "fc3_expert_weight_bits"}};
+    enum { ROUTER_WEIGHTS = 14 };
     dxo_list scores = give_routed(call);
 
     dxo_expect(call, ROUTER_WEIGHTS, scores);
-    for (size_t i = ZERO_POINTS; i < ROUTER_WEIGHTS; i++)
-        call->is_unchecked |= dxo_optional_input(call, i) != NULL;
+
     if (dxo_optional_attribute(call, "quant_type") && !dxo_text_is(call, "quant_type", "int"))
-        dxo_give_up(call);
-    expect_experts(call, scores.at[1], at);
+        dxo_leave_unchecked(call, "its weights are not integers");
+    else
+        expect_experts(call, scores.at[1], at);
 }
 
 /* The first input as [..., branches, width], even if it is [..., branches * width]. */

@@ -44,8 +44,8 @@ void dxo_attention_lstm(dxo_call *call)
     dxo_any_input(call, MEMORY_WEIGHTS);
     dxo_same(call, memory.at[0], x.at[1]);
     dxo_require_positive(call, memory.at[1], "the memory is empty");
-    /* The lengths are at least 1, which is not checked. */
-    call->is_unchecked |= dxo_optional_input(call, 4) || dxo_optional_input(call, LENGTHS);
+    if (dxo_optional_input(call, 4) || dxo_optional_input(call, LENGTHS))
+        dxo_leave_unchecked(call, "the values of its lengths must fit the sizes");
     dxo_expect(call, QUERY_WEIGHTS, DXO_LIST(directions, hidden, width));
     dxo_expect(call, MEMORY_WEIGHTS, DXO_LIST(directions, memory.at[2], width));
     dxo_expect(call, VECTOR, DXO_LIST(directions, width));
@@ -133,8 +133,6 @@ void dxo_linear_recurrence(dxo_call *call)
     dx_expr value_width = dxo_divide_exactly(call, dxo_sizes_of_rank(call, 2, 3).at[2], heads);
     dxo_list each_head = dxo_replace(call, query, 2, heads);
 
-    if (!dxo_optional_input(call, 3))
-        call->types[1] = call->types[0];
     need_gates(call);
     dxo_require_positive(call, value_width, "the values are empty");
     dxo_divide_exactly(call, most_heads, dxo_min(call, query_heads, heads));

@@ -18,14 +18,14 @@ static dx_expr vocabulary_size(dxo_call *call)
 }
 
 /* The prompt, `max_length`, other numbers, and three masks from `masks` on. Returns the length of
- * the result. What the decoder requires is not checked, since no size tells how long it runs. */
+ * the result.  */
 static dx_expr searched_length(dxo_call *call, size_t masks)
 {
     int64_t model = dxo_int(call, "model_type", DECODER_ONLY);
     dxo_list prompt = dxo_sizes_of_rank(call, 0, model == WHISPER ? 3 : 2);
     dx_expr length = dxo_size(call, dxo_integer(call, 1));
 
-    call->is_unchecked = true;
+    dxo_leave_unchecked(call, "no size tells how long its decoder runs");
     dxo_require_positive(call, prompt.at[model == WHISPER ? 0 : 1], "the prompt is empty");
     if (model == DECODER_ONLY)
         dxo_require(call, dxo_lt(call, prompt.at[1], length),
@@ -33,7 +33,7 @@ static dx_expr searched_length(dxo_call *call, size_t masks)
     dxo_expect_scalars(call, 1, masks);
     dxo_expect(call, masks, DXO_LIST(vocabulary_size(call)));
     dxo_expect(call, masks + 1, DXO_LIST(prompt.at[0], vocabulary_size(call)));
-    dxo_expect(call, masks + 2, prompt);
+    dxo_expect(call, masks + 2, model == WHISPER ? dxo_filled(call, 3, DXO_NOT_KNOWN) : prompt);
     return length;
 }
 

@@ -85,9 +85,10 @@ void dxo_matmul_of_bits(dxo_call *call)
     dx_expr block = dxo_needed_int(call, "block_size"), blocks = dxo_ceildiv(call, rows, block);
     const dxo_value *zero_points = dxo_optional_input(call, ZERO_POINTS);
 
-    /* Prepacked weights are in a layout of the GPU's. */
-    if (dxo_int(call, "weight_prepacked", 0))
-        dxo_give_up(call);
+    if (dxo_int(call, "weight_prepacked", 0)) {
+        dxo_leave_unchecked(call, "its weights are packed for one GPU");
+        return;
+    }
 
     /* Weights with an empty axis stand for zeros, and then need no scales. */
     dxo_list weights = dxo_sizes_of_rank(call, WEIGHTS, 3),
@@ -106,10 +107,10 @@ void dxo_matmul_of_bits(dxo_call *call)
     dxo_expect_either(call, GROUPS, DXO_LIST(rows), DXO_LIST(dxo_mul(call, blocks, block)));
 }
 
-/* The length of its weights depends on the processor. */
+/* After the signature. */
 void dxo_matmul_of_blob(dxo_call *call)
 {
-    call->is_unchecked = true;
+    dxo_leave_unchecked(call, "the length of its weights depends on the processor");
 }
 
 void dxo_quantized_gemm(dxo_call *call)
