@@ -121,16 +121,18 @@ static inline bool describe_node(dx_context *cx, dx_node *node, const dx_id *ope
     unsigned flags = (row->properties & DX_IS_SUGAR ? DX_HAS_SUGAR : 0) |
                      (row->properties & DX_GIVES_DOUBLE ? DX_HAS_FLOAT : 0);
     bool all_integers = true;
+    dx_id last = 0;
 
     for (uint32_t i = 0; i < node->count; i++) {
-        flags |= cx->nodes[operands[i]].flags;
-        all_integers &= dx_node_type(cx, operands[i]) == DX_TYPE_INTEGER;
+        last = operands[i];
+        flags |= cx->nodes[last].flags;
+        all_integers &= dx_node_type(cx, last) == DX_TYPE_INTEGER;
     }
     if (all_integers && !(flags & DX_HAS_HOLE) && row->takes == DX_TAKES_NUMBERS)
         node->type = row->gives >= DX_GIVES_WIDEST ? DX_TYPE_INTEGER : row->gives;
     else
         node->type = (uint8_t)dx_result_type(cx, kind, operands, node->count);
-    if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, row, operands[node->count - 1]))
+    if (dx_is_list_kind(kind) ? !all_integers : is_partial(cx, row, last))
         flags |= DX_HAS_PARTIAL;
     if (node->type == DX_TYPE_LIST) /* a choice too, though one of numbers is not */
         flags |= DX_HAS_SUGAR;

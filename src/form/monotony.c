@@ -64,7 +64,7 @@ static bool is_coarser_quotient(dx_range_search *search, const dx_atom *lesser,
  * `least`, or at the next value where `lesser` can grow. */
 static atom_order as_ratio(atom_order order, int64_t least)
 {
-    if (order.k <= 0 || least < 0 ||
+    if (order.k <= 0 || order.m <= 0 || least < 0 ||
         dx_greater(dx_greater(order.n, order.m), dx_greater(order.k, least)) > DX_LARGEST_RATIO)
         return order;
     int64_t first = (order.m * least + order.k) / order.n;
