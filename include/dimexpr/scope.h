@@ -33,6 +33,12 @@ DX_API dx_context *dx_scope_context(const dx_scope *scope);
 DX_API dx_status dx_push(dx_scope *scope);
 
 /**
+ * dx_push around a dx_simplify or dx_lower that is to leave nothing behind. Those need not make
+ * parameters of their symbols there, and so cost no more on a long chain with many of them.
+ */
+DX_API dx_status dx_push_question(dx_scope *scope);
+
+/**
  * Drops all that was added since the matching dx_push. A parameter that was declared since is
  * undeclared again, and so a size if it is used; but see dx_add_data_size.
  */
@@ -58,6 +64,9 @@ DX_API dx_expr dx_find_name(dx_scope *scope, dx_text name, bool *is_signed);
 DX_API size_t dx_variable_count(const dx_scope *scope);
 DX_API dx_expr dx_get_variable(dx_scope *scope, size_t index);
 
+/** One more than the highest input that the scope has declared or met. */
+DX_API size_t dx_scope_input_count(const dx_scope *scope);
+
 /** An input's name, or the empty text. It lasts until the context is reset or freed. */
 DX_API dx_text dx_get_input_name(dx_scope *scope, size_t index);
 
@@ -67,7 +76,10 @@ DX_API dx_text dx_get_input_name(dx_scope *scope, size_t index);
  */
 DX_API dx_status dx_set_input_name(dx_scope *scope, size_t index, dx_text name);
 
-/** Fixes a symbol's value, as `n = 3` does in a query. It is then no parameter. */
+/**
+ * Fixes a symbol's value, as `n = 3` does in a query. It is then no parameter, and an input that
+ * gave it its value must have that size.
+ */
 DX_API dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value);
 
 /**
@@ -76,6 +88,12 @@ DX_API dx_status dx_bind_symbol(dx_scope *scope, dx_expr symbol, int64_t value);
  * fact. So this specialises a graph to one shape, for dx_simplify or dx_compile.
  */
 DX_API dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims);
+
+/**
+ * dx_bind_input, but the sizes go into the signature, and bind the names that it has for them.
+ * A program of the scope then needs no shape for an input whose axes are all fixed.
+ */
+DX_API dx_status dx_fix_input(dx_scope *scope, size_t index, dx_dims dims);
 
 /**
  * Declares the next input and returns its shape, as `input x: [batch, 768]` does.

@@ -286,7 +286,7 @@ class Question
     explicit Question(const Place &place) : scope(place.is_asking ? place.scope : nullptr)
     {
         if (scope)
-            scope->enter_branch();
+            scope->enter_branch(true);
     }
     Question(const Question &) = delete;
     Question &operator=(const Question &) = delete;

@@ -5,11 +5,11 @@
 
 #include "bind.hpp"
 
-uint64_t Scope::enter_branch()
+uint64_t Scope::enter_branch(bool is_question)
 {
     note_declarations();
     branches.push_back({next_serial++, dx_variable_count(get()), dx_guard_count(get())});
-    if (dx_push(get()) != DX_OK) {
+    if ((is_question ? dx_push_question(get()) : dx_push(get())) != DX_OK) {
         branches.pop_back();
         check();
     }

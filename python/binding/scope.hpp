@@ -106,7 +106,7 @@ class Scope
     void collect_garbage();
 
     // branches.cpp. A branch may be left before those that were entered after it, which go on.
-    uint64_t enter_branch();
+    uint64_t enter_branch(bool is_question = false);
     void leave_branch(uint64_t name);
     void leave_question(); // the innermost branch; it runs no Python code
     void abandon_branch(uint64_t name);

@@ -31,8 +31,10 @@ static bool is_plainly_a_size(const dx_scope *scope, dx_id node)
     switch (dx_node_kind(cx, node)) {
     case DX_KIND_CONSTANT:
         return dx_node_value(cx, node) >= 0;
-    case DX_KIND_SYMBOL:
-        return !dx_find_record(scope, node)->is_signed;
+    case DX_KIND_SYMBOL: {
+        const dx_record *record = dx_find_record(scope, node);
+        return !record || !record->is_signed;
+    }
     case DX_KIND_DIM:
         return dx_node_kind(cx, dx_node_operand(cx, node, 0)) == DX_KIND_LIST ||
                dx_is_input_or_tensor(cx, dx_node_operand(cx, node, 0));
@@ -261,6 +263,21 @@ static void admit_graph(dx_scope *scope, dx_id node)
     for (dx_id id = dx_walk_from(&walk, node); id; id = dx_walk_next(&walk)) {
         admit_node(scope, id);
         dx_scope_set(scope, &scope->admitted, id, ADMITTED);
+    }
+    dx_arena_free(&arena);
+}
+
+void dx_admit_but_symbols(dx_scope *scope, dx_id node)
+{
+    dx_context *cx = scope->cx;
+    dx_arena arena = dx_arena_on(&cx->memory);
+    dx_walk walk = dx_walk_on(cx, &arena, &scope->admitted_but_symbols);
+
+    for (dx_id id = dx_walk_from(&walk, node); id; id = dx_walk_next(&walk)) {
+        if (!dx_map_get(&scope->admitted, id) &&
+            (dx_node_kind(cx, id) != DX_KIND_SYMBOL || dx_map_get(&scope->is_popped, id)))
+            admit_node(scope, id);
+        dx_scope_set(scope, &scope->admitted_but_symbols, id, ADMITTED);
     }
     dx_arena_free(&arena);
 }

@@ -10,7 +10,7 @@
 bool dx_begin_question(dx_scope *scope, dx_id node, dx_mark *mark)
 {
     *mark = dx_scope_begin(scope);
-    return dx_admit_for_now(scope, node);
+    return dx_admit_for_question(scope, node);
 }
 
 /* If the node needed nothing of the scope, it stays admitted. That changes no answer, and keeps a
@@ -183,7 +183,8 @@ dx_status dx_prove(dx_scope *scope, dx_expr condition, dx_proof *proof)
         proof->truth = DX_TRUE;
         return DX_OK;
     }
-    if (dx_begin_question(scope, node, &mark))
+    /* A point gives every symbol a value, so each needs its record. */
+    if (dx_begin_question(scope, node, &mark) && dx_admit_for_now(scope, node))
         dx_prove_with_points(scope, node, proof);
     if (dx_failed(scope->cx))
         *proof = (dx_proof){0};

@@ -9,7 +9,11 @@
 /* A host that wants the scope to keep nothing asks inside an extension. */
 static bool admit_for_host(dx_scope *scope, dx_id node)
 {
-    return scope->extensions.count > 0 ? dx_admit_for_now(scope, node) : dx_admit(scope, node);
+    if (scope->extensions.count == 0)
+        return dx_admit(scope, node);
+    return scope->extensions.items[scope->extensions.count - 1].is_question
+               ? dx_admit_for_question(scope, node)
+               : dx_admit_for_now(scope, node);
 }
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)

@@ -14,6 +14,9 @@
  */
 bool dx_admit(dx_scope *scope, dx_id node);
 
+/* dx_admit, but a new symbol gets no record. The algebra takes one without for a size. */
+void dx_admit_but_symbols(dx_scope *scope, dx_id node);
+
 /* Admits any list, and requires that no element is negative. Returns a list of
  * its sizes where the rank is known, and otherwise the input or tensor, or the list lowered. */
 dx_id dx_admit_shape(dx_scope *scope, dx_id shape);
@@ -30,6 +33,10 @@ dx_id dx_unless_it_fails(dx_scope *scope, dx_id condition);
 /* dx_admit where the scope will soon be rolled back. It records the same, but marks no node as
  * admitted, and so does not walk a long chain again for each question on one of its links. */
 bool dx_admit_for_now(dx_scope *scope, dx_id node);
+
+/* The same where nothing will list the scope's symbols either. If the node has many, it records
+ * none, since each question on a chain would then cost as much as the chain has symbols. */
+bool dx_admit_for_question(dx_scope *scope, dx_id node);
 
 /* find_name.c */
 

@@ -135,6 +135,7 @@ typedef struct dx_mark {
     uint64_t version;
     int64_t excess_steps;
     dx_arena texts;
+    bool is_question; /* of an extension: see dx_push_question */
 } dx_mark;
 
 struct dx_scope {
@@ -166,10 +167,11 @@ struct dx_scope {
     DX_VECTOR(dx_link) links;
 
     /* Maps from a node, changed through dx_scope_set so that a rollback can undo it. */
-    dx_map record_of;      /* from a node to its index in `records` */
-    dx_map input_of;       /* from the symbol that names an input or its run, to the input */
-    dx_map output_of;      /* from the symbol that names an output, to its value */
-    dx_map admitted;       /* nodes whose checks are recorded */
+    dx_map record_of; /* from a node to its index in `records` */
+    dx_map input_of;  /* from the symbol that names an input or its run, to the input */
+    dx_map output_of; /* from the symbol that names an output, to its value */
+    dx_map admitted;  /* nodes whose checks are recorded */
+    dx_map admitted_but_symbols;
     dx_map accepted;       /* written conditions that were recorded or proved: see guards.c */
     dx_map told;           /* the dx_truth of lowered conditions that were learned */
     dx_map fact_of_key;    /* from a key of simplifier/question.h, to an index in `facts` */
@@ -198,7 +200,7 @@ struct dx_scope {
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */
     uint32_t indexed_places;
     uint32_t checked_guards; /* the first so many do not fail, by `lowered` and `examples` */
-    dx_map needs_of;         /* see policy/needs.c */
+    dx_map needs_of, shape_needs_of; /* see policy/needs.c */
     dx_node_links needs;
     dx_map is_indexed, last_user, guard_of; /* see policy/guard_index.h */
     dx_node_links users;
@@ -273,6 +275,12 @@ static inline bool dx_is_parameter(const dx_scope *scope, const dx_record *recor
 {
     return dx_node_kind(scope->cx, record->node) == DX_KIND_SYMBOL && !record->binding &&
            !record->is_solved;
+}
+
+/* Once its symbol is bound, the axis is only checked. */
+static inline bool dx_is_open_solution(const dx_scope *scope, const dx_solution *solution)
+{
+    return !dx_find_record(scope, solution->symbol)->binding;
 }
 
 /* Notes where the parser saw a node. Says whether there was memory. */

@@ -243,12 +243,22 @@ dx_status dx_push(dx_scope *scope)
     return dx_scope_status(scope);
 }
 
+dx_status dx_push_question(dx_scope *scope)
+{
+    dx_status status = dx_push(scope);
+
+    if (status == DX_OK)
+        scope->extensions.items[scope->extensions.count - 1].is_question = true;
+    return status;
+}
+
 /* Whether all that happened was to admit nodes which needed nothing of the scope. They may stay
  * admitted, so that a question on the next link of a chain does not walk the chain again. */
 static bool has_gained_nothing(const dx_scope *scope, dx_mark mark)
 {
     for (uint32_t i = mark.entries; i < scope->entries.count; i++)
-        if (scope->entries.items[i].map_offset != offsetof(dx_scope, admitted))
+        if (scope->entries.items[i].map_offset != offsetof(dx_scope, admitted) &&
+            scope->entries.items[i].map_offset != offsetof(dx_scope, admitted_but_symbols))
             return false;
     return scope->version == mark.version && scope->guards.count == mark.guards &&
            scope->outputs.count == mark.outputs && scope->places.count == mark.places;

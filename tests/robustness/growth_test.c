@@ -45,6 +45,29 @@ static dx_expr simplified_link(const char *text, dx_expr e, int i, bool asks)
     return asks ? dx_simplify(scope, dx_add(cx, e, expr_of("0"))) : e;
 }
 
+/* As a binding asks, leaving nothing behind. Each link has a symbol that the scope has not met. */
+static dx_expr link_asked_about(const char *text, dx_expr e, int i, bool asks)
+{
+    dx_push(scope);
+    dx_expr from[] = {expr_of("e"), expr_of("s")}, to[] = {e, dx_symbol(cx, numbered(i))};
+    e = dx_substitute(cx, expr_of(text), from, to, COUNT(from));
+    dx_pop(scope);
+    if (asks) {
+        dx_push_question(scope);
+        dx_simplify(scope, e);
+        dx_pop(scope);
+    }
+    return e;
+}
+
+/* The same, where each link also reads a traced tensor. */
+static dx_expr traced_link_asked_about(const char *text, dx_expr e, int i, bool asks)
+{
+    dx_expr axis = dx_dim(cx, dx_trace_tensor(scope, (uint64_t)i, (dx_dims){NULL, 1}), 0);
+
+    return link_asked_about(text, dx_add(cx, e, axis), i, asks);
+}
+
 static dx_expr bounded_link(const char *text, dx_expr e, int i, bool asks)
 {
     e = dx_add_data_size(scope, numbered(i), expr_of("0"), next_link(text, e, i));
@@ -89,6 +112,9 @@ static const struct {
     {simplified_link, "(e * 3 + i) // p"},
     {simplified_link, "floor((e + p) * 0.7)"},
     {simplified_link, "e * (p + i)"},
+    {link_asked_about, "e + s"},
+    {link_asked_about, "e + s * in0.d1"},
+    {traced_link_asked_about, "e + s"},
     {bounded_link, "e"},
     {bounded_link, "e + 1"},
     {bounded_link, "min(e + p, 3 * p)"},
