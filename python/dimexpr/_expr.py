@@ -20,7 +20,7 @@ from typing import (
 )
 
 from . import _core
-from ._errors import Code, make_error
+from ._errors import Code, Error, make_error
 
 if TYPE_CHECKING:
     import sympy
@@ -250,11 +250,33 @@ class Node(_core.Node):
         from . import parse
 
         text, input_names = self._stored()
-        return parse, (text,), input_names or None
+        state: dict[int | str, Any] = dict(input_names.items())
+        if examples := self._tensor_examples():
+            state["tensors"] = examples
+        return parse, (text,), state or None
 
-    def __setstate__(self, input_names: dict[int, str]) -> None:
-        for index, name in input_names.items():
-            _core.set_input_name(self.scope, index, name)
+    def __setstate__(self, state: dict[int | str, Any]) -> None:
+        for key, value in state.items():
+            if isinstance(key, int):
+                _core.set_input_name(self.scope, key, value)
+        for id, example in state.get("tensors", {}).items():
+            self.scope.tensor(id, example)
+
+    def _tensor_examples(self) -> dict[int, tuple[int | None, ...]]:
+        """What tells each of its traced tensors from one of the same id in another scope."""
+        scope = self.scope
+
+        def example(size: Expr) -> int | None:
+            try:
+                return scope.example(size)
+            except Error:
+                return None
+
+        return {
+            tensor.id: tuple(example(tensor[axis]) for axis in range(rank))
+            for tensor in self.find(Kind.TENSOR)
+            if (rank := example(tensor.ndim)) is not None
+        }
 
 
 class Key:

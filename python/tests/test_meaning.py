@@ -89,6 +89,19 @@ def test_what_two_scopes_trace_is_not_equal(scope):
     assert scope.copy().example(scope.tensor(0)[1]) == 3
 
 
+def test_a_pickled_tensor_keeps_its_example(scope):
+    other = dimexpr.Scope()
+    scope.tensor(7, (2, 3))
+    for example, difference in (((4, None), "example"), ((2, 3, 4), "rank")):
+        stored = pickle.dumps(dimexpr.Scope().tensor(7, example)[0] + 1)
+        with pytest.raises(KeyError, match=f"another {difference}"):
+            scope.expr(pickle.loads(stored))
+        with pytest.raises(KeyError, match=f"another {difference}"):
+            pickle.loads(stored) - pickle.loads(pickle.dumps(scope.tensor(7)[0]))
+    alike = pickle.loads(pickle.dumps(other.tensor(7, (2, None))[0] + 1))
+    assert scope.example(alike) == 3
+
+
 def test_a_texts_clauses_and_requirements_come_with_it(scope, n):
     assert (n + parse("m given m = 3")).evaluate(n=1) == 4
     assert parse("m given m = 3") != parse("m given m = 4")
