@@ -50,6 +50,38 @@ DX_API dx_onnx_model *dx_onnx_open(const char *path, const dx_allocator *allocat
 /** Frees a model, or NULL. What it added to a scope stays there. */
 DX_API void dx_onnx_free(dx_onnx_model *model);
 
+/* The inputs, before dx_onnx_infer. What these change is also written by dx_onnx_save. */
+
+/** The name of an input of the model's program, which the model owns. Past the last it is empty. */
+DX_API dx_text dx_onnx_input_name(const dx_onnx_model *model, size_t index);
+
+/**
+ * Fixes an input's rank and its sizes other than DX_DYNAMIC, and so the names that those axes have.
+ * DX_ERROR_NAME if there is no such input; DX_ERROR_RANK or DX_ERROR_SHAPE if it is declared so
+ * that it cannot have them.
+ */
+DX_API dx_status dx_onnx_fix_input(dx_onnx_model *model, dx_text name, dx_dims dims,
+                                   dx_error *error);
+
+/** A size, or else DX_DYNAMIC and a name, which may be empty. */
+typedef struct dx_onnx_axis {
+    int64_t size;
+    dx_text name;
+} dx_onnx_axis;
+
+/**
+ * Declares an input anew, whatever the file says; the names are copied. The sizes that the file
+ * declares for what nodes make are then stale, and are dropped.
+ */
+DX_API dx_status dx_onnx_declare_input(dx_onnx_model *model, dx_text name, const dx_onnx_axis *axes,
+                                       size_t rank, dx_error *error);
+
+/**
+ * Adds `given` clauses on the inputs' sizes and parameters, such as `height % 32 == 0`, which are
+ * copied. dx_onnx_infer reads them, and assumes them at every node. DX_ERROR_MEMORY on failure.
+ */
+DX_API dx_status dx_onnx_assume(dx_onnx_model *model, dx_text clauses, dx_error *error);
+
 /** Every tensor that a node of the main graph makes is an output, in the order of the nodes. */
 #define DX_ONNX_ALL_TENSORS 1U
 
@@ -67,6 +99,12 @@ DX_API void dx_onnx_free(dx_onnx_model *model);
  */
 DX_API dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags,
                                dx_error *error);
+
+/**
+ * Whether the last dx_onnx_infer gave this name to an axis, a parameter or a size that depends on
+ * data. A name that was bound before it, and is none of those, is most likely mistyped.
+ */
+DX_API bool dx_onnx_has_size(const dx_onnx_model *model, dx_text name);
 
 /**
  * A tensor, as inferred. The model owns the name, which is as in the file. The shape is a

@@ -28,6 +28,14 @@ DX_API dx_expr dx_parse(dx_scope *scope, dx_text text);
 DX_API dx_status dx_parse_statements(dx_scope *scope, dx_text text);
 
 /**
+ * The same, but each of `inputs`, which is a dx_input or the symbol of an input's name, is declared
+ * with the signature at its place, as for dx_add_input, and not with the text's. A name of the old
+ * signature that no other input has then stands for the new axis in its place.
+ */
+DX_API dx_status dx_parse_redeclaring(dx_scope *scope, dx_text text, const dx_expr *inputs,
+                                      const dx_expr *signatures, size_t count);
+
+/**
  * Writes an error as a compiler does, like `snprintf`: `file_name`, line and
  * column, the message, and the line of `source` with the span underlined.
  * Either text may be empty. Every line ends in a newline; a long line is cut

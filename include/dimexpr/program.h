@@ -63,6 +63,12 @@ DX_API bool dx_find_input(const dx_program *program, dx_text name, size_t *index
 DX_API bool dx_find_parameter(const dx_program *program, dx_text name, size_t *index);
 DX_API bool dx_find_output(const dx_program *program, dx_text name, size_t *index);
 
+/**
+ * The names in the inputs' signatures, such as `batch`, in order. Past the last the text is empty.
+ * The program owns it. One that was compiled by release 1.1 or before has none.
+ */
+DX_API dx_text dx_axis_name(const dx_program *program, size_t index);
+
 /** The `int64_t` words of working memory that a run needs. */
 DX_API size_t dx_work_count(const dx_program *program);
 
@@ -80,6 +86,27 @@ DX_API size_t dx_work_count(const dx_program *program);
 DX_API dx_status dx_run(const dx_program *program, const dx_dims *inputs, size_t input_count,
                         const int64_t *parameters, size_t parameter_count, int64_t *work,
                         size_t work_count, dx_error *error);
+
+/** The value of a parameter, or of a name in the inputs' signatures. */
+typedef struct dx_named_value {
+    dx_text name;
+    int64_t value;
+} dx_named_value;
+
+/** The rank of an input that dx_complete_inputs is to work out. */
+#define DX_LEFT_OUT SIZE_MAX
+
+/**
+ * Before a run: works out the inputs that are left out, from their signatures, the `values` and
+ * the other inputs. Those then point into `sizes`, which has dx_work_count words and is not the
+ * run's `work`. `values` holds the parameters too, but for any that depend on data.
+ *
+ * DX_ERROR_ARGUMENT names all that is missing, or a name that the program lacks or that has two
+ * values. DX_ERROR_SHAPE if an input contradicts a value. The other checks are left to the run.
+ */
+DX_API dx_status dx_complete_inputs(const dx_program *program, dx_dims *inputs, size_t input_count,
+                                    const dx_named_value *values, size_t value_count,
+                                    int64_t *sizes, size_t size_count, dx_error *error);
 
 /** dx_run as far as the last guard, with no message and no outputs: for a trace cache. */
 DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, size_t input_count,

@@ -121,11 +121,34 @@ nb::object describe(const Place &place, dx_onnx_model *model)
                           make_tuple_of(dx_onnx_unchecked_count(model), omission));
 }
 
+// `change` is an input's name and its axes, each a size or a name. With no name among them it
+// only fixes sizes.
+void change_input(dx_onnx_model *model, nb::handle change)
+{
+    std::vector<dx_onnx_axis> axes;
+    std::vector<int64_t> sizes;
+    bool has_name = false;
+    Failure failure;
+
+    for (nb::handle axis : nb::cast<nb::tuple>(change[1])) {
+        bool is_name = nb::isinstance<nb::str>(axis);
+
+        sizes.push_back(is_name ? DX_DYNAMIC : read_integer(axis));
+        axes.push_back({sizes.back(), is_name ? read_text(axis) : dx_text{}});
+        has_name |= is_name;
+    }
+    dx_text name = read_text(change[0]);
+    if ((has_name ? dx_onnx_declare_input(model, name, axes.data(), axes.size(), &failure.error)
+                  : dx_onnx_fix_input(model, name, borrow(sizes), &failure.error)) != DX_OK)
+        throw failure;
+}
+
 // `bytes` are the model, or its path. Each of `rules` is a signature, or else a domain, an operator
-// and a function. `scope` has no open branch. Returns the warnings, and what is `wanted`: "model",
-// "description" or nothing.
+// and a function. `scope` has no open branch, and has bound the names in `bound`. Returns the
+// warnings, and what is `wanted`: "model", "description" or nothing.
 nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigned flags,
-                 const nb::tuple &rules, const nb::str &wanted)
+                 const nb::tuple &rules, const nb::tuple &input_changes, const nb::tuple &bound,
+                 const nb::tuple &facts, const nb::str &wanted)
 {
     Place place;
     Failure failure;
@@ -151,6 +174,11 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
                              &added.back()) != DX_OK)
             throw std::bad_alloc();
     }
+    for (nb::handle change : input_changes)
+        change_input(model, change);
+    for (nb::handle fact : facts)
+        if (dx_onnx_assume(model, read_text(fact), &failure.error) != DX_OK)
+            throw failure;
 
     Pinned pinned(*place.scope);
     dx_status status = dx_onnx_infer(model, place.scope->get(), flags, &failure.error);
@@ -158,6 +186,10 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
         std::rethrow_exception(raised);
     if (status != DX_OK)
         throw failure;
+    for (nb::handle name : bound)
+        if (!dx_onnx_has_size(model, read_text(name)))
+            fail(DX_ERROR_ARGUMENT,
+                 ("there is no size named `" + std::string(nb::str(name).c_str()) + "`").c_str());
     auto warning = [&](size_t i) { return to_python(dx_onnx_warning(model, i)); };
     std::string_view result = wanted.c_str();
     return nb::make_tuple(make_tuple_of(dx_onnx_warning_count(model), warning),
@@ -202,9 +234,11 @@ void bind_onnx(Binder &bind)
 
     bind.module.def("is_onnx",
                     [](const nb::bytes &bytes) { return dx_is_onnx(bytes.data(), bytes.size()); });
-    bind.module.def("onnx_infer", infer,
-                    nb::sig("def onnx_infer(scope: Scope, model: bytes, is_path: bool, flags: int, "
-                            "rules: tuple[object, ...], wanted: str, /) -> typing.Any"));
+    bind.module.def(
+        "onnx_infer", infer,
+        nb::sig("def onnx_infer(scope: Scope, model: bytes, is_path: bool, flags: int, "
+                "rules: tuple[object, ...], inputs: tuple[object, ...], "
+                "bound: tuple[str, ...], facts: tuple[str, ...], wanted: str, /) -> typing.Any"));
     bind.function("onnx_origin", dx_onnx_origin, "str");
     bind.function("onnx_inputs", inputs, "tuple[typing.Any, ...]");
     bind.function("onnx_input_values", dx_onnx_input_values, "dimexpr.Sizes | None");

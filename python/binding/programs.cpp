@@ -115,6 +115,35 @@ class Program
                           given.parameters.size(), given.work.get(), given.work_count);
     }
 
+    // The shapes of all the inputs, of which None is left out. `values` are pairs.
+    nb::object complete(const nb::tuple &inputs, const nb::tuple &values) const
+    {
+        std::vector<std::vector<int64_t>> given(inputs.size());
+        std::vector<dx_dims> shapes(inputs.size(), dx_dims{nullptr, DX_LEFT_OUT});
+        std::vector<dx_named_value> named;
+        std::vector<int64_t> sizes(dx_work_count(get()));
+        Failure failure;
+
+        for (size_t i = 0; i < inputs.size(); i++)
+            if (!inputs[i].is_none())
+                shapes[i] = borrow(given[i] = read_input(get(), i, inputs[i]));
+        for (nb::handle pair : values)
+            named.push_back({read_text(pair[0]), read_integer(pair[1])});
+        if (dx_complete_inputs(get(), shapes.data(), shapes.size(), named.data(), named.size(),
+                               sizes.data(), sizes.size(), &failure.error) != DX_OK)
+            throw failure;
+        return make_tuple_of(shapes.size(), [&](size_t i) { return to_python(shapes[i]); });
+    }
+
+    nb::object axis_names() const
+    {
+        size_t count = 0;
+
+        while (dx_axis_name(get(), count).length > 0)
+            count++;
+        return make_tuple_of(count, [&](size_t i) { return to_python(dx_axis_name(get(), i)); });
+    }
+
     nb::bytes save(bool is_stripped) const
     {
         unsigned flags = is_stripped ? DX_SAVE_STRIPPED : 0;
@@ -242,6 +271,10 @@ void bind_programs(Binder &bind)
              nb::sig("def run(self, inputs: object, parameters: object, /) -> typing.Any"))
         .def("accepts", &Program::accepts,
              nb::sig("def accepts(self, inputs: object, parameters: object, /) -> int"))
+        .def("complete", &Program::complete,
+             nb::sig("def complete(self, inputs: object, values: object, /) -> tuple[object, ...]"))
+        .def("axis_names", &Program::axis_names,
+             nb::sig("def axis_names(self, /) -> tuple[str, ...]"))
         .def("save", &Program::save)
         .def("emit_c", &Program::emit_c, nb::sig("def emit_c(self, name: str, /) -> str"))
         .def("inputs", &Program::ports<dx_input_count, dx_input_port>,

@@ -124,6 +124,24 @@ void bind_input(Scope &owner, dx_scope *scope, size_t index, dx_dims dims, bool 
     dx_bind_input(scope, index, dims);
 }
 
+// The inputs go by their names.
+dx_status parse_redeclaring(Scope &owner, dx_scope *scope, dx_text text,
+                            const dx_named_size *inputs, size_t count)
+{
+    std::vector<dx_expr> names, signatures;
+
+    for (size_t i = 0; i < count; i++) {
+        names.push_back(dx_symbol(owner.context(), inputs[i].name));
+        signatures.push_back(inputs[i].size);
+    }
+    return dx_parse_redeclaring(scope, text, names.data(), signatures.data(), count);
+}
+
+size_t input_count(dx_scope *scope)
+{
+    return dx_scope_input_count(scope);
+}
+
 std::vector<dx_expr> inline_scope(dx_scope *scope, const dx_scope *callee, const dx_expr *arguments,
                                   size_t count)
 {
@@ -205,6 +223,8 @@ void bind_scopes(Binder &bind)
     bind.method("add_parameter", dx_add_parameter, expr);
     bind.method("bind_symbol", dx_bind_symbol, "None");
     bind.method("bind_input", bind_input, "None");
+    bind.method("fix_input", dx_fix_input, "None");
+    bind.question("input_count", input_count, "int");
     bind.method("add_input", dx_add_input, "dimexpr.Sizes");
     bind.method("add_output", dx_add_output, "None");
     bind.question("output_count", output_count, "int");
@@ -246,7 +266,7 @@ void bind_scopes(Binder &bind)
     bind.question("nearest_size", dx_nearest_size, "tuple[int, bool]");
 
     bind.method("parse", dx_parse, any);
-    bind.method("parse_statements", dx_parse_statements, "None");
+    bind.method("parse_redeclaring", parse_redeclaring, "None");
     bind.question("evaluate", evaluate, any);
     bind.question("compile", dx_compile, "Program");
     bind.question("print_named", print_named, "str");

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
 from . import _core
 from ._errors import Code, make_error, reading
 from ._expr import Expr, Kind, Number, Shape, ShapeLike, Sizes, origin_of_caller, sizes_of
+from ._inputs import Inputs, is_signature, read_inputs
 from ._program import Program
 from .dims import with_dynamic
 
@@ -193,10 +194,32 @@ class Scope(_core.Scope):
 
     # Declarations
 
-    def execute(self, source: str) -> None:
-        """Adds the statements of `.dx` source."""
+    def execute(self, source: str, *, inputs: Inputs | None = None) -> None:
+        """Adds the statements of `.dx` source. `inputs` is as for `dimexpr.compile`."""
+        shapes = read_inputs(inputs)
+        signatures = [
+            (name, [self._axis_text(axis) for axis in axes])
+            for name, axes in shapes.items()
+            if is_signature(axes)
+        ]
         with reading(source):
-            _core.parse_statements(self, source)
+            _core.parse_redeclaring(self, source, signatures)
+        for name, axes in shapes.items():
+            if not is_signature(axes):
+                sizes = [axis for axis in axes if not isinstance(axis, str)]
+                _core.fix_input(self, self._place_of_input(name), sizes)
+
+    @staticmethod
+    def _axis_text(axis: SupportsIndex | str) -> SupportsIndex | str | None:
+        if isinstance(axis, str):
+            return "`" + axis.replace("`", "``") + "`"
+        return None if axis == _core.DYNAMIC else axis
+
+    def _place_of_input(self, name: str) -> int:
+        for index in range(_core.input_count(self)):
+            if name and _core.name_of(self.input(index)) == name:
+                return index
+        raise make_error(Code.NAME, f"the program has no input `{name}`")
 
     def add_parameter(self, name: str, *, signed: bool = False) -> Expr:
         """Declares a number that a program's caller gives. Any other symbol is one once used."""

@@ -1,5 +1,6 @@
 """Every tensor's shape in an ONNX model. The `onnx` package is not needed."""
 
+import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex, TypeAlias
 from . import _core
 from ._errors import Code, Error, make_error
 from ._expr import Sizes
+from ._inputs import Inputs, read_inputs
 from ._onnx_weights import without_weights
 from ._program import Program
 from ._scope import Scope
@@ -131,22 +133,28 @@ class Node:
 def infer_shapes(
     model: Model,
     *,
+    inputs: Inputs | None = None,
     values: Mapping[str, SupportsIndex] | None = None,
+    given: str = "",
     rules: Rules | None = None,
     trust_declared: bool = False,
 ) -> Shapes:
     """Every tensor's shape, from a path, bytes or a ModelProto.
 
-    `values` fixes named axes and integer inputs. `rules` holds signatures, such as
+    `values` fixes named axes and integer inputs, and `inputs` the sizes other than None of the
+    inputs that it names. A shape with a name in it, as `("batch", 3)`, declares its input anew.
+    `given` holds facts on those sizes, such as "height % 32 == 0".
+
+    `rules` holds signatures, such as
     "my.Twice: [n] -> [2*n]". As a mapping it gives an operator, by its name or by (domain, name),
     a signature or a function that states what a Node requires and sets its outputs. With
     `trust_declared`, an operator without a rule gives the sizes that the file declares.
     """
-    scope, found = _infer(model, values, rules, trust_declared, "description")
+    scope, found = _infer(model, inputs, values, given, rules, trust_declared, "description")
     fields, lists, nodes, unchecked = found
     tensors = {name: Tensor(name, *rest) for name, *rest in fields}
     # A size that is only passed along still has its name in place of its value.
-    for name, tensor in tensors.items() if values else ():
+    for name, tensor in tensors.items() if values or inputs or given else ():
         if tensor.shape is not None:
             tensors[name] = tensor._replace(shape=scope.simplify(tensor.shape))
     elements = {
@@ -159,23 +167,29 @@ def compile(
     model: Model,
     *,
     all_tensors: bool = False,
+    inputs: Inputs | None = None,
     values: Mapping[str, SupportsIndex] | None = None,
+    given: str = "",
     rules: Rules | None = None,
     trust_declared: bool = False,
 ) -> Program:
     """A program from the inputs' shapes to those of the outputs, or of all that nodes make."""
-    return _infer(model, values, rules, trust_declared, all_tensors=all_tensors)[0].compile()
+    return _infer(model, inputs, values, given, rules, trust_declared, all_tensors=all_tensors)[
+        0
+    ].compile()
 
 
 def annotate(
     model: Model,
     *,
+    inputs: Inputs | None = None,
     values: Mapping[str, SupportsIndex] | None = None,
+    given: str = "",
     rules: Rules | None = None,
     trust_declared: bool = False,
 ) -> bytes:
     """The model, with every shape and element type in its `value_info`."""
-    saved: bytes = _infer(model, values, rules, trust_declared, "model")[1]
+    saved: bytes = _infer(model, inputs, values, given, rules, trust_declared, "model")[1]
     return saved
 
 
@@ -224,7 +238,9 @@ def _listed(rules: Rules | None, scope: Scope, refusals: list[Error]) -> Iterato
 
 def _infer(
     model: Model,
+    inputs: Inputs | None,
     values: Mapping[str, SupportsIndex] | None,
+    given: str,
     rules: Rules | None,
     trust_declared: bool,
     wanted: Literal["", "description", "model"] = "",
@@ -243,38 +259,29 @@ def _infer(
     else:
         source, is_path = _bytes_of(model, has_weights=wanted == "model"), False
     flags = (_ALL_TENSORS if all_tensors else 0) | (_TRUST_DECLARED if trust_declared else 0)
-    rules = rules if isinstance(rules, (str, Mapping)) else tuple(rules or ())
-
-    def run(scope: Scope, wanted: str) -> Any:
-        refusals: list[Error] = []
-        try:
-            added = tuple(_listed(rules, scope, refusals))
-            return _core.onnx_infer(scope, source, is_path, flags, added, wanted)
-        except Error as error:
-            if refusals and refusals[-1].code is error.code:
-                raise refusals[-1] from error
-            raise
 
     scope = Scope()
     for name, value in (values or {}).items():
-        scope.bind(name, value)
-    notes, result = run(scope, wanted)
-    # One that the file lacks may still be what inference calls an axis with no name.
-    for name in values or ():
-        if not (_file_holds(source, name.encode()) if is_path else name.encode() in source):
-            unbound = Scope()
-            run(unbound, "")
-            unbound._expect_name(name)
+        scope.bind(scope.symbol(name, signed=operator.index(value) < 0), value)
+    changes = tuple(read_inputs(inputs).items())
+    refusals: list[Error] = []
+    try:
+        added = tuple(_listed(rules, scope, refusals))
+        notes, result = _core.onnx_infer(
+            scope,
+            source,
+            is_path,
+            flags,
+            added,
+            changes,
+            tuple(values or ()),
+            (given,) if given else (),
+            wanted,
+        )
+    except Error as error:
+        if refusals and refusals[-1].code is error.code:
+            raise refusals[-1] from error
+        raise
     for note in notes:
         warnings.warn(note, InferenceWarning, stacklevel=3)
     return scope, result
-
-
-def _file_holds(path: bytes, text: bytes) -> bool:
-    with open(path, "rb") as file:
-        window = b""
-        while text not in window:
-            if not (more := file.read(1 << 20)):
-                return False
-            window = window[-len(text) :] + more
-    return True

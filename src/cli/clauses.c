@@ -21,12 +21,26 @@ void append_bound_name(buffer *text, const clause *setting)
         append_text(text, text_of(&setting->name));
 }
 
-static void append_clause(buffer *text, const clause *one, int64_t *input_count)
+/* As it is written, so that `L['x']` stays a path. */
+static void append_input_name(buffer *text, const clause *input)
 {
+    if (input->name.length > 0) {
+        append_text(text,
+                    (dx_text){input->text, (size_t)(strrchr(input->text, '=') - input->text)});
+    } else {
+        append(text, "in");
+        append_integer(text, (int64_t)input->position);
+    }
+}
+
+/* On a program, --in and --set are no clauses: see fixed_sizes.h. */
+static void append_clause(buffer *text, const options *given, const clause *one)
+{
+    if (!given->command->ask && one->kind != OPTION_GIVEN)
+        return;
     append(text, clause_opening);
     if (one->kind == OPTION_IN) {
-        append(text, "in");
-        append_integer(text, (*input_count)++);
+        append_input_name(text, one);
         append(text, " = ");
         append_dims(text, (dx_dims){one->sizes, one->rank}, true);
     } else if (one->kind == OPTION_SET) {
@@ -40,10 +54,8 @@ static void append_clause(buffer *text, const clause *one, int64_t *input_count)
 
 void append_clauses(buffer *text, const options *given)
 {
-    int64_t input_count = 0;
-
     for (size_t i = 0; i < given->clause_count; i++)
-        append_clause(text, &given->clauses[i], &input_count);
+        append_clause(text, given, &given->clauses[i]);
 }
 
 /* Makes a span in the whole text one in the part that starts at `start`, after clause_opening. */
@@ -67,12 +79,11 @@ bool report_with_clauses(dx_error *error, const options *given, const char *name
     dx_text source = {whole.data, length};
     bool is_past_source = error->span.offset > length && whole.length > length;
     buffer written = {0};
-    int64_t input_count = 0;
 
     for (size_t i = 0; i < given->clause_count && is_past_source; i++) {
         size_t start = length + written.length + strlen(clause_opening);
 
-        append_clause(&written, &given->clauses[i], &input_count);
+        append_clause(&written, given, &given->clauses[i]);
         if (error->span.offset <= length + written.length) {
             error->span = span_in_clause(error->span, whole, start);
             name = given->clauses[i].option;

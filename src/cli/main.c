@@ -22,8 +22,9 @@ static const char help[] =
     "  compile FILE -o OUT  write the compiled program\n"
     "\n"
     "Options:\n"
-    "  --in SIZES           the shape of the next input: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
-    "  --set NAME=INTEGER   the value of a symbol or parameter\n"
+    "  --in [NAME=]SIZES    the shape of that input, or the next: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
+    "  --in NAME=batch,3,h  for check, sizes and compile: declare the input anew\n"
+    "  --set NAME=VALUE     an integer, true or false for an axis's name, a parameter or a symbol\n"
     "  --given CLAUSE       add a fact to the query or program: 'n % 8 == 0'\n"
     "  -o, --output OUT     where compile writes; - is standard output\n"
     "  --emit c             compile to a self-contained C function\n"
@@ -37,13 +38,16 @@ static const char help[] =
     "Examples:\n"
     "  dimexpr prove 'n // 8 * 8 == n' --given 'n % 16 == 0'\n"
     "  dimexpr sizes model.onnx\n"
-    "  dimexpr run model.onnx --in 1x3x224x224 --all\n"
+    "  dimexpr run model.onnx --in image=1x3x224x224 --all\n"
+    "  dimexpr run model.onnx --set batch=1 --set seq=128\n"
     "\n"
     "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
 
 enum {
     QUERY_OPTIONS = OPTION_IN | OPTION_SET | OPTION_GIVEN,
-    MODEL_OPTIONS = OPTION_RULE | OPTION_TRUST
+    MODEL_OPTIONS = OPTION_RULE | OPTION_TRUST,
+    /* Of a command that fixes some sizes, and leaves the rest symbolic: see fixed_sizes.h. */
+    SOURCE_OPTIONS = QUERY_OPTIONS | OPTION_SIGNATURE | MODEL_OPTIONS
 };
 
 static const command commands[] = {
@@ -52,10 +56,10 @@ static const command commands[] = {
     {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
     {"run", run_program, NULL, OPTION_IN | OPTION_SET | MODEL_OPTIONS | OPTION_ALL},
-    {"check", check_program, NULL, MODEL_OPTIONS | OPTION_ALL | OPTION_GIVEN},
-    {"sizes", list_sizes, NULL, MODEL_OPTIONS | OPTION_GIVEN},
+    {"check", check_program, NULL, SOURCE_OPTIONS | OPTION_ALL},
+    {"sizes", list_sizes, NULL, SOURCE_OPTIONS},
     {"compile", compile_program, NULL,
-     MODEL_OPTIONS | OPTION_ALL | OPTION_GIVEN | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+     SOURCE_OPTIONS | OPTION_ALL | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
 };
 
 static const command *find_command(const char *name)

@@ -4,6 +4,7 @@
 
 #include <dimexpr/onnx.h>
 
+#include "fixed_sizes.h"
 #include "io.h"
 
 static bool is_named_as_model(const char *path)
@@ -50,12 +51,19 @@ onnx_file *open_onnx_file(const options *given, buffer *contents)
                       : dx_onnx_load_borrowed(file->bytes.data, file->bytes.length, NULL, &error);
     file->scope = open_scope(&file->cx);
 
+    if (file->model && !fix_sizes_of_model(given, file->model, file->scope)) {
+        close_onnx_file(file);
+        return NULL;
+    }
     bool is_read = file->model && infer_with_options(given, file, &error);
     for (size_t i = 0; i < dx_onnx_warning_count(file->model); i++)
         print_warning(name_of_file(given->subject), dx_onnx_warning(file->model, i).data);
-    if (is_read)
+    if (is_read && check_sizes_of_model(given, file->model))
         return file;
-    report(&error, name_of_file(given->subject), dx_string(""));
+    /* A span is in one of the --given clauses, which is not known here. */
+    error.span = (dx_span){0};
+    if (!is_read)
+        report(&error, name_of_file(given->subject), dx_string(""));
     close_onnx_file(file);
     return NULL;
 }

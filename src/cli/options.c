@@ -26,6 +26,12 @@ static bool add_clause(options *given, option_kind kind, const char *option, con
         problem = read_sizes(added);
     else if (kind == OPTION_SET)
         problem = read_setting(added);
+    if (kind == OPTION_IN && added->name.length == 0)
+        added->position = given->unnamed_input_count++;
+    if (!problem && added->is_signature && !(given->command->takes & OPTION_SIGNATURE))
+        problem = given->command->ask
+                      ? expected_sizes
+                      : "run needs every size as a number; give a name one with --set";
     return !problem || complain("%s '%s': %s", option, text, problem);
 }
 
@@ -120,8 +126,6 @@ static bool check_complete(const options *given)
     if (given->output && strcmp(given->output, given->subject) == 0 &&
         strcmp(given->output, "-") != 0)
         return complain("-o %s would overwrite the file that is compiled", given->output);
-    if (given->emits_onnx && given->clause_count > 0)
-        return complain("--emit onnx does not take --given: a model has no place for a fact");
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 
@@ -129,9 +133,8 @@ static const char *advice_on_extra_argument(const command *chosen)
 {
     if (chosen->ask)
         return "; put the query in quotes";
-    if (chosen->takes & OPTION_IN)
-        return "; give each input's sizes with --in";
-    return chosen->takes & OPTION_OUTPUT ? "; name the output with -o" : "";
+    return chosen->takes & OPTION_OUTPUT ? "; name the output with -o"
+                                         : "; give each input's sizes with --in";
 }
 
 bool read_options(options *given, int count, char **arguments)
@@ -161,6 +164,9 @@ bool read_options(options *given, int count, char **arguments)
 void free_options(options *given)
 {
     for (size_t i = 0; i < given->clause_count; i++) {
+        for (size_t axis = 0; axis < given->clauses[i].rank; axis++)
+            free(given->clauses[i].axis_names[axis].data);
+        free(given->clauses[i].axis_names);
         free(given->clauses[i].sizes);
         free(given->clauses[i].name.data);
     }

@@ -16,6 +16,7 @@ typedef enum option_kind {
     OPTION_RULE = 64,
     OPTION_ALL = 128,
     OPTION_TRUST = 256,
+    OPTION_SIGNATURE = 512, /* not an option: --in may name axes */
     OPTIONS_WITHOUT_VALUE = OPTION_ALL | OPTION_TRUST
 } option_kind;
 
@@ -24,8 +25,11 @@ typedef struct clause {
     option_kind kind;
     const char *option, *text; /* as written */
     int64_t *sizes;            /* of --in, with DX_DYNAMIC for `?` */
+    buffer *axis_names;        /* one for each size, which is empty unless the axis has a name */
     size_t rank;
-    buffer name; /* of --set, without backquotes */
+    size_t position;   /* of an --in without a name: how many came before it */
+    bool is_signature; /* an axis has a name, so it declares the input anew */
+    buffer name;       /* of the input or the size, without backquotes; empty if there is none */
     int64_t value;
 } clause;
 
@@ -42,7 +46,7 @@ struct options {
     const command *command;
     const char *subject; /* QUERY or FILE */
     clause *clauses;
-    size_t clause_count;
+    size_t clause_count, unnamed_input_count;
     const char **rules;
     size_t rule_count;
     const char *model_option; /* one that was given, and that only an ONNX model takes */
@@ -54,7 +58,7 @@ struct options {
 bool read_options(options *given, int count, char **arguments);
 void free_options(options *given);
 
-/* queries.c and programs.c */
+/* queries.c, run_command.c and programs.c */
 int answer_queries(const options *given);
 int run_program(const options *given);
 int check_program(const options *given);

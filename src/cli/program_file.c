@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "clauses.h"
+#include "fixed_sizes.h"
 #include "io.h"
 
 bool open_program_file(program_file *file, const options *given)
@@ -22,11 +23,11 @@ bool open_program_file(program_file *file, const options *given)
     }
     file->length = file->contents.length;
     file->is_compiled = dx_is_program(file->contents.data, file->length);
-    if (!(given->command->takes & OPTION_GIVEN) || given->clause_count == 0)
+    if (!fixes_sizes(given))
         return true;
     append_clauses(&file->contents, given);
-    return !file->is_compiled ||
-           complain("%s is a compiled program; --given needs its source", given->subject);
+    return !file->is_compiled || complain("%s is a compiled program; %s needs its source",
+                                          given->subject, given->clauses[0].option);
 }
 
 bool open_source_file(program_file *file, const options *given)
@@ -55,8 +56,13 @@ dx_scope *scope_of(const program_file *file, dx_context **cx)
 {
     dx_scope *scope = file->model ? scope_of_onnx(file->model, cx) : open_scope(cx);
 
-    if (file->contents.length > 0)
-        dx_parse_statements(scope, text_of(&file->contents));
+    if (file->model) {
+        if (file->contents.length > 0)
+            dx_parse_statements(scope, text_of(&file->contents));
+    } else if (!read_source_with_sizes(file->given, scope, text_of(&file->contents))) {
+        close_scope(*cx, scope, NULL);
+        return NULL;
+    }
     return scope;
 }
 
@@ -71,10 +77,23 @@ dx_program *program_of(const program_file *file)
         dx_context *cx;
         dx_scope *scope = scope_of(file, &cx);
 
+        if (!scope)
+            return NULL;
         program = dx_compile(scope);
         close_scope(cx, scope, &error);
     }
     if (!program)
         report_in_file(file, &error);
     return program;
+}
+
+int with_program(const options *given, program_user *use)
+{
+    program_file file;
+    dx_program *program = open_program_file(&file, given) ? program_of(&file) : NULL;
+    bool is_done = program && use(given, &file, program);
+
+    dx_program_free(program);
+    close_program_file(&file);
+    return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

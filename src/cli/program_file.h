@@ -23,10 +23,17 @@ void close_program_file(program_file *file);
 /* Returns false. */
 bool report_in_file(const program_file *file, dx_error *error);
 
-/* Of a file that is not compiled: as open_scope. A failure is left pending, with no complaint. */
+/* Of a file that is not compiled: as open_scope, with the sizes that the options fix. NULL if those
+ * are wrong. Any other failure is left pending, with no complaint. */
 dx_scope *scope_of(const program_file *file, dx_context **cx);
 
 /* The caller frees it. NULL on failure. */
 dx_program *program_of(const program_file *file);
+
+typedef bool program_user(const options *given, const program_file *file,
+                          const dx_program *program);
+
+/* Opens the command's file as a program, and uses it. Returns the exit status. */
+int with_program(const options *given, program_user *use);
 
 #endif

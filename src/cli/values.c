@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include <ctype.h>
+
 static const char *const blanks[] = {
     " ", "\t", "\f", "\r", "\n", "\xC2\xA0", "\xE2\x80\x87", "\xE2\x80\xAF", "\xEF\xBB\xBF"};
 
@@ -59,58 +61,6 @@ static const char *take_integer(dx_text *text, int64_t *value, const char *expec
     return NULL;
 }
 
-static const char expected_sizes[] = "expected sizes, such as 3x4, 3,4 or [3, 4]; a scalar is []";
-
-static const char *take_size(dx_text *text, int64_t *size)
-{
-    *size = DX_DYNAMIC;
-    if (take(text, "?"))
-        return NULL;
-    const char *problem = take_integer(text, size, expected_sizes);
-    return !problem && *size < 0 ? "a size cannot be negative; one that is not known is ?"
-                                 : problem;
-}
-
-/* Takes the sizes up to a closing bracket or the end. One separator serves for all of them, since
- * 1,024x768 is not likely to mean three sizes. */
-static const char *take_sizes(dx_text *text, clause *input)
-{
-    bool has_commas = memchr(text->data, ',', text->length) != NULL;
-
-    for (;;) {
-        const char *problem = take_size(text, &input->sizes[input->rank++]);
-
-        if (problem)
-            return problem;
-        if (has_commas ? !take(text, ",") : !take(text, "x") && !take(text, "X"))
-            return NULL;
-        if (has_commas && (text->length == 0 || text->data[0] == ']' || text->data[0] == ')'))
-            return NULL;
-    }
-}
-
-const char *read_sizes(clause *input)
-{
-    dx_text text = skip_blanks(dx_string(input->text));
-    bool is_torch = take(&text, "torch.Size(");
-    const char *closer = take(&text, "[") ? "]" : take(&text, "(") ? ")" : NULL;
-
-    if (strchr(input->text, '='))
-        return "an input is not given by name; write one --in SIZES for each, in order";
-    input->sizes = allocate(text.length + 1, sizeof *input->sizes);
-    if (!closer || !take(&text, closer)) {
-        const char *problem = take_sizes(&text, input);
-
-        if (problem)
-            return problem;
-        if (closer && !take(&text, closer))
-            return problem_at(text, expected_sizes);
-    }
-    if ((is_torch && !take(&text, ")")) || text.length > 0)
-        return problem_at(text, expected_sizes);
-    return NULL;
-}
-
 static void append_name(buffer *name, dx_text text)
 {
     size_t length = 0;
@@ -125,18 +75,111 @@ static void append_name(buffer *name, dx_text text)
     }
 }
 
+const char expected_sizes[] = "expected sizes, such as 3x4, 3,4 or [3, 4]; a scalar is []";
+
+/* The length of the name that starts the text: a word, or anything in backquotes. */
+static size_t length_of_name(dx_text text)
+{
+    size_t length = 0;
+
+    for (bool is_quoted = false; length < text.length; length++) {
+        unsigned char next = (unsigned char)text.data[length];
+
+        if (next == '`')
+            is_quoted = !is_quoted;
+        else if (!is_quoted && !isalpha(next) && next != '_' && !(length > 0 && isdigit(next)))
+            break;
+        if (is_quoted && length + 1 == text.length)
+            return 0;
+    }
+    return length;
+}
+
+static const char *take_size(dx_text *text, clause *input, bool takes_name)
+{
+    int64_t *size = &input->sizes[input->rank];
+    buffer *name = &input->axis_names[input->rank++];
+    size_t length = takes_name ? length_of_name(*text) : 0;
+
+    *size = DX_DYNAMIC;
+    if (length > 0) {
+        append_name(name, (dx_text){text->data, length});
+        *text = skip_blanks((dx_text){text->data + length, text->length - length});
+        input->is_signature = true;
+        return name->length > 0 ? NULL : expected_sizes;
+    }
+    if (take(text, "?"))
+        return NULL;
+    const char *problem = take_integer(text, size, expected_sizes);
+    return !problem && *size < 0 ? "a size cannot be negative; one that is not known is ?"
+                                 : problem;
+}
+
+/* Takes the sizes up to a closing bracket or the end. One separator serves for all of them, since
+ * 1,024x768 is not likely to mean three sizes. Nor is NxC one name. */
+static const char *take_sizes(dx_text *text, clause *input, bool has_brackets)
+{
+    bool has_commas = memchr(text->data, ',', text->length) != NULL;
+    bool takes_names = has_commas || has_brackets || !strpbrk(text->data, "xX");
+
+    for (;;) {
+        const char *problem = take_size(text, input, takes_names);
+
+        if (problem)
+            return problem;
+        if (!has_commas && input->is_signature)
+            return input->rank > 1 ? expected_sizes : NULL;
+        if (has_commas ? !take(text, ",") : !take(text, "x") && !take(text, "X"))
+            return NULL;
+        if (has_commas && (text->length == 0 || text->data[0] == ']' || text->data[0] == ')'))
+            return NULL;
+    }
+}
+
+/* Takes the clause's name, if it has one, and returns what follows the `=`. */
+static dx_text take_clause_name(clause *named)
+{
+    const char *equals = strrchr(named->text, '=');
+
+    if (equals)
+        append_name(&named->name,
+                    skip_blanks((dx_text){named->text, (size_t)(equals - named->text)}));
+    return skip_blanks(dx_string(named->name.length > 0 ? equals + 1 : named->text));
+}
+
+const char *read_sizes(clause *input)
+{
+    dx_text text = take_clause_name(input);
+    bool is_torch = take(&text, "torch.Size(");
+    const char *closer = take(&text, "[") ? "]" : take(&text, "(") ? ")" : NULL;
+
+    input->sizes = allocate(text.length + 1, sizeof *input->sizes);
+    input->axis_names = allocate(text.length + 1, sizeof *input->axis_names);
+    if (!closer || !take(&text, closer)) {
+        const char *problem = take_sizes(&text, input, closer != NULL);
+
+        if (problem)
+            return problem;
+        if (closer && !take(&text, closer))
+            return problem_at(text, expected_sizes);
+    }
+    if ((is_torch && !take(&text, ")")) || text.length > 0)
+        return problem_at(text, expected_sizes);
+    return NULL;
+}
+
 const char *read_setting(clause *setting)
 {
-    static const char expected[] = "expected NAME=INTEGER";
-    const char *equals = strrchr(setting->text, '=');
+    static const char expected[] = "expected NAME=INTEGER, NAME=true or NAME=false";
+    dx_text value = take_clause_name(setting);
+    const char *problem = NULL;
 
-    if (!equals)
-        return expected;
-    append_name(&setting->name,
-                skip_blanks((dx_text){setting->text, (size_t)(equals - setting->text)}));
-    dx_text value = skip_blanks(dx_string(equals + 1));
-    take(&value, "+");
-    const char *problem = take_integer(&value, &setting->value, expected);
+    if (take(&value, "true") || take(&value, "True")) {
+        setting->value = 1;
+    } else if (!take(&value, "false") && !take(&value, "False")) {
+        take(&value, "+");
+        problem = take_integer(&value, &setting->value, expected);
+    }
     if (!problem && (value.length > 0 || setting->name.length == 0))
         return expected;
     return problem;

@@ -8,6 +8,8 @@
 const char *read_sizes(clause *input);
 const char *read_setting(clause *setting);
 
+extern const char expected_sizes[];
+
 /* The text without the spaces, no-break spaces and byte-order marks that start it. */
 dx_text skip_blanks(dx_text text);
 

@@ -145,6 +145,7 @@ static bool put_off_axis(source_printer *printer, dx_id input, dx_id axis, dx_id
     for (uint32_t i = 0; i < printer->scope->solutions.count; i++) {
         const dx_solution *solution = &printer->scope->solutions.items[i];
         if (solution->input == dx_node_value(cx, input) &&
+            dx_is_open_solution(printer->scope, solution) &&
             axis == dx_make_dim(cx, input, solution->axis))
             return dx_fail(cx, DX_ERROR_NAME,
                            "`%s` cannot be written as a signature: it solves for a name, and reads "
@@ -164,6 +165,8 @@ static void write_signature(source_printer *printer, dx_id input)
     for (uint32_t axis = 0; axis < rank; axis++) {
         dx_id own = dx_make_dim(cx, input, axis);
         sizes[axis] = dx_node_operand(cx, list, axis);
+        if (!dx_node_has(cx, sizes[axis], DX_HAS_VARIABLE)) /* as `2 * n` is once `n` is bound */
+            sizes[axis] = dx_simplify_node(printer->scope, sizes[axis]);
         if (sizes[axis] == own || put_off_axis(printer, input, own, sizes[axis]))
             sizes[axis] = dx_make_leaf(cx, DX_KIND_HOLE, 0);
     }
@@ -212,18 +215,34 @@ static void write_signature_with_run(source_printer *printer, const dx_record *i
         dx_map_set(&printer->arena, &printer->lets.names, dx_run_of_signature(cx, input), run_name);
 }
 
-/* An input whose name is also a symbol's goes without it, since the text has one set of names. */
+/* Whether a later input gives a symbol its value from inside a formula, such as `2 * n`. There,
+ * an earlier input of that name would be read in its place. */
+static bool is_solved_in_later_formula(const source_printer *printer, dx_id symbol, dx_id input)
+{
+    const dx_scope *scope = printer->scope;
+
+    for (uint32_t i = 0; i < scope->solutions.count; i++) {
+        const dx_solution *solution = &scope->solutions.items[i];
+        if (solution->symbol == symbol && solution->input > dx_node_value(printer->cx, input))
+            return solution->factor != 1 || solution->known != dx_make_constant(printer->cx, 0);
+    }
+    return false;
+}
+
+/* An input that shares its name with a size is read as `in0`, since the name means the size. */
 static void write_input(source_printer *printer, dx_id input)
 {
     dx_context *cx = printer->cx;
     const dx_record *found = dx_find_record(printer->scope, input);
     dx_record record = found ? *found : (dx_record){0};
     dx_id name = dx_make_symbol_if_named(printer->cx, record.name);
+    bool is_shared = name && dx_find_record(printer->scope, name);
 
-    if (!name || dx_find_record(printer->scope, name))
+    if (!name || (is_shared && is_solved_in_later_formula(printer, name, input)))
         name = input;
     dx_write(&printer->writer, "input ");
     dx_write_node(cx, &printer->writer, name);
+    name = is_shared ? input : name;
     if (record.shape)
         write_signature(printer, input);
     else if (record.signature || record.run_name)

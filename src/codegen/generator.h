@@ -24,6 +24,7 @@ typedef struct dx_generator {
     DX_VECTOR(dx_place) checked_limits; /* in the order of their checks */
     dx_origins origins;
     dx_map input_names; /* from an input to the symbol that messages call it by */
+    dx_map namesakes;   /* from a symbol that is a whole axis, to its index in `scope->solutions` */
     dx_map places;      /* from a written node to its index in `scope->places` */
     dx_span span;       /* of the statement that is being compiled */
 } dx_generator;

@@ -82,6 +82,23 @@ static void solve_symbol(dx_generator *g, const dx_solution *solution)
     if (!g->signs.items[reg] && !dx_find_record(g->scope, solution->symbol)->is_signed)
         reg = dx_add_step(g, DX_OP_MAX, reg, dx_constant_register(g, 0), 0);
     dx_map_set_index(&g->arena, &g->registers, solution->symbol, reg);
+
+    dx_text name = dx_node_name(g->cx, solution->symbol);
+    if (name.length < DX_MAX_MESSAGE)
+        dx_add_note(g, DX_NOTE_STEP, reg, (dx_span){0}, name);
+}
+
+/* Of a size that is the name of an earlier axis, which an exporter may have repeated by mistake. */
+static void write_namesake(dx_generator *g, dx_writer *writer, dx_id size)
+{
+    uint32_t index = dx_map_get_index(&g->namesakes, size);
+
+    if (index == DX_NO_INDEX)
+        return;
+    const dx_solution *first = &g->scope->solutions.items[index];
+    dx_write_format(writer, ": axis %" PRId32 " of input `", first->axis);
+    dx_write_escaped_node(g, writer, dx_make_leaf(g->cx, DX_KIND_INPUT, first->input));
+    dx_write(writer, "` has the same name");
 }
 
 /* The end of the message for an axis that is not `size`, which is no constant. */
@@ -95,7 +112,8 @@ static void write_expected_size(dx_generator *g, dx_writer *writer, dx_id size, 
         dx_write_escaped_node(g, writer, solved);
     } else {
         dx_write(writer, ", which is ");
-        dx_write_register_field(writer, dx_register_of(g, size));
+        dx_write_register_field(writer, dx_register_of(g, dx_lower_node(g->scope, size)));
+        write_namesake(g, writer, size);
     }
 }
 
@@ -173,7 +191,11 @@ void dx_generate_signature(dx_generator *g)
     dx_find_input_names(scope, &g->arena, &g->input_names);
     for (uint32_t i = 0; i < scope->solutions.count && !dx_failed(g->cx); i++) {
         const dx_solution *solution = &scope->solutions.items[i];
+        if (!dx_is_open_solution(scope, solution))
+            continue;
         solve_symbol(g, solution);
+        if (solution->factor == 1 && solution->known == dx_make_constant(g->cx, 0))
+            dx_map_set_index(&g->arena, &g->namesakes, solution->symbol, i);
         dx_map_set(&g->arena, &solved_by,
                    dx_key_of_index(axis_register_of(g, solution->input, solution->axis)),
                    solution->symbol);

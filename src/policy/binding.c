@@ -1,9 +1,11 @@
 /* Giving a scope's symbols their values, and its inputs their shapes. */
+#include "base/arithmetic.h"
 #include "expr/print.h"
 #include "policy/signature.h"
 #include "prover/facts.h"
 #include "scope/lower.h"
 #include "scope/lower_lists.h"
+#include "simplifier/simplify.h"
 
 /* Carries what the facts say of a variable over to the value that lowering now puts for it. They
  * still name the variable, so a constant replaces it there too, and no answer can. */
@@ -31,8 +33,6 @@ static void bind_symbol(dx_scope *scope, dx_id symbol, int64_t value)
 
     if (dx_node_kind(cx, symbol) != DX_KIND_SYMBOL)
         dx_fail(cx, DX_ERROR_TYPE, "cannot bind `%s`: it is not a symbol", name.text);
-    else if (known && known->is_solved)
-        dx_fail(cx, DX_ERROR_NAME, "cannot bind `%s`: an input gives its value", name.text);
     else if (known && known->binding && known->binding != constant)
         dx_fail(cx, DX_ERROR_CONTRADICTION, "%s = %" PRId64 " contradicts %s = %" PRId64, name.text,
                 value, name.text, dx_node_value(cx, known->binding));
@@ -185,5 +185,97 @@ dx_status dx_bind_input(dx_scope *scope, size_t index, dx_dims dims)
         return dx_scope_status(scope);
     dx_mark mark = dx_scope_begin(scope);
     bind_input(scope, dx_unwrap(scope->cx, dx_input(scope->cx, index)), dims);
+    return dx_scope_end(scope, mark);
+}
+
+/* Binds the name that an axis gives its value, if just one value gives the axis this size. */
+static void bind_solved_name(dx_scope *scope, dx_id input, uint32_t axis, int64_t size)
+{
+    dx_context *cx = scope->cx;
+    int64_t rank = dx_node_count(cx, dx_find_record(scope, input)->shape), multiple, value;
+
+    for (uint32_t i = 0; i < scope->solutions.count; i++) {
+        dx_solution solution = scope->solutions.items[i];
+
+        if (solution.input != dx_node_value(cx, input) || (solution.axis + rank) % rank != axis ||
+            !dx_is_open_solution(scope, &solution))
+            continue;
+        dx_id known = dx_simplify_node(scope, dx_lower_node(scope, solution.known));
+        if (dx_is_constant_node(cx, known) &&
+            dx_checked_sub(size, dx_node_value(cx, known), &multiple) &&
+            dx_checked_floordiv(multiple, solution.factor, &value) == DX_OK && value >= 0 &&
+            multiple % solution.factor == 0)
+            bind_symbol(scope, solution.symbol, value);
+    }
+}
+
+/* Writes a size into the signature, at an axis that took any. */
+static void fill_hole(dx_scope *scope, dx_id input, uint32_t axis, int64_t size)
+{
+    dx_context *cx = scope->cx;
+    dx_record *record = dx_change_record(scope, input);
+    dx_id sizes[DX_MAX_RANK];
+
+    if (!record)
+        return;
+    uint32_t rank = dx_node_count(cx, record->shape);
+    memcpy(sizes, dx_node_elements(cx, record->shape), rank * sizeof *sizes);
+    sizes[axis] = dx_make_constant(cx, size);
+    dx_id shape = dx_make(cx, DX_KIND_LIST, sizes, rank);
+    record->shape = shape ? shape : record->shape;
+    dx_forget_lowered(scope);
+    dx_note_definition(scope, input);
+    scope->indexed_guards = 0;
+    equate(scope, dx_make_dim(cx, input, axis));
+}
+
+static void fix_axis(dx_scope *scope, dx_id input, uint32_t axis, int64_t size)
+{
+    dx_context *cx = scope->cx;
+    dx_id declared = dx_lower_node(scope, dx_make_dim(cx, input, axis));
+
+    if (dx_node_kind(cx, declared) == DX_KIND_SYMBOL)
+        bind_symbol(scope, declared, size);
+    else if (dx_node_kind(cx, declared) == DX_KIND_DIM &&
+             dx_find_record(scope, dx_node_operand(cx, declared, 0))->shape)
+        fill_hole(scope, dx_node_operand(cx, declared, 0),
+                  (uint32_t)dx_node_value(cx, dx_node_operand(cx, declared, 1)), size);
+    else if (dx_is_constant_node(cx, declared) && dx_node_value(cx, declared) != size)
+        dx_fail(cx, DX_ERROR_SHAPE,
+                "axis %" PRIu32 " of `%s` has size %" PRId64 ", but must be %" PRId64, axis,
+                dx_brief_as_named(scope, input).text, size, dx_node_value(cx, declared));
+    else if (declared)
+        bind_solved_name(scope, input, axis, size);
+}
+
+static void fix_input(dx_scope *scope, dx_id input, dx_dims dims)
+{
+    dx_context *cx = scope->cx;
+    const dx_record *record = dx_find_record(scope, input);
+    int64_t any_sizes[DX_MAX_RANK];
+
+    if (record && record->shape && dx_node_count(cx, record->shape) != dims.rank)
+        dx_fail(cx, DX_ERROR_RANK, "`%s` has rank %zu, but must have rank %" PRIu32,
+                dx_brief_as_named(scope, input).text, dims.rank, dx_node_count(cx, record->shape));
+    for (size_t axis = 0; axis < DX_MAX_RANK; axis++)
+        any_sizes[axis] = DX_DYNAMIC;
+    bind_input(scope, input, (dx_dims){any_sizes, dims.rank});
+    for (uint32_t axis = 0; axis < dims.rank && !dx_failed(cx); axis++)
+        if (dims.dims[axis] >= 0)
+            fix_axis(scope, input, axis, dims.dims[axis]);
+    bind_input(scope, input, dims);
+}
+
+dx_status dx_fix_input(dx_scope *scope, size_t index, dx_dims dims)
+{
+    if (!dx_scope_is_usable(scope))
+        return dx_scope_status(scope);
+    dx_mark mark = dx_scope_begin(scope);
+    if (scope->declared_input_count > 0 && index >= scope->declared_input_count)
+        dx_fail(scope->cx, DX_ERROR_ARGUMENT,
+                "there is no in%zu: the program has %" PRIu32 " input%s", index,
+                scope->declared_input_count, dx_plural(scope->declared_input_count));
+    else
+        fix_input(scope, dx_unwrap(scope->cx, dx_input(scope->cx, index)), dims);
     return dx_scope_end(scope, mark);
 }

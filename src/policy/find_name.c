@@ -42,6 +42,11 @@ dx_expr dx_get_variable(dx_scope *scope, size_t index)
     return (dx_expr){0};
 }
 
+size_t dx_scope_input_count(const dx_scope *scope)
+{
+    return scope ? scope->input_count : 0;
+}
+
 dx_text dx_get_input_name(dx_scope *scope, size_t index)
 {
     if (!dx_scope_is_usable(scope) || index >= scope->input_count)

@@ -15,29 +15,39 @@ dx_careful_run dx_careful_run_in(const dx_image *image, const dx_dims *inputs, i
                             (uint64_t *)(registers + dx_register_count(image))};
 }
 
+dx_status dx_take_input(const dx_careful_run *run, uint32_t index, uint32_t first_axis,
+                        dx_error *error)
+{
+    const dx_image_input *input = &run->image->inputs.items[index];
+
+    if (input->rule == DX_INPUT_IGNORED)
+        return DX_OK;
+    dx_dims given = run->inputs[index];
+    if (given.rank < input->rank ||
+        given.rank > (input->rule == DX_INPUT_EXACT_RANK ? input->rank : DX_MAX_RANK))
+        return dx_report_rank(run, index, error);
+    for (uint32_t axis = 0; axis < given.rank; axis++) {
+        if (given.dims[axis] < 0)
+            return dx_report_size(run, index, axis, error);
+        if (axis < input->rank)
+            dx_set_value(run, first_axis + axis, given.dims[axis]);
+    }
+    return DX_OK;
+}
+
 dx_status dx_take_inputs(const dx_careful_run *run, dx_error *error)
 {
     const dx_image *image = run->image;
-    int64_t *next = run->registers + image->parameters.count;
+    uint32_t first_axis = image->parameters.count;
+    dx_status status = DX_OK;
 
     for (uint32_t reg = 0; reg < dx_register_count(image); reg += 64)
         run->faulty[reg / 64] = 0;
-    for (uint32_t i = 0; i < image->inputs.count; i++) {
-        const dx_image_input *input = &image->inputs.items[i];
-        if (input->rule == DX_INPUT_IGNORED)
-            continue;
-        dx_dims given = run->inputs[i];
-        if (given.rank < input->rank ||
-            given.rank > (input->rule == DX_INPUT_EXACT_RANK ? input->rank : DX_MAX_RANK))
-            return dx_report_rank(run, i, error);
-        for (size_t axis = 0; axis < given.rank; axis++) {
-            if (given.dims[axis] < 0)
-                return dx_report_size(run, i, axis, error);
-            if (axis < input->rank)
-                *next++ = given.dims[axis];
-        }
+    for (uint32_t i = 0; i < image->inputs.count && status == DX_OK; i++) {
+        status = dx_take_input(run, i, first_axis, error);
+        first_axis += image->inputs.items[i].rank;
     }
-    return DX_OK;
+    return status;
 }
 
 dx_status dx_take_parameter(const dx_careful_run *run, uint32_t index, int64_t value,

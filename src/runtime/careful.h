@@ -44,6 +44,12 @@ static inline void dx_set_fault(const dx_careful_run *run, uint32_t reg, dx_faul
     run->faulty[reg / 64] |= UINT64_C(1) << reg % 64;
 }
 
+/* Of a register that waits for something that was not given. */
+static inline void dx_set_unknown(const dx_careful_run *run, uint32_t reg)
+{
+    dx_set_fault(run, reg, (dx_fault){reg, DX_ERROR_UNDECIDED, false});
+}
+
 /* Whether a condition is false or fails. One that waits for a missing parameter does neither. */
 static inline bool dx_is_broken(const dx_careful_run *run, uint32_t reg)
 {
@@ -66,6 +72,10 @@ dx_status dx_take_parameter(const dx_careful_run *run, uint32_t index, int64_t v
                             dx_error *error);
 dx_status dx_run_and_check(const dx_careful_run *run, dx_error *error);
 dx_status dx_give_results(const dx_careful_run *run, int64_t *work, dx_error *error);
+
+/* One of dx_take_inputs' inputs, whose axes go to the registers from `first_axis` on. */
+dx_status dx_take_input(const dx_careful_run *run, uint32_t index, uint32_t first_axis,
+                        dx_error *error);
 
 /* Gives a step's register its value or its fault. */
 void dx_take_step(const dx_careful_run *run, uint32_t reg);

@@ -99,6 +99,19 @@ void dx_seal(void *bytes, size_t size)
         write_word((unsigned char *)bytes + CHECKSUM_AT, checksum_of(bytes, size));
 }
 
+/* The names of sizes stay, since a host may give sizes by them. */
+static void strip_messages(dx_image *image)
+{
+    image->notes.count = dx_count_size_names(image);
+    image->texts.count = 0;
+    for (uint32_t i = 0; i < image->notes.count; i++) {
+        dx_image_string name = image->notes.items[i].text;
+
+        if (image->texts.count <= name.offset + name.length)
+            image->texts.count = name.offset + name.length + 1;
+    }
+}
+
 size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, size_t capacity)
 {
     unsigned char *bytes = buffer;
@@ -107,7 +120,7 @@ size_t dx_program_save(const dx_program *program, unsigned flags, void *buffer, 
         return 0;
     dx_image image = program->image;
     if (flags & DX_SAVE_STRIPPED)
-        image.notes.count = image.texts.count = 0;
+        strip_messages(&image);
     uint32_t version = version_of(&image);
     size_t size = (size_t)size_in_version(&image, version);
     if (size > capacity)

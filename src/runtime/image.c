@@ -27,3 +27,14 @@ const dx_image_note *dx_find_note(const dx_image *image, dx_note_topic topic, ui
             return &image->notes.items[i];
     return NULL;
 }
+
+uint32_t dx_count_size_names(const dx_image *image)
+{
+    const dx_image_note *notes = image->notes.items;
+    uint32_t count = 0;
+
+    while (count < image->notes.count && notes[count].topic == DX_NOTE_STEP &&
+           notes[count].text.length > 0)
+        count++;
+    return count;
+}

@@ -65,7 +65,7 @@ typedef struct dx_image_reason {
 } dx_image_reason;
 
 typedef enum dx_note_topic {
-    DX_NOTE_STEP = 0,    /* `subject` is a register */
+    DX_NOTE_STEP = 0, /* `subject` is a register; any text is the name of the size that it holds */
     DX_NOTE_DIVISOR = 1, /* the same, when it divides by zero: the text is the divisor */
     DX_NOTE_CHECK = 2,   /* `subject` is a check: the text starts its message */
     DX_NOTE_REASON = 3   /* `subject` is a reason: the text ends the message */
@@ -154,6 +154,9 @@ uint32_t *dx_count_readers(const dx_image *image, dx_arena *arena);
 
 /* The first note on a subject, or NULL. It searches them all. */
 const dx_image_note *dx_find_note(const dx_image *image, dx_note_topic topic, uint32_t subject);
+
+/* How many of the first notes name a size that an input gives its value. */
+uint32_t dx_count_size_names(const dx_image *image);
 
 /* What the message of a false check is made of. All but the check may be NULL. */
 typedef struct dx_check_message {

@@ -16,11 +16,6 @@ typedef struct partial_run {
     int64_t *work;
 } partial_run;
 
-static void set_unknown(const dx_careful_run *run, uint32_t reg)
-{
-    dx_set_fault(run, reg, (dx_fault){reg, DX_ERROR_UNDECIDED, false});
-}
-
 /* Runs the steps, and the checks that need nothing missing. */
 static dx_status run_without_data(const partial_run *partial, dx_error *error)
 {
@@ -32,7 +27,7 @@ static dx_status run_without_data(const partial_run *partial, dx_error *error)
         if (partial->is_given ? partial->is_given[i] : !is_data)
             status = dx_take_parameter(&partial->run, i, partial->parameters[i], error);
         else if (is_data)
-            set_unknown(&partial->run, i);
+            dx_set_unknown(&partial->run, i);
         else
             status =
                 dx_set_error(error, DX_ERROR_ARGUMENT,
@@ -84,7 +79,7 @@ DX_COLD static dx_status refuse_all_data(const partial_run *partial, dx_error *e
 static void give_nothing(const dx_careful_run *run, int64_t *work)
 {
     for (uint32_t i = 0; i < run->image->results.count; i++)
-        set_unknown(run, run->image->results.items[i]);
+        dx_set_unknown(run, run->image->results.items[i]);
     for (uint32_t i = 0; i < dx_output_words(run->image); i++)
         work[i] = DX_DYNAMIC;
 }

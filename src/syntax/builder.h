@@ -18,14 +18,15 @@ typedef struct dx_builder {
     const dx_syntax *syntax;
     dx_value *stack; /* with room for the syntax's `most_values` */
     DX_VECTOR(dx_definition) definitions;
-    dx_map definition_of; /* from a symbol to its index in `definitions` */
-    dx_map input_names;   /* from an input to the symbol that messages call it by */
-    dx_map searched;      /* the nodes whose inputs are there */
-    bool is_python;       /* the statement that is being built is */
-    bool takes_new_names; /* a name that is not declared is a symbol */
-    bool is_in_signature; /* and there it is being declared, whatever else it could mean */
-    bool is_lone_list;    /* the text may be meant as a signature: see dx_parse */
-    dx_id run_name;       /* the `lead` of a signature `[*lead, 4]` */
+    dx_map definition_of;  /* from a symbol to its index in `definitions` */
+    dx_map input_names;    /* from an input to the symbol that messages call it by */
+    dx_map searched;       /* the nodes whose inputs are there */
+    dx_map new_signatures; /* from an input or its name: see dx_parse_redeclaring */
+    bool is_python;        /* the statement that is being built is */
+    bool takes_new_names;  /* a name that is not declared is a symbol */
+    bool is_in_signature;  /* and there it is being declared, whatever else it could mean */
+    bool is_lone_list;     /* the text may be meant as a signature: see dx_parse */
+    dx_id run_name;        /* the `lead` of a signature `[*lead, 4]` */
 } dx_builder;
 
 /* builder.c */
@@ -54,6 +55,9 @@ void dx_run_let(dx_builder *builder, const dx_statement *statement, dx_id symbol
 const dx_definition *dx_find_definition(dx_builder *builder, dx_id symbol);
 
 void dx_define(dx_builder *builder, dx_definition definition);
+
+/* A `let` or an output may stand for an input too, but is not its name. */
+bool dx_is_name_of_input(const dx_builder *builder, dx_definition definition);
 
 /* The symbol of the name that a statement declares, or 0 on failure. */
 dx_id dx_declared_symbol(dx_builder *builder, const dx_statement *statement);
@@ -93,6 +97,10 @@ bool dx_has_its_names(dx_builder *builder, const dx_statement *statement, uint32
 
 /* A `given` clause of a program. */
 void dx_run_program_clause(dx_builder *builder, const dx_statement *statement);
+
+/* input_statement.c */
+
+void dx_run_input(dx_builder *builder, const dx_statement *statement);
 
 /* statements.c */
 

@@ -4,8 +4,7 @@
 #include "syntax/python_source.h"
 #include "syntax/suggestion.h"
 
-/* A `let` or an output may stand for an input too, but is not its name. */
-static bool is_name_of_input(const dx_builder *builder, dx_definition definition)
+bool dx_is_name_of_input(const dx_builder *builder, dx_definition definition)
 {
     if (dx_node_kind(builder->cx, definition.node) != DX_KIND_INPUT)
         return false;
@@ -19,7 +18,7 @@ void dx_define(dx_builder *builder, dx_definition definition)
         return;
     dx_map_set_index(builder->arena, &builder->definition_of, definition.symbol,
                      builder->definitions.count - 1);
-    if (is_name_of_input(builder, definition))
+    if (dx_is_name_of_input(builder, definition))
         dx_map_set(builder->arena, &builder->input_names, definition.node, definition.symbol);
 }
 

@@ -45,8 +45,53 @@ static dx_id run_syntax(dx_builder *builder, dx_text_kind wanted)
     return result;
 }
 
+/* The arguments of dx_parse_redeclaring. */
+typedef struct redeclarations {
+    const dx_expr *inputs, *signatures;
+    size_t count;
+} redeclarations;
+
+static void note_new_signatures(dx_builder *builder, redeclarations anew)
+{
+    dx_scope *scope = builder->scope;
+
+    for (size_t i = 0; i < anew.count && !dx_failed(builder->cx); i++) {
+        const char *caller = "dx_parse_redeclaring";
+        dx_id input = dx_scope_argument(scope, anew.inputs[i], DX_TYPE_INVALID, caller);
+        dx_id signature = dx_scope_argument(scope, anew.signatures[i], DX_TYPE_LIST, caller);
+
+        if (input && signature)
+            dx_map_set(builder->arena, &builder->new_signatures, input, signature);
+    }
+}
+
+/* Each must have been an input's, and the only one for that input. */
+static void check_new_signatures(dx_builder *builder, redeclarations anew)
+{
+    dx_context *cx = builder->cx;
+    dx_map is_declared = {0};
+
+    for (size_t i = 0; i < anew.count && !dx_failed(cx); i++) {
+        dx_id key = dx_unwrap(cx, anew.inputs[i]);
+        dx_id input = dx_node_kind(cx, key) == DX_KIND_SYMBOL
+                          ? dx_map_get(&builder->scope->input_of, key)
+                          : key;
+
+        if (dx_node_kind(cx, input) != DX_KIND_INPUT ||
+            dx_node_value(cx, input) >= builder->scope->declared_input_count ||
+            (input != key && dx_find_record(builder->scope, input)->run_name == key))
+            dx_fail(cx, DX_ERROR_NAME, "the program has no input `%s`", dx_brief(cx, key).text);
+        else if (dx_map_get(&is_declared, input))
+            dx_fail(cx, DX_ERROR_NAME, "the input `%s` is declared anew twice",
+                    dx_brief(cx, key).text);
+        else
+            dx_map_set(builder->arena, &is_declared, input, true);
+    }
+}
+
 /* Returns a query's expression. With DX_TEXT_EITHER that becomes an output too. */
-static dx_id parse_into_scope(dx_scope *scope, dx_text text, dx_text_kind wanted)
+static dx_id parse_into_scope(dx_scope *scope, dx_text text, dx_text_kind wanted,
+                              redeclarations anew)
 {
     dx_arena arena = dx_arena_on(&scope->cx->memory);
     dx_syntax syntax;
@@ -55,8 +100,10 @@ static dx_id parse_into_scope(dx_scope *scope, dx_text text, dx_text_kind wanted
     dx_id result = 0;
 
     scope->cx->input_names = &builder.input_names;
-    if (dx_read_syntax(scope->cx, &arena, text, wanted, &syntax))
+    note_new_signatures(&builder, anew);
+    if (!dx_failed(scope->cx) && dx_read_syntax(scope->cx, &arena, text, wanted, &syntax))
         result = run_syntax(&builder, wanted);
+    check_new_signatures(&builder, anew);
     scope->cx->input_names = NULL;
     scope->span = (dx_span){0};
     dx_arena_free(&arena);
@@ -67,14 +114,20 @@ dx_expr dx_parse(dx_scope *scope, dx_text text)
 {
     if (!dx_scope_is_usable(scope))
         return (dx_expr){0};
-    return dx_wrap(scope->cx, parse_into_scope(scope, text, DX_TEXT_QUERY));
+    return dx_wrap(scope->cx, parse_into_scope(scope, text, DX_TEXT_QUERY, (redeclarations){0}));
+}
+
+dx_status dx_parse_redeclaring(dx_scope *scope, dx_text text, const dx_expr *inputs,
+                               const dx_expr *signatures, size_t count)
+{
+    if (dx_scope_is_usable(scope))
+        parse_into_scope(scope, text, DX_TEXT_PROGRAM, (redeclarations){inputs, signatures, count});
+    return dx_scope_status(scope);
 }
 
 dx_status dx_parse_statements(dx_scope *scope, dx_text text)
 {
-    if (dx_scope_is_usable(scope))
-        parse_into_scope(scope, text, DX_TEXT_PROGRAM);
-    return dx_scope_status(scope);
+    return dx_parse_redeclaring(scope, text, NULL, NULL, 0);
 }
 
 dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, dx_error *error)
@@ -87,7 +140,7 @@ dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, dx_erro
     }
     dx_scope *scope = dx_scope_new(cx);
     if (scope)
-        parse_into_scope(scope, text, DX_TEXT_EITHER);
+        parse_into_scope(scope, text, DX_TEXT_EITHER, (redeclarations){0});
     dx_program *program = dx_failed(cx) ? NULL : dx_compile(scope);
     if (!program)
         dx_take_error(cx, error);

@@ -3,8 +3,6 @@
 
 #include "policy/signature.h"
 #include "syntax/builder.h"
-#include "syntax/lexer.h"
-#include "syntax/literal.h"
 
 static dx_id new_statement_symbol(dx_builder *builder, const dx_statement *statement)
 {
@@ -13,99 +11,6 @@ static dx_id new_statement_symbol(dx_builder *builder, const dx_statement *state
     if (symbol != 0 && dx_is_declared(builder, symbol))
         return dx_refuse_redeclaration(builder, symbol, statement->label);
     return symbol;
-}
-
-/* `input in2` declares the third input without naming it. */
-static dx_id input_statement_symbol(dx_builder *builder, const dx_statement *statement)
-{
-    dx_text label = dx_text_at(builder->syntax->source, statement->label);
-    uint32_t next = builder->scope->declared_input_count;
-    uint64_t index;
-
-    if (dx_scan(label, 0).type != DX_TOKEN_INPUT_NAME)
-        return new_statement_symbol(builder, statement);
-    if (!dx_read_digits((dx_text){label.data + 2, label.length - 2}, UINT64_MAX, &index) ||
-        index != next)
-        dx_fail_at(builder->cx, statement->label, DX_ERROR_NAME,
-                   "this input is in%" PRIu32 ", so it cannot be called %.*s", next,
-                   DX_SHOW(label));
-    return 0;
-}
-
-/* Notes the steps of a signature whose names are new: only an axis may give them a meaning. */
-static void find_new_names(dx_builder *builder, const dx_statement *statement, dx_ids *steps)
-{
-    for (uint32_t i = statement->first_step; i < statement->end_step; i++) {
-        const dx_syntax_step *step = &builder->syntax->steps.items[i];
-        bool names_run = i + 1 < statement->end_step && step[1].action == DX_STEP_UNPACK;
-
-        if (step->action == DX_STEP_NAME && !names_run && !dx_is_declared(builder, step->node))
-            (void)DX_PUSH(builder->arena, steps, i);
-    }
-}
-
-static void check_new_names(dx_builder *builder, const dx_ids *steps, dx_id input_symbol)
-{
-    dx_scope *scope = builder->scope;
-
-    for (uint32_t i = 0; i < steps->count && !dx_failed(builder->cx); i++) {
-        const dx_syntax_step *step = &builder->syntax->steps.items[steps->items[i]];
-        const dx_record *record = dx_find_record(scope, step->node);
-
-        if (step->node == input_symbol)
-            dx_fail_at(builder->cx, step->span, DX_ERROR_NAME,
-                       "'%.*s' names the input, so it cannot name a size too",
-                       DX_SHOW(dx_node_name(builder->cx, step->node)));
-        else if (!record || !record->is_solved)
-            dx_refuse_name(builder, step->node, step->span);
-        else
-            dx_note_place(scope, step->node, step->span);
-    }
-}
-
-static dx_id build_signature(dx_builder *builder, const dx_statement *statement)
-{
-    if (statement->first_step == statement->end_step)
-        return dx_unwrap(builder->cx, dx_input(builder->cx, builder->scope->declared_input_count));
-    builder->takes_new_names = builder->is_in_signature = true;
-    const dx_value *value = dx_build_values(builder, statement);
-    builder->takes_new_names = builder->is_in_signature = false;
-    if (value && dx_node_type(builder->cx, value->node) != DX_TYPE_LIST)
-        return dx_fail_at(builder->cx, value->span, DX_ERROR_TYPE,
-                          "expected a signature in square brackets, such as [batch, 3, ?]");
-    return value ? value->node : 0;
-}
-
-static void name_run(dx_builder *builder, dx_id input, dx_id input_symbol)
-{
-    dx_id symbol = builder->run_name;
-
-    builder->run_name = 0;
-    if (symbol == 0 || input == 0)
-        return;
-    if (symbol == input_symbol || dx_is_declared(builder, symbol))
-        dx_refuse_redeclaration(builder, symbol, builder->scope->span);
-    dx_define(builder, (dx_definition){symbol, dx_name_run(builder->scope, input, symbol), 0});
-}
-
-static void run_input(dx_builder *builder, const dx_statement *statement)
-{
-    dx_context *cx = builder->cx;
-    dx_id symbol = input_statement_symbol(builder, statement);
-    dx_ids new_names = {0};
-
-    if (dx_failed(cx))
-        return;
-    find_new_names(builder, statement, &new_names);
-    dx_id signature = build_signature(builder, statement);
-    dx_text name = symbol ? dx_node_name(cx, symbol) : dx_string("");
-    dx_id shape = dx_unwrap(cx, dx_add_input(builder->scope, name, dx_wrap(cx, signature)));
-    check_new_names(builder, &new_names, symbol);
-    name_run(builder, shape, symbol);
-    if (shape != 0)
-        (void)DX_PUSH(&builder->scope->arena, &builder->scope->places,
-                      (dx_place){shape, statement->span});
-    dx_define(builder, (dx_definition){symbol, shape, 0});
 }
 
 static void run_parameter(dx_builder *builder, const dx_statement *statement)
@@ -154,7 +59,7 @@ static void run_statement(dx_builder *builder, const dx_statement *statement)
 {
     switch (statement->kind) {
     case DX_IS_INPUT:
-        run_input(builder, statement);
+        dx_run_input(builder, statement);
         break;
     case DX_IS_PARAM:
     case DX_IS_SIGNED_PARAM:

@@ -39,7 +39,8 @@ static dx_id solve_for_example(dx_scope *scope, dx_id size, int64_t *value)
          i++) {
         dx_solution solution = scope->solutions.items[i];
         dx_id input = dx_make_leaf(cx, DX_KIND_INPUT, solution.input);
-        if (dx_lower_node(scope, dx_make_dim(cx, input, solution.axis)) == size &&
+        if (dx_is_open_solution(scope, &solution) &&
+            dx_lower_node(scope, dx_make_dim(cx, input, solution.axis)) == size &&
             dx_example_value(scope, solution.known, &known, &missing) == DX_OK &&
             dx_checked_sub(*value, known, value) &&
             dx_checked_floordiv(*value, solution.factor, value) == DX_OK)

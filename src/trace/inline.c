@@ -277,8 +277,9 @@ static void pass_signature(dx_transfer *transfer)
             inputs[dx_node_value(callee->cx, record->node)] = record->node;
     }
     for (uint32_t i = 0; i < callee->solutions.count && !dx_failed(cx); i++)
-        solve_argument(transfer, inputs[callee->solutions.items[i].input],
-                       &callee->solutions.items[i]);
+        if (dx_is_open_solution(callee, &callee->solutions.items[i]))
+            solve_argument(transfer, inputs[callee->solutions.items[i].input],
+                           &callee->solutions.items[i]);
     for (uint32_t i = 0; i < callee->records.count && !dx_failed(cx); i++)
         if (dx_node_kind(callee->cx, callee->records.items[i].node) == DX_KIND_INPUT)
             check_argument(transfer, &callee->records.items[i]);

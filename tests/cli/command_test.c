@@ -33,6 +33,9 @@ static const char *shell(const char *script)
 #define USAGE(problem) \
     "[2]dimexpr: error: " problem "\ndimexpr: note: dimexpr --help shows the usage\n"
 #define FAILURE(problem) "[1]dimexpr: error: " problem "\n"
+#define ADVICE                                                                                  \
+    "dimexpr: note: --set NAME=VALUE gives a size or a parameter, and --in NAME=SIZES a whole " \
+    "input\n"
 #define NOT_SIZES "expected sizes, such as 3x4, 3,4 or [3, 4]; a scalar is []"
 
 static const text_row arguments[] = {
@@ -52,16 +55,16 @@ static const text_row arguments[] = {
      USAGE("unexpected argument '2x5'; give each input's sizes with --in")},
     {shell, "dimexpr compile model.dx m",
      USAGE("unexpected argument 'm'; name the output with -o")},
-    {shell, "dimexpr check model.dx m", USAGE("unexpected argument 'm'")},
-    {shell, "dimexpr run model.dx --in x=2x5",
-     USAGE("--in 'x=2x5': an input is not given by name; write one --in SIZES for each, in order")},
+    {shell, "dimexpr check model.dx m",
+     USAGE("unexpected argument 'm'; give each input's sizes with --in")},
     {shell, "dimexpr prove x.shape", FAILURE("prove needs a condition, but `x` is a shape")},
     {shell, "dimexpr eval", USAGE("eval needs a QUERY")},
     {shell, "dimexpr eval 1 + 2", USAGE("unexpected argument '+'; put the query in quotes")},
     {shell, "dimexpr eval 1 --input 3", USAGE("unknown option '--input'")},
     {shell, "dimexpr eval 1 --in", USAGE("--in needs a value")},
-    {shell, "dimexpr check model.dx --in 3",
-     USAGE("check does not take --in, only --given, --all, --rule, --trust-declared")},
+    {shell, "dimexpr check model.dx --name f",
+     USAGE(
+         "check does not take --name, only --in, --set, --given, --all, --rule, --trust-declared")},
     {shell, "dimexpr compile model.dx", USAGE("compile needs -o OUT, or -o - for standard output")},
     {shell, "dimexpr compile model.dx -o model.dx",
      USAGE("-o model.dx would overwrite the file that is compiled")},
@@ -119,8 +122,10 @@ static const text_row clauses[] = {
     {shell, "dimexpr simplify 'x.d0 + y.d0' --set y.d0=3", "x.d0 + 3\n[0]"},
     {shell, "dimexpr eval '[a]' --set a=1 --set b=2 --given 'a < b'", "[1]\n[0]"},
     {shell, "echo 7 | dimexpr eval - --set n=1", "7\n[0]"},
-    {shell, "dimexpr eval n --set n", USAGE("--set 'n': expected NAME=INTEGER")},
-    {shell, "dimexpr eval n --set n=1.5", USAGE("--set 'n=1.5': expected NAME=INTEGER")},
+    {shell, "dimexpr eval n --set n",
+     USAGE("--set 'n': expected NAME=INTEGER, NAME=true or NAME=false")},
+    {shell, "dimexpr eval n --set n=1.5",
+     USAGE("--set 'n=1.5': expected NAME=INTEGER, NAME=true or NAME=false")},
     {shell, "dimexpr eval n --set n=−1",
      USAGE("--set 'n=−1': it has a typographic minus (U+2212); write '-'")},
     {shell, "dimexpr eval '(n' --set n=1",
@@ -174,12 +179,13 @@ static const text_row programs[] = {
     {shell, "dimexpr check model.dx >m && dimexpr run m" RUN, RESULT},
     {shell, "dimexpr compile model.dx --emit c --name plan -o m.c && grep -q 'plan(' m.c", "[0]"},
     {shell, "dimexpr run model.dx --set beams=3",
-     FAILURE("the program takes 1 input (x), but --in gives 0")},
+     FAILURE("the program needs a value for `batch`, `seq`; it lacks the shape of `x`") ADVICE},
     {shell, "dimexpr run model.dx --in 2x5",
-     FAILURE("the parameter 'beams' has no value; give it one with --set")},
+     FAILURE("the program needs a value for `beams`") ADVICE},
     {shell, "dimexpr run model.dx --set beam=1" RUN,
-     FAILURE("--set names 'beam', which is not among the program's 1 parameter (beams)")},
-    {shell, "dimexpr run model.dx --set beams=1" RUN, FAILURE("--set gives 'beams' two values")},
+     FAILURE("the program has no size named `beam`, only `batch`, `seq`, `beams`") ADVICE},
+    {shell, "dimexpr run model.dx --set beams=1" RUN,
+     FAILURE("`beams` is given two values: 1 and 3") ADVICE},
     {shell, "dimexpr run model.dx --in '?x5'", FAILURE("--in '?x5': run needs every size")},
     {shell,
      "dimexpr run model.dx --in 2x9 --set beams=1 2>e; echo $?; cut -d' ' -f1 e | head -n 1; "
@@ -280,6 +286,123 @@ static const text_row writes[] = {
 };
 TABLE_TEST(writes)
 
+#define SOURCE(lines) "printf '" lines "' > p.dx; "
+#define DECODER                                                                         \
+    SOURCE("input ids: [batch, seq]\\ninput past: [batch, 2*half]\\ninput flag: [1]\\n" \
+           "param on\\noutput y = [batch, seq + half * on]\\n")
+
+static const text_row by_name[] = {
+    {shell, DECODER "dimexpr run p.dx --in past=2x6 --in ids=2x5 --set on=true", "y = [2, 8]\n[0]"},
+    {shell, DECODER "dimexpr run p.dx --in 2x5 --set half=3 --set on=false", "y = [2, 5]\n[0]"},
+    {shell, DECODER "dimexpr run p.dx --in in1=2x6 --set seq=1 --set on=1", "y = [2, 4]\n[0]"},
+    {shell,
+     DECODER
+     "dimexpr compile p.dx -o p && dimexpr run p --set batch=2 --set seq=5 --set half=3 --set on=1",
+     "y = [2, 8]\n[0]"},
+    {shell, DECODER "dimexpr run p.dx --set seq=5",
+     FAILURE(
+         "the program needs a value for `batch`, `half`, `on`; it lacks the shape of `ids`, `past`")
+         ADVICE},
+    {shell, DECODER "dimexpr run p.dx --set sq=5",
+     FAILURE("the program has no size named `sq`, only `batch`, `seq`, `half`, `on`") ADVICE},
+    {shell, DECODER "dimexpr run p.dx --in 2x5 --in 2x6 --set on=1 --set half=4",
+     "[1]p.dx: error: `half` is given as 4, but the inputs make it 3\n"},
+    {shell, DECODER "dimexpr run p.dx --set seq=-1",
+     "[1]p.dx: error: `seq` is -1, but a size cannot be negative\n"},
+    {shell, DECODER "dimexpr run p.dx --in 2x5 --set on=1 --set half=9223372036854775807",
+     "[1]p.dx: error: axis 1 of in1 overflows 64 bits\n"},
+    {shell, "dimexpr run model.dx --in 1x1 --in 1",
+     FAILURE("the program takes 1 input (x), but --in gives 2")},
+    {shell,
+     DECODER
+     "dimexpr run p.dx --in 2x5 --in 3x6 --set on=1 2>&1 | grep -o 'axis 0 of input `past`.*'",
+     "axis 0 of input `past` has size 3, but must be batch, which is 2: axis 0 of input `ids` has "
+     "the same name\n[0]"},
+    {shell, DECODER "dimexpr run p.dx --in id=2x5",
+     FAILURE("--in names 'id', which is not among the program's 3 inputs (ids, past, flag)")},
+    {shell, DECODER "dimexpr run p.dx --in 2x5 --in ids=2x5",
+     FAILURE("--in '2x5' and --in 'ids=2x5' are for the same input")},
+    {shell, DECODER "dimexpr run p.dx --in ids=n,5",
+     USAGE("--in 'ids=n,5': run needs every size as a number; give a name one with --set")},
+    {shell,
+     SOURCE("input in0: [?]\\ninput x\\ninput y: [x.numel]\\noutput o = y") "dimexpr run p.dx",
+     FAILURE("the program needs the shape of `in0`, `x`, `y`") ADVICE},
+    {shell,
+     SOURCE("input x: [*b, n]\\ninput y: [prod(b), n]\\noutput o = y") "dimexpr run p.dx --in "
+                                                                       "2x3x4; dimexpr run p.dx "
+                                                                       "--set n=4 2>&1 | grep -c "
+                                                                       "'shape of `x`, `y`'",
+     "o = [6, 4]\n1\n[0]"},
+    {shell, "seq 12 | sed 's/.*/param p&/' > p.dx; dimexpr run p.dx 2>&1 | grep -o '`p10.*'",
+     "`p10` and 2 more\n[0]"},
+    {shell, "dimexpr eval 'x.shape[1] * y.shape[0]' --in y=5 --in x=3x4", "20\n[0]"},
+    {shell, "dimexpr eval in0 --in n,4", USAGE("--in 'n,4': " NOT_SIZES)},
+};
+TABLE_TEST(by_name)
+
+static const text_row fixed[] =
+    {
+        {shell, DECODER "dimexpr check p.dx --in past=2x6 --set on=true",
+         "input ids: [2, seq]\ninput past: [2, 6]\ninput flag: [1]\noutput y = [2, seq + 3]\n[0]"},
+        {shell,
+         DECODER "dimexpr compile p.dx --in 2x5 --set half=3 --set on=1 -o p && dimexpr run p",
+         "y = [2, 8]\n[0]"},
+        {shell,
+         DECODER "dimexpr compile p.dx --set on=0 --emit c -o - | grep -c 'parameter_count != 0'",
+         "1\n[0]"},
+        {shell,
+         SOURCE(
+             "input x: [?, ?]\\ninput y: [x.d1]\\ninput z\\noutput o = x.numel + z.rank") "dimexpr "
+                                                                                          "check "
+                                                                                          "p.dx "
+                                                                                          "--in "
+                                                                                          "y=4 "
+                                                                                          "--in "
+                                                                                          "'z=?x2'",
+         "input x: [?, 4]\ninput y: [4]\ninput z: [?, 2]\noutput o = x.d0 * 4 + 2\n[0]"},
+        {shell, DECODER "dimexpr check p.dx --in flag=2",
+         FAILURE("--in 'flag=2': axis 0 of `flag` has size 2, but must be 1") "dimexpr: note: an "
+                                                                              "--in that names an "
+                                                                              "axis, such as "
+                                                                              "batch,3,224,224, "
+                                                                              "declares the input "
+                                                                              "anew\n"},
+        {shell,
+         DECODER "dimexpr check p.dx --in ids=2 2>&1 | grep -c 'has rank 1, but must have rank 2'",
+         "1\n[0]"},
+        {shell, DECODER "dimexpr check p.dx --in past=2x7 2>/dev/null", "[1]"},
+        {shell, DECODER "dimexpr sizes p.dx --set y=1",
+         FAILURE("--set names 'y', which is no size or parameter of the program")},
+        {shell, DECODER "dimexpr compile p.dx -o p && dimexpr compile p --set on=1 -o q",
+         FAILURE("p is a compiled program; --set needs its source")},
+        {shell, DECODER "dimexpr check p.dx --in 'ids=[rows, `a b`]' --in flag=n --set on=1",
+         "input ids: [rows, `a b`]\ninput past: [batch, 2 * half]\ninput flag: [n]\n"
+         "output y = [batch, `a b` + half]\n[0]"},
+        {shell,
+         SOURCE(
+             "input x: [n, n, 3]\\nrequire x.d2 == 3, \"stem\"\\noutput o = [n, x.d1]") "dimexpr "
+                                                                                        "sizes "
+                                                                                        "p.dx --in "
+                                                                                        "h,w,c; "
+                                                                                        "dimexpr "
+                                                                                        "check "
+                                                                                        "p.dx --in "
+                                                                                        "'in0=h,?,"
+                                                                                        "3' | tail "
+                                                                                        "-n 1",
+         "c == 3    # stem\noutput o = [h, x.d1]\n[0]"},
+        {shell, DECODER "dimexpr check p.dx --in id=a,b",
+         "[1]p.dx: error: the program has no input `id`\n"},
+        {shell, DECODER "dimexpr check p.dx --in a,b --in ids=c,d",
+         "[1]p.dx: error: the input `ids` is declared anew twice\n"},
+        {shell, DECODER "dimexpr check p.dx --in ids=NxC", USAGE("--in 'ids=NxC': " NOT_SIZES)},
+        {shell,
+         SOURCE("param f\\ninput f: [1]\\ninput n: [?]\\ninput s: [s, n]\\noutput o = f + n + "
+                "in1.d0") "dimexpr check p.dx | dimexpr check -",
+         "param f\ninput f: [1]\ninput n: [?]\ninput s: [s, n]\noutput o = f + n + in1.d0\n[0]"},
+};
+TABLE_TEST(fixed)
+
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, arguments);
@@ -287,6 +410,8 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, clauses);
     ADD_TABLE(tests, batches);
     ADD_TABLE(tests, programs);
+    ADD_TABLE(tests, by_name);
+    ADD_TABLE(tests, fixed);
     ADD_TABLE(tests, nearest);
     ADD_TABLE(tests, writes);
 }

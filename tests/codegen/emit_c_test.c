@@ -289,7 +289,9 @@ static const struct {
     {"n", "", "the count of parameters is wrong"},
     {"n", "-1", "parameter `n` is negative"},
     {"in0.d2", "[3, 4]", "input 0 has the wrong rank"},
-    {"input x: [n, n]", "[3, 4]", "axis 1 of input `x` has size ?, but must be n, which is ?"},
+    {"input x: [n, n]", "[3, 4]",
+     "axis 1 of input `x` has size ?, but must be n, which is ?: axis 0 of input `x` has the same "
+     "name"},
     {"n given 1 <= n <= 4", "5", "1 <= n and n <= 4 does not hold"},
     {"1 // n", "0", "division by zero"},
     {"[n - 1]", "0", "an output has a negative size"},

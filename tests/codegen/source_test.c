@@ -53,7 +53,7 @@ START_TEST(prints_what_only_calls_can_build)
     dx_add_output(scope, dx_string(NULL), expr_of("in3.shape[-2] * 0 + k given k = 5"));
     dx_add_output(scope, dx_string("out0"), expr_of("undeclared"));
     check_source("param undeclared\n"
-                 "input in0: [n]\n"
+                 "input n: [n]\n"
                  "input in1\n"
                  "input in2: [?, 4]\n"
                  "input in3\n"

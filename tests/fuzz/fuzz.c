@@ -144,6 +144,26 @@ void expect_same_outputs(const dx_program *program, const dx_program *other)
     free(other_work);
 }
 
+/* Whatever the program's tables hold, this stays inside `sizes`, and gives the declared rank. */
+static void leave_out_an_input(const dx_program *program, const arguments *given, int trial,
+                               int64_t *sizes)
+{
+    dx_named_value value = {dx_axis_name(program, 0), trial};
+    size_t index = (size_t)trial % MOST_PORTS;
+    dx_dims inputs[MOST_PORTS];
+    dx_error error;
+
+    if (index >= given->input_count)
+        return;
+    memcpy(inputs, given->inputs, given->input_count * sizeof *inputs);
+    inputs[index] = (dx_dims){NULL, DX_LEFT_OUT};
+    if (dx_complete_inputs(program, inputs, given->input_count, &value, value.name.length > 0,
+                           sizes, dx_work_count(program), &error) != DX_OK)
+        expect_message(&error);
+    else if (dx_input_port(program, index).is_read)
+        EXPECT(inputs[index].rank == (size_t)dx_input_port(program, index).rank);
+}
+
 /* Where a run succeeds some data passes, so a run without the data must agree with it. */
 static void expect_same_without_data(const dx_program *program)
 {
@@ -153,6 +173,7 @@ static void expect_same_without_data(const dx_program *program)
 
     for (int trial = 0; trial < TRIALS; trial++) {
         choose_arguments(&given, program, trial);
+        leave_out_an_input(program, &given, trial, partial);
         if (run(program, &given, 0x55, work) != DX_OK)
             continue;
         EXPECT(dx_run_partial(program, given.inputs, given.input_count, given.parameters, NULL,

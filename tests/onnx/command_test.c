@@ -13,6 +13,11 @@ enum { TEXT = 4096 };
 static const char halving[] = "in x: f32[n]; h = Reshape(x, [-1, 2]); y = Relu(h); out y";
 static const char counting[] = "in x: f32[n]; y = NonZero(x); z = Novel(x); out y, z";
 static const char novel[] = "in x: f32[n, m]; y = my.Twice(x); out y: f32[n, 8]";
+static const char pinned[] =
+    "in x: f32[1, 6], m: f32[1]; y = Reshape(x, [1, 2, -1]); z = Relu(x); out y, z: f32[1, 6]";
+static const char merged[] =
+    "in x: f32[b, n], past: f32[b, p], cached: bool[1]; y = If(cached, then_branch={a = Concat(x, "
+    "past, axis=1); out a: f32}, else_branch={a = Identity(x); out a: f32}); out y";
 static const char hostile[] =
     "in x: f32[n]; `*/\"\\\n\x1B[2J` = Reshape(x, [-1, 2]); out `*/\"\\\n\x1B[2J`";
 
@@ -26,7 +31,33 @@ static const struct {
     {halving, "dimexpr sizes m", "n % 2 == 0"},
     {halving, "dimexpr check m --given 'n == 8'", "output y = [4, 2]\n[0]"},
     {halving, "dimexpr compile m --emit onnx -o - | grep -ac 'n // 2'", "[0]"},
-    {halving, "dimexpr compile m --emit onnx --given 'n > 1' -o o", "does not take --given"},
+    {halving, "dimexpr compile m --emit onnx --set n=6 -o o && dimexpr run o", "y = [3, 2]\n[0]"},
+    {halving, "dimexpr compile m --emit onnx --given 'q > 1' -o o", "undeclared name 'q'"},
+    {halving, "dimexpr check m --set q=1", "--set names 'q', which is no size"},
+    {halving, "dimexpr check m --set n=-1", "negative"},
+    {halving, "dimexpr check m --in y=4", "which is not among the program's 1 input (x)"},
+    {halving, "dimexpr check m --in 2x2", "`x` has rank 2, but must have rank 1"},
+    {"in x: f32[n]; y = Slice(x, [0], [8]); out y",
+     "dimexpr compile m --emit onnx --given 'n <= 8' -o - | grep -ac min", "0\n"},
+    {"in x: f32[n]; y = Slice(x, [0], [8]); out y",
+     "dimexpr compile m --emit onnx -o - | grep -aq min", "[0]"},
+    {pinned, "dimexpr run m", "y = [1, 2, 3]\nz = [1, 6]\n[0]"},
+    {pinned, "dimexpr check m --in x=2x6", "axis 0 of `x` has size 2, but must be 1"},
+    {pinned, "dimexpr sizes m --in x=1,width", "width % 2 == 0"},
+    {"in x: f32[1, 6]; y = Reshape(x, [1, 6]); out y", "dimexpr sizes m --in x=batch,6",
+     "batch == 1    # Reshape -> y\n[0]"},
+    {pinned, "dimexpr compile m --in x=batch,6 --emit onnx -o o && dimexpr run o --set batch=2",
+     "y = [1, 2, 6]\nz = [2, 6]\n[0]"},
+    {novel, "dimexpr check m --in a,b,c --trust-declared", "param data"},
+    {"in x: f32[n, n]; y = Transpose(x); out y", "dimexpr check m --in x=h,w", "y = [w, h]"},
+    {merged, "dimexpr run m --set b=2 --set n=3 --set p=4 --set cached=true", "y = [2, 7]\n[0]"},
+    {merged, "dimexpr run m --in x=2x3 --in past=1x0 --set cached=false", "y = [2, 3]\n[0]"},
+    {merged, "dimexpr check m | dimexpr run - --in x=2x3 --set p=4 --set cached=1",
+     "y = [2, 7]\n[0]"},
+    {merged, "dimexpr check m", "input cached: [1]\n"},
+    {merged, "dimexpr check m --in x=2x3 --set cached=true",
+     "input x: [2, 3]\ninput past: [2, p]\ninput cached: [1]\noutput y = [2, 3 + p]\n[0]"},
+    {merged, "dimexpr check m --in x=2x3 --in past=1x4 --set cached=true", "cannot run"},
     {halving, "dimexpr check m --all=yes", "--all takes no value"},
     {halving, "echo 'param n' >p.dx; dimexpr check p.dx --all",
      "p.dx is not an ONNX model, which --all needs\n[1]"},

@@ -44,7 +44,7 @@ static const text_row inputs[] = {
     {ran, "input x: [a + b]", "error: one new name"},
     {ran, "input x: [n * n]", "error: cannot solve"},
     {ran, "input x: [squeeze([n, m], 1).d0]", "error: undeclared name 'n'"},
-    {ran, "input x: [x]", "error: 'x' names the input"},
+    {ran, "input x: [x]\noutput o = x.d0", "error: x"},
     {ran, "input x: 3", "error: expected a signature"},
     {ran, "input x\ninput x", "error: 'x' is already declared"},
     {ran, "input in1", "error: this input is in0"},

@@ -4,7 +4,8 @@
 
 #include "onnx/graph/graph.h"
 
-/* Beside the public flags: nothing is known of the elements of an initializer that an input may override, nor of any input. */
+/* Beside the public flags: nothing is known of the elements of an initializer that an input may
+ * override, nor of any input. */
 #define DXO_OPEN_DEFAULTS 0x100U
 
 /* A function or a signature, which comes before any table. A zeroed one is neither. */
@@ -21,14 +22,17 @@ typedef struct dxo_request {
     unsigned flags;
     const dxo_user_rule *user_rules;         /* by the operator's id */
     const struct dxo_domain *const *domains; /* ends with NULL */
+    const dx_text *facts;                    /* each a line of `given` clauses */
+    size_t fact_count;
 } dxo_request;
 
 /* In a subgraph or a function, a value is what the last visit found, under its premises. */
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
     /* These two go by the id of a node of the main graph, and cover all that is inside it. */
-    bool *is_disputed; /* its sizes are ONNX Runtime's, and not the specification's */
+    bool *is_disputed;     /* its sizes are ONNX Runtime's, and not the specification's */
     bool *has_dead_branch; /* a subgraph never runs, or cannot */
+    dxo_table size_names;
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;
 } dxo_results;

@@ -90,6 +90,8 @@ static void declare_parameters(dxo_call *call, const dxo_variable *input, dxo_va
             name = dxo_format(call->arena, "%s[%zu]", name.data, i);
         name = dxo_claim_name(call, &call->reasoning->symbol_names, name);
         *dxo_table_place(call->arena, &engine->parameters, name) = is_used;
+        /* Bound, it leaves no trace in the sizes that it decides. */
+        *is_used |= dx_is_same(dx_find_name(call->scope, name, NULL), dx_symbol(call->cx, name));
         elements[i] = declare_parameter(call, name, value->type);
     }
     value->elements = elements;
@@ -194,17 +196,42 @@ static void reserve_axis_names(dxo_call *call, const dxo_graph *graph, bool in_b
         for (size_t i = 0; i < input->declared.rank; i++) {
             const dxo_axis_type *axis = &input->declared.axes[i];
 
-            if (dxo_is_fixed_axis(axis) || !dxo_is_named_axis(axis) ||
-                dxo_table_find(&call->engine->axis_sizes, axis->name))
+            if (!dxo_is_named_axis(axis))
                 continue;
 
-            named_axis *named = axis_named(call, axis->name, branch);
-            named->size = dx_symbol(
-                call->cx, dxo_claim_name(call, &call->reasoning->symbol_names, axis->name));
-            named->input = input;
-            named->axis = i;
+            named_axis *named = dxo_table_find(&call->engine->axis_sizes, axis->name);
+            bool is_first = !named;
+            if (is_first) {
+                named = axis_named(call, axis->name, branch);
+                named->size = dx_symbol(
+                    call->cx, dxo_claim_name(call, &call->reasoning->symbol_names, axis->name));
+                named->input = input;
+                named->axis = i;
+            }
+            if (dxo_is_fixed_axis(axis) && (is_first || !branch))
+                dx_bind_symbol(call->scope, named->size, axis->size);
+            dxo_check(call);
         }
     }
+}
+
+/* A size for one axis alone: `image_d2`. If it has a name that holds only in a branch, it is
+ * `batch@past`, which a program takes for `batch` unless told otherwise, or the value that the host
+ * has bound that name to. */
+static dx_expr own_size(dxo_call *call, dx_text input, size_t index, const dxo_axis_type *axis)
+{
+    dx_text wanted = dxo_format(call->arena, "%s_d%zu", input.data, index);
+
+    if (dxo_is_named_axis(axis)) {
+        dx_text name = dxo_safe_text(call->arena, axis->name);
+        dx_expr shared = dx_find_name(call->scope, name, NULL);
+        int64_t value;
+
+        if (dx_is_valid(shared) && dx_get_constant(call->cx, dx_lower(call->scope, shared), &value))
+            return dxo_number(call, value);
+        wanted = dxo_format(call->arena, "%s@%s", name.data, input.data);
+    }
+    return dx_symbol(call->cx, dxo_claim_name(call, &call->reasoning->symbol_names, wanted));
 }
 
 /* An input that only a branch reads has axes of its own, which that branch holds to their names. */
@@ -216,7 +243,7 @@ static dxo_value *declare_ranked_input(dxo_call *call, const dxo_variable *input
 
     for (size_t i = 0; i < type->rank; i++) {
         const dxo_axis_type *axis = &type->axes[i];
-        bool is_named = !dxo_is_fixed_axis(axis) && dxo_is_named_axis(axis);
+        bool is_named = dxo_is_named_axis(axis);
         named_axis *named = is_named ? axis_named(call, axis->name, branch) : NULL;
 
         if (dxo_is_fixed_axis(axis))
@@ -224,9 +251,7 @@ static dxo_value *declare_ranked_input(dxo_call *call, const dxo_variable *input
         else if (named && (!branch || (named->input == input && named->axis == i)))
             own[i] = named->size;
         else
-            own[i] = dx_symbol(call->cx,
-                               dxo_claim_name(call, &call->reasoning->symbol_names,
-                                              dxo_format(call->arena, "%s_d%zu", name.data, i)));
+            own[i] = own_size(call, name, i, axis);
         if (named && !dx_is_valid(named->size))
             named->size = own[i];
         as_named[i] = named ? named->size : own[i];
@@ -241,7 +266,8 @@ static dxo_value *declare_ranked_input(dxo_call *call, const dxo_variable *input
             ? NULL
             : dxo_of_shape(call, type->element_type, held);
     /* Lowering gives an axis the size that the host has bound it to. */
-return dxo_of_shape(call, type->element_type, dxo_accept(call, dx_lower(call->scope, signature)));
+    return dxo_of_shape(call, type->element_type,
+                        dxo_accept(call, dx_lower(call->scope, signature)));
 }
 
 void dxo_declare_inputs(dxo_call *call)

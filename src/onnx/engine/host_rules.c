@@ -94,7 +94,7 @@ static void set_output(void *argument)
     } else if (dx_type_of(call->cx, request->list) == DX_TYPE_LIST) {
         value->shape = request->list;
     } else if (kind != DX_KIND_INVALID) {
-        dxo_fail(call->arena->trap, DX_ERROR_TYPE, "dx_onnx_set_output needs a list as the shape");
+        dxo_fail(call->arena->trap, DX_ERROR_TYPE, "set_output needs a list as the shape");
     }
     dxo_set_output(call, request->index, value);
 }

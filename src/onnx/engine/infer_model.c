@@ -76,6 +76,20 @@ static void warn_of_opsets(dxo_call *call, const dxo_graph *graph)
     }
 }
 
+/* A fact would hide from the survey that a parameter is used. With open defaults there are no
+ * parameters, and a fact on one is not assumed. */
+static void assume_facts(dxo_call *call)
+{
+    const dxo_request *request = call->engine->request;
+
+    for (size_t i = 0; i < request->fact_count && !call->engine->is_surveying; i++) {
+        dx_parse_statements(call->scope, request->facts[i]);
+        if (request->flags & DXO_OPEN_DEFAULTS)
+            dxo_catch(call, DX_ERROR_NAME);
+        dxo_check(call);
+    }
+}
+
 /* One pass over the model, which keeps of an earlier one only what the inputs are. */
 static void infer_graph(void *argument)
 {
@@ -92,6 +106,7 @@ static void infer_graph(void *argument)
     engine->visits = call->reasoning->data_size_count = 0;
     warn_of_opsets(call, model->graph);
     dxo_declare_inputs(call);
+    assume_facts(call);
     dxo_run_graph(call, model->graph, NULL);
 }
 
@@ -128,12 +143,14 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
     read_user_signatures(&call);
     /* A first pass has every small integer input as a parameter, to see whose values matter. A
      * refusal only ends that search: the real pass will meet it, if it is one. */
-    engine.is_surveying = !(request->flags & DXO_OPEN_DEFAULTS) && dxo_may_have_parameters(model->graph);
+    engine.is_surveying =
+        !(request->flags & DXO_OPEN_DEFAULTS) && dxo_may_have_parameters(model->graph);
     if (engine.is_surveying)
         dxo_suppose(&call, dx_boolean(call.cx, true), infer_graph, &call);
     engine.is_surveying = false;
     infer_graph(&call);
     declare_outputs(&call, model->graph, request->flags & DX_ONNX_ALL_TENSORS);
+    results->size_names = reasoning.symbol_names;
     dxo_check(&call);
 }
 

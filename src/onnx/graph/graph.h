@@ -23,6 +23,7 @@ typedef struct dxo_graph dxo_graph;
 typedef struct dxo_node dxo_node;
 struct dxo_encoder;
 
+/* Only one that the host has fixed has both a size and a name, which it then binds. */
 typedef struct dxo_axis_type {
     int64_t size; /* negative unless it is fixed */
     dx_text name; /* as in the file: see dxo_is_named_axis */
@@ -66,7 +67,8 @@ typedef struct dxo_variable {
     const dxo_stored_tensor *initializer;
     bool is_overridable; /* the initializer is only the default of an input of the main graph */
     dxo_type declared;
-    dx_text source; /* its declaration, as an input or in `value_info` */
+    bool is_redeclared; /* `declared` is no longer what `source` says */
+    dx_text source;     /* its declaration, as an input or in `value_info` */
 } dxo_variable;
 
 /* AttributeProto.AttributeType. */

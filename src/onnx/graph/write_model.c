@@ -62,6 +62,14 @@ static void write_declaration(dxo_encoder *out, uint32_t key, dx_text name, cons
     dxo_end_message(out, message);
 }
 
+/* NULL where the file's declaration stays. */
+static const dxo_type *type_to_declare(const dxo_variable *variable, const dxo_type *const *types)
+{
+    if (types[variable->id])
+        return types[variable->id];
+    return variable->is_redeclared ? &variable->declared : NULL;
+}
+
 static void write_graph(dxo_encoder *out, uint32_t key, const dxo_graph *graph,
                         const dxo_type *const *types);
 
@@ -117,14 +125,15 @@ static void write_graph(dxo_encoder *out, uint32_t key, const dxo_graph *graph,
                              tensor->source);
         if (variable->source.data || (variable->producer && types[variable->id]))
             write_declaration(out, i < graph->input_count ? GRAPH_INPUT : GRAPH_VALUE_INFO,
-                              variable->name, types[variable->id], variable->source);
+                              variable->name, type_to_declare(variable, types), variable->source);
     }
     for (size_t i = 0; i < graph->stray_declarations.count; i++)
         dxo_encode_bytes(out, GRAPH_VALUE_INFO, graph->stray_declarations.items[i]);
     for (dxo_field field; dxo_next_field(&rest, &field); output += field.key == GRAPH_OUTPUT)
         if (field.key == GRAPH_OUTPUT)
             write_declaration(out, GRAPH_OUTPUT, (*output)->name,
-                              (*output)->graph == graph ? types[(*output)->id] : NULL, field.bytes);
+                              (*output)->graph == graph ? type_to_declare(*output, types) : NULL,
+                              field.bytes);
     dxo_end_message(out, message);
 }
 

@@ -14,12 +14,12 @@ typedef struct new_rule {
     dxo_user_rule rule;
 } new_rule;
 
-static dx_text copied(dxo_arena *arena, dx_text text)
+dx_text dxo_keep_text(dx_onnx_model *model, dx_text text)
 {
-    dx_text copy = dx_copy_text(&arena->base, text);
+    dx_text copy = dx_copy_text(&model->arena.base, text);
 
     if (!copy.data)
-        dxo_fail_for_memory(arena);
+        dxo_fail_for_memory(&model->arena);
     return copy;
 }
 
@@ -28,11 +28,11 @@ static void add_rule(void *argument)
     new_rule *added = argument;
     dx_onnx_model *model = added->model;
     const dxo_operator *op =
-        dxo_operator_named(&model->graphs, copied(&model->arena, added->domain),
-                           copied(&model->arena, added->op_type), dx_string(""));
+        dxo_operator_named(&model->graphs, dxo_keep_text(model, added->domain),
+                           dxo_keep_text(model, added->op_type), dx_string(""));
 
     give_each_operator_a_place(model);
-    added->rule.signature = copied(&model->arena, added->rule.signature);
+    added->rule.signature = dxo_keep_text(model, added->rule.signature);
     added->rule.op = op;
     model->user_rules.items[op->id] = added->rule;
 }
@@ -124,7 +124,8 @@ static void infer_for_any_inputs(void *argument)
         rules[i].function = rules[i].function ? give_nothing : NULL;
     }
     dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, flags, rules, dxo_domains},
+              &(dxo_request){&model->graphs, model->scope, flags, rules, dxo_domains,
+                             model->facts.items, model->facts.count},
               &model->open_results);
 }
 
@@ -142,7 +143,7 @@ static void infer(void *argument)
     }
     dxo_infer(&model->results_arena,
               &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items,
-                             dxo_domains},
+                             dxo_domains, model->facts.items, model->facts.count},
               &model->results);
 }
 
@@ -208,6 +209,11 @@ dx_expr dx_onnx_tensor_values(dx_onnx_model *model, size_t index)
         dx_arena_free(&job.arena.base);
     }
     return job.list;
+}
+
+bool dx_onnx_has_size(const dx_onnx_model *model, dx_text name)
+{
+    return model && dxo_table_find(&model->results.size_names, name);
 }
 
 size_t dx_onnx_warning_count(const dx_onnx_model *model)

@@ -12,6 +12,7 @@ struct dx_onnx_model {
     dxo_file file;
     dxo_model graphs;
     DX_VECTOR(dxo_user_rule) user_rules; /* by the operator's id */
+    DX_VECTOR(dx_text) facts;
 
     /* What dx_onnx_infer left. */
     dxo_arena results_arena;
@@ -25,6 +26,9 @@ struct dx_onnx_model {
 /* Runs a step for a public call. Its error goes to the host, who may not want it. */
 dx_status dxo_serve(dx_onnx_model *model, void (*step)(void *argument), void *argument,
                     dx_error *error);
+
+/* A copy that lasts as long as the model. */
+dx_text dxo_keep_text(dx_onnx_model *model, dx_text text);
 
 /* The type to declare for each variable, by id; NULL where the file's declaration stays. */
 const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena);

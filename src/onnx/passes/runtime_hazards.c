@@ -75,7 +75,7 @@ static void infer_node_alone(void *argument)
     dxo_infer(&test->arena,
               &(dxo_request){&model, test->scope, 0,
                              DXO_NEW(&test->arena, dxo_user_rule, model.operator_count),
-                             dxo_domains},
+                             .domains = dxo_domains},
               &test->results);
 }
 

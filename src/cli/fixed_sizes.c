@@ -1,0 +1,200 @@
+#include "fixed_sizes.h"
+
+#include <stdlib.h>
+
+#include "input_list.h"
+#include "io.h"
+
+bool fixes_sizes(const options *given)
+{
+    return given->command->takes & OPTION_SIGNATURE && given->clause_count > 0;
+}
+
+static bool refuse_clause(const clause *one, const dx_error *error)
+{
+    complain("%s '%s': %s", one->option, one->text, error->message);
+    if (one->kind == OPTION_IN && !one->is_signature &&
+        (error->code == DX_ERROR_SHAPE || error->code == DX_ERROR_RANK))
+        note("an --in that names an axis, such as batch,3,224,224, declares the input anew");
+    return false;
+}
+
+static bool refuse_setting(const clause *setting)
+{
+    return complain("--set names '%s', which is no size or parameter of the program",
+                    setting->name.data);
+}
+
+/* Says whether what an option did to the scope went well. */
+static bool check_clause(const clause *one, dx_scope *scope)
+{
+    dx_error error;
+
+    return dx_take_error(dx_scope_context(scope), &error) == DX_OK || refuse_clause(one, &error);
+}
+
+static dx_expr signature_of(const clause *input, dx_context *cx)
+{
+    dx_expr *axes = allocate(input->rank, sizeof *axes);
+
+    for (size_t i = 0; i < input->rank; i++) {
+        if (input->axis_names[i].length > 0)
+            axes[i] = dx_symbol(cx, text_of(&input->axis_names[i]));
+        else
+            axes[i] =
+                input->sizes[i] == DX_DYNAMIC ? dx_hole(cx) : dx_constant(cx, input->sizes[i]);
+    }
+    dx_expr signature = dx_list(cx, axes, input->rank);
+    free(axes);
+    return signature;
+}
+
+/* As the language reads it, `in2` is a place. */
+static dx_expr input_of(const clause *input, dx_context *cx)
+{
+    const char *name = input->name.data;
+
+    if (input->name.length == 0)
+        return dx_input(cx, input->position);
+    if (strncmp(input->text, "in", 2) == 0 && name[2] && !name[2 + strspn(name + 2, "0123456789")])
+        return dx_input(cx, strtoul(name + 2, NULL, 10));
+    return dx_symbol(cx, text_of(&input->name));
+}
+
+static dx_status parse_with_signatures(const options *given, dx_scope *scope, dx_text source)
+{
+    dx_context *cx = dx_scope_context(scope);
+    dx_expr *inputs = allocate(2 * given->clause_count, sizeof *inputs);
+    dx_expr *signatures = inputs + given->clause_count;
+    size_t count = 0;
+
+    for (size_t i = 0; i < given->clause_count; i++)
+        if (given->clauses[i].is_signature) {
+            inputs[count] = input_of(&given->clauses[i], cx);
+            signatures[count++] = signature_of(&given->clauses[i], cx);
+        }
+    dx_status status = dx_parse_redeclaring(scope, source, inputs, signatures, count);
+    free(inputs);
+    return status;
+}
+
+static dx_text name_in_scope(const void *scope, size_t index)
+{
+    return dx_get_input_name((dx_scope *)scope, index);
+}
+
+static bool fix_inputs_of_scope(const options *given, dx_scope *scope)
+{
+    input_list inputs = {name_in_scope, scope, dx_scope_input_count(scope)};
+    const clause **shapes = match_inputs(given, inputs);
+    bool is_fixed = shapes != NULL;
+
+    for (size_t i = 0; is_fixed && i < inputs.count; i++)
+        if (shapes[i] && !shapes[i]->is_signature) {
+            dx_fix_input(scope, i, (dx_dims){shapes[i]->sizes, shapes[i]->rank});
+            is_fixed = check_clause(shapes[i], scope);
+        }
+    free((void *)shapes);
+    return is_fixed;
+}
+
+bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source)
+{
+    dx_context *cx = dx_scope_context(scope);
+
+    if (parse_with_signatures(given, scope, source) != DX_OK || !fixes_sizes(given))
+        return true;
+    for (size_t i = 0; i < given->clause_count; i++) {
+        const clause *setting = &given->clauses[i];
+
+        if (setting->kind != OPTION_SET)
+            continue;
+        dx_expr symbol = dx_find_name(scope, text_of(&setting->name), NULL);
+        if (!dx_is_same(symbol, dx_symbol(cx, text_of(&setting->name))) || !dx_is_valid(symbol))
+            return refuse_setting(setting);
+        dx_bind_symbol(scope, symbol, setting->value);
+        if (!check_clause(setting, scope))
+            return false;
+    }
+    return fix_inputs_of_scope(given, scope);
+}
+
+#ifdef DX_HAS_ONNX
+
+static bool bind_before_inference(const clause *setting, dx_scope *scope)
+{
+    dx_text name = text_of(&setting->name);
+
+    /* Inference refuses it for an axis. */
+    if (setting->value < 0 && !dx_is_valid(dx_find_name(scope, name, NULL)))
+        dx_add_parameter(scope, name, true);
+    dx_bind_symbol(scope, dx_symbol(dx_scope_context(scope), name), setting->value);
+    return check_clause(setting, scope);
+}
+
+static dx_text name_in_model(const void *model, size_t index)
+{
+    return dx_onnx_input_name(model, index);
+}
+
+static bool change_input(const clause *input, dx_onnx_model *model, dx_text name)
+{
+    dx_onnx_axis *axes = allocate(input->rank, sizeof *axes);
+    dx_error error;
+
+    for (size_t i = 0; i < input->rank; i++)
+        axes[i] = (dx_onnx_axis){input->sizes[i], text_of(&input->axis_names[i])};
+    dx_status status =
+        input->is_signature
+            ? dx_onnx_declare_input(model, name, axes, input->rank, &error)
+            : dx_onnx_fix_input(model, name, (dx_dims){input->sizes, input->rank}, &error);
+    free(axes);
+    return status == DX_OK || refuse_clause(input, &error);
+}
+
+static bool change_inputs(const options *given, dx_onnx_model *model)
+{
+    input_list inputs = {name_in_model, model, 0};
+
+    while (name_in_model(model, inputs.count).length > 0)
+        inputs.count++;
+
+    const clause **shapes = match_inputs(given, inputs);
+    bool is_changed = shapes != NULL;
+
+    for (size_t i = 0; is_changed && i < inputs.count; i++)
+        is_changed = !shapes[i] || change_input(shapes[i], model, name_in_model(model, i));
+    free((void *)shapes);
+    return is_changed;
+}
+
+/* A program takes --given after the nodes, so that it can speak of their sizes. A model that is
+ * written again needs it before them. */
+bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *scope)
+{
+    dx_error error;
+
+    if (!fixes_sizes(given))
+        return true;
+    for (size_t i = 0; i < given->clause_count; i++) {
+        const clause *one = &given->clauses[i];
+
+        if (one->kind == OPTION_SET && !bind_before_inference(one, scope))
+            return false;
+        if (one->kind == OPTION_GIVEN && given->emits_onnx &&
+            dx_onnx_assume(model, dx_string(one->text), &error) != DX_OK)
+            return refuse_clause(one, &error);
+    }
+    return change_inputs(given, model);
+}
+
+bool check_sizes_of_model(const options *given, const dx_onnx_model *model)
+{
+    for (size_t i = 0; fixes_sizes(given) && i < given->clause_count; i++)
+        if (given->clauses[i].kind == OPTION_SET &&
+            !dx_onnx_has_size(model, text_of(&given->clauses[i].name)))
+            return refuse_setting(&given->clauses[i]);
+    return true;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * The sizes that the user fixed or gave, for a command that leaves the others symbolic: --in, --set
+ * and --given. `run` fixes none, since it hands them to the compiled program. What returns false
+ * has complained.
+ */
+#ifndef DX_CLI_FIXED_SIZES_H
+#define DX_CLI_FIXED_SIZES_H
+
+#include <dimexpr/onnx.h>
+
+#include "options.h"
+
+/* Whether the command is such a one, and was given any. */
+bool fixes_sizes(const options *given);
+
+/* Reads `.dx` source, which ends with the --given clauses. An error in it is left pending. */
+bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source);
+
+/* Before dx_onnx_infer, and after it. Only a build with dimexpr::onnx has these. */
+bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *scope);
+bool check_sizes_of_model(const options *given, const dx_onnx_model *model);
+
+#endif
