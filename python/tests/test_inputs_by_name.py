@@ -100,3 +100,28 @@ def test_a_model_takes_facts():
         dimexpr.onnx.compile(STATIC, inputs={"x": (1, 5)})
     with pytest.raises(KeyError, match="no input `y`"):
         dimexpr.onnx.compile(STATIC, inputs={"y": (1, 4)})
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (3, "width")])
+@pytest.mark.parametrize("first_axis", ["n", "?"])
+def test_a_fixed_model_loads_though_a_dead_branch_needs_other_sizes(first_axis, shape):
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 8, opset_import: ["": 18]>
+        graph (float[{first_axis}, 4] x) => (float[?] y) {{
+            one = Constant<value_ints = [1]>()
+            rows = Shape<end = 1>(x)
+            is_one = Equal(rows, one)
+            y = If(is_one) <
+                then_branch = first () => (float[?] a) {{
+                    axes = Constant<value_ints = [0]>()
+                    a = Squeeze(x, axes)
+                }},
+                else_branch = second () => (float[?] b) {{
+                    axes = Constant<value_ints = [0]>()
+                    b = ReduceMax<keepdims = 0>(x, axes)
+                }}
+            >
+        }}""")
+    fixed = dimexpr.onnx.annotate(model, inputs={"x": shape})
+    (y,) = onnxruntime.InferenceSession(fixed).run(None, {"x": numpy.ones((3, 4), numpy.float32)})
+    assert y.shape == (4,)

@@ -45,7 +45,7 @@ static uint32_t register_named(const completion *job, dx_text name)
 /* That of `batch`, for the size `batch@past`. DX_NO_INDEX for a size without a default. */
 static uint32_t register_of_default(const completion *job, dx_text name)
 {
-    const char *at = memchr(name.data, '@', name.length);
+    const char *at = name.data ? memchr(name.data, '@', name.length) : NULL;
 
     return at ? register_named(job, (dx_text){name.data, (size_t)(at - name.data)}) : DX_NO_INDEX;
 }

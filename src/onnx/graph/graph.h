@@ -23,7 +23,7 @@ typedef struct dxo_graph dxo_graph;
 typedef struct dxo_node dxo_node;
 struct dxo_encoder;
 
-/* Only one that the host has fixed has both a size and a name, which it then binds. */
+/* Only one that the host has fixed has both a size and a name, which may be a placeholder. */
 typedef struct dxo_axis_type {
     int64_t size; /* negative unless it is fixed */
     dx_text name; /* as in the file: see dxo_is_named_axis */

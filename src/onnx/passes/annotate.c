@@ -73,10 +73,11 @@ static dxo_axis_type axis_to_write(annotation *job, dxo_axis_type declared, cons
     dxo_caution caution = job->cautions[variable->index];
     dxo_axis_type axis = {.size = -1, .source = declared.source};
     bool is_input = !variable->producer, is_number = dx_get_constant(job->cx, *size, &axis.size);
+    bool is_fixed_by_file = dxo_is_fixed_axis(&declared) && declared.name.length == 0;
 
     if (!dx_is_valid(*size))
         return is_input || is_output ? declared : axis;
-    if (is_input ? dxo_is_fixed_axis(&declared) || (!is_number && dxo_is_named_axis(&declared))
+    if (is_input ? is_fixed_by_file || (!is_number && dxo_is_named_axis(&declared))
                  : is_output && output_keeps(job, &declared, *size))
         return declared;
     if (!is_number || caution.most != DXO_WHOLE_SHAPE)

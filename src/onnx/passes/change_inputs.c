@@ -79,6 +79,7 @@ static void fix_declared_axes(void *argument)
                      "axis %zu of `%s` has size %" PRId64 ", but must be %" PRId64, i, name, size,
                      axes[i].size);
         axes[i].size = size;
+        axes[i].name = axes[i].name.length > 0 ? axes[i].name : dx_string("?");
     }
     set_axes(input, axes, change->rank);
     model->scope = NULL;
@@ -120,8 +121,8 @@ static void declare_axes_anew(void *argument)
 
     for (size_t i = 0; i < change->rank; i++) {
         axes[i].size = change->axes[i].size;
-        if (!dxo_is_fixed_axis(&axes[i]))
-            axes[i].name = dxo_keep_text(model, change->axes[i].name);
+        axes[i].name = dxo_is_fixed_axis(&axes[i]) ? dx_string("?")
+                                                   : dxo_keep_text(model, change->axes[i].name);
     }
     model->scope = NULL;
     drop_declared_sizes(&model->arena, model->graphs.graph,
