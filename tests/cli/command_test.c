@@ -340,66 +340,74 @@ static const text_row by_name[] = {
 };
 TABLE_TEST(by_name)
 
-static const text_row fixed[] =
-    {
-        {shell, DECODER "dimexpr check p.dx --in past=2x6 --set on=true",
-         "input ids: [2, seq]\ninput past: [2, 6]\ninput flag: [1]\noutput y = [2, seq + 3]\n[0]"},
-        {shell,
-         DECODER "dimexpr compile p.dx --in 2x5 --set half=3 --set on=1 -o p && dimexpr run p",
-         "y = [2, 8]\n[0]"},
-        {shell,
-         DECODER "dimexpr compile p.dx --set on=0 --emit c -o - | grep -c 'parameter_count != 0'",
-         "1\n[0]"},
-        {shell,
-         SOURCE(
-             "input x: [?, ?]\\ninput y: [x.d1]\\ninput z\\noutput o = x.numel + z.rank") "dimexpr "
-                                                                                          "check "
-                                                                                          "p.dx "
-                                                                                          "--in "
-                                                                                          "y=4 "
-                                                                                          "--in "
-                                                                                          "'z=?x2'",
-         "input x: [?, 4]\ninput y: [4]\ninput z: [?, 2]\noutput o = x.d0 * 4 + 2\n[0]"},
-        {shell, DECODER "dimexpr check p.dx --in flag=2",
-         FAILURE("--in 'flag=2': axis 0 of `flag` has size 2, but must be 1") "dimexpr: note: an "
-                                                                              "--in that names an "
-                                                                              "axis, such as "
-                                                                              "batch,3,224,224, "
-                                                                              "declares the input "
-                                                                              "anew\n"},
-        {shell,
-         DECODER "dimexpr check p.dx --in ids=2 2>&1 | grep -c 'has rank 1, but must have rank 2'",
-         "1\n[0]"},
-        {shell, DECODER "dimexpr check p.dx --in past=2x7 2>/dev/null", "[1]"},
-        {shell, DECODER "dimexpr sizes p.dx --set y=1",
-         FAILURE("--set names 'y', which is no size or parameter of the program")},
-        {shell, DECODER "dimexpr compile p.dx -o p && dimexpr compile p --set on=1 -o q",
-         FAILURE("p is a compiled program; --set needs its source")},
-        {shell, DECODER "dimexpr check p.dx --in 'ids=[rows, `a b`]' --in flag=n --set on=1",
-         "input ids: [rows, `a b`]\ninput past: [batch, 2 * half]\ninput flag: [n]\n"
-         "output y = [batch, `a b` + half]\n[0]"},
-        {shell,
-         SOURCE(
-             "input x: [n, n, 3]\\nrequire x.d2 == 3, \"stem\"\\noutput o = [n, x.d1]") "dimexpr "
-                                                                                        "sizes "
-                                                                                        "p.dx --in "
-                                                                                        "h,w,c; "
-                                                                                        "dimexpr "
-                                                                                        "check "
-                                                                                        "p.dx --in "
-                                                                                        "'in0=h,?,"
-                                                                                        "3' | tail "
-                                                                                        "-n 1",
-         "c == 3    # stem\noutput o = [h, x.d1]\n[0]"},
-        {shell, DECODER "dimexpr check p.dx --in id=a,b",
-         "[1]p.dx: error: the program has no input `id`\n"},
-        {shell, DECODER "dimexpr check p.dx --in a,b --in ids=c,d",
-         "[1]p.dx: error: the input `ids` is declared anew twice\n"},
-        {shell, DECODER "dimexpr check p.dx --in ids=NxC", USAGE("--in 'ids=NxC': " NOT_SIZES)},
-        {shell,
-         SOURCE("param f\\ninput f: [1]\\ninput n: [?]\\ninput s: [s, n]\\noutput o = f + n + "
-                "in1.d0") "dimexpr check p.dx | dimexpr check -",
-         "param f\ninput f: [1]\ninput n: [?]\ninput s: [s, n]\noutput o = f + n + in1.d0\n[0]"},
+static const text_row fixed[] = {
+    {shell, DECODER "dimexpr check p.dx --in past=2x6 --set on=true",
+     "input ids: [2, seq]\ninput past: [2, 6]\ninput flag: [1]\noutput y = [2, seq + 3]\n[0]"},
+    {shell, DECODER "dimexpr compile p.dx --in 2x5 --set half=3 --set on=1 -o p && dimexpr run p",
+     "y = [2, 8]\n[0]"},
+    {shell,
+     DECODER "dimexpr compile p.dx --set on=0 --emit c -o - | grep -c 'parameter_count != 0'",
+     "1\n[0]"},
+    {shell,
+     SOURCE("input x: [?, ?]\\ninput y: [x.d1]\\ninput z\\noutput o = x.numel + z.rank") "dimexpr "
+                                                                                         "check "
+                                                                                         "p.dx "
+                                                                                         "--in "
+                                                                                         "y=4 "
+                                                                                         "--in "
+                                                                                         "'z=?x2'",
+     "input x: [?, 4]\ninput y: [4]\ninput z: [?, 2]\noutput o = x.d0 * 4 + 2\n[0]"},
+    {shell, DECODER "dimexpr check p.dx --in flag=2",
+     FAILURE("--in 'flag=2': axis 0 of `flag` has size 2, but must be 1") "dimexpr: note: an "
+                                                                          "--in that names an "
+                                                                          "axis, such as "
+                                                                          "batch,3,224,224, "
+                                                                          "declares the input "
+                                                                          "anew\n"},
+    {shell,
+     DECODER "dimexpr check p.dx --in ids=2 2>&1 | grep -c 'has rank 1, but must have rank 2'",
+     "1\n[0]"},
+    {shell, DECODER "dimexpr check p.dx --in past=2x7 2>/dev/null", "[1]"},
+    {shell,
+     SOURCE(
+         "input x: [h, w]\\nrequire (h + w) %% 4 == 0, \"four\"\\noutput o = w") "dimexpr compile "
+                                                                                 "p.dx --set h=1 "
+                                                                                 "--set w=6 -o p "
+                                                                                 "2>&1 | cut -c "
+                                                                                 "17-35; "
+                                                                                 "dimexpr compile "
+                                                                                 "p.dx --in 1x6 -o "
+                                                                                 "p 2>&1 | cut -c "
+                                                                                 "17-34; ls p*",
+     "--set 'w=6': four: \n--in '1x6': four: \np.dx\n[0]"},
+    {shell, DECODER "dimexpr sizes p.dx --set y=1",
+     FAILURE("--set names 'y', which is no size or parameter of the program")},
+    {shell, DECODER "dimexpr compile p.dx -o p && dimexpr compile p --set on=1 -o q",
+     FAILURE("p is a compiled program; --set needs its source")},
+    {shell, DECODER "dimexpr check p.dx --in 'ids=[rows, `a b`]' --in flag=n --set on=1",
+     "input ids: [rows, `a b`]\ninput past: [batch, 2 * half]\ninput flag: [n]\n"
+     "output y = [batch, `a b` + half]\n[0]"},
+    {shell,
+     SOURCE("input x: [n, n, 3]\\nrequire x.d2 == 3, \"stem\"\\noutput o = [n, x.d1]") "dimexpr "
+                                                                                       "sizes "
+                                                                                       "p.dx --in "
+                                                                                       "h,w,c; "
+                                                                                       "dimexpr "
+                                                                                       "check "
+                                                                                       "p.dx --in "
+                                                                                       "'in0=h,?,"
+                                                                                       "3' | tail "
+                                                                                       "-n 1",
+     "c == 3    # stem\noutput o = [h, x.d1]\n[0]"},
+    {shell, DECODER "dimexpr check p.dx --in id=a,b",
+     "[1]p.dx: error: the program has no input `id`\n"},
+    {shell, DECODER "dimexpr check p.dx --in a,b --in ids=c,d",
+     "[1]p.dx: error: the input `ids` is declared anew twice\n"},
+    {shell, DECODER "dimexpr check p.dx --in ids=NxC", USAGE("--in 'ids=NxC': " NOT_SIZES)},
+    {shell,
+     SOURCE("param f\\ninput f: [1]\\ninput n: [?]\\ninput s: [s, n]\\noutput o = f + n + "
+            "in1.d0") "dimexpr check p.dx | dimexpr check -",
+     "param f\ninput f: [1]\ninput n: [?]\ninput s: [s, n]\noutput o = f + n + in1.d0\n[0]"},
 };
 TABLE_TEST(fixed)
 

@@ -78,7 +78,7 @@ static void warn_of_opsets(dxo_call *call, const dxo_graph *graph)
 
 /* A fact would hide from the survey that a parameter is used. With open defaults there are no
  * parameters, and a fact on one is not assumed. */
-static void assume_facts(dxo_call *call)
+static void assume_hosts_facts(dxo_call *call)
 {
     const dxo_request *request = call->engine->request;
 
@@ -106,7 +106,7 @@ static void infer_graph(void *argument)
     engine->visits = call->reasoning->data_size_count = 0;
     warn_of_opsets(call, model->graph);
     dxo_declare_inputs(call);
-    assume_facts(call);
+    assume_hosts_facts(call);
     dxo_run_graph(call, model->graph, NULL);
 }
 
