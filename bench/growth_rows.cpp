@@ -108,5 +108,5 @@ void size_row(Report &report, const Workloads &)
     print_size(report, "Bytes of machine code, runtime library",
                machine_code_of(paths.runtime_library), 96000);
     print_size(report, "Bytes of machine code, whole library", machine_code_of(paths.whole_library),
-               512000);
+               640000);
 }

@@ -23,7 +23,7 @@ F = torch.nn.functional
 def test_random_programs(mode):
     tally = Counter()
     # The later seeds each found a fault once.
-    for seed in [*range(24), 30, 42, 68, 80, 134, 139, 141, 186, 337, 545]:
+    for seed in [*range(24), 30, 42, 68, 80, 134, 139, 141, 186, 337, 545, 821, 907, 955]:
         program = torch_programs.Program(seed)
         assert not torch_programs.compare(program, mode, tally), program.source
     # Most programs constrain a named Dim, and do not export.
@@ -153,9 +153,7 @@ def test_a_size_is_right_at_zero(size):
 
 def test_cond_matches_the_strides_of_its_branches():
     def function(x):
-        return torch.cond(
-            x.sum() > 0, torch.sin, torch.cos, (x[:, :, ::2] * 2,)
-        )
+        return torch.cond(x.sum() > 0, torch.sin, torch.cos, (x[:, :, ::2] * 2,))
 
     x = torch.ones(3, 4, 7)
     torch.testing.assert_close(export(function, (2, 5, 12)).module()(x), function(x))

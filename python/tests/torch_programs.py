@@ -235,7 +235,11 @@ def grade_export(program, mode, expected, *, is_ours):
 
     grades = grade_all("guarded", exported.module())
     # The shapes after a `squeeze` hold only for data that passes a check, and we give no data.
-    if is_ours and mode == "plain" and not ("squeeze" in program.source and "> 0]" in program.source):
+    if (
+        is_ours
+        and mode == "plain"
+        and not ("squeeze" in program.source and "> 0]" in program.source)
+    ):
         shapes = dimexpr.torch.scope_of(exported).compile()
         for point in program.grid:
             if min(point) >= 2 and grades["guarded", point] == RIGHT:

@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 import sympy
 import torch
 from torch._guards import ShapeGuard
+from torch.fx.experimental import _config
 from torch.fx.experimental.symbolic_shapes import RuntimeAssert
 from torch.utils._traceback import CapturedTraceback
 
@@ -37,8 +38,6 @@ from ._sympy import (
     GT,
     LE,
     LT,
-    MAX,
-    MIN,
     MOD,
     MUL,
     NOT,
@@ -137,7 +136,7 @@ class Ledger:
     def is_identity(self, term: Term) -> bool:
         if term.is_identity is None:
             term.is_identity = _core.prove_true(self.terms.scope, _claim(term))
-            term.is_known = term.is_settled = term.is_identity
+            term.is_settled = term.is_settled or term.is_identity
         return term.is_identity
 
     def knows(self, term: Term, env: Any) -> bool:
@@ -147,15 +146,21 @@ class Ledger:
         or none. So beyond identities it is no stronger than stock PyTorch's.
         """
         term = self.terms.replaced(term, env)
-        if term.is_known or self.is_identity(term):
+        # In that mode the answer picks an operator's path, and we take the one that stock does.
+        if self.is_identity(term) and not _config.backed_size_oblivious:
             return True
         self._learn_ranges(env)
-        if term.unknown_at != self._version:
+        if not term.is_known and term.unknown_at != self._version:
             is_plain = self.terms.contents_of(term.outline).operations <= {MUL}
             term.unknown_at = self._version
-            term.is_known = str(_outline_of_claim(term)) in self._decided or (
-                (self._assumed if is_plain else self._ranged).proves(_claim(term))
-                and self._stock_drops(term, env)
+            is_obvious = is_plain and self.is_identity(term)
+            term.is_known = (
+                is_obvious
+                or str(_outline_of_claim(term)) in self._decided
+                or (
+                    (self._assumed if is_plain else self._ranged).proves(_claim(term))
+                    and self._stock_drops(term, env)
+                )
             )
         return term.is_known
 
@@ -183,8 +188,11 @@ class Ledger:
         claim, outline = _claim(term), _outline_of_claim(term)
         contents = self.terms.contents_of(outline)
         is_implied = self._checked.proves(claim)
+        if not is_implied and self._folds_as_stock(contents.extrema, env):
+            self.decide(term, env, is_check=is_check)
+            return
         # An assert that we handed over comes back as a check when the graph is traced again.
-        if _teaches_pytorch(outline, contents) and not (is_check and is_implied):
+        if self._teaches_pytorch(outline, contents) and not (is_check and is_implied):
             theirs = None if self._ranged.proves(claim) else self._as_stock_has_it(term, env)
             if theirs:
                 self._tell(theirs, env, is_check)
@@ -192,13 +200,43 @@ class Ledger:
         if is_implied or (self._may_hold(claim) and self._stock_drops(term, env)):
             return
         # SymPy drops each part that is true of positive sizes, and so lets a size of 0 through.
-        has_parts = contents.operations & {MIN, MAX} or term.operation in (AND, OR, NOT)
+        has_parts = term.operation in (AND, OR, NOT)
         if has_parts and not all(self._checked.proves(_core.ne(each, 0)) for each in claim.symbols):
             theirs = self._as_stock_has_it(term, env)
             if theirs and theirs is not term and not self._checked.proves(~_claim(theirs) | claim):
                 self._guard(theirs, env, is_check)
                 return
         self._owe(claim, env, is_constraint=_is_one_dim(contents.symbols, env))
+
+    def _folds_as_stock(self, extrema: frozenset[Term], env: Any) -> bool:
+        """SymPy takes `max(1, n)` for `n`. We do not, until a branch depends on it.
+
+        To take the branch as stock does, and yet compute the size exactly, is wrong in new ways.
+        """
+        age = self.terms.age
+        for extremum in sorted(extrema, key=lambda each: str(each.outline)):
+            if any(
+                not self._checked.proves(_core.ne(each, 0)) for each in extremum.spelling.symbols
+            ):
+                theirs = self.terms.from_sympy(self.terms.as_written(extremum, env))
+                if theirs and not self.terms.contents_of(theirs.outline).extrema:
+                    is_same = _core.eq(theirs.spelling, extremum.spelling)
+                    if self._ranged.proves(is_same) and not self._checked.proves(is_same):
+                        self.terms.fold(extremum, theirs)
+        return self.terms.age != age
+
+    def _teaches_pytorch(self, outline: Expr, contents: Contents) -> bool:
+        """Whether stock PyTorch could learn a replacement, a divisor or a range from a guard.
+
+        Not from an inequality of products, which it would divide by a factor that may be 0.
+        """
+        operations = contents.operations
+        if outline.kind is Kind.EQ:
+            # Such as `n // 2 == 1`, and `n % (n // 3) == 0`, after which `n // (n // 3)` may be 3.
+            is_one = len(outline.symbols) == 1 and (MOD not in operations or contents.divisors)
+            return FLOORDIV not in operations or bool(is_one)
+        is_solvable = MOD not in operations or self.terms.has_bare_size(outline)
+        return outline.kind in (*_INEQUALITIES, Kind.AND) and MUL not in operations and is_solvable
 
     def _may_hold(self, claim: Expr) -> bool:
         """Whether no counterexample is found among the sizes that PyTorch assumes."""
@@ -339,7 +377,7 @@ class Ledger:
         ]
         for term in [*self._asked, *constants]:
             term = self.terms.replaced(term, env)
-            operations, symbols, _ = self.terms.contents_of(term.outline)
+            operations, symbols, *_ = self.terms.contents_of(term.outline)
             if _is_one_dim(symbols, env) and operations - {MUL}:
                 written = self.terms.as_written(term, env)
                 if env._maybe_evaluate_static(written, axioms=()) is None:
@@ -388,19 +426,6 @@ def _claim(term: Term) -> Expr:
 
 def _outline_of_claim(term: Term) -> Expr:
     return term.outline.scope.simplify(term.outline if term.hint else ~term.outline)
-
-
-def _teaches_pytorch(outline: Expr, contents: Contents) -> bool:
-    """Whether stock PyTorch could learn a replacement, a divisor or a range from a guard.
-
-    Not from an inequality of products, which it would divide by a factor that may be 0.
-    """
-    operations = contents.operations
-    if outline.kind is Kind.EQ:
-        # Such as `n // 2 == 1`, and `n % (n // 3) == 0`, after which `n // (n // 3)` may be 3.
-        is_one_division = len(outline.symbols) == 1 and (MOD not in operations or contents.divisors)
-        return FLOORDIV not in operations or bool(is_one_division)
-    return outline.kind in (*_INEQUALITIES, Kind.AND) and not operations & {MUL, MOD}
 
 
 def _conjuncts(condition: Expr) -> Iterable[Expr]:

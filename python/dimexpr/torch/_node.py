@@ -148,8 +148,8 @@ class Node(SymNode):  # type: ignore[misc]
         return self.ledger.terms.for_pytorch(self.term, self.shape_env)
 
     def replaced(self) -> Term:
-        env = self.shape_env
-        return self.ledger.terms.replaced(self.term, env) if env.replacements else self.term
+        env, terms = self.shape_env, self.ledger.terms
+        return terms.replaced(self.term, env) if env.replacements or terms.age else self.term
 
     def maybe_as_int(self) -> int | None:
         return self.replaced().value

@@ -22,7 +22,7 @@ from .._errors import Error
 from .._expr import Expr, Kind
 from .._scope import Scope
 from .._sympy import translate
-from ._sympy import ADD, FLOORDIV, MOD, MUL, NEG, SUB, LeftToPyTorch, Operation, build, read
+from ._sympy import ADD, FLOORDIV, MAX, MIN, MUL, NEG, SUB, LeftToPyTorch, Operation, build, read
 
 _DIVISIONS = Kind.FLOORDIV, Kind.CEILDIV, Kind.EXACTDIV, Kind.MOD, Kind.ALIGN
 
@@ -33,6 +33,10 @@ class Contents(NamedTuple):
     operations: frozenset[Operation]  # its divisions, minima and maxima, and MUL if not linear
     symbols: frozenset[Any]
     divisors: frozenset[Term]  # those that are not constants
+    extrema: frozenset[Term]
+
+
+_NOTHING = Contents(frozenset(), frozenset(), frozenset(), frozenset())
 
 
 class Term:
@@ -81,6 +85,7 @@ class Terms:
         self.replacements: dict[Any, Any] = {}  # the ShapeEnv's, as last seen
         self.age = 0  # counts the changes to those of our symbols
         self._replacing: dict[Term, Term] = {}
+        self._folded: dict[Term, Term] = {}
         self._has_foreign_replacement = False
 
     # Making terms
@@ -125,13 +130,16 @@ class Terms:
             text = str(outline)
             if text in self._by_outline:
                 return self._by_outline[text]
-            if not is_polynomial:
-                operations, symbols, divisors = self.contents_of(outline)
-                if operation in (FLOORDIV, MOD) and operands[1].value is None:
-                    operations, divisors = operations | {MUL}, divisors | {operands[1]}
-                outline = self._hide(Contents(operations | {operation}, symbols, divisors))
             term = Term(_core.simplify(self.scope, spelling), outline, hint)
-            self._by_outline[text] = self._by_outline[str(outline)] = term
+            if not is_polynomial:
+                operations, symbols, divisors, extrema = self.contents_of(outline)
+                if operation in (MIN, MAX):
+                    extrema |= {term}
+                elif operands[1].value is None:
+                    operations, divisors = operations | {MUL}, divisors | {operands[1]}
+                contents = Contents(operations | {operation}, symbols, divisors, extrema)
+                term.outline = self._hide(contents)
+            self._by_outline[text] = self._by_outline[str(term.outline)] = term
         term.operation, term.operands = operation, operands
         return term
 
@@ -144,12 +152,13 @@ class Terms:
         has_product = outline.find(Kind.POW) or any(
             all(factor.symbols for factor in product.operands) for product in outline.find(Kind.MUL)
         )
+        own = _NOTHING._replace(operations=frozenset([MUL])) if has_product else _NOTHING
         hidden = [self._hidden[str(symbol)] for symbol in outline.symbols]
-        return Contents(
-            frozenset([MUL] if has_product else []).union(*(each.operations for each in hidden)),
-            frozenset().union(*(each.symbols for each in hidden)),
-            frozenset().union(*(each.divisors for each in hidden)),
-        )
+        return Contents(*(frozenset().union(*sets) for sets in zip(own, *hidden, strict=True)))
+
+    def has_bare_size(self, outline: Expr) -> bool:
+        """Whether an input's size occurs outside every division, minimum and maximum."""
+        return any(not self._hidden[str(symbol)].operations for symbol in outline.symbols)
 
     def from_sympy(self, theirs: Any) -> Term | None:
         """The term for one of PyTorch's expressions, or None if that is left to PyTorch."""
@@ -171,7 +180,7 @@ class Terms:
         if theirs.name in self.symbols:  # another symbol of the same name
             raise LeftToPyTorch
         ours, example = self._declare(theirs)
-        term = Term(ours, self._hide(Contents(frozenset(), frozenset([theirs]), frozenset())), example)
+        term = Term(ours, self._hide(_NOTHING._replace(symbols=frozenset([theirs]))), example)
         term.sympy = term.written = self.symbols[theirs.name] = theirs
         self._by_outline[str(term.outline)] = term
         return term
@@ -206,6 +215,15 @@ class Terms:
         else:
             term.replaced = self._replacing.get(term, term)
         term.age = self.age
+        if folded := self._folded.get(term) or self._folded.get(term.replaced):
+            _each_upwards(folded, lambda part: part.age == self.age, self._replace)
+            term.replaced = folded.replaced
+
+    def fold(self, extremum: Term, operand: Term) -> None:
+        """Replaces a minimum or maximum from now on, in the sizes of the graph too."""
+        if extremum not in self._folded:
+            self._folded[extremum] = operand
+            self.age += 1
 
     def replace_in(self, e: Expr, env: Any) -> Expr:
         """`replaced`, for an expression that is no term."""
