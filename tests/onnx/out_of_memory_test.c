@@ -54,6 +54,8 @@ static dx_status use_model(host *self, dx_onnx_model *model, dx_context *cx, dx_
     dx_status status = dx_onnx_add_rule(model, dx_string("my"), dx_string("Op"), same_shape, NULL);
 
     if (status == DX_OK)
+        status = dx_onnx_assume(model, dx_string("n < 1000"), NULL);
+    if (status == DX_OK)
         status = dx_onnx_infer(model, scope, DX_ONNX_ALL_TENSORS, NULL);
     if (status == DX_OK && dx_onnx_save(model, self->file, FILE_SIZE, &error) == 0)
         status = error.code;

@@ -169,6 +169,16 @@ static void evaluating_at(host *self, const char *text)
         log_expression(self, result);
 }
 
+static void fixing(host *self, const char *text)
+{
+    dx_expr input, signature = parsed(self, "[a, ?]");
+
+    SET(input, dx_symbol(self->cx, dx_string("x")));
+    DO(dx_parse_redeclaring(self->scope, dx_string(text), &input, &signature, 1));
+    DO(dx_fix_input(self->scope, 1, (dx_dims){(int64_t[]){6, 4, 2}, 3}));
+    LOG(dx_print_scope(self->scope, self->text, TEXT));
+}
+
 static void adopting(host *self, const char *text)
 {
     dx_context *other = dx_context_new(NULL);
@@ -364,6 +374,7 @@ static const struct {
     {evaluating, "n + 1"},
     {evaluating_at, "[in0.numel, m] if n > 2 else in0 given m == 2 * n, k < n"},
     {evaluating_at, "n given n % 2 == 0"},
+    {fixing, "input x: [n, m]\ninput y: [2 * h, x.d1, n]\nrequire m > 1\noutput o = [n, m, h]"},
     {adopting, "window(x.d0, 3) * k + n given signed(k), n = 2"},
     {bounding, "n - n % 8 + min(a, n) given a + n <= 100"},
     {proving, "a + c < 2*d given a < b, b <= d, c <= d"},
