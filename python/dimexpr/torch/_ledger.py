@@ -23,7 +23,7 @@ import sympy
 import torch
 from torch._guards import ShapeGuard
 from torch.fx.experimental import _config
-from torch.fx.experimental.symbolic_shapes import RuntimeAssert
+from torch.fx.experimental.symbolic_shapes import DimConstraints, RuntimeAssert
 from torch.utils._traceback import CapturedTraceback
 
 from .. import _core
@@ -193,8 +193,10 @@ class Ledger:
             return
         # An assert that we handed over comes back as a check when the graph is traced again.
         if self._teaches_pytorch(outline, contents) and not (is_check and is_implied):
-            theirs = None if self._ranged.proves(claim) else self._as_stock_has_it(term, env)
-            if theirs:
+            is_news = not self._ranged.proves(claim) or (
+                is_deferring(env) and not is_implied and not self._stock_drops(term, env)
+            )
+            if is_news and (theirs := self._as_stock_has_it(term, env)):
                 self._tell(theirs, env, is_check)
                 return
         if is_implied or (self._may_hold(claim) and self._stock_drops(term, env)):
@@ -203,7 +205,11 @@ class Ledger:
         has_parts = term.operation in (AND, OR, NOT)
         if has_parts and not all(self._checked.proves(_core.ne(each, 0)) for each in claim.symbols):
             theirs = self._as_stock_has_it(term, env)
-            if theirs and theirs is not term and not self._checked.proves(~_claim(theirs) | claim):
+            if (
+                theirs
+                and theirs is not term
+                and not self._checked.proves(_core.eq(_claim(theirs), claim))
+            ):
                 self._guard(theirs, env, is_check)
                 return
         self._owe(claim, env, is_constraint=_is_one_dim(contents.symbols, env))
@@ -381,7 +387,9 @@ class Ledger:
             if _is_one_dim(symbols, env) and operations - {MUL}:
                 written = self.terms.as_written(term, env)
                 if env._maybe_evaluate_static(written, axioms=()) is None:
-                    return True
+                    solver = DimConstraints({}, _examples_of(env), set(), {})
+                    if not solver.add(env.simplify(_guard_for(written, term.hint))):
+                        return True
         return False
 
     def constraints(self, env: Any) -> list[Any]:
@@ -426,6 +434,12 @@ def _claim(term: Term) -> Expr:
 
 def _outline_of_claim(term: Term) -> Expr:
     return term.outline.scope.simplify(term.outline if term.hint else ~term.outline)
+
+
+def _guard_for(theirs: Any, hint: int) -> Any:
+    if type(hint) is bool:
+        return theirs if hint else sympy.Not(theirs)
+    return sympy.Eq(theirs, hint)
 
 
 def _conjuncts(condition: Expr) -> Iterable[Expr]:
