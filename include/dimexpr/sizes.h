@@ -35,7 +35,7 @@ typedef struct dx_size_rule {
 DX_API size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity);
 
 /**
- * The rule for one size, whose condition is `true` if only rules on several sizes restrict it.
+ * The rule for one size, narrowed to the bounds that the rules on several sizes are found to imply.
  * DX_ERROR_NAME for a symbol that the scope has not met, and DX_ERROR_ARGUMENT for a number that is
  * not one size, such as `2 * n`.
  */

@@ -347,7 +347,7 @@ class Scope(_core.Scope):
         return [SizeRule._of(fields) for fields in _core.size_rules(self)]
 
     def size_rule(self, size: Expr | str) -> SizeRule:
-        """The rule for a symbol, or for an axis that has no name."""
+        """The rule for a symbol or an unnamed axis, with the bounds that all the rules imply."""
         if isinstance(size, str) and size.isidentifier():
             self._expect_name(size)
         return SizeRule._of(_core.size_rule_for(self, size))

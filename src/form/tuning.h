@@ -145,7 +145,9 @@ enum {
 
 /* Pruning. */
 enum {
-    DX_PRUNING_BLOCK = 64, /* guards */
+    DX_PRUNING_BLOCK = 64,                      /* guards */
+    DX_MOST_TRIED_ALTERNATIVES = 16,            /* of one rule on sizes */
+    DX_MOST_LEARNED_FOR_ALTERNATIVES = 1 << 14, /* conditions, to shorten all such rules */
 };
 
 #endif

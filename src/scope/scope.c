@@ -117,7 +117,7 @@ void dx_set_budget(dx_scope *scope, uint64_t steps)
         scope->budget = steps;
         dx_map_clear(&scope->answer_of);
         scope->answers.count = 0;
-        scope->kept_rules.are_found = false;
+        scope->kept_rules[0].are_found = scope->kept_rules[1].are_found = false;
     }
 }
 

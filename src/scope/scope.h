@@ -193,8 +193,8 @@ struct dx_scope {
     dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
     dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
     DX_VECTOR(dx_summary) summaries;
-    dx_ids data_bounds; /* summaries of the first records' bounds: see trace/data_size.c */
-    dx_kept_rules kept_rules;
+    dx_ids data_bounds;          /* summaries of the first records' bounds: see trace/data_size.c */
+    dx_kept_rules kept_rules[2]; /* without implied bounds, and with them */
     dx_map answer_of;
     DX_VECTOR(dx_answer) answers;
     dx_map place_of; /* a hint of the index, for the first `indexed_places` */

@@ -145,8 +145,10 @@ void dx_scope_rollback(dx_scope *scope, dx_mark mark)
         scope->indexed_guards = mark.guards;
     if (scope->data_bounds.count > mark.records)
         scope->data_bounds.count = mark.records;
-    if (scope->kept_rules.guards > mark.guards || scope->kept_rules.outputs > mark.outputs)
-        scope->kept_rules.are_found = false;
+    for (size_t i = 0; i < DX_COUNT(scope->kept_rules); i++)
+        if (scope->kept_rules[i].guards > mark.guards ||
+            scope->kept_rules[i].outputs > mark.outputs)
+            scope->kept_rules[i].are_found = false;
     dx_arena_rewind(&scope->texts, mark.texts);
 }
 

@@ -1,20 +1,20 @@
 /*
  * The conditions on each size alone are solved together. The others are then pruned and simplified
- * under those solutions, which may leave more that are on one size, and so on.
+ * under those solutions and each other, which may leave more that are on one size, and so on.
  */
 #include "sizes/size_rules.h"
 
-#include <dimexpr/sizes.h>
-
 #include "expr/fold.h"
-#include "expr/print.h"
 #include "expr/walk.h"
 #include "form/tuning.h"
 #include "policy/before_data.h"
+#include "policy/effort.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
+#include "prover/prove.h"
 #include "scope/lower.h"
 #include "simplifier/float_spelling.h"
+#include "sizes/alternatives.h"
 
 /* A lowered condition that the program needs, and where it came from. */
 typedef struct demand {
@@ -192,6 +192,86 @@ static demands prune_demands(rule_finder *finder, demands open, const size_accou
     return left;
 }
 
+static void learn_demand(dx_scope *trial, dx_id condition)
+{
+    if (dx_admit(trial, condition))
+        dx_learn_guard(trial, condition);
+}
+
+/* Drops the alternatives that the demands can do without, and says whether there were any. */
+static bool shorten_demands(rule_finder *finder, demands open, const size_account *accounts,
+                            uint32_t account_count, dx_id only)
+{
+    dx_ids conditions = {0};
+    bool has_alternatives = false;
+
+    for (uint32_t i = 0; i < open.count; i++)
+        has_alternatives |= dx_has_alternatives(finder->cx, open.items[i].condition);
+    dx_scope *trial = has_alternatives ? dx_scope_of_signs(finder->scope, only) : NULL;
+    if (!trial)
+        return false;
+    for (uint32_t i = 0; i < account_count; i++)
+        learn_demand(trial, accounts[i].solved.spelled);
+    for (uint32_t i = 0; i < open.count && dx_admit(trial, open.items[i].condition); i++)
+        (void)DX_PUSH(finder->arena, &conditions, open.items[i].condition);
+    bool has_changed = dx_drop_alternatives(trial, finder->arena, conditions);
+    for (uint32_t i = 0; i < conditions.count; i++)
+        open.items[i].condition = conditions.items[i];
+    dx_scope_free(trial);
+    return has_changed;
+}
+
+static demands reduce_demands(rule_finder *finder, demands open, const size_account *accounts,
+                              uint32_t account_count, dx_id only)
+{
+    open = prune_demands(finder, open, accounts, account_count, only);
+    if (shorten_demands(finder, open, accounts, account_count, only))
+        open = prune_demands(finder, open, accounts, account_count, only);
+    return open;
+}
+
+static void reduce_relations(rule_finder *finder)
+{
+    for (int round = 0; (solve_accounts(finder) || round == 0) && round < DX_MOST_PASSES; round++) {
+        demands left = reduce_demands(finder, finder->relations, finder->accounts.items,
+                                      finder->accounts.count, 0);
+        finder->relations = (demands){0};
+        for (uint32_t i = 0; i < left.count; i++)
+            add_demand(finder, left.items[i].condition, left.items[i].origin);
+    }
+}
+
+/* Gives each size of a relation the bounds that all the rules imply. */
+static void add_implied_bounds(rule_finder *finder)
+{
+    dx_context *cx = finder->cx;
+    dx_scope *trial = finder->relations.count > 0 ? dx_scope_of_signs(finder->scope, 0) : NULL;
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(cx, finder->arena, &seen);
+    uint64_t allowance = DX_STEPS_TO_SOLVE;
+
+    if (!trial)
+        return;
+    for (uint32_t i = 0; i < finder->accounts.count; i++)
+        learn_demand(trial, finder->accounts.items[i].solved.spelled);
+    for (uint32_t i = 0; i < finder->relations.count; i++)
+        learn_demand(trial, finder->relations.items[i].condition);
+    for (uint32_t i = 0; i < finder->relations.count; i++)
+        for (dx_id id = dx_walk_from(&walk, finder->relations.items[i].condition); id;
+             id = dx_walk_next(&walk)) {
+            dx_map_set(finder->arena, &seen, id, 1);
+            if (!dx_is_integer_variable(cx, id) || trial->steps > (allowance += DX_USUAL_STEPS))
+                continue;
+            dx_interval range = dx_bound_node(trial, id);
+            if (range.low != INT64_MIN)
+                add_demand(finder, dx_fold_with(cx, DX_KIND_GE, id, range.low), dx_string(""));
+            if (range.high != INT64_MAX)
+                add_demand(finder, dx_fold_with(cx, DX_KIND_LE, id, range.high), dx_string(""));
+        }
+    dx_scope_free(trial);
+    solve_accounts(finder);
+}
+
 /* a <= b and b <= a  is  a == b. Pruning has spelled the sides of both alike. */
 static void join_opposites(rule_finder *finder)
 {
@@ -261,7 +341,7 @@ static dx_rule rule_of_account(rule_finder *finder, const size_account *account)
 
     for (uint32_t i = 0; i < account->solved.rest.count; i++)
         (void)DX_PUSH(finder->arena, &rest, (demand){.condition = account->solved.rest.items[i]});
-    rest = prune_demands(finder, rest, account, 1, account->variable);
+    rest = reduce_demands(finder, rest, account, 1, account->variable);
     for (uint32_t i = 0; i < rest.count; i++)
         rule.condition =
             dx_fold_logic(finder->cx, DX_KIND_AND, rule.condition, rest.items[i].condition);
@@ -315,7 +395,7 @@ static dx_rules order_rules(rule_finder *finder, dx_rules rules)
     return ordered;
 }
 
-dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena)
+dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena, bool with_implied_bounds)
 {
     rule_finder finder = {.scope = scope, .cx = scope->cx, .arena = arena};
     dx_mark mark = dx_scope_begin(scope);
@@ -323,98 +403,12 @@ dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena)
     add_signature(&finder);
     guard_outputs(&finder);
     add_guards(&finder);
-    for (int round = 0; (solve_accounts(&finder) || round == 0) && round < DX_MOST_PASSES;
-         round++) {
-        demands left = prune_demands(&finder, finder.relations, finder.accounts.items,
-                                     finder.accounts.count, 0);
-        finder.relations = (demands){0};
-        for (uint32_t i = 0; i < left.count; i++)
-            add_demand(&finder, left.items[i].condition, left.items[i].origin);
-    }
+    reduce_relations(&finder);
+    if (with_implied_bounds)
+        add_implied_bounds(&finder);
     join_opposites(&finder);
     dx_rules rules = order_rules(&finder, gather_rules(&finder));
     for (uint32_t i = 0; i < rules.count; i++)
         rules.items[i].condition = dx_for_reading(scope, rules.items[i].condition);
     return dx_scope_discard(scope, mark) == DX_OK ? rules : (dx_rules){0};
-}
-
-static dx_size_rule public_rule(dx_context *cx, const dx_rule *rule)
-{
-    dx_interval range = rule->range;
-
-    return (dx_size_rule){
-        .size = dx_wrap(cx, rule->size),
-        .condition = dx_wrap(cx, rule->condition),
-        .origin = rule->origin.length > 0 ? rule->origin : dx_string(""),
-        .range = {range.low, range.high, range.low != INT64_MIN, range.high != INT64_MAX},
-        .period = rule->period,
-        .uses_data = rule->uses_data};
-}
-
-/* A host asks for one size after another, so the scope keeps all the rules until it changes. */
-static const dx_kept_rules *current_rules(dx_scope *scope)
-{
-    dx_kept_rules *kept = &scope->kept_rules;
-
-    if (kept->are_found && kept->version == scope->version && kept->guards == scope->guards.count &&
-        kept->outputs == scope->outputs.count)
-        return kept;
-    dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_rules found = dx_find_rules(scope, &arena);
-
-    kept->rules.count = 0;
-    dx_map_clear(&kept->index_of);
-    for (uint32_t i = 0; i < found.count; i++)
-        if (DX_PUSH(&scope->arena, &kept->rules, public_rule(scope->cx, &found.items[i])) &&
-            found.items[i].size)
-            dx_map_set_index(&scope->arena, &kept->index_of, found.items[i].size, i);
-    dx_arena_free(&arena);
-    kept->version = scope->version;
-    kept->guards = scope->guards.count;
-    kept->outputs = scope->outputs.count;
-    kept->are_found = !dx_failed(scope->cx);
-    return kept->are_found ? kept : NULL;
-}
-
-size_t dx_size_rules(dx_scope *scope, dx_size_rule *rules, size_t capacity)
-{
-    const dx_kept_rules *kept = dx_scope_is_usable(scope) ? current_rules(scope) : NULL;
-
-    for (size_t i = 0; kept && i < kept->rules.count && i < capacity; i++)
-        rules[i] = kept->rules.items[i];
-    return kept ? kept->rules.count : 0;
-}
-
-/* A misspelt name would have the rule `true`, and its caller would not pad. */
-static bool is_met(dx_scope *scope, dx_expr size)
-{
-    dx_id node = dx_node_of(scope->cx, size);
-
-    return dx_node_kind(scope->cx, node) != DX_KIND_SYMBOL || dx_find_record(scope, node) ||
-           dx_fail(scope->cx, DX_ERROR_NAME, "the scope has no size `%s`",
-                   dx_brief(scope->cx, node).text);
-}
-
-dx_status dx_size_rule_for(dx_scope *scope, dx_expr size, dx_size_rule *rule)
-{
-    *rule = (dx_size_rule){.origin = dx_string(""), .range = {INT64_MIN, INT64_MAX, false, false}};
-    if (!dx_scope_is_usable(scope))
-        return dx_scope_status(scope);
-
-    dx_context *cx = scope->cx;
-    dx_mark mark = dx_scope_begin(scope);
-    dx_id variable = is_met(scope, size) ? dx_size_argument(scope, size, __func__) : 0;
-    const dx_kept_rules *kept = variable ? current_rules(scope) : NULL;
-    dx_rule any = {.condition = dx_make_boolean(cx, true),
-                   .range = dx_search_for_size(scope, NULL, variable).domain,
-                   .period = 1};
-    if (kept && !dx_failed(cx)) {
-        bool accepts_nothing =
-            kept->rules.count == 1 &&
-            dx_is_boolean(cx, dx_node_of(cx, kept->rules.items[0].condition), false);
-        uint32_t index = accepts_nothing ? 0 : dx_map_get_index(&kept->index_of, variable);
-        *rule = index != DX_NO_INDEX ? kept->rules.items[index] : public_rule(cx, &any);
-        rule->size = dx_wrap(cx, variable);
-    }
-    return dx_scope_discard(scope, mark);
 }

@@ -16,7 +16,8 @@ typedef struct dx_rule {
 
 typedef DX_VECTOR(dx_rule) dx_rules;
 
-/* As dx_size_rules says. It leaves the scope as it was. */
-dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena);
+/* As dx_size_rules says. If `with_implied_bounds`, a size's rule also has the bounds that the rules
+ * on several sizes imply. It leaves the scope as it was. */
+dx_rules dx_find_rules(dx_scope *scope, dx_arena *arena, bool with_implied_bounds);
 
 #endif

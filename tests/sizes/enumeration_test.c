@@ -126,7 +126,7 @@ static void check_range(const dx_size_rule *rule)
 static uint64_t check_rules(int64_t low)
 {
     static int64_t work[WORK_WORDS];
-    dx_size_rule rules[MOST_RULES];
+    dx_size_rule rules[MOST_RULES], own_rules[2];
     dx_program *program = dx_compile(scope);
     size_t count = dx_size_rules(scope, rules, MOST_RULES);
     uint64_t accepted = 0;
@@ -136,12 +136,18 @@ static uint64_t check_rules(int64_t low)
     ck_assert_uint_le(count, MOST_RULES);
     for (size_t i = 0; i < count; i++)
         check_range(&rules[i]);
+    for (size_t i = 0; i < 2 && has_rules; i++) {
+        ck_assert_int_eq(dx_size_rule_for(scope, variables[i], &own_rules[i]), DX_OK);
+        check_range(&own_rules[i]);
+    }
     for (int64_t i = 0; program && i < (int64_t)3 * NARROW * NARROW; i++) {
         int64_t point[] = {low + i / NARROW, i % NARROW};
         dx_status status = dx_run(program, NULL, 0, point, 2, work, WORK_WORDS, NULL);
         bool fits = has_rules;
         for (size_t j = 0; j < count && fits; j++)
             fits = is_true_at(rules[j].condition, point[0], point[1]);
+        for (size_t j = 0; j < 2 && fits; j++)
+            fits = is_true_at(own_rules[j].condition, point[0], point[1]);
         if (status != DX_ERROR_OVERFLOW && fits != (status == DX_OK))
             ck_abort_msg("at %d, %d:\n%s", (int)point[0], (int)point[1], source_of(scope));
         accepted += fits;
@@ -156,10 +162,13 @@ START_TEST(rules_accept_what_the_program_does)
     uint64_t count = setting("DX_TEST_COUNT", 100), accepted = 0;
 
     for (uint64_t i = 0; i < count; i++) {
+        dx_expr premise = random_periodic_condition(&g, 2); /* of two branches */
         dx_push(scope);
         for (int j = 0; j < 3; j++) {
             dx_expr condition =
                 random_periodic_condition(&g, (size_t)random_between(&g.state, 1, 2));
+            if (i % 2)
+                condition = dx_or(cx, j == 1 ? dx_not(cx, premise) : premise, condition);
             (j == 1 ? dx_add_decision : dx_require)(scope, condition, dx_string(NULL));
             dx_take_error(cx, NULL);
         }

@@ -1,4 +1,6 @@
 /* Which sizes work: how sets are spelled, the rules of programs, and the calls of sizes.h. */
+#include <stdio.h>
+
 #include "support/fixture.h"
 #include "support/query.h"
 #include "support/table.h"
@@ -85,6 +87,67 @@ static const text_row programs[] = {
      "n >= 2\n# on sizes that depend on data:\nu <= 9\n"},
 };
 TABLE_TEST(programs)
+
+#define ON_AXES "param flag\ninput x: [a, b, c]\n"
+
+static const text_row alternatives[] = {
+    {rules_of, ON_AXES "require min(a + b, 64) == a + b or min(a + b, 64) == 1 or a + b == 1",
+     "a + b <= 64\n"},
+    {rules_of, ON_AXES "require a == 0 or b <= 40\nrequire a >= 1 or b <= 40", "b <= 40\n"},
+    {rules_of, ON_AXES "require a + b > 9 or b == c\nrequire a + b <= 9 or b == c", "b == c\n"},
+    {rules_of, ON_AXES "require a == 0 or a + b == 0 or a + b <= c", "a == 0 or a + b <= c\n"},
+    {rules_of, ON_AXES "require a == 1 or b == 1 or a == b", "a == 1 or b == 1 or a == b\n"},
+    {rules_of, ON_AXES "require flag == 0 or a + b <= 448, 'cache'\nrequire flag != 0 or b <= 448",
+     "b <= 448\na + b <= 448 if flag    # cache\n"},
+    {rules_of, ON_AXES "require flag != 0 or a == b or a == 1", "a == b or a == 1 if not flag\n"},
+    {rules_of, ON_AXES "require flag != 16000 or a >= 192", "a >= 192 if flag == 16000\n"},
+    {rules_of, "param signed k\ninput x: [a]\nrequire k <= 0 or a >= 2", "a >= 2 if k > 0\n"},
+    {rules_of, "param p\nparam q\nrequire p == 1 or q == 1", "p == 1 or q == 1\n"},
+    {rules_of, ON_AXES "require a == (a if trunc(float32(a)) == 0 else trunc(float32(a)))",
+     "a == trunc(float32(a))\n"},
+    {rules_of, ON_AXES "require a == trunc(float32(a))\nrequire a <= 4096", "a <= 4096\n"},
+};
+TABLE_TEST(alternatives)
+
+/* More conditions on one size than the prover reads for a question. */
+START_TEST(finds_what_both_branches_of_a_deep_model_need)
+{
+    dx_size_rule rule;
+    char line[128];
+
+    dx_parse_statements(scope, dx_string(ON_AXES "require flag == 0 or a >= 1"));
+    for (int layer = 0; layer < 120; layer++) {
+        snprintf(line, sizeof line, "input key%d: [batch%d]\nrequire flag %s 0 or batch%d == a",
+                 layer, layer, layer % 2 ? "==" : "!=", layer);
+        dx_parse_statements(scope, dx_string(line));
+        if (layer == 60)
+            dx_parse_statements(scope, dx_string("require flag != 0 or a >= 1"));
+    }
+    ck_assert_uint_eq(dx_size_rules(scope, &rule, 1), 121);
+    ck_assert_str_eq(printed(rule.condition), "a >= 1");
+}
+END_TEST
+
+static const char *own_rule_of_b(const char *program)
+{
+    dx_size_rule rule;
+
+    dx_parse_statements(scope, dx_string(program));
+    dx_size_rule_for(scope, expr_of("b"), &rule);
+    refusal(DX_OK);
+    return printed(rule.condition);
+}
+
+static const text_row implied_bounds[] = {
+    {own_rule_of_b, ON_AXES "require a + b <= 64\nrequire a >= 1", "b <= 63"},
+    {own_rule_of_b, ON_AXES "require a <= 2 * b\nrequire a >= 9\nrequire b % 4 == 0",
+     "b >= 8 and b % 4 == 0"},
+    {own_rule_of_b, ON_AXES "require flag == 0 or a + b <= 448\nrequire flag != 0 or c + b <= 400",
+     "b <= 448"},
+    {own_rule_of_b, ON_AXES "require flag == 0 or b <= 448", "true"},
+    {own_rule_of_b, ON_AXES "require a <= 10\noutput y = [a - b]", "b <= 10"},
+};
+TABLE_TEST(implied_bounds)
 
 START_TEST(gives_a_size_its_rule)
 {
@@ -191,6 +254,9 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, conditions);
     ADD_TABLE(tests, remainders);
     ADD_TABLE(tests, programs);
+    ADD_TABLE(tests, alternatives);
+    ADD_TABLE(tests, implied_bounds);
+    tcase_add_test(tests, finds_what_both_branches_of_a_deep_model_need);
     tcase_add_test(tests, gives_a_size_its_rule);
     tcase_add_loop_test(tests, finds_the_nearest_size, 0, COUNT(neighbours));
     tcase_add_test(tests, keeps_no_rule_past_a_change);
