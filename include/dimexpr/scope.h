@@ -33,8 +33,9 @@ DX_API dx_context *dx_scope_context(const dx_scope *scope);
 DX_API dx_status dx_push(dx_scope *scope);
 
 /**
- * dx_push around a dx_simplify or dx_lower that is to leave nothing behind. Those need not make
- * parameters of their symbols there, and so cost no more on a long chain with many of them.
+ * dx_push around a dx_simplify or dx_lower that is to leave nothing behind, but the limits on
+ * huge integers in its floats. Those calls need not make parameters of their symbols there, and so
+ * cost no more on a long chain with many of them.
  */
 DX_API dx_status dx_push_question(dx_scope *scope);
 

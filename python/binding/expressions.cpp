@@ -76,13 +76,24 @@ bool is_same(dx_context *, dx_expr a, dx_expr b)
     return dx_is_same(a, b);
 }
 
-// The method for an arithmetic operator, which is most of what a trace calls. With an int or an
-// expression it runs no Python code, and any other operand is left to `otherwise`.
+// Whether the library promotes a value as Python would, whatever plain value it meets.
+bool is_plain(nb::handle value)
+{
+    const Node *node = as_node(value);
+
+    return node ? !node->has_numpy_integer &&
+                      dx_type_of(node->scope->context(), node->handle) != DX_TYPE_FRACTION
+                : PyLong_CheckExact(value.ptr());
+}
+
+// The method for an arithmetic operator, which is most of what a trace calls. With an int or a
+// plain expression it runs no Python code, and any other operand is left to `otherwise`.
 template <dx_expr build(dx_context *, dx_expr, dx_expr)>
 nb::object make_operator(const nb::object &otherwise, bool is_reflected)
 {
     auto method = [otherwise, is_reflected](nb::handle self, nb::handle other) -> nb::object {
-        if (!as_node(self) || !(PyLong_CheckExact(other.ptr()) || other.type().is(self.type())))
+        if (!as_node(self) || !(PyLong_CheckExact(other.ptr()) || other.type().is(self.type())) ||
+            !is_plain(self) || !is_plain(other))
             return otherwise(self, other);
         Place place;
         Operand a(is_reflected ? other : self, place), b(is_reflected ? self : other, place);
@@ -117,6 +128,10 @@ void bind_expressions(Binder &bind)
     bind.method("copy", identity, any);
     bind.method("substitute", substitute, any);
 
+    bind.module.def("is_plain", is_plain, nb::arg().none(),
+                    nb::sig("def is_plain(value: object, /) -> bool"));
+    bind.module.def("has_numpy_integer", [](const Node &node) { return node.has_numpy_integer; });
+    bind.module.def("note_numpy_integer", [](Node &node) { node.has_numpy_integer = true; });
     bind.module.def("add_operator", make_operator<dx_add>);
     bind.module.def("sub_operator", make_operator<dx_sub>);
     bind.module.def("mul_operator", make_operator<dx_mul>);

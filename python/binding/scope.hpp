@@ -206,6 +206,9 @@ struct Node {
     size_t index;    // in the scope's nodes
     uint64_t serial; // a later node of the scope has a higher one
 
+    // One of NumPy's integers went into it, so in Python its value would be of a type of NumPy's.
+    bool has_numpy_integer = false;
+
     Node(nb::handle owner, Scope &scope, dx_expr handle);
     Node(const Node &) = delete;
     Node &operator=(const Node &) = delete;

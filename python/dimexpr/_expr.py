@@ -15,6 +15,7 @@ from typing import (
     SupportsFloat,
     SupportsIndex,
     TypeAlias,
+    TypeVar,
     cast,
     overload,
 )
@@ -297,6 +298,7 @@ class Key:
         return f"Key({self.expression!r})"
 
 
+_Result = TypeVar("_Result")
 _MOST_UNFOLDED_LINES = 10
 _LARGEST_PLAIN_RATIO = 2**20  # of a float such as 0.5, which is compared as a Fraction
 
@@ -335,22 +337,92 @@ def _promoted(value: Any, precision: Precision) -> object:
     dtype = getattr(value, "dtype", None)
     if precision is Precision.EXACT or getattr(dtype, "kind", None) not in ("i", "u"):
         return value
-    is_held = precision is Precision.SINGLE and value.itemsize < 4
+    is_held = precision is Precision.SINGLE and _is_narrow_integer(value)
     return value if is_held or value.shape != () else value.astype("float64")[()]
+
+
+def _is_narrow_integer(value: Any) -> bool:
+    """Whether it is one of NumPy's that a single holds."""
+    return _has_numpy_integer(value) and value.itemsize < 4
 
 
 def _beside(e: Expr, value: object) -> object:
     """`_as_number`, where a bool beside a number is 0 or 1, as in Python."""
     if hasattr(value, "dtype"):
+        if _is_narrow_integer(value) and _may_pick(e, Precision.SINGLE):
+            raise _unknown_promotion(value, e)
         value = _promoted(value, e.precision)
     number = _as_number(value)
     return int(number) if isinstance(number, bool) and e.type is not Type.CONDITION else number
 
 
+def _has_numpy_integer(value: object) -> bool:
+    if isinstance(value, Expr):
+        return _core.has_numpy_integer(value)
+    return getattr(getattr(value, "dtype", None), "kind", None) in ("i", "u")
+
+
+def _may_pick(value: object, precision: Precision) -> bool:
+    """Whether a double may be of another precision at some sizes, as `max(n, 0.7)` is an int."""
+    return (
+        isinstance(value, Expr)
+        and value.precision is Precision.DOUBLE
+        and any(
+            pick.precision is Precision.DOUBLE and operand.precision is precision
+            for kind in (Kind.MIN, Kind.MAX, Kind.SELECT)
+            for pick in value.find(kind)
+            for operand in pick.operands[-2:]
+        )
+    )
+
+
+def _may_be_single(value: object) -> bool:
+    if isinstance(value, Expr):
+        return value.precision is Precision.SINGLE or _may_pick(value, Precision.SINGLE)
+    return str(getattr(value, "dtype", "")) == "float32"
+
+
+def _unknown_promotion(integer: object, single: object) -> Exception:
+    return make_error(
+        Code.TYPE,
+        f"`{integer}` has one of NumPy's integers in it, which may make a double of `{single}`: "
+        "use Python's int to compute in singles, or numpy.float64 for doubles",
+    )
+
+
+def as_in_python(result: _Result, *operands: object) -> _Result:
+    """The result of an operator, unless Python could compute it in another precision."""
+    if not isinstance(result, Expr) or all(map(_core.is_plain, operands)):
+        return result
+    if integers := [x for x in operands if _has_numpy_integer(x)]:
+        if singles := [x for x in operands if _may_be_single(x)]:
+            raise _unknown_promotion(integers[0], singles[0])
+        if result.type is not Type.CONDITION:
+            _core.note_numpy_integer(result)
+    if any(map(_is_fraction, operands)):
+        for x in operands:
+            if _may_pick(x, Precision.EXACT):
+                raise make_error(
+                    Code.TYPE,
+                    f"`{x}` may be an int or a float, so a fraction beside it may stay exact or "
+                    "round: make its floats Fractions, or round the fraction with dimexpr.float64",
+                )
+    return result
+
+
+def _checked(result: Expr, e: Expr, other: object, number: object) -> Expr:
+    """`as_in_python` for `_beside(e, other)`, which is promoted already if `e` is a float."""
+    if _core.is_plain(e) and _core.is_plain(other):
+        return result
+    return as_in_python(result, e, other if e.precision is Precision.EXACT else number)
+
+
 def _binary(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
     def method(self: Expr, other: Number) -> Expr:
         number = other if type(other) is int or type(other) is Expr else _beside(self, other)
-        return NotImplemented if number is None else build(self, number)
+        return (
+            NotImplemented if number is None else _checked(build(self, number), self, other, number)
+        )
 
     return method
 
@@ -358,7 +430,9 @@ def _binary(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]
 def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Expr]:
     def method(self: Expr, other: Number) -> Expr:
         number = other if type(other) is int else _beside(self, other)
-        return NotImplemented if number is None else build(number, self)
+        return (
+            NotImplemented if number is None else _checked(build(number, self), self, other, number)
+        )
 
     return method
 
@@ -472,7 +546,7 @@ class Expr(Node):
             return self._truth((mine == theirs) == (build is _eq))
         if self.is_same(other):
             return self._truth(build is _eq)
-        return build(self, other)
+        return _checked(build(self, other), self, given, other)
 
     def _truth(self, value: bool) -> Expr:
         return cast(Expr, _core.copy(self.scope, value))
@@ -487,19 +561,19 @@ class Expr(Node):
         return self // other, self % other
 
     def __rdivmod__(self, other: Number) -> tuple[Expr, Expr]:
-        return _core.floordiv(other, self), _core.mod(other, self)
+        return cast(Any, other) // self, cast(Any, other) % self
 
     def __pos__(self) -> Expr:
         return self
 
     def __neg__(self) -> Expr:
-        return _core.neg(self)
+        return as_in_python(_core.neg(self), self)
 
     def __abs__(self) -> Expr:
-        return _core.abs(self)
+        return as_in_python(_core.abs(self), self)
 
     def __invert__(self) -> Expr:
-        return _core.invert(self)
+        return as_in_python(_core.invert(self), self)
 
     def __floor__(self) -> Expr:
         return _core.floor(self)

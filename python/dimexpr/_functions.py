@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _core
 from ._errors import Code, make_error
-from ._expr import Expr, Kind, Number, Shape, refuse_fraction_beside_float
+from ._expr import Expr, Kind, Number, Shape, as_in_python, refuse_fraction_beside_float
 
 _EXTREMES = {"min": (_core.min, _core.list_min), "max": (_core.max, _core.list_max)}
 
@@ -25,7 +25,7 @@ def _extreme(name: str, operands: tuple[Any, ...], default: Number | None) -> An
         extreme = items[0]
         for item in items[1:]:
             refuse_fraction_beside_float(extreme, item)
-            extreme = of_two(extreme, item)
+            extreme = as_in_python(of_two(extreme, item), extreme, item)
         return extreme
     if default is None:
         raise make_error(Code.ARGUMENT, refusal)
@@ -46,14 +46,16 @@ def sum(values: Iterable[Number], /) -> Any:
     """Like the built-in, but a shape's rank need not be known."""
     if isinstance(values, Shape):
         return _core.list_sum(values)
-    return _core.fold(Kind.ADD, 0, tuple(values))
+    terms = tuple(values)
+    return as_in_python(_core.fold(Kind.ADD, 0, terms), *terms)
 
 
 def prod(values: Iterable[Number], /) -> Any:
     """Like `math.prod`, but a shape's rank need not be known."""
     if isinstance(values, Shape):
         return _core.list_product(values)
-    return _core.fold(Kind.MUL, 1, tuple(values))
+    factors = tuple(values)
+    return as_in_python(_core.fold(Kind.MUL, 1, factors), *factors)
 
 
 def ceildiv(a: Number, b: Number, /) -> Any:
@@ -74,7 +76,7 @@ def align(a: Number, multiple: Number, /) -> Any:
 def where(condition: Expr | bool, a: Number, b: Number, /) -> Any:
     """`a if condition else b`, without deciding the condition."""
     refuse_fraction_beside_float(a, b)
-    return _core.select(condition, a, b)
+    return as_in_python(_core.select(condition, a, b), a, b)
 
 
 def gcd(*integers: Number) -> Any:

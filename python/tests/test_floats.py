@@ -2,6 +2,7 @@
 and dimexpr must give that answer, or refuse a huge integer. DX_TEST_EXPRESSIONS sets how many."""
 
 import math
+import operator
 import os
 import pickle
 import random
@@ -190,3 +191,68 @@ def test_a_fraction_that_python_keeps_exact_is_not_rounded(formula):
 def test_a_fraction_compares_with_a_plain_float():
     is_above = dimexpr.parse("n") / Fraction(2**60) > 0.5
     assert is_above.evaluate(n=2**59 + 1) and not is_above.evaluate(n=2**59)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda n: np.int64(2) * n,
+        lambda n: n + (n - np.uint32(2)) // 2 * 3,
+        lambda n: abs(-(np.int64(2) * n)) / 3 * 0.5,
+        lambda n: divmod(np.int64(200), n)[0],
+        lambda n: dimexpr.max(n, np.int64(2)),
+        lambda n: dimexpr.where(n > 1, n * np.int32(2), n),
+        lambda n: dimexpr.prod([np.int64(2), n]),
+    ],
+)
+def test_what_has_a_numpy_integer_in_it_meets_no_single(formula):
+    n = dimexpr.parse("n")
+    e = formula(n)
+    for single in (np.float32(0.7), dimexpr.float32(n), dimexpr.max(0.7, dimexpr.float32(n))):
+        for meet in (operator.mul, operator.lt, operator.eq, dimexpr.min):
+            for operands in ((e, single), (single, e)):
+                with pytest.raises(TypeError, match="one of NumPy's integers"):
+                    meet(*operands)
+
+
+def test_a_numpy_integer_leaves_other_expressions_alone():
+    def formulas(n):
+        twice = np.int64(2) * n
+        return twice * 0.7, 2 * n * np.float32(0.7), math.floor(twice / 1) * np.float32(0.7)
+
+    found = [math.floor(e).evaluate(n=45) for e in formulas(dimexpr.parse("n"))]
+    assert found == [math.floor(x) for x in formulas(45)] == [62, 63, 63]
+
+
+def test_a_float_that_may_be_an_int_meets_no_fraction():
+    n = dimexpr.parse("n")
+    for e in (dimexpr.max(n, 0.7), dimexpr.where(n > 1, n, 2.0) + 1):
+        for fraction in (Fraction(1, 49), n * Fraction(1, 49)):
+            for meet in (operator.mul, operator.add, operator.truediv, operator.floordiv):
+                for operands in ((e, fraction), (fraction, e)):
+                    with pytest.raises(TypeError, match="may be an int or a float"):
+                        meet(*operands)
+    rounded = math.floor(dimexpr.max(n * 1.0, 0.7) * Fraction(1, 49))
+    assert rounded.evaluate(n=49) == math.floor(49.0 * Fraction(1, 49)) == 0
+
+
+@pytest.mark.parametrize("rewrite", [dimexpr.Scope.simplify, dimexpr.Scope.lower])
+def test_an_exact_form_keeps_its_limit(rewrite):
+    scope = dimexpr.Scope()
+    m, n = scope.symbol("m"), scope.symbol("n")
+    exact = rewrite(scope, math.floor(n * 1.5))
+    scope.add_output("y", m + exact)
+    program = scope.compile()
+    assert [port.name for port in program.parameters] == ["m", "n"]
+    assert exact.evaluate(n=3) == 4
+    for run in (lambda: exact.evaluate(n=2**53 + 1), lambda: program(m=0, n=2**53 + 1)):
+        with pytest.raises(OverflowError):
+            run()
+
+
+def test_a_kept_limit_asks_nothing_more_of_a_scope():
+    scope = dimexpr.Scope("input x\nparam m\noutput y = m + x.rank")
+    before = repr(scope.prove("m > 3"))
+    scope.simplify("floor(n * 1.5) + floor(x.d3 * 1.5)")
+    assert repr(scope.prove("m > 3")) == before
+    assert scope.compile()((2,), m=1) == {"y": 2}

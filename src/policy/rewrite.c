@@ -6,14 +6,17 @@
 #include "scope/lower.h"
 #include "simplifier/float_spelling.h"
 
-/* A host that wants the scope to keep nothing asks inside an extension. */
+/* A host that wants the scope to keep nothing asks inside an extension. It keeps the answer to a
+ * question, though, and an exact form is right only within the limits of its floats. */
 static bool admit_for_host(dx_scope *scope, dx_id node)
 {
     if (scope->extensions.count == 0)
         return dx_admit(scope, node);
-    return scope->extensions.items[scope->extensions.count - 1].is_question
-               ? dx_admit_for_question(scope, node)
-               : dx_admit_for_now(scope, node);
+    dx_mark *extension = &scope->extensions.items[scope->extensions.count - 1];
+    if (!extension->is_question)
+        return dx_admit_for_now(scope, node);
+    extension->keeps_float_limits = true;
+    return dx_admit_for_question(scope, node);
 }
 
 dx_expr dx_simplify(dx_scope *scope, dx_expr e)

@@ -1,5 +1,6 @@
 #include "prover/witness.h"
 
+#include "expr/walk.h"
 #include "scope/lower.h"
 #include "scope/lower_lists.h"
 
@@ -96,6 +97,20 @@ static void find_whole_inputs(dx_witness *witness)
     }
 }
 
+/* A limit may outlast the question that met its symbols, and then says nothing of a point. */
+static bool has_met_symbols_in(dx_scope *scope, dx_arena *arena, dx_id root)
+{
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(scope->cx, arena, &seen);
+
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        if (dx_node_kind(scope->cx, id) == DX_KIND_SYMBOL && !dx_find_record(scope, id))
+            return false;
+        dx_map_set(arena, &seen, id, 1);
+    }
+    return true;
+}
+
 void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_id lowered_question)
 {
     *witness = (dx_witness){.scope = scope, .tape = {.cx = scope->cx, .arena = arena}};
@@ -109,6 +124,8 @@ void dx_witness_open(dx_witness *witness, dx_scope *scope, dx_arena *arena, dx_i
      */
     for (uint32_t i = 0; i < scope->float_limits.count; i++) {
         dx_id limit = dx_lower_limit(scope, scope->float_limits.items[i].node);
+        if (!has_met_symbols_in(scope, arena, limit))
+            continue;
         uint32_t step = dx_add_to_tape(&witness->tape, limit);
         (void)DX_PUSH(arena, &witness->checks, step);
     }

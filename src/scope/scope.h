@@ -135,7 +135,8 @@ typedef struct dx_mark {
     uint64_t version;
     int64_t excess_steps;
     dx_arena texts;
-    bool is_question; /* of an extension: see dx_push_question */
+    bool is_question;        /* of an extension: see dx_push_question */
+    bool keeps_float_limits; /* of one that gave the host another form of an expression */
 } dx_mark;
 
 struct dx_scope {

@@ -1,4 +1,5 @@
 /* Changing a scope through its undo log, and keeping its caches true as it changes. */
+#include "expr/walk.h"
 #include "scope/lower.h"
 
 static dx_mark mark_of(const dx_scope *scope)
@@ -266,6 +267,38 @@ static bool has_gained_nothing(const dx_scope *scope, dx_mark mark)
            scope->outputs.count == mark.outputs && scope->places.count == mark.places;
 }
 
+/* Whether the scope has the rank of each input and tensor in a node, so that it may read any axis.
+ */
+static bool knows_ranks_in(dx_scope *scope, dx_id root)
+{
+    dx_arena arena = dx_arena_on(&scope->cx->memory);
+    dx_map seen = {0};
+    dx_walk walk = dx_walk_on(scope->cx, &arena, &seen);
+    bool knows = true;
+
+    walk.only = DX_HAS_INPUT;
+    for (dx_id id = dx_walk_from(&walk, root); id && knows; id = dx_walk_next(&walk)) {
+        const dx_record *record = dx_find_record(scope, dx_mapped_shape(scope, id));
+        knows = !dx_is_input_or_tensor(scope->cx, id) || (record && record->shape);
+        dx_map_set(&arena, &seen, id, 1);
+    }
+    dx_arena_free(&arena);
+    return knows;
+}
+
+/* Puts back the limits, up to `end`, that a rollback has just taken. */
+static void restore_float_limits(dx_scope *scope, uint32_t end)
+{
+    for (uint32_t i = scope->float_limits.count; i < end; i++) {
+        dx_place limit = scope->float_limits.items[i];
+        if (knows_ranks_in(scope, limit.node) &&
+            dx_scope_set(scope, &scope->is_float_limit, limit.node, true)) {
+            scope->float_limits.items[scope->float_limits.count++] = limit;
+            dx_new_version(scope);
+        }
+    }
+}
+
 dx_status dx_pop(dx_scope *scope)
 {
     if (!dx_scope_is_current(scope))
@@ -280,6 +313,9 @@ dx_status dx_pop(dx_scope *scope)
     for (uint32_t i = mark.records; i < scope->records.count; i++)
         if (scope->records.items[i].is_data_size)
             dx_map_set(&scope->arena, &scope->is_popped, scope->records.items[i].node, true);
+    uint32_t float_limits = scope->float_limits.count;
     dx_scope_rollback(scope, mark);
+    if (mark.keeps_float_limits)
+        restore_float_limits(scope, float_limits);
     return DX_OK;
 }
