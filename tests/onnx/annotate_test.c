@@ -23,6 +23,11 @@ static const struct {
     {"in x: f32[p], m: f32[`p + 1`]; y = Pad(x, [0, 1]); z = Neg(m)", NULL,
      "y['(p + 1)'] z['p + 1']"},
 
+    /* A -1 would be 1 if both axes were empty, but the product could not run then. */
+    {"in x: f32[n, c, 4]; t = Reshape(x, Concat(Shape(x, end=1), [-1, 4], axis=0), allowzero=1);"
+     "y = MatMul(Transpose(x, perm=[0, 2, 1]), t)",
+     NULL, "t['n','c',4]"},
+
     /* An output. */
     {"in x: f32[n, 2]; y = Tile(x, [2, 1]); out y: f32[n, 5]", NULL, "y['n * 2',2]"},
     {"in x: f32[n, 2]; y = Neg(x); out y: f32[unk__1, dynamic, 1]", NULL, "y['n',2]"},
@@ -59,6 +64,7 @@ static const struct {
      NULL, "t['1','1','n'] y- z- w[1,1,'n']"},
     {"in x: f32[n, 2]; t = Neg(x); y = Loop(Size(x), true, body={in i, c; a = Neg(t); out c, a})",
      NULL, "t- y-"},
+    {"in x: f32[1]; t = Squeeze(x); y = ReduceSum(t, [-1])", NULL, "t- y-"},
     {"function F(a) { b = NonZero(a); out b }; in x: f32[]; y = my.F(x)", NULL, "y-"},
 };
 

@@ -29,9 +29,10 @@ typedef struct dxo_request {
 /* In a subgraph or a function, a value is what the last visit found, under its premises. */
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
-    /* These two go by the id of a node of the main graph, and cover all that is inside it. */
-    bool *is_disputed;     /* its sizes are ONNX Runtime's, and not the specification's */
-    bool *has_dead_branch; /* a subgraph never runs, or cannot */
+    /* These three go by the id of a node of the main graph, and cover all that is inside it. */
+    bool *is_disputed;        /* its sizes are ONNX Runtime's, and not the specification's */
+    bool *has_disputed_ranks; /* the specification refuses those of its inputs */
+    bool *has_dead_branch;    /* a subgraph never runs, or cannot */
     dxo_table size_names;
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;

@@ -100,6 +100,7 @@ static void infer_graph(void *argument)
     *engine->results =
         (dxo_results){.values = DXO_NEW(call->arena, const dxo_value *, model->variable_count),
                       .is_disputed = DXO_NEW(call->arena, bool, model->node_count),
+                      .has_disputed_ranks = DXO_NEW(call->arena, bool, model->node_count),
                       .has_dead_branch = DXO_NEW(call->arena, bool, model->node_count)};
     engine->said = engine->finished = engine->axis_sizes = call->reasoning->symbol_names =
         (dxo_table){0};

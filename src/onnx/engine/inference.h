@@ -28,11 +28,12 @@ typedef struct dxo_engine {
     bool *is_free_of_data; /* by the variable's id: its elements follow from sizes and constants */
     const dxo_node *outermost; /* the node of the main graph that is being inferred */
     size_t visits;
-    bool is_surveying;    /* this pass only finds which integer inputs are parameters */
-    dxo_table parameters; /* from the name of one to its input's facts */
-    dxo_table axis_sizes; /* from a name in the file to the axes that it stands for */
-    dxo_table said;       /* the warnings, and the subjects that are unchecked */
-    dxo_table finished;   /* the subgraphs that have run to their end */
+    bool is_looking_ahead; /* what is found now is not kept: see dxo_rule_out */
+    bool is_surveying;     /* this pass only finds which integer inputs are parameters */
+    dxo_table parameters;  /* from the name of one to its input's facts */
+    dxo_table axis_sizes;  /* from a name in the file to the axes that it stands for */
+    dxo_table said;        /* the warnings, and the subjects that are unchecked */
+    dxo_table finished;    /* the subgraphs that have run to their end */
 } dxo_engine;
 
 /* Infers each node of a graph whose inputs have their values. `function` is as in dxo_call. */

@@ -129,8 +129,15 @@ dxo_value *dxo_give_shape(dxo_call *call, size_t index, dx_expr shape); /* see d
  * again in each case. So a rule can branch on a size as if it were a number. */
 bool dxo_decide(dxo_call *call, dx_expr condition);
 
+/* Whether a corner never occurs, because this node or one soon after it could not run there. The
+ * opposite is then required at once, so that no size need carry a choice for it. */
+bool dxo_rule_out(dxo_call *call, dx_expr corner);
+
 /* The rule gives ONNX Runtime's sizes, where the specification has others. */
 void dxo_dispute(dxo_call *call);
+
+/* The same where ONNX Runtime would not load the node if it knew the ranks of its inputs. */
+void dxo_dispute_ranks(dxo_call *call);
 
 /* Whether a count must do without any input's elements, which this pass only tries out. */
 bool dxo_is_surveying(const dxo_call *call);

@@ -4,7 +4,7 @@
 #include "onnx/engine/inference.h"
 #include "onnx/engine/signatures.h"
 
-enum { VISITS_FOR_EACH_NODE = 16 };
+enum { VISITS_FOR_EACH_NODE = 16, MOST_NODES_AHEAD = 64 };
 
 /* Says whether it is the first time. */
 static bool say_once(dxo_call *call, dx_text text)
@@ -24,14 +24,23 @@ void dxo_warn(dxo_call *call, dx_text warning)
 
 void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason)
 {
-    if (say_once(call, subject))
+    if (!call->engine->is_looking_ahead && say_once(call, subject))
         DXO_PUSH(call->arena, &call->engine->results->unchecked,
                  (dx_onnx_omission){subject, dx_string(reason)});
 }
 
 void dxo_dispute(dxo_call *call)
 {
-    call->engine->results->is_disputed[call->engine->outermost->id] = true;
+    call->engine->results->is_disputed[call->engine->outermost->id] |=
+        !call->engine->is_looking_ahead;
+}
+
+void dxo_dispute_ranks(dxo_call *call)
+{
+    dxo_engine *engine = call->engine;
+
+    dxo_dispute(call);
+    engine->results->has_disputed_ranks[engine->outermost->id] |= !engine->is_looking_ahead;
 }
 
 dx_text dxo_operator_name(dxo_arena *arena, const dxo_operator *op)
@@ -237,6 +246,65 @@ static void record_outputs(dxo_engine *engine, const dxo_node *node, const dxo_v
     engine->results->has_dead_branch[engine->outermost->id] |= has_dead_branch;
 }
 
+/* Infers the node at a place in the graph of `sibling`. */
+static void run_node(const dxo_call *sibling, size_t place)
+{
+    const dxo_node *node = sibling->graph->nodes.items[place];
+    const dxo_value **values =
+        DXO_NEW(sibling->arena, const dxo_value *, node->input_count + node->output_count);
+
+    dxo_infer_node(&(dxo_call){.arena = sibling->arena,
+                               .cx = sibling->cx,
+                               .scope = sibling->scope,
+                               .reasoning = sibling->reasoning,
+                               .engine = sibling->engine,
+                               .node = node,
+                               .graph = sibling->graph,
+                               .place = place,
+                               .function = sibling->function,
+                               .opset = sibling->graph->opset,
+                               .depth = sibling->depth,
+                               .inputs = values,
+                               .outputs = values + node->input_count,
+                               .input_count = node->input_count,
+                               .output_count = node->output_count});
+    record_outputs(sibling->engine, node, values + node->input_count);
+}
+
+/* It stops before a subgraph, a function or a host's rule, whose work has no such bound. The call
+ * is left with the last node that was tried. */
+static void run_ahead(void *argument)
+{
+    dxo_call *call = argument;
+
+    for (size_t i = call->place; i < call->graph->nodes.count && i < call->place + MOST_NODES_AHEAD;
+         i++) {
+        call->node = call->graph->nodes.items[i];
+        if (call->node->has_subgraphs || !method_of(call, call->node->op)->row)
+            return;
+        run_node(call, i);
+    }
+}
+
+bool dxo_rule_out(dxo_call *call, dx_expr corner)
+{
+    dxo_call ahead = *call;
+    size_t data_size_count = call->reasoning->data_size_count;
+
+    if (dxo_proves(call, dxo_not(call, corner)))
+        return true;
+    if (call->engine->is_looking_ahead || !dx_is_valid(corner))
+        return false;
+    call->engine->is_looking_ahead = true;
+
+    bool can_run = dxo_suppose(&ahead, corner, run_ahead, &ahead) != NULL;
+
+    call->engine->is_looking_ahead = false;
+    call->reasoning->data_size_count = data_size_count;
+    ahead.origin = (dx_text){0};
+    return !can_run && dxo_try_to_require(&ahead, dxo_not(call, corner));
+}
+
 void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *function)
 {
     dxo_engine *engine = call->engine;
@@ -257,25 +325,14 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
                     : dxo_stored_value(call, variable->initializer);
         engine->is_free_of_data[variable->id] = true;
     }
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const dxo_node *node = graph->nodes.items[i];
-        const dxo_value **values =
-            DXO_NEW(call->arena, const dxo_value *, node->input_count + node->output_count);
 
-        engine->outermost = call->node ? engine->outermost : node;
-        dxo_infer_node(&(dxo_call){.arena = call->arena,
-                                   .cx = call->cx,
-                                   .scope = call->scope,
-                                   .reasoning = call->reasoning,
-                                   .engine = engine,
-                                   .node = node,
-                                   .function = function,
-                                   .opset = graph->opset,
-                                   .depth = call->depth + 1,
-                                   .inputs = values,
-                                   .outputs = values + node->input_count,
-                                   .input_count = node->input_count,
-                                   .output_count = node->output_count});
-        record_outputs(engine, node, values + node->input_count);
+    dxo_call inside = *call;
+
+    inside.graph = graph;
+    inside.function = function;
+    inside.depth++;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        engine->outermost = call->node ? engine->outermost : graph->nodes.items[i];
+        run_node(&inside, i);
     }
 }

@@ -106,7 +106,8 @@ static dxo_detail detail_before(const hazard_search *job, const dxo_node *node)
 {
     bool is_disputed = job->results->is_disputed[node->id];
 
-    if (is_disputed && (node->has_subgraphs || node->op->function))
+    if (job->results->has_disputed_ranks[node->id] ||
+        (is_disputed && (node->has_subgraphs || node->op->function)))
         return DXO_DECLARED_SHAPE;
     if (!job->results->has_dead_branch[node->id] || every_branch_fits(job, node, true))
         return is_disputed ? DXO_NUMBERS_AS_NAMES : DXO_WHOLE_SHAPE;

@@ -42,8 +42,14 @@ void dxo_reduction(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
     dxo_list named = dxo_integers_or_attribute(call, 1, "axes");
-    dx_dims axes = dxo_axis_set(call, named, x);
 
+    /* ONNX Runtime reduces a scalar over any axes, as after a Squeeze that left none. */
+    if (x->has_rank && x->sizes.count == 0 && named.count > 0) {
+        dxo_dispute_ranks(call);
+        named = DXO_SCALAR;
+    }
+
+    dx_dims axes = dxo_axis_set(call, named, x);
     if (named.count == 0 && !dxo_int(call, "noop_with_empty_axes", 0)) {
         if (!x->has_rank && !dxo_int(call, "keepdims", 1)) {
             dxo_give(call, 0, DXO_SCALAR);

@@ -69,11 +69,14 @@ static dx_expr hole_size(dxo_call *call, const dxo_value *x, dxo_list others, dx
     dx_expr divisor = nonzero_product(call, others), count = dxo_product(call, source);
     dx_expr fits = dxo_not(call, takes_zero ? dxo_is_empty(call, others) : has_zero);
 
-    if (takes_zero) {
+    if (takes_zero)
         fits = dxo_or(call, fits, is_empty);
+    if (takes_zero && !dxo_rule_out(call, dxo_and(call, has_zero, dxo_is_empty(call, source))))
         count = dxo_select(call, has_zero, nonzero_product(call, source), count);
-    }
-    dxo_require(call, dxo_or(call, has_none, fits), "a -1 stands beside a size of 0");
+    if (!dx_is_same(has_none, has_zero))
+        dxo_require(call, dxo_or(call, has_none, fits), "a -1 stands beside a size of 0");
+    if (dxo_is(call, divisor, 1))
+        return count;
     dxo_require(call, dxo_or(call, has_none, dxo_equals(call, dxo_mod(call, count, divisor), 0)),
                 "the elements do not divide by the sizes beside the -1");
     return dxo_floordiv(call, count, divisor);
@@ -148,7 +151,7 @@ static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
     for (size_t i = 0; i < target.count; i++) {
         if (i == hole)
             continue;
-        if (dx_is_valid(sizes[i]))
+        if (dx_is_valid(sizes[i]) && place_of(x->sizes, sizes[i]) == x->sizes.count)
             dxo_require(call, dxo_at_least(call, sizes[i], hole == SIZE_MAX ? -1 : 0),
                         "the target has a negative size besides its one -1");
         if (!allows_zero && dx_is_valid(sizes[i]))

@@ -217,6 +217,41 @@ static bool has_no_elements(dxo_call *call, const dxo_value *value)
     return false;
 }
 
+/* Whether two tensors of one rank have different constants on an axis other than `along`. */
+static bool plainly_differ(dxo_call *call, dxo_list a, dxo_list b, size_t along)
+{
+    for (size_t i = 0; i < a.count && a.count == b.count; i++)
+        if (i != along && !dx_is_same(a.at[i], b.at[i]) &&
+            dxo_is(call, dxo_eq(call, a.at[i], b.at[i]), false))
+            return true;
+    return false;
+}
+
+/*
+ * ONNX Runtime passes over an input with nothing on the axis, whatever its other sizes. That is
+ * asked of an open size only if the parts plainly differ, or every join would be a choice.
+ */
+static bool is_passed_over(dxo_call *call, const dxo_value *part, size_t rank, size_t along,
+                           bool parts_differ)
+{
+    if (part->sizes.count != rank)
+        return !part->has_rank || has_no_elements(call, part);
+    return parts_differ ? dxo_decide(call, dxo_equals(call, part->sizes.at[along], 0))
+                        : dxo_is(call, part->sizes.at[along], 0);
+}
+
+/* If no input has elements, the first gives the other sizes even though it was passed over. */
+static dx_expr as_first_if_empty(dxo_call *call, dx_expr shape, dxo_list first, size_t along)
+{
+    dxo_list joined = dxo_unpack(call, shape);
+    dx_expr *sizes = dxo_copy(call, joined);
+
+    for (size_t i = 0; i < joined.count && first.count == joined.count; i++)
+        if (i != along)
+            sizes[i] = dxo_select(call, dxo_is_empty(call, joined), first.at[i], sizes[i]);
+    return dxo_tensor(call, 0, (dxo_list){sizes, joined.count})->shape;
+}
+
 dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t count,
                            int64_t axis)
 {
@@ -241,20 +276,26 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
 
     size_t along = dxo_axis(call, axis, first->sizes.count);
     dx_expr shape = DXO_NOT_KNOWN;
+    bool parts_differ = false, lacks_first = false;
 
+    for (size_t i = 0; i < count; i++)
+        parts_differ |= plainly_differ(call, first->sizes, parts[i]->sizes, along);
+    if (parts_differ)
+        dxo_dispute(call);
     for (size_t i = 0; i < count; i++) {
-        /* ONNX Runtime passes over an empty input, whatever its other sizes. */
-        if (!parts[i]->has_rank ||
-            (has_no_elements(call, parts[i]) && !has_no_elements(call, first) &&
-             (parts[i]->sizes.count != first->sizes.count ||
-              dxo_is(call, parts[i]->sizes.at[along], 0))))
+        if (is_passed_over(call, parts[i], first->sizes.count, along, parts_differ)) {
+            lacks_first |= i == 0;
             continue;
+        }
         if (dx_is_valid(shape))
             shape = dxo_derive(call, joined_shape, shape,
                                dx_dim(call->cx, parts[i]->shape, (int64_t)along));
         else
             shape = parts[i]->shape;
     }
+    if (lacks_first)
+        shape = as_first_if_empty(call, dx_is_valid(shape) ? shape : first->shape, parts[0]->sizes,
+                                  along);
     if (!is_complete)
         return dxo_give(call, 0, dxo_replace(call, dxo_unpack(call, shape), along, DXO_NOT_KNOWN));
 
@@ -326,13 +367,22 @@ void dxo_pad(dxo_call *call)
                                                          : dxo_counted_integers(call, 1, 2 * count);
     bool copies = dxo_optional_attribute(call, "mode") && !dxo_text_is(call, "mode", "constant");
     dx_expr *sizes = dxo_copy(call, x);
+    /* Nothing is copied then. To allow for a batch that only may be empty would weaken every rule.
+     */
+    bool is_empty =
+        copies && !dxo_text_is(call, "mode", "wrap") && dxo_proves(call, dxo_is_empty(call, x));
 
     for (size_t i = 0; i < count; i++) {
         dx_expr before = pads.at[i], after = pads.at[count + i];
 
-        if (copies)
-            require_source_of_padding(call, x.at[axes[i]], before, after);
         sizes[axes[i]] = dxo_add(call, x.at[axes[i]], dxo_add(call, before, after));
+        if (copies && is_empty)
+            dxo_require(call,
+                        dxo_or(call, dxo_at_least(call, x.at[axes[i]], 1),
+                               dxo_equals(call, sizes[axes[i]], 0)),
+                        "an empty axis cannot be padded in this mode");
+        else if (copies)
+            require_source_of_padding(call, x.at[axes[i]], before, after);
     }
 
     dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});

@@ -50,6 +50,8 @@ struct dx_onnx_node {
     dxo_reasoning *reasoning;
     struct dxo_engine *engine;
     const dxo_node *node;
+    const dxo_graph *graph; /* in which it is node `place` */
+    size_t place;
     const struct dxo_row *row;           /* of its operator, if a table has one */
     const dxo_call *function;            /* the call of the function that the node is in, or NULL */
     int64_t opset;                       /* of ONNX's own domain */

@@ -3,6 +3,8 @@
 #include "base/arithmetic.h"
 #include "onnx/values/tensor_value.h"
 
+enum { DEEPEST_SIZE = 3 };
+
 typedef struct dxo_memo {
     dxo_question question;
     dx_expr a, b, answer;
@@ -243,6 +245,22 @@ dx_expr dxo_along(dxo_call *call, dxo_axes_function *function, dx_expr shape, dx
     return result ? *result : DXO_NOT_KNOWN;
 }
 
+/* Sums, products and choices of sizes are not negative. Asking the scope would read its facts. */
+static bool is_made_of_sizes(dxo_call *call, dx_expr e, int depth)
+{
+    dx_kind kind = dx_kind_of(call->cx, e);
+    size_t first = kind == DX_KIND_SELECT;
+    int64_t constant;
+
+    if (dx_get_constant(call->cx, e, &constant))
+        return constant >= 0;
+    if (dx_is_valid(*RECALL(call, dxo_size, e)))
+        return true;
+    return depth > 0 && (kind == DX_KIND_ADD || kind == DX_KIND_MUL || kind == DX_KIND_SELECT) &&
+           is_made_of_sizes(call, dx_operand(call->cx, e, first), depth - 1) &&
+           is_made_of_sizes(call, dx_operand(call->cx, e, first + 1), depth - 1);
+}
+
 dx_expr dxo_size(dxo_call *call, dx_expr e)
 {
     int64_t constant;
@@ -259,7 +277,8 @@ dx_expr dxo_size(dxo_call *call, dx_expr e)
     if (!dx_is_valid(*size)) {
         dx_expr simplified = dxo_simplify(call, e);
 
-        dxo_require(call, dxo_at_least(call, simplified, 0), "a size would be negative");
+        if (!is_made_of_sizes(call, simplified, DEEPEST_SIZE))
+            dxo_require(call, dxo_at_least(call, simplified, 0), "a size would be negative");
         *size = *RECALL(call, dxo_size, simplified) = simplified;
     }
     return *size;
