@@ -12,7 +12,7 @@ import torch
 from .._errors import Error
 from .._expr import Expr, Type
 from .._scope import Scope, Truth
-from ._ledger import within
+from ._guards import within
 from ._sympy import LeftToPyTorch, finite, read
 
 

@@ -94,7 +94,7 @@ def carrying_sizes() -> Iterator[None]:
         Node.is_enabled = False
         try:
             for ledger in list(_ledgers.values()):
-                ledger.hand_over()
+                ledger.guards.hand_over()
         finally:
             for field in fields:
                 delattr(ShapeEnv, field)
@@ -238,7 +238,7 @@ def _evaluate_on_data(stock: Stock, env: Any, theirs: Any, *args: Any, **kwargs:
         return stock(env, theirs, *args, **kwargs)
     except GuardOnDataDependentSymNode as error:
         value = _data_sizes.settle(env, theirs, error)
-    _ledger_of(env).check_ranges(env)
+    _ledger_of(env).guards.check_ranges(env)
     return value
 
 
@@ -250,7 +250,7 @@ def _after_handing_over(field: str) -> property:
 
     def read(env: Any) -> Any:
         if ledger := _ledgers.get(env):
-            ledger.hand_over()
+            ledger.guards.hand_over()
         return vars(env)[field]
 
     def write(env: Any, checks: Any) -> None:

@@ -14,7 +14,8 @@ from torch.fx.experimental.sym_node import SymNode, wrap_node
 from torch.fx.experimental.symbolic_shapes import TLS
 
 from . import _sympy
-from ._ledger import Ledger, is_deferring
+from ._guards import is_deferring
+from ._ledger import Ledger
 from ._sympy import Operation
 from ._terms import Term
 
@@ -168,7 +169,7 @@ class Node(SymNode):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy or a pickle is a stock node."""
-        self.ledger.hand_over()
+        self.ledger.guards.hand_over()
         return SymNode, (self.expr, self.shape_env, self.pytype, self._hint, self.constant)
 
     # Branches

@@ -109,6 +109,11 @@ def finite(end: Any) -> int | None:
     return int(end) if getattr(end, "is_Integer", False) and abs(end) < 2**63 else None
 
 
+def examples_of(env: Any) -> Any:
+    """Of the symbols that have one. PyTorch 2.10 has the shorter name."""
+    return env.backed_var_to_val if hasattr(env, "backed_var_to_val") else env.var_to_val
+
+
 def dim_name(symbol: Any, env: Any) -> str | None:
     """The name of the Dim that a symbol was made for. One that is no axis has it as its source."""
     sources = (source.name for source in env.var_to_sources.get(symbol, ()))

@@ -66,6 +66,13 @@ class Term:
         if self.value is not None:
             self.is_identity = self.is_known = self.is_settled = True
 
+    def claim(self) -> Expr:
+        """That a condition is as on the example."""
+        return self.spelling if self.hint else ~self.spelling
+
+    def outline_of_claim(self) -> Expr:
+        return self.outline.scope.simplify(self.outline if self.hint else ~self.outline)
+
 
 class Terms:
     """A trace repeats most of its operations many times, so each is done once."""
@@ -155,6 +162,9 @@ class Terms:
         own = _NOTHING._replace(operations=frozenset([MUL])) if has_product else _NOTHING
         hidden = [self._hidden[str(symbol)] for symbol in outline.symbols]
         return Contents(*(frozenset().union(*sets) for sets in zip(own, *hidden, strict=True)))
+
+    def is_polynomial(self, term: Term) -> bool:
+        return self.contents_of(term.outline).operations <= {MUL}
 
     def has_bare_size(self, outline: Expr) -> bool:
         """Whether an input's size occurs outside every division, minimum and maximum."""
@@ -256,7 +266,7 @@ class Terms:
         def repeat(part: Term) -> None:
             assert part.operation is not None
             # Many ways to write one polynomial are one term, and the first may be an odd one.
-            if type(part.hint) is int and self.contents_of(part.outline).operations <= {MUL}:
+            if type(part.hint) is int and self.is_polynomial(part):
                 part.written = self.to_sympy(part.spelling)
                 return
             nodes = (
