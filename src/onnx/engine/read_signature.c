@@ -1,3 +1,4 @@
+#include "base/utf8.h"
 #include "onnx/engine/signatures.h"
 
 typedef struct signature_reader {
@@ -23,9 +24,7 @@ static dx_text stripped(dx_text text, size_t start, size_t end)
 
 static bool is_name_letter(dx_text text, size_t index)
 {
-    int c = index < text.length ? text.data[index] : 0;
-
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return index < text.length && dx_is_word_byte(text.data[index]);
 }
 
 static bool is_plain_name(dx_text text)
@@ -34,7 +33,7 @@ static bool is_plain_name(dx_text text)
 
     while (is_name_letter(text, length))
         length++;
-    return length > 0 && length == text.length && text.data[0] > '9';
+    return length > 0 && length == text.length && !dx_is_digit(text.data[0]);
 }
 
 /* Takes what comes before a separator that stands outside brackets and quotes, or else all. Says

@@ -145,9 +145,8 @@ static dxo_attribute read_attribute(const graph_reader *reader, dxo_node *node, 
     if (node)
         node->has_subgraphs = true;
     if (source.data) {
-        attribute.graph = dxo_allocate(arena, sizeof *attribute.graph);
-        *attribute.graph =
-            (dxo_graph){node, reader->graph->imports, reader->graph->opset, .source = source};
+        attribute.graph = new_graph(arena, source, reader->graph->imports);
+        attribute.graph->owner = node;
         read_graph((graph_reader){
             {arena, node}, reader->model, attribute.graph, .depth = reader->depth + 1});
     }

@@ -32,9 +32,7 @@ void dxo_non_zero(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
     dx_expr count = count_not_zero(call, x);
-    dx_expr rank =
-        x->has_rank ? dxo_number(call, (int64_t)x->sizes.count) : dx_rank(call->cx, x->shape);
-    dx_expr most = x->has_rank ? dxo_product(call, x->sizes) : dx_numel(call->cx, x->shape);
+    dx_expr rank = dx_rank(call->cx, x->shape), most = dx_numel(call->cx, x->shape);
 
     /* For a scalar the specification has no row, and ONNX Runtime has one. */
     if (x->sizes.count == 0)

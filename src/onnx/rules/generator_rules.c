@@ -1,4 +1,5 @@
 /* Operators that make a tensor from attributes, from a shape or from a few numbers. */
+#include "base/slicing.h"
 #include "onnx/rules/rules.h"
 
 void dxo_constant(dxo_call *call)
@@ -41,31 +42,19 @@ void dxo_constant_of_shape(dxo_call *call)
         y->extremes = (dxo_extremes){*element, *element};
 }
 
-static size_t clamp_axis(int64_t axis, size_t rank)
-{
-    if (axis < 0)
-        return axis < -(int64_t)rank ? 0 : (size_t)(axis + (int64_t)rank);
-    return axis > (int64_t)rank ? rank : (size_t)axis;
-}
-
 void dxo_shape(dxo_call *call)
 {
     const dxo_value *x = dxo_input(call, 0);
+    dx_slicing axes = {dxo_int(call, "start", 0), dxo_int(call, "end", INT64_MAX), 1};
+    dx_indices taken = dx_indices_of(axes, (int64_t)x->sizes.count);
 
-    if (!x->has_rank) {
-        dx_expr part = dx_list_slice(call->cx, x->shape, dxo_int(call, "start", 0),
-                                     dxo_int(call, "end", INT64_MAX), 1);
-
-        dxo_give(call, 0, DXO_LIST(dx_rank(call->cx, part)));
-        return;
-    }
-
-    dxo_list sizes = dxo_sizes(call, 0);
-    size_t start = clamp_axis(dxo_int(call, "start", 0), sizes.count);
-    size_t end = clamp_axis(dxo_int(call, "end", INT64_MAX), sizes.count);
-
-    sizes = dxo_from(dxo_before(sizes, end), start < end ? start : end);
-    dxo_give(call, 0, DXO_LIST(dxo_number(call, (int64_t)sizes.count)))->elements = sizes.at;
+    if (x->has_rank)
+        dxo_give(call, 0, DXO_LIST(dxo_number(call, taken.count)))->elements =
+            dxo_from(x->sizes, (size_t)taken.first).at;
+    else
+        dxo_give(call, 0,
+                 DXO_LIST(dx_rank(call->cx,
+                                  dx_list_slice(call->cx, x->shape, axes.start, axes.stop, 1))));
 }
 
 void dxo_element_count(dxo_call *call)

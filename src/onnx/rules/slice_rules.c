@@ -1,4 +1,5 @@
 /* Operators that cut, join or pad along axes. */
+#include "base/slicing.h"
 #include "onnx/rules/rules.h"
 
 static void read_whole_axes(dxo_reading *readings, size_t rank)
@@ -62,14 +63,12 @@ static dxo_profile sliced_profile(dxo_call *call, dxo_profile whole, dx_expr siz
 static bool read_slice(dxo_call *call, dxo_reading *reading, dx_expr size, dx_expr start,
                        dx_expr step)
 {
-    int64_t extent, first, stride;
+    int64_t extent, first;
 
     if (!dx_get_constant(call->cx, size, &extent) || !dx_get_constant(call->cx, start, &first) ||
-        !dx_get_constant(call->cx, step, &stride))
+        !dx_get_constant(call->cx, step, &reading->step))
         return false;
-    first += first < 0 ? extent : 0;
-    reading->start = first < 0 ? 0 : first < extent ? first : extent - 1;
-    reading->step = stride;
+    reading->start = dx_lesser(dx_clamp_slice_end(first, extent, false), extent - 1);
     return true;
 }
 

@@ -5,9 +5,8 @@ enum { MOST_CHOICE_DEPTH = 8 };
 
 dxo_value *dxo_unknown(dxo_call *call, int32_t type)
 {
-    dxo_value *value = dxo_allocate(call->arena, sizeof *value);
+    dxo_value *value = DXO_NEW(call->arena, dxo_value, 1);
 
-    memset(value, 0, sizeof *value);
     value->type = type;
     return value;
 }
@@ -44,10 +43,7 @@ dxo_value *dxo_scalar(dxo_call *call, int32_t type, dx_expr element)
 
 dxo_value *dxo_clone(dxo_call *call, const dxo_value *value)
 {
-    dxo_value *clone = dxo_allocate(call->arena, sizeof *clone);
-
-    *clone = *value;
-    return clone;
+    return memcpy(dxo_allocate(call->arena, sizeof *value), value, sizeof *value);
 }
 
 dxo_value *dxo_shaped_like(dxo_call *call, int32_t type, const dxo_value *value)
