@@ -1,20 +1,9 @@
 /* Fourier transforms. A last axis of 1 is real, and one of 2 is complex. */
 #include "onnx/rules/rules.h"
 
-static dx_expr one_sided_bins(dxo_call *call, dx_expr length)
-{
-    return dxo_plus(call, dxo_floordiv(call, length, dxo_number(call, 2)), 1);
-}
-
-static void require_real_or_complex(dxo_call *call, dx_expr parts)
-{
-    dxo_require(call, dxo_or(call, dxo_equals(call, parts, 1), dxo_equals(call, parts, 2)),
-                "the last axis must have size 1 or 2");
-}
-
 void dxo_dft(dxo_call *call)
 {
-    dxo_list x = dxo_sizes_of_least_rank(call, 0, 2);
+    dxo_list x = dxo_sizes(call, 0);
     int64_t named = dxo_optional_input(call, 2)
                         ? dxo_constant_axes(call, DXO_LIST(dxo_integer(call, 2)), x.count).dims[0]
                         : dxo_int(call, "axis", call->opset < 20 ? 1 : -2);
@@ -23,7 +12,6 @@ void dxo_dft(dxo_call *call)
     bool gives_reals = is_one_sided && dxo_int(call, "inverse", 0);
     dx_expr length = x.at[axis];
 
-    require_real_or_complex(call, x.at[x.count - 1]);
     if (dxo_optional_input(call, 1))
         length = dxo_integer(call, 1);
     else if (gives_reals)
@@ -34,7 +22,8 @@ void dxo_dft(dxo_call *call)
                dxo_is_empty(
                    call, dxo_replace(call, x, axis, is_one_sided ? dxo_number(call, 1) : length))),
         "the signal is empty");
-    x = dxo_replace(call, x, axis,
-                    is_one_sided && !gives_reals ? one_sided_bins(call, length) : length);
+    if (is_one_sided && !gives_reals)
+        length = dxo_plus(call, dxo_floordiv(call, length, dxo_number(call, 2)), 1);
+    x = dxo_replace(call, x, axis, length);
     dxo_give(call, 0, dxo_replace(call, x, x.count - 1, dxo_number(call, gives_reals ? 1 : 2)));
 }

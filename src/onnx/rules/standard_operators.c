@@ -52,7 +52,7 @@ static const dxo_row standard_operators[] = {
     {"Cosh", .rule = dxo_same_shape},
     {"CumProd", .rule = dxo_cumulative, .kind = DX_KIND_MUL},
     {"CumSum", .rule = dxo_cumulative, .kind = DX_KIND_ADD},
-    {"DFT", .rule = dxo_dft},
+    {"DFT", .signature = "[..., ?, parts] -> _ given 1 <= parts <= 2", .rule = dxo_dft},
     {"DeformConv", .rule = dxo_deformable_convolution},
     {"DepthToSpace",
      .signature = "(blocksize) [n, c * blocksize**2, h, w] -> [n, c, h * blocksize, w * blocksize] "
