@@ -186,7 +186,6 @@ static parsed_signature *parse_parts(dxo_call *call, const dxo_signature *signat
         parsed->patterns[i] =
             parse_part(scope, text, lets.length, signature->patterns.items[i].sizes);
     for (size_t i = 0; i < signature->outputs.count; i++)
-
         parsed->outputs[i] =
             parse_part(scope, text, lets.length, signature->outputs.items[i].shape);
     for (size_t i = 0; i < signature->conditions.count; i++)

@@ -22,12 +22,6 @@ bool dxo_may_unroll(const dxo_call *call)
     return call->engine->visits <= DX_ONNX_MAX_VISITS / 16;
 }
 
-static void require_same_shape(dxo_call *call, const dxo_value *before, const dxo_value *after)
-{
-    dxo_require(call, dxo_simplify(call, dx_eq(call->cx, before->shape, after->shape)),
-                "a state changes its shape");
-}
-
 void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *const *states)
 {
     dxo_call *call = iteration->call;
@@ -48,7 +42,9 @@ void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *cons
     iteration->goes_on = iteration->is_loop ? dxo_condition_in(call, *iteration->outputs++)
                                             : dx_boolean(call->cx, true);
     for (size_t i = 0; i < iteration->state_count && iteration->keeps_shapes; i++) {
-        require_same_shape(call, states[i], iteration->outputs[i]);
+        dx_expr stays = dx_eq(call->cx, states[i]->shape, iteration->outputs[i]->shape);
+
+        dxo_require(call, dxo_simplify(call, stays), "a state changes its shape");
         if (!dx_is_same(states[i]->shape, iteration->outputs[i]->shape))
             iteration->outputs[i] = dxo_shaped_like(call, states[i]->type, states[i]);
     }

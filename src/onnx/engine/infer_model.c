@@ -2,16 +2,10 @@
 #include "onnx/engine/inference.h"
 #include "onnx/engine/signatures.h"
 
-/* A shape as the core has it; not known for a sequence or an unknown rank. */
-static dx_expr shape_of(const dxo_value *value)
-{
-    return value ? value->shape : DXO_NOT_KNOWN;
-}
-
 dx_onnx_tensor dxo_public_tensor(dx_text name, const dxo_value *value)
 {
     return (dx_onnx_tensor){.name = name,
-                            .shape = shape_of(value),
+                            .shape = value ? value->shape : DXO_NOT_KNOWN,
                             .element_type = value ? value->type : 0,
                             .is_sequence = value && value->kind == DXO_SEQUENCE};
 }
@@ -36,7 +30,8 @@ typedef struct declared_outputs {
 
 static void declare_output(dxo_call *call, declared_outputs *outputs, const dxo_variable *variable)
 {
-    dx_expr shape = shape_of(call->engine->results->values[variable->id]);
+    const dxo_value *value = call->engine->results->values[variable->id];
+    dx_expr shape = value ? value->shape : DXO_NOT_KNOWN;
 
     if (!dx_is_valid(shape) && !dx_is_valid(outputs->unknown))
         outputs->unknown = dxo_data_size(call, 0, DXO_NOT_KNOWN);

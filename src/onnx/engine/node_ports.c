@@ -279,26 +279,23 @@ void dxo_set_output(dxo_call *call, size_t index, const dxo_value *value)
         call->outputs[index] = value;
 }
 
-dxo_value *dxo_give(dxo_call *call, size_t index, dxo_list sizes)
+static dxo_value *given(dxo_call *call, size_t index, dxo_value *value)
 {
-    dxo_value *value = dxo_tensor(call, dxo_output_type(call, index), sizes);
-
     dxo_set_output(call, index, value);
     return value;
+}
+
+dxo_value *dxo_give(dxo_call *call, size_t index, dxo_list sizes)
+{
+    return given(call, index, dxo_tensor(call, dxo_output_type(call, index), sizes));
 }
 
 dxo_value *dxo_give_like(dxo_call *call, size_t index, const dxo_value *value)
 {
-    dxo_value *like = dxo_shaped_like(call, dxo_output_type(call, index), value);
-
-    dxo_set_output(call, index, like);
-    return like;
+    return given(call, index, dxo_shaped_like(call, dxo_output_type(call, index), value));
 }
 
 dxo_value *dxo_give_shape(dxo_call *call, size_t index, dx_expr shape)
 {
-    dxo_value *value = dxo_of_shape(call, dxo_output_type(call, index), shape);
-
-    dxo_set_output(call, index, value);
-    return value;
+    return given(call, index, dxo_of_shape(call, dxo_output_type(call, index), shape));
 }

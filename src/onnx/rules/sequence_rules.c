@@ -11,9 +11,7 @@ static const dxo_value *sequence_input(dxo_call *call)
 
     if (value->kind != DXO_SEQUENCE && value->has_rank)
         dxo_refuse(call, "input 0 is a tensor, not a sequence");
-    if (value->kind != DXO_SEQUENCE)
-        return dxo_sequence_like(call, value, DXO_NOT_KNOWN);
-    return value;
+    return value->kind == DXO_SEQUENCE ? value : dxo_sequence_like(call, value, DXO_NOT_KNOWN);
 }
 
 /* A position from -length to `last`, as one that is not negative. */

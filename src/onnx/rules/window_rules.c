@@ -22,14 +22,13 @@ static sliding sliding_of(dxo_call *call, dxo_list kernel)
     dxo_list pads = is_same || dxo_text_is(call, "auto_pad", "VALID")
                         ? dxo_filled(call, 2 * count, dxo_number(call, 0))
                         : dxo_ints(call, "pads", 2 * count, 0);
-    sliding window = {.kernel = kernel,
-                      .strides = dxo_ints(call, "strides", count, 1),
-                      .dilations = dxo_ints(call, "dilations", count, 1),
-                      .before = dxo_before(pads, count),
-                      .after = dxo_from(pads, count),
-                      .is_same = is_same};
 
-    return window;
+    return (sliding){.kernel = kernel,
+                     .strides = dxo_ints(call, "strides", count, 1),
+                     .dilations = dxo_ints(call, "dilations", count, 1),
+                     .before = dxo_before(pads, count),
+                     .after = dxo_from(pads, count),
+                     .is_same = is_same};
 }
 
 /* dilation * (kernel - 1) + 1, less the padding. */
