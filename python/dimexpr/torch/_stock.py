@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import sympy
 from torch.fx.experimental.symbolic_shapes import DimConstraints
+from torch.utils._sympy.functions import FloorDiv
 
 from .. import _core
 from .._expr import Kind
 from ._guards import Guards
-from ._sympy import DIVISIONS, FLOORDIV, GE, GT, LE, LT, MOD, MUL, dim_name, examples_of
+from ._sympy import (
+    DIVISIONS,
+    EQ,
+    FLOORDIV,
+    GE,
+    GT,
+    LE,
+    LT,
+    MOD,
+    MUL,
+    NE,
+    dim_name,
+    examples_of,
+    finite,
+)
 from ._terms import Term
 
 _BOUNDS = Kind.LT, Kind.LE, Kind.GT, Kind.GE, Kind.AND
-_INEQUALITIES = {LT: sympy.Lt, LE: sympy.Le, GT: sympy.Gt, GE: sympy.Ge}
+_COMPARISONS = EQ, NE, LT, LE, GT, GE
 
 
 class Stock:
@@ -26,13 +42,33 @@ class Stock:
 
     def drops(self, term: Term) -> bool:
         """Whether it would decide a condition with no guard."""
-        evaluate = self._env._maybe_evaluate_static
-        if term.operation in _INEQUALITIES:
-            # SymPy takes longer to look at an inequality than PyTorch does to decide it.
-            sides = map(self._written, term.operands)
-            if evaluate(_INEQUALITIES[term.operation](*sides, evaluate=False)) is not None:
-                return True
-        return evaluate(self._written(term)) is not None
+        if term.operation in _COMPARISONS and self._exceeds_a_constant(term):
+            return True
+        return self._env._maybe_evaluate_static(self._written(term)) is not None
+
+    def _exceeds_a_constant(self, comparison: Term) -> bool:
+        """Most questions are like `batch * width < 2`, on which SymPy takes milliseconds."""
+        left, right = comparison.operands
+        for size, bound, inclusive in ((left, right, (LT, GE)), (right, left, (GT, LE))):
+            if bound.value is not None and (least := self._least(self._written(size))) is not None:
+                return least + (comparison.operation in inclusive) > bound.value
+        return False
+
+    def _least(self, size: Any) -> int | None:
+        """Its lower bound, if no part is negative. PyTorch's intervals then find the same one."""
+        if size.is_Integer or size.is_Symbol:
+            least = finite(self._env.var_to_range[size].lower if size.is_Symbol else size)
+        elif type(size) is FloorDiv and size.divisor.is_Integer and size.divisor > 0:
+            offset, rest = size.base.as_coeff_Add()
+            least = self._least(rest)
+            least = None if least is None else (least + int(offset)) // int(size.divisor)
+        elif size.is_Add or size.is_Mul:
+            parts = [part for part in map(self._least, size.args) if part is not None]
+            combine = sum if size.is_Add else math.prod
+            least = combine(parts) if len(parts) == len(size.args) else None
+        else:
+            return None
+        return least if least is not None and least >= 0 else None
 
     def rewrites(self, term: Term) -> Term | None:
         """A condition after SymPy's rewriting, unless that has changed its meaning."""
