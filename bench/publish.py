@@ -1,4 +1,7 @@
-"""publish.py TABLE [ARGUMENT...] puts the benchmark's output, and a plot of it, in the docs."""
+"""publish.py TABLE [ARGUMENT...] puts the benchmark's output, and a plot of it, in the docs.
+
+The rows that TABLE lacks keep their published lines.
+"""
 
 import math
 import os
@@ -83,15 +86,30 @@ def describe_machine() -> str:
     return f"{processor} with {os.cpu_count()} cores, {platform.system()}, {version.splitlines()[0]}"
 
 
-def main(table_file: str, *arguments: str) -> None:
-    table = Path(table_file).read_text(encoding="utf-8")
-    command = " ".join(["scripts/bench --publish", *(Path(word).name for word in arguments)])
-    results = f"Measured by `{command}`\non {describe_machine()}.\n\n{re.sub(' +', ' ', table)}"
+def by_row(table: str) -> dict[str, list[str]]:
+    """A table's lines, by their first cell. That of the heading is `Row`."""
+    rows: dict[str, list[str]] = {}
+    for line in re.sub(" +", " ", table).splitlines():
+        if line.startswith("|"):
+            rows.setdefault(line.split("|")[1].strip(" -"), []).append(line)
+    return rows
 
+
+def main(table_file: str, *arguments: str) -> None:
     page = DOCS / "performance.md"
     start, end = "<!-- results -->\n", "<!-- end of results -->"
     before, rest = page.read_text(encoding="utf-8").split(start)
-    page.write_text(f"{before}{start}\n{results}\n{rest[rest.index(end):]}", encoding="utf-8")
+    published, after = rest.split(end)
+
+    measured = by_row(Path(table_file).read_text(encoding="utf-8"))
+    rows = by_row(published) | measured
+    table = "".join(f"{line}\n" for lines in rows.values() for line in lines)
+    if len(measured) == len(rows):
+        command = " ".join(["scripts/bench --publish", *(Path(word).name for word in arguments)])
+        heading = f"\nMeasured by `{command}`\non {describe_machine()}.\n\n"
+    else:
+        heading = published[: published.index("|")]
+    page.write_text(f"{before}{start}{heading}{table}\n{end}{after}", encoding="utf-8")
     (DOCS / "performance.svg").write_text(plot(races_in(table)), encoding="utf-8")
 
 
