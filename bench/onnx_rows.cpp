@@ -1,4 +1,5 @@
-// Reading ONNX models: time beside the Python tools, growth with the layers, and memory.
+// Reading and folding ONNX models: time beside the Python tools, growth with the layers, and
+// memory.
 #include <algorithm>
 #include <fstream>
 #include <iterator>
@@ -23,9 +24,9 @@ Path peers_python()
 }
 
 // Empty if they are not installed. A peer that fails may leave files where it runs.
-std::string ask_peers(std::vector<std::string> arguments)
+std::string ask_peers(std::vector<std::string> arguments, const char *name = "onnx_peers.py")
 {
-    Path script = Path(paths.test_data) / "../../bench/onnx_peers.py";
+    Path script = Path(paths.test_data) / "../../bench" / name;
 
     if (!std::filesystem::exists(peers_python()))
         return "";
@@ -132,6 +133,40 @@ double instructions_for_layers(int count)
                               "main");
 }
 
+constexpr const char *folding_peers[] = {"onnxslim", "onnxsim"};
+
+// A line of fold_peers.py. A time of 0 is a failure.
+struct Folded {
+    double size_nodes = 0, folding = 0, loading = 0, running = 0;
+};
+
+struct Foldings {
+    std::string model;
+    Folded original, ours, peers[std::size(folding_peers)];
+};
+
+std::istream &operator>>(std::istream &lines, Folded &folded)
+{
+    return lines >> folded.size_nodes >> folded.folding >> folded.loading >> folded.running;
+}
+
+// The line of the model with the median ratio, of those that have both times.
+void print_median(Report &report, const std::string &work, std::vector<Timing> timings,
+                  const std::string &against, double target)
+{
+    auto has_failed = [](const Timing &t) { return t.ours.median == 0 || t.theirs.median == 0; };
+
+    timings.erase(std::remove_if(timings.begin(), timings.end(), has_failed), timings.end());
+    if (timings.empty())
+        throw std::runtime_error(against + " fails on every model");
+    sort_by_ratio(timings);
+
+    const Timing &median = timings[(timings.size() - 1) / 2];
+    report.print_race(work + ", the median of " + std::to_string(timings.size()) + " models, `" +
+                          median.model + "`",
+                      median.ours, against, median.theirs, target, "");
+}
+
 } // namespace
 
 void onnx_row(Report &report, const Workloads &workloads)
@@ -228,4 +263,58 @@ void weights_row(Report &report, const Workloads &)
                       show_ratio(ours / theirs), "≤ 1×", ours <= theirs ? "yes" : "NO", ""});
     else
         report.print({work, "", "onnx.load", "missing", "", "≤ 1×", "", ""});
+}
+
+void fold_row(Report &report, const Workloads &workloads)
+{
+    std::vector<Foldings> all;
+    std::vector<Timing> loading, running;
+
+    for (const Path &model : workloads.models) {
+        std::istringstream lines(
+            ask_peers({"model", std::filesystem::absolute(model), paths.command}, "fold_peers.py"));
+        Foldings found{model.stem(), {}, {}, {}};
+
+        if (!(lines >> found.original >> found.ours >> found.peers[0] >> found.peers[1])) {
+            report.print({"Folding", "", "onnxslim and onnxsim", "missing", "", "", "", ""});
+            return;
+        }
+        all.push_back(found);
+        loading.push_back({found.model, {found.ours.loading}, {found.original.loading}, 0});
+        running.push_back({found.model, {found.ours.running}, {found.original.running}, 0});
+    }
+    for (size_t i = 0; i < std::size(folding_peers); i++) {
+        std::vector<Timing> folding;
+        double before = 0, ours = 0, theirs = 0;
+
+        for (const Foldings &found : all) {
+            before += found.original.size_nodes;
+            ours += found.ours.size_nodes;
+            theirs += found.peers[i].size_nodes;
+            folding.push_back({found.model, {found.ours.folding}, {found.peers[i].folding}, 0});
+        }
+        report.print({"Size nodes left of " + show_count(before), show_count(ours),
+                      folding_peers[i], show_count(theirs),
+                      theirs > 0 ? show_ratio(ours / theirs) : "", "≤ 0.5×",
+                      2 * ours <= theirs ? "yes" : "NO", ""});
+        print_median(report, "Folding from file to file", folding, folding_peers[i], 20);
+    }
+    print_median(report, "ONNX Runtime loads it folded", loading, "the original", 0);
+    print_median(report, "ONNX Runtime runs it folded", running, "the original", 0);
+}
+
+void fold_weights_row(Report &report, const Workloads &)
+{
+    const char *work = "Peak bytes to fold a model of 1 GB";
+    std::istringstream peaks(ask_peers({"memory", "heavy.onnx", paths.command}, "fold_peers.py"));
+    double ours = 0, theirs = 0;
+
+    peaks >> ours;
+    for (const char *peer : folding_peers)
+        if (peaks >> theirs)
+            report.print({work, show_count(ours), peer, show_count(theirs),
+                          show_ratio(ours / theirs), "≤ 0.5×", 2 * ours <= theirs ? "yes" : "NO",
+                          ""});
+        else
+            report.print({work, "", peer, "missing", "", "≤ 0.5×", "", ""});
 }

@@ -188,6 +188,24 @@ typedef bool dx_onnx_sink(void *state, const void *bytes, size_t size);
 DX_API size_t dx_onnx_stream(dx_onnx_model *model, dx_onnx_sink *sink, void *state,
                              dx_error *error);
 
+/** What dx_onnx_fold did. The nodes of subgraphs count, and those of functions do not. */
+typedef struct dx_onnx_fold_report {
+    size_t nodes_before, nodes_after;
+    size_t reserved[5];
+    bool has_external_weights; /* so the model must be saved in the folder that it came from */
+} dx_onnx_fold_report;
+
+/**
+ * Folds the model's size arithmetic, and then infers it as dx_onnx_infer does, ready for
+ * dx_onnx_save. It relies on what `scope` knows and on dx_onnx_assume, and the folded model
+ * refuses any input that breaks those. `report` may be NULL.
+ *
+ * It fails as dx_onnx_infer does, and with DX_ERROR_ARGUMENT for a fact that the model's opset
+ * cannot check. After a failure the model is fit only to be freed.
+ */
+DX_API dx_status dx_onnx_fold(dx_onnx_model *model, dx_scope *scope, dx_onnx_fold_report *report,
+                              dx_error *error);
+
 /* Rules for the host's own operators. */
 
 /** One use of an operator. It lasts until its rule returns. */

@@ -145,7 +145,7 @@ void change_input(dx_onnx_model *model, nb::handle change)
 
 // `bytes` are the model, or its path. Each of `rules` is a signature, or else a domain, an operator
 // and a function. `scope` has no open branch, and has bound the names in `bound`. Returns the
-// warnings, and what is `wanted`: "model", "description" or nothing.
+// warnings, and what is `wanted`: "model", "folded", "description" or nothing.
 nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigned flags,
                  const nb::tuple &rules, const nb::tuple &input_changes, const nb::tuple &bound,
                  const nb::tuple &facts, const nb::str &wanted)
@@ -181,7 +181,10 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
             throw failure;
 
     Pinned pinned(*place.scope);
-    dx_status status = dx_onnx_infer(model, place.scope->get(), flags, &failure.error);
+    std::string_view result = wanted.c_str();
+    dx_status status = result == "folded"
+                           ? dx_onnx_fold(model, place.scope->get(), nullptr, &failure.error)
+                           : dx_onnx_infer(model, place.scope->get(), flags, &failure.error);
     if (raised)
         std::rethrow_exception(raised);
     if (status != DX_OK)
@@ -191,11 +194,10 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
             fail(DX_ERROR_ARGUMENT,
                  ("there is no size named `" + std::string(nb::str(name).c_str()) + "`").c_str());
     auto warning = [&](size_t i) { return to_python(dx_onnx_warning(model, i)); };
-    std::string_view result = wanted.c_str();
     return nb::make_tuple(make_tuple_of(dx_onnx_warning_count(model), warning),
-                          result == "model"         ? save(model)
-                          : result == "description" ? describe(place, model)
-                                                    : nb::none());
+                          result == "model" || result == "folded" ? save(model)
+                          : result == "description"               ? describe(place, model)
+                                                                  : nb::none());
 }
 
 nb::object inputs(Call &call, const dx_onnx_node *node)

@@ -23,6 +23,7 @@ __all__ = [
     "Tensor",
     "annotate",
     "compile",
+    "fold",
     "infer_shapes",
 ]
 
@@ -193,6 +194,23 @@ def annotate(
     return saved
 
 
+def fold(
+    model: Model,
+    *,
+    inputs: Inputs | None = None,
+    values: Mapping[str, SupportsIndex] | None = None,
+    given: str = "",
+    rules: Rules | None = None,
+) -> bytes:
+    """The model with its size arithmetic folded, and its shapes written.
+
+    It gives the same results, and refuses an input that breaks `inputs`, `values` or `given`.
+    If its weights are in other files, save it in the folder that it came from.
+    """
+    saved: bytes = _infer(model, inputs, values, given, rules, False, "folded")[1]
+    return saved
+
+
 def _bytes_of(model: Model, *, has_weights: bool) -> bytes:
     if isinstance(model, (str, os.PathLike)):
         return Path(model).read_bytes()
@@ -243,7 +261,7 @@ def _infer(
     given: str,
     rules: Rules | None,
     trust_declared: bool,
-    wanted: Literal["", "description", "model"] = "",
+    wanted: Literal["", "description", "model", "folded"] = "",
     *,
     all_tensors: bool = False,
 ) -> tuple[Scope, Any]:
@@ -257,7 +275,7 @@ def _infer(
     ):
         source, is_path = os.fsencode(path), True
     else:
-        source, is_path = _bytes_of(model, has_weights=wanted == "model"), False
+        source, is_path = _bytes_of(model, has_weights=wanted in ("model", "folded")), False
     flags = (_ALL_TENSORS if all_tensors else 0) | (_TRUST_DECLARED if trust_declared else 0)
 
     scope = Scope()

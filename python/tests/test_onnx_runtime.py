@@ -1,4 +1,4 @@
-"""Random graphs in a real ONNX Runtime: their shapes, their refusals, and the annotated models.
+"""Random graphs in a real ONNX Runtime: their shapes, their refusals, and the rewritten models.
 
 There are ten times DX_TEST_COUNT graphs.
 """
@@ -144,6 +144,61 @@ def compare_annotated(seed, tally):
     tally["shapes"] += sum(v.type.tensor_type.HasField("shape") for v in written.graph.value_info)
 
 
+def fixing_for(seed, feed):
+    """Nothing, every size, or a fact that some runs break. Also which feeds keep to that."""
+    name, first = next(iter(feed.items()))
+    # Its optimizer gives a -1 to a Reshape of a tensor that is declared empty, which then fails.
+    if seed % 4 == 2 and (seed % 8 == 2 or all(array.size for array in feed.values())):
+        sizes = {name: array.shape for name, array in feed.items()}
+        return {"inputs": sizes}, lambda other: all(other[n].shape == sizes[n] for n in sizes)
+    if seed % 4 == 3 and first.ndim > 0:
+        given = f"{name}.d0 % 2 == {len(first) % 2}"
+        return {"given": given}, lambda other: len(other[name]) % 2 == len(first) % 2
+    return {}, lambda other: True
+
+
+def compare_folded(seed, tally):
+    text, inputs = random_model(seed)
+    model, optimized = onnx.parser.parse_model(text), seed // 4 % 2 == 1
+    # An empty input may crash its MaxPool.
+    feeds = list(feeds_for(seed, inputs, least=int("MaxPool" in text)))
+    options, is_allowed = fixing_for(seed, feeds[0])
+    # Its optimizer makes some graphs lax, so what is refused is asked without it.
+    plain, before = session_of(model), session_of(model, optimized=optimized)
+    if not plain or not before:
+        return
+    try:
+        written = dimexpr.onnx.fold(model, **options)
+    except dimexpr.Error:
+        assert not results_of(plain, feeds[0]), f"seed {seed} not folded\n{text}"
+        return
+    folded = onnx.load_from_string(written)
+    if not options:
+        again = onnx.load_from_string(dimexpr.onnx.fold(written))
+        assert again.graph.node == folded.graph.node, f"seed {seed} folds further\n{text}"
+    after = session_of(folded, optimized=optimized)
+    for run, feed in enumerate(feeds):
+        where = f"seed {seed} on {[array.shape for array in feed.values()]}, {options}\n{text}"
+        is_empty, is_meant = any(array.size == 0 for array in feed.values()), is_allowed(feed)
+        if run % 2 and model.graph.initializer:
+            feed["k"] = numpy.array(run // 2)
+        expected = results_of(plain, feed) and results_of(before, feed)
+        found = after and results_of(after, feed)
+        if not is_meant or (expected is None and not is_empty and not optimized):
+            assert not found, f"accepted: {where}"
+            tally["refused"] += 1
+        elif expected:
+            assert found, f"refused: {where}"
+            for name, array in expected.items():
+                # A loop that does not iterate gives whatever sizes its inputs declare.
+                is_unsettled = options and "Loop" in text and array.size == found[name].size == 0
+                is_same = is_unsettled or numpy.array_equal(found[name], array)
+                assert is_same, f"{name} differs: {where}"
+            tally["runs"] += 1
+    tally["before"] += len(model.graph.node)
+    tally["after"] += len(folded.graph.node)
+
+
 def test_shapes_and_refusals_are_those_of_onnx_runtime():
     tally = Counter()
     for seed in SEEDS:
@@ -158,3 +213,24 @@ def test_an_annotated_model_runs_as_the_original():
         compare_annotated(seed, tally)
     assert tally["runs"] > len(SEEDS)
     assert tally["shapes"] > 0.6 * tally["tensors"]
+
+
+def test_a_folded_model_runs_and_refuses_as_the_original():
+    tally = Counter()
+    for seed in SEEDS:
+        compare_folded(seed, tally)
+    assert min(tally["runs"], tally["refused"]) > len(SEEDS)
+    assert tally["after"] < 0.8 * tally["before"]
+
+
+def test_a_value_that_is_set_is_checked_even_by_an_optimized_model():
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["": 19]>
+        picked (float x, bool negates) => (float y) {
+            y = If<then_branch = a () => (float t) { t = Neg(x) },
+                   else_branch = b () => (float e) { e = Abs(x) }>(negates)
+        }""")
+    folded = onnx.load_from_string(dimexpr.onnx.fold(model, values={"negates": 1}))
+    assert "If" not in {node.op_type for node in folded.graph.node}
+    session, x = session_of(folded, optimized=True), numpy.array(2, "f")
+    assert results_of(session, {"x": x, "negates": numpy.array(True)}) == {"y": -2}
+    assert results_of(session, {"x": x, "negates": numpy.array(False)}) is None

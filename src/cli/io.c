@@ -109,6 +109,8 @@ static bool write_and_close(FILE *file, file_writer contents)
 #if defined(__unix__) || defined(__APPLE__)
 #include <unistd.h>
 
+#define FOLDER_SEPARATORS "/"
+
 enum { PERMISSIONS = 0777, NEW_FILE_PERMISSIONS = 0666, MOST_LINKS = 40, SHELL_DESCRIPTORS = 10 };
 
 /* Writes beside the file and then renames, so that it is never there in part. */
@@ -189,6 +191,8 @@ static bool write_named_file(const char *path, file_writer contents)
     return is_written;
 }
 #else
+#define FOLDER_SEPARATORS "/\\:"
+
 bool can_be_mapped(const char *path)
 {
     (void)path;
@@ -200,6 +204,33 @@ static bool write_named_file(const char *path, file_writer contents)
     return write_and_close(fopen(path, "wb"), contents);
 }
 #endif
+
+/* The caller frees it. It ends in `.`, so that a bare name is in the working folder. */
+static char *folder_of(const char *path)
+{
+    buffer folder = {0};
+    size_t length = strlen(path);
+
+    while (length > 0 && !strchr(FOLDER_SEPARATORS, path[length - 1]))
+        length--;
+    append_text(&folder, (dx_text){path, length});
+    append(&folder, ".");
+    return folder.data;
+}
+
+bool are_in_one_folder(const char *path, const char *other)
+{
+    char *first = folder_of(path), *second = folder_of(other);
+    struct stat a, b;
+    /* Where files have no numbers, only the spelling tells. */
+    bool is_same = strcmp(first, second) == 0 ||
+                   (stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_ino != 0 &&
+                    a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+
+    free(first);
+    free(second);
+    return is_same || strcmp(path, "-") == 0 || strcmp(other, "-") == 0;
+}
 
 bool stream_file(const char *path, file_writer contents)
 {

@@ -20,13 +20,14 @@ static const char help[] =
     "  check FILE           print its inputs, checks and outputs as simplified .dx source\n"
     "  sizes FILE           print the conditions on the sizes that it accepts\n"
     "  compile FILE -o OUT  write the compiled program\n"
+    "  fold MODEL -o OUT    write an ONNX model with its size arithmetic folded\n"
     "\n"
     "Options:\n"
     "  --in [NAME=]SIZES    the shape of that input, or the next: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
-    "  --in NAME=batch,3,h  for check, sizes and compile: declare the input anew\n"
+    "  --in NAME=batch,3,h  but for run: declare the input anew\n"
     "  --set NAME=VALUE     an integer, true or false for an axis's name, a parameter or a symbol\n"
     "  --given CLAUSE       add a fact to the query or program: 'n % 8 == 0'\n"
-    "  -o, --output OUT     where compile writes; - is standard output\n"
+    "  -o, --output OUT     where compile or fold writes; - is standard output\n"
     "  --emit c             compile to a self-contained C function\n"
     "  --name NAME          the name of that function (default: shapes)\n"
     "  --emit onnx          write an ONNX model again, with every shape in it\n"
@@ -60,11 +61,13 @@ static const command commands[] = {
     {"sizes", list_sizes, NULL, SOURCE_OPTIONS},
     {"compile", compile_program, NULL,
      SOURCE_OPTIONS | OPTION_ALL | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+    {"fold", rewrite_model, NULL, SOURCE_OPTIONS | OPTION_OUTPUT},
 };
 
 static const command *find_command(const char *name)
 {
-    static const char choices[] = "eval, simplify, bounds, prove, run, check, sizes or compile";
+    static const char choices[] =
+        "eval, simplify, bounds, prove, run, check, sizes, compile or fold";
 
     for (size_t i = 0; name && i < sizeof commands / sizeof *commands; i++)
         if (strcmp(commands[i].name, name) == 0)

@@ -26,9 +26,10 @@ struct onnx_file {
     dx_onnx_model *model;
     dx_context *cx;
     dx_scope *scope;
+    dx_onnx_fold_report folding;
 };
 
-static bool infer_with_options(const options *given, const onnx_file *file, dx_error *error)
+static bool infer_with_options(const options *given, onnx_file *file, dx_error *error)
 {
     unsigned flags = (given->wants_all ? DX_ONNX_ALL_TENSORS : 0) |
                      (given->trusts_declared ? DX_ONNX_TRUST_DECLARED : 0);
@@ -36,6 +37,8 @@ static bool infer_with_options(const options *given, const onnx_file *file, dx_e
     for (size_t i = 0; i < given->rule_count; i++)
         if (dx_onnx_add_signature(file->model, dx_string(given->rules[i]), error) != DX_OK)
             return false;
+    if (folds(given))
+        return dx_onnx_fold(file->model, file->scope, &file->folding, error) == DX_OK;
     return dx_onnx_infer(file->model, file->scope, flags, error) == DX_OK;
 }
 
@@ -121,8 +124,16 @@ bool write_onnx_file(const options *given, const onnx_file *file)
 {
     model_writer writer = {.model = file->model};
 
-    if (stream_file(given->output, (file_writer){write_model, &writer}))
+    if (file->folding.has_external_weights && !are_in_one_folder(given->subject, given->output))
+        return complain("%s keeps its weights in files that it names relative to its folder, so "
+                        "-o %s must be in that folder too",
+                        name_of_file(given->subject), given->output);
+    if (stream_file(given->output, (file_writer){write_model, &writer})) {
+        if (folds(given))
+            (void)fprintf(stderr, "%zu nodes, folded to %zu\n", file->folding.nodes_before,
+                          file->folding.nodes_after);
         return true;
+    }
     return writer.error.code == DX_OK
                ? complain_of_writing(given->output)
                : report(&writer.error, name_of_file(given->subject), dx_string(""));

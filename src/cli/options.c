@@ -125,7 +125,8 @@ static bool check_complete(const options *given)
         return complain("%s needs -o OUT, or -o - for standard output", chosen->name);
     if (given->output && strcmp(given->output, given->subject) == 0 &&
         strcmp(given->output, "-") != 0)
-        return complain("-o %s would overwrite the file that is compiled", given->output);
+        return complain("-o %s would overwrite the file that is %s", given->output,
+                        folds(given) ? "folded" : "compiled");
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 
@@ -143,6 +144,7 @@ bool read_options(options *given, int count, char **arguments)
 
     given->clauses = allocate((size_t)count, sizeof *given->clauses);
     given->rules = allocate((size_t)count, sizeof *given->rules);
+    given->emits_onnx = folds(given);
     for (int i = 0; i < count; i++) {
         const char *argument = arguments[i];
 

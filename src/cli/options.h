@@ -54,6 +54,11 @@ struct options {
     bool emits_c, emits_onnx, wants_all, trusts_declared;
 };
 
+static inline bool folds(const options *given)
+{
+    return strcmp(given->command->name, "fold") == 0;
+}
+
 /* Reads the arguments after the command's name, or explains what is wrong with them. */
 bool read_options(options *given, int count, char **arguments);
 void free_options(options *given);
@@ -64,5 +69,6 @@ int run_program(const options *given);
 int check_program(const options *given);
 int list_sizes(const options *given);
 int compile_program(const options *given);
+int rewrite_model(const options *given);
 
 #endif

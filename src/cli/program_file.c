@@ -19,7 +19,9 @@ bool open_program_file(program_file *file, const options *given)
             return false;
     } else if (given->model_option || given->emits_onnx) {
         return complain("%s is not an ONNX model, which %s needs", given->subject,
-                        given->model_option ? given->model_option : "--emit onnx");
+                        folds(given)          ? "fold"
+                        : given->model_option ? given->model_option
+                                              : "--emit onnx");
     }
     file->length = file->contents.length;
     file->is_compiled = dx_is_program(file->contents.data, file->length);

@@ -26,7 +26,7 @@ static bool write_compiled(const options *given, const program_file *file,
     return is_written;
 }
 
-static int rewrite_model(const options *given)
+int rewrite_model(const options *given)
 {
     program_file file;
     bool is_written = open_program_file(&file, given) && write_onnx_file(given, file.model);

@@ -51,6 +51,28 @@ static void expect_nodes_in_order(dx_onnx_model *model)
     free(is_awaited);
 }
 
+/* With a fact to check on every other file. */
+static void expect_to_fold(const uint8_t *data, size_t size)
+{
+    dx_context *cx = new_context();
+    dx_scope *scope = dx_scope_new(cx);
+    dx_error error;
+    dx_onnx_model *model = dx_onnx_load_borrowed(data, size, NULL, &error);
+
+    if (size % 2)
+        dx_onnx_assume(model, dx_string("in0.d0 % 2 == 0"), &error);
+    if (dx_onnx_fold(model, scope, NULL, &error) == DX_OK) {
+        expect_nodes_in_order(model);
+        expect_to_load_again(model);
+    } else {
+        EXPECT(error.code != DX_OK && error.message[0] != '\0');
+    }
+    take_outcome(cx, false, dx_string(""));
+    dx_onnx_free(model);
+    dx_scope_free(scope);
+    dx_context_free(cx);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     dx_context *cx = new_context();
@@ -68,6 +90,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         dx_program_free(program);
         expect_nodes_in_order(model);
         expect_to_load_again(model);
+        expect_to_fold(data, size);
     } else {
         expect_sound_error(&error, dx_string(""));
         take_outcome(cx, false, dx_string(""));

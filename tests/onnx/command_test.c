@@ -21,6 +21,11 @@ static const char merged[] =
 static const char hostile[] =
     "in x: f32[n]; `*/\"\\\n\x1B[2J` = Reshape(x, [-1, 2]); out `*/\"\\\n\x1B[2J`";
 
+/* The file `e`: a model whose one output is an initializer `w` that lies in another file. */
+#define WRITE_EXTERNAL                                                                          \
+    "printf '\\10\\10\\72\\16\\52\\7\\20\\1\\102\\1w\\160\\1\\142\\3\\12\\1w\\102\\2\\20\\21' " \
+    ">e; "
+
 /* The model is the file `m`. What the script prints on either stream must hold `expected`. */
 static const struct {
     const char *model, *script, *expected;
@@ -58,6 +63,18 @@ static const struct {
     {merged, "dimexpr check m --in x=2x3 --set cached=true",
      "input x: [2, 3]\ninput past: [2, p]\ninput cached: [1]\noutput y = [2, 3 + p]\n[0]"},
     {merged, "dimexpr check m --in x=2x3 --in past=1x4 --set cached=true", "cannot run"},
+    {"in x: f32[n]; y = Neg(Reshape(x, Shape(x))); out y",
+     "dimexpr fold m -o o --set n=3 && dimexpr run o", "3 nodes, folded to 1\ny = [3]\n[0]"},
+    {halving, "dimexpr fold m -o o --given 'n <= 8' && dimexpr run o --in 10",
+     "dimexpr/check/n <= 8"},
+    {halving, "dimexpr fold m -o o --given 'n <= 8' && dimexpr run o --in 6", "y = [3, 2]\n[0]"},
+    {halving, "dimexpr fold m -o o --set q=1", "--set names 'q', which is no size"},
+    {halving, "dimexpr fold m -o m", "would overwrite the file that is folded"},
+    {halving, "echo 'param n' >p.dx; dimexpr fold p.dx -o o",
+     "not an ONNX model, which fold needs"},
+    {halving, WRITE_EXTERNAL "mkdir d; dimexpr fold e -o d/o; ls d",
+     "-o d/o must be in that folder too\n[0]"},
+    {halving, WRITE_EXTERNAL "mkdir d; dimexpr fold e -o d/../o", "0 nodes, folded to 0\n[0]"},
     {halving, "dimexpr check m --all=yes", "--all takes no value"},
     {halving, "echo 'param n' >p.dx; dimexpr check p.dx --all",
      "p.dx is not an ONNX model, which --all needs\n[1]"},

@@ -16,6 +16,11 @@ typedef struct dxo_user_rule {
     const dxo_operator *op;
 } dxo_user_rule;
 
+/* Stands in for dxo_infer_node at every node, and calls it: so it sees the scope before and after,
+ * and may change the outputs. With one, nothing is known of an initializer that may be overridden.
+ */
+typedef void dxo_visitor(void *state, struct dx_onnx_node *call);
+
 typedef struct dxo_request {
     const dxo_model *model;
     dx_scope *scope;
@@ -24,6 +29,8 @@ typedef struct dxo_request {
     const struct dxo_domain *const *domains; /* ends with NULL */
     const dx_text *facts;                    /* each a line of `given` clauses */
     size_t fact_count;
+    dxo_visitor *visit; /* may be NULL */
+    void *visitor_state;
 } dxo_request;
 
 /* In a subgraph or a function, a value is what the last visit found, under its premises. */

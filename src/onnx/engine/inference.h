@@ -28,6 +28,7 @@ typedef struct dxo_engine {
     bool *is_free_of_data; /* by the variable's id: its elements follow from sizes and constants */
     const dxo_node *outermost; /* the node of the main graph that is being inferred */
     size_t visits;
+    size_t omission_count; /* how often something was unchecked, with repeats */
     bool is_looking_ahead; /* what is found now is not kept: see dxo_rule_out */
     bool is_surveying;     /* this pass only finds which integer inputs are parameters */
     dxo_table parameters;  /* from the name of one to its input's facts */

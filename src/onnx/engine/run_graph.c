@@ -24,6 +24,7 @@ void dxo_warn(dxo_call *call, dx_text warning)
 
 void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason)
 {
+    call->engine->omission_count++;
     if (!call->engine->is_looking_ahead && say_once(call, subject))
         DXO_PUSH(call->arena, &call->engine->results->unchecked,
                  (dx_onnx_omission){subject, dx_string(reason)});
@@ -252,22 +253,27 @@ static void run_node(const dxo_call *sibling, size_t place)
     const dxo_node *node = sibling->graph->nodes.items[place];
     const dxo_value **values =
         DXO_NEW(sibling->arena, const dxo_value *, node->input_count + node->output_count);
+    const dxo_request *request = sibling->engine->request;
+    dxo_call call = {.arena = sibling->arena,
+                     .cx = sibling->cx,
+                     .scope = sibling->scope,
+                     .reasoning = sibling->reasoning,
+                     .engine = sibling->engine,
+                     .node = node,
+                     .graph = sibling->graph,
+                     .place = place,
+                     .function = sibling->function,
+                     .opset = sibling->graph->opset,
+                     .depth = sibling->depth,
+                     .inputs = values,
+                     .outputs = values + node->input_count,
+                     .input_count = node->input_count,
+                     .output_count = node->output_count};
 
-    dxo_infer_node(&(dxo_call){.arena = sibling->arena,
-                               .cx = sibling->cx,
-                               .scope = sibling->scope,
-                               .reasoning = sibling->reasoning,
-                               .engine = sibling->engine,
-                               .node = node,
-                               .graph = sibling->graph,
-                               .place = place,
-                               .function = sibling->function,
-                               .opset = sibling->graph->opset,
-                               .depth = sibling->depth,
-                               .inputs = values,
-                               .outputs = values + node->input_count,
-                               .input_count = node->input_count,
-                               .output_count = node->output_count});
+    if (request->visit)
+        request->visit(request->visitor_state, &call);
+    else
+        dxo_infer_node(&call);
     record_outputs(sibling->engine, node, values + node->input_count);
 }
 
@@ -293,7 +299,8 @@ bool dxo_rule_out(dxo_call *call, dx_expr corner)
 
     if (dxo_proves(call, dxo_not(call, corner)))
         return true;
-    if (call->engine->is_looking_ahead || !dx_is_valid(corner))
+    /* A visitor must see each requirement at the node that enforces it. */
+    if (call->engine->is_looking_ahead || call->engine->request->visit || !dx_is_valid(corner))
         return false;
     call->engine->is_looking_ahead = true;
 
@@ -308,6 +315,7 @@ bool dxo_rule_out(dxo_call *call, dx_expr corner)
 void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *function)
 {
     dxo_engine *engine = call->engine;
+    const dxo_request *request = engine->request;
 
     if (call->depth > DX_ONNX_MAX_NESTING)
         dxo_fail(
@@ -316,7 +324,8 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
             DX_ONNX_MAX_NESTING);
     for (size_t i = 0; i < graph->variables.count; i++) {
         const dxo_variable *variable = graph->variables.items[i];
-        bool is_open = variable->is_overridable && engine->request->flags & DXO_OPEN_DEFAULTS;
+        bool is_open =
+            variable->is_overridable && (request->flags & DXO_OPEN_DEFAULTS || request->visit);
 
         if (!variable->initializer)
             continue;

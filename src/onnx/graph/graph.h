@@ -66,6 +66,7 @@ typedef struct dxo_variable {
     dxo_use *uses;      /* in subgraphs too */
     const dxo_stored_tensor *initializer;
     bool is_overridable; /* the initializer is only the default of an input of the main graph */
+    bool is_renamed;     /* its initializer's source has another name */
     dxo_type declared;
     bool is_redeclared; /* `declared` is no longer what `source` says */
     dx_text source;     /* its declaration, as an input or in `value_info` */

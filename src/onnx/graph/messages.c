@@ -134,6 +134,8 @@ const dxo_stored_tensor *dxo_decode_tensor(const dxo_decoder *decoder, dx_text m
             *name = field.bytes;
         else if (field.key == TENSOR_RAW && !is_sparse)
             tensor->raw = field.bytes;
+        else if (field.key == TENSOR_LOCATION)
+            tensor->is_external = field.number != 0;
     tensor->dims = decode_numbers(decoder, message, is_sparse ? SPARSE_DIMS : TENSOR_DIMS);
     tensor->list_key = tensor->raw.data || is_sparse ? 0 : list_key_for(tensor->element_type);
     tensor->is_sparse = is_sparse;

@@ -31,6 +31,7 @@ typedef struct dxo_stored_tensor {
     dx_text raw;       /* the elements, little-endian, unless they are listed */
     uint32_t list_key; /* of the field of `source` that lists them, or 0 */
     bool is_sparse;
+    bool is_external; /* its elements are in another file */
     dx_text source;
 } dxo_stored_tensor;
 

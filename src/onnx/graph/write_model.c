@@ -70,6 +70,22 @@ static const dxo_type *type_to_declare(const dxo_variable *variable, const dxo_t
     return variable->is_redeclared ? &variable->declared : NULL;
 }
 
+static void write_initializer(dxo_encoder *out, const dxo_variable *variable)
+{
+    const dxo_stored_tensor *tensor = variable->initializer;
+
+    if (!variable->is_renamed) {
+        dxo_encode_bytes(out, tensor->is_sparse ? GRAPH_SPARSE_INITIALIZER : GRAPH_INITIALIZER,
+                         tensor->source);
+        return;
+    }
+
+    dxo_open_message message = dxo_begin_message(out, GRAPH_INITIALIZER);
+    COPY_EXCEPT(out, tensor->source, TENSOR_NAME);
+    dxo_encode_bytes(out, TENSOR_NAME, variable->name);
+    dxo_end_message(out, message);
+}
+
 static void write_graph(dxo_encoder *out, uint32_t key, const dxo_graph *graph,
                         const dxo_type *const *types);
 
@@ -83,6 +99,8 @@ static void write_node(dxo_encoder *out, const dxo_node *node, const dxo_type *c
         dxo_encode_bytes(out, NODE_OUTPUT,
                          node->outputs[i] ? node->outputs[i]->name : (dx_text){0});
     if (!node->source.data) {
+        if (node->name.length > 0)
+            dxo_encode_bytes(out, NODE_NAME, node->name);
         dxo_encode_bytes(out, NODE_OP_TYPE, node->op->name);
         dxo_encode_bytes(out, NODE_DOMAIN, node->op->domain);
     }
@@ -116,13 +134,11 @@ static void write_graph(dxo_encoder *out, uint32_t key, const dxo_graph *graph,
                 GRAPH_INPUT, GRAPH_OUTPUT, GRAPH_VALUE_INFO);
     for (size_t i = 0; i < graph->variables.count; i++) {
         const dxo_variable *variable = graph->variables.items[i];
-        const dxo_stored_tensor *tensor = variable->initializer;
 
         if (variable->producer && !variable->producer->graph)
             continue;
-        if (tensor)
-            dxo_encode_bytes(out, tensor->is_sparse ? GRAPH_SPARSE_INITIALIZER : GRAPH_INITIALIZER,
-                             tensor->source);
+        if (variable->initializer)
+            write_initializer(out, variable);
         if (variable->source.data || (variable->producer && types[variable->id]))
             write_declaration(out, i < graph->input_count ? GRAPH_INPUT : GRAPH_VALUE_INFO,
                               variable->name, type_to_declare(variable, types), variable->source);

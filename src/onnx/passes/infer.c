@@ -8,6 +8,18 @@ static void give_each_operator_a_place(dx_onnx_model *model)
         DXO_PUSH(&model->arena, &model->user_rules, (dxo_user_rule){0});
 }
 
+dxo_request dxo_request_for(dx_onnx_model *model, dx_scope *scope, unsigned flags)
+{
+    give_each_operator_a_place(model);
+    return (dxo_request){&model->graphs,
+                         scope,
+                         flags,
+                         model->user_rules.items,
+                         dxo_domains,
+                         model->facts.items,
+                         .fact_count = model->facts.count};
+}
+
 typedef struct new_rule {
     dx_onnx_model *model;
     dx_text domain, op_type;
@@ -118,22 +130,21 @@ static void infer_for_any_inputs(void *argument)
     dx_onnx_model *model = argument;
     dxo_user_rule *rules = DXO_NEW(&model->results_arena, dxo_user_rule, model->user_rules.count);
     unsigned flags = (model->flags & DX_ONNX_TRUST_DECLARED) | DXO_OPEN_DEFAULTS;
+    dxo_request request = dxo_request_for(model, model->scope, flags);
 
     for (size_t i = 0; i < model->user_rules.count; i++) {
         rules[i] = model->user_rules.items[i];
         rules[i].function = rules[i].function ? give_nothing : NULL;
     }
-    dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, flags, rules, dxo_domains,
-                             model->facts.items, model->facts.count},
-              &model->open_results);
+    request.user_rules = rules;
+    dxo_infer(&model->results_arena, &request, &model->open_results);
 }
 
 static void infer(void *argument)
 {
     dx_onnx_model *model = argument;
+    dxo_request request = dxo_request_for(model, model->scope, model->flags);
 
-    give_each_operator_a_place(model);
     if (assumes_an_input(model) && dx_push(model->scope) == DX_OK) {
         bool is_inferred = dxo_attempt(&model->trap, infer_for_any_inputs, model);
 
@@ -141,10 +152,7 @@ static void infer(void *argument)
         if (!is_inferred)
             dxo_escape(&model->trap);
     }
-    dxo_infer(&model->results_arena,
-              &(dxo_request){&model->graphs, model->scope, model->flags, model->user_rules.items,
-                             dxo_domains, model->facts.items, model->facts.count},
-              &model->results);
+    dxo_infer(&model->results_arena, &request, &model->results);
 }
 
 dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)

@@ -30,6 +30,9 @@ dx_status dxo_serve(dx_onnx_model *model, void (*step)(void *argument), void *ar
 /* A copy that lasts as long as the model. */
 dx_text dxo_keep_text(dx_onnx_model *model, dx_text text);
 
+/* What the host has asked of inference: its rules and its facts. */
+dxo_request dxo_request_for(dx_onnx_model *model, dx_scope *scope, unsigned flags);
+
 /* The type to declare for each variable, by id; NULL where the file's declaration stays. */
 const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena);
 
