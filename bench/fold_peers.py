@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -41,33 +41,62 @@ def stored_tensors(graph: Any) -> Iterator[Any]:
 def size_nodes_in(graph: Any, is_size: dict[str, bool]) -> int:
     """Those that read a shape, or only sizes and constants. `is_size` is False for a constant."""
     is_size = is_size | {tensor.name: False for tensor in graph.initializer}
+    lengths: set[str] = set()
     count = 0
     for node in graph.node:
         kinds = {is_size.get(name) for name in node.input if name}
+        # One that fills a tensor as long as a list of sizes still computes only with sizes.
+        fills = node.op_type in FILLERS and not lengths.issuperset(node.input)
         if inner := subgraphs_of(node):
             count += sum(size_nodes_in(each, is_size) for each in inner)
         elif kinds <= {False}:
             is_size |= dict.fromkeys(node.output, False)
-        elif node.op_type in ("Shape", "Size") or not (None in kinds or node.op_type in FILLERS):
+        elif node.op_type in ("Shape", "Size") or not (None in kinds or fills):
+            if node.op_type == "Shape" and kinds == {True}:
+                lengths.update(node.output)
             is_size |= dict.fromkeys(node.output, True)
             count += 1
     return count
 
 
-def write_with_weights(path: str, copy: str) -> None:
-    """A workload may come without its weights. Equal ones would be merged by the peers."""
+def write_completed(path: str, copy: str, command: str) -> None:
+    """A workload may lack its weights, and the ranks of its outputs, which onnxsim needs."""
     model, random = onnx.load(path, load_external_data=False), numpy.random.default_rng(0)
     for tensor in stored_tensors(model.graph):
         if tensor.data_location == tensor.EXTERNAL:
             kind = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type)
             weights = random.uniform(0.01, 0.02, tuple(tensor.dims)).astype(kind)
             tensor.CopyFrom(onnx.numpy_helper.from_array(weights, tensor.name))
+    with silence():
+        shaped = subprocess.check_output([command, "compile", path, "--emit", "onnx", "-o", "-"])
+    for output, inferred in zip(model.graph.output, onnx.load_from_string(shaped).graph.output):
+        found = inferred.type.tensor_type
+        if found.HasField("shape") and not output.type.tensor_type.HasField("shape"):
+            open_axes = onnx.TensorShapeProto(dim=[{}] * len(found.shape.dim))
+            output.type.tensor_type.shape.CopyFrom(open_axes)
     onnx.save(model, copy)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """The benchmark reads both streams, and the peers' C++ writes to them too."""
+    sys.stdout.flush()
+    kept = {stream: os.dup(stream) for stream in (1, 2)}
+    with open(os.devnull, "w") as nowhere:
+        for stream in kept:
+            os.dup2(nowhere.fileno(), stream)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        for stream, copy in kept.items():
+            os.dup2(copy, stream)
+            os.close(copy)
 
 
 def fold_by_peer(peer: str, path: str, folded: str) -> None:
     tool, model = import_module(peer), onnx.load(path)
-    with redirect_stdout(sys.stderr):
+    with silence():
         onnx.save(tool.slim(model) if peer == "onnxslim" else tool.simplify(model)[0], folded)
 
 
@@ -119,7 +148,8 @@ def measure(tool: str, command: str) -> tuple[int, ...]:
         if tool not in PEERS:
             raise
         return size_nodes_in(onnx.load(original).graph, {}), 0, 0, 0
-    times = (0, 0) if tool in PEERS else times_in_onnx_runtime(folded)
+    with silence():
+        times = (0, 0) if tool in PEERS else times_in_onnx_runtime(folded)
     return size_nodes_in(onnx.load(folded).graph, {}), folding, *times
 
 
@@ -128,7 +158,7 @@ def main(job: str, path: str, argument: str) -> None:
     if not all(map(find_spec, PEERS)):
         return  # no output says that they are missing
     if job == "model":
-        write_with_weights(path, "original.onnx")
+        write_completed(path, "original.onnx", argument)
         for tool in ("original", "dimexpr", *PEERS):
             print(*measure(tool, argument))
     elif job in PEERS:
@@ -136,7 +166,9 @@ def main(job: str, path: str, argument: str) -> None:
     else:
         writer = os.path.join(os.path.dirname(__file__), "onnx_peers.py")
         subprocess.run([sys.executable, writer, "write", path], check=True)
-        print(peak_bytes_of(argument, "fold", path, "-o", os.devnull))
+        with silence():
+            ours = peak_bytes_of(argument, "fold", path, "-o", os.devnull)
+        print(ours)
         for peer in PEERS:
             print(peak_bytes_of(sys.executable, __file__, peer, path, os.devnull))
         os.remove(path)

@@ -70,7 +70,7 @@ def write_heavy_model(path: str) -> None:
         [helper.make_node("MatMul", [f"t{i}", f"w{i}"], [f"t{i + 1}"]) for i in range(count)],
         "heavy",
         [helper.make_tensor_value_info("t0", real, ["n", side])],
-        [helper.make_tensor_value_info(f"t{count}", real, None)],
+        [helper.make_tensor_value_info(f"t{count}", real, ["n", side])],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
     for i in range(count):
