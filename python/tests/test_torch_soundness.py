@@ -23,7 +23,26 @@ F = torch.nn.functional
 def test_random_programs(mode):
     tally = Counter()
     # The later seeds each found a fault once.
-    for seed in [*range(24), 30, 42, 68, 80, 134, 139, 141, 186, 337, 545, 821, 907, 955, 1257]:
+    for seed in [
+        *range(24),
+        30,
+        42,
+        68,
+        80,
+        134,
+        139,
+        141,
+        186,
+        337,
+        545,
+        821,
+        907,
+        955,
+        1257,
+        2063,
+        2119,
+        2646,
+    ]:
         program = torch_programs.Program(seed)
         assert not torch_programs.compare(program, mode, tally), program.source
     # Most programs constrain a named Dim, and do not export.

@@ -50,6 +50,7 @@ class Guards:
         self.ranged = Scope()  # the ranges that PyTorch assumes
         self.assumed = Scope()  # both
         self.narrowings = 0  # of those ranges
+        self.has_made_asserts = False
         self._env = weakref.ref(env)
         self._ranges: dict[Any, Any] = {}  # as last seen
         self._debts: dict[int, _Debt] = {}  # by index in `checked`
@@ -111,8 +112,8 @@ class Guards:
         self.assumed.assume(fact)
         self._handed.add(_core.print_shared(fact))
 
-    def tell(self, term: Term, env: Any, is_check: bool) -> None:
-        """Has PyTorch take a decision itself, and learn its ranges and replacements."""
+    def tell(self, term: Term, env: Any, is_check: bool) -> bool:
+        """Has PyTorch take a decision and learn from it. False if its solver trips over that."""
         written = self.terms.as_written(term, env)
 
         def count() -> int:
@@ -127,8 +128,11 @@ class Guards:
                 env.evaluate_expr(written, term.hint)
             if count() > before:
                 self._learn(term.claim())
+        except AssertionError:
+            return False
         finally:
             self._is_telling = False
+        return True
 
     def require(self, claim: Expr, env: Any) -> None:
         """Adds a check that stock PyTorch may lack, and which therefore fails no export."""
@@ -174,6 +178,7 @@ class Guards:
             asserts = env.deferred_runtime_asserts.setdefault(None, [])
             asserts.append(RuntimeAssert(theirs, str(debt.place), debt.stack))
             env.num_deferred_runtime_asserts += 1
+            self.has_made_asserts = True
             env._update_version_counter()
             return
         guard = _shape_guard(theirs, debt.place)

@@ -74,8 +74,11 @@ class Ledger:
         is_polynomial = self.terms.is_polynomial(term)
         if (is_polynomial and term.is_identity) or str(term.outline_of_claim()) in self._decided:
             return True
-        facts = self.guards.assumed if is_polynomial else self.guards.ranged
-        return facts.proves(term.claim()) and Stock(self.guards, env).drops(term)
+        stock, is_choosing = Stock(self.guards, env), _config.backed_size_oblivious
+        facts = self.guards.assumed if is_polynomial or is_choosing else self.guards.ranged
+        if not facts.proves(term.claim()):
+            return False
+        return stock.drops(term) or (is_choosing and stock.infers(term, self._decided.values()))
 
     # Branches
 
@@ -105,12 +108,12 @@ class Ledger:
             self.decide(term, env, is_check=is_check)
             return
         # An assert that we handed over comes back as a check when the graph is traced again.
-        if not (is_check and is_implied) and stock.learns_from(term):
+        is_our_own = is_check and is_implied and guards.has_made_asserts
+        if not is_our_own and stock.learns_from(term):
             is_news = not guards.ranged.proves(claim) or (
                 is_deferring(env) and not is_implied and not stock.drops(term)
             )
-            if is_news and (theirs := stock.rewrites(term)):
-                guards.tell(theirs, env, is_check)
+            if is_news and (theirs := stock.rewrites(term)) and guards.tell(theirs, env, is_check):
                 return
         if is_implied or (guards.may_hold(claim) and stock.drops(term)):
             return

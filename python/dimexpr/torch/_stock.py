@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
@@ -45,6 +46,22 @@ class Stock:
         if term.operation in _COMPARISONS and self._exceeds_a_constant(term):
             return True
         return self._env._maybe_evaluate_static(self._written(term)) is not None
+
+    def infers(self, term: Term, decided: Iterable[Term]) -> bool:
+        """Whether it would know a condition from its guards for these others."""
+        symbols = self._terms.contents_of(term.outline).symbols
+        axioms = tuple(
+            self._guard_for(each)
+            for each in decided
+            if self._terms.contents_of(each.outline).symbols <= symbols
+        )
+        return self._env._maybe_evaluate_static(self._written(term), axioms=axioms) is not None
+
+    def _guard_for(self, term: Term) -> Any:
+        written = self._written(term)
+        if type(term.hint) is int:
+            return sympy.Eq(written, term.hint)
+        return written if term.hint else sympy.Not(written)
 
     def _exceeds_a_constant(self, comparison: Term) -> bool:
         """Most questions are like `batch * width < 2`, on which SymPy takes milliseconds."""
@@ -122,11 +139,7 @@ class Stock:
         env = self._env
         if self._terms.is_polynomial(term) or not self.is_about_one_dim(term):
             return False
-        written = self._written(term)
-        if env._maybe_evaluate_static(written, axioms=()) is not None:
+        if env._maybe_evaluate_static(self._written(term), axioms=()) is not None:
             return False
-        if type(term.hint) is int:
-            written = sympy.Eq(written, term.hint)
-        elif not term.hint:
-            written = sympy.Not(written)
-        return not DimConstraints({}, examples_of(env), set(), {}).add(env.simplify(written))
+        solver = DimConstraints({}, examples_of(env), set(), {})
+        return not solver.add(env.simplify(self._guard_for(term)))

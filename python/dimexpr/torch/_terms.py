@@ -236,10 +236,11 @@ class Terms:
             self.age += 1
 
     def replace_in(self, e: Expr, env: Any) -> Expr:
-        """`replaced`, for an expression that is no term."""
+        """`replaced`, for a guard. A size that became a constant stays: export may not check it."""
         if env.replacements != self.replacements:
             self._learn_replacements(env)
-        pairs = [(symbol.spelling, target.spelling) for symbol, target in self._replacing.items()]
+        changes = self._replacing.items()
+        pairs = [(old.spelling, new.spelling) for old, new in changes if new.value is None]
         replaced: Expr = self.scope.expr(e).substitute(pairs)
         return self.scope.simplify(replaced) if pairs else replaced
 
