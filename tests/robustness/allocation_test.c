@@ -9,7 +9,8 @@
 #include "support/suite.h"
 #include <dimexpr/dimexpr.h>
 
-enum { TEXT = 8192, DRY_STEP = 7 };
+/* The work is the square of a story's allocations, so a long one fails at evenly spread ones. */
+enum { TEXT = 8192, DRY_STEP = 7, LONG_STORY = 10000, SAMPLES = 100 };
 
 typedef struct host {
     dx_allocator allocator;
@@ -393,8 +394,8 @@ static const struct {
     {compiling_at_once, "input x: [n, 3]\noutput y = reshape(x, [-1, 2])"},
 };
 
-/* Returns whether the story got as far as the allocation that fails. */
-static bool tell(int story, size_t failing, bool is_dry, char *log)
+/* Returns how many allocations it asked for. */
+static size_t tell(int story, size_t failing, bool is_dry, char *log)
 {
     host state = {.allocator = {reallocate, &state}, .failing = failing, .is_dry = is_dry};
     host *self = &state;
@@ -408,19 +409,19 @@ static bool tell(int story, size_t failing, bool is_dry, char *log)
     dx_scope_free(self->scope);
     ck_assert_msg(self->bytes_held == 0, "a leak where allocation %zu failed", failing);
     ck_assert_uint_lt(self->log.length, self->log.capacity);
-    return self->allocations >= failing;
+    return self->allocations;
 }
 
 static void fail_in_turn(int story, bool is_dry)
 {
     char expected[2 * TEXT], found[2 * TEXT];
-    size_t failing = 1;
+    size_t failing = 1, count = tell(story, 0, false, expected);
+    size_t step = count > LONG_STORY ? count / SAMPLES : is_dry ? DRY_STEP : 1;
 
-    tell(story, 0, false, expected);
-    while (tell(story, failing, is_dry, found)) {
+    while (tell(story, failing, is_dry, found) >= failing) {
         if (strcmp(found, expected) != 0)
             ck_abort_msg("allocation %zu: %.1000s\nis not %.1000s", failing, found, expected);
-        failing += is_dry ? DRY_STEP : 1;
+        failing += step;
     }
     ck_assert_uint_gt(failing, 2);
 }
