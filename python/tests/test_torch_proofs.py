@@ -107,10 +107,8 @@ def test_a_named_dim_is_padded_to_windows(strict):
 
 def test_a_named_dim_that_stock_exports_still_takes_one():
     axes = {0: Dim("batch"), 1: Dim("length", min=8)}
-    module = export(
-        lambda x: F.conv1d(x[:, None], torch.ones(1, 1, 2), stride=2)[:, 0], (3, 21), axes
-    ).module()
-    assert module(torch.ones(1, 9)).shape == (1, 4)
+    module = export(lambda x: x * 2 if x.shape[1] // 2 >= 3 else x, (3, 21), axes).module()
+    assert module(torch.ones(1, 9)).tolist() == [[2] * 9]
 
 
 def test_scope_of_names_sizes_after_dims_and_inputs():
