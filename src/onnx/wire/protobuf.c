@@ -51,7 +51,7 @@ bool dxo_next_field_slowly(dx_text *rest, dxo_field *field)
     uint64_t key;
 
     field->size = 0;
-    if (rest->length == 0)
+    if (!rest->data || rest->length == 0)
         return false;
 
     size_t key_size = read_varint(*rest, 0, &key);
