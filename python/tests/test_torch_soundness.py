@@ -41,6 +41,7 @@ def test_random_programs(mode):
         1257,
         2063,
         2119,
+        2158,
         2646,
     ]:
         program = torch_programs.Program(seed)

@@ -205,7 +205,9 @@ class Node(SymNode):  # type: ignore[misc]
             return self.guard_bool(file, line)
         if self.is_enabled and self._hint and may_guard() and is_deferring(env):
             return self.ledger.decide(self.term, env, is_check=True)
-        return super().expect_true(file, line)
+        # PyTorch's range solver trips over a spelling that SymPy would have evaluated.
+        written = self.ledger.terms.as_written(self.term, env)
+        return env.guard_or_defer_runtime_assert(written, f"{file}:{line}")
 
 
 def may_guard() -> bool:
