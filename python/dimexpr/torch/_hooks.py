@@ -109,9 +109,8 @@ def _create_size(stock: Stock, env: Any, *args: Any, **kwargs: Any) -> Any:
     made = stock(env, *args, **kwargs)
     is_watched = env.should_record_events or env._translation_validation_enabled  # to debug PyTorch
     if isinstance(made, torch.SymInt) and not is_watched:
-        ledger = _ledger_of(env)
-        if term := term_in(ledger, made.node):
-            made.node = Node(term, ledger, env)
+        _ledger_of(env)
+        made.node = _adopted(made.node) or made.node
     return made
 
 
