@@ -121,7 +121,7 @@ DX_API dx_status dx_accepts(const dx_program *program, const dx_dims *inputs, si
  * It computes every size that does not depend on what is missing. Each other word
  * of an output is DX_DYNAMIC; where that is a list's rank, dx_output_dims gives NULL
  * for its sizes. It fails if no data could pass the guards, and if a bounded search
- * cannot tell, no output is known. It is slower than dx_run.
+ * cannot tell, no output is known. Where no search is needed, it costs little more than dx_run.
  */
 DX_API dx_status dx_run_partial(const dx_program *program, const dx_dims *inputs,
                                 size_t input_count, const int64_t *parameters, const bool *is_given,

@@ -41,8 +41,7 @@ dx_status dx_take_inputs(const dx_careful_run *run, dx_error *error)
     uint32_t first_axis = image->parameters.count;
     dx_status status = DX_OK;
 
-    for (uint32_t reg = 0; reg < dx_register_count(image); reg += 64)
-        run->faulty[reg / 64] = 0;
+    dx_clear_faults(run);
     for (uint32_t i = 0; i < image->inputs.count && status == DX_OK; i++) {
         status = dx_take_input(run, i, first_axis, error);
         first_axis += image->inputs.items[i].rank;

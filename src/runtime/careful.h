@@ -44,6 +44,12 @@ static inline void dx_set_fault(const dx_careful_run *run, uint32_t reg, dx_faul
     run->faulty[reg / 64] |= UINT64_C(1) << reg % 64;
 }
 
+static inline void dx_clear_faults(const dx_careful_run *run)
+{
+    for (uint32_t reg = 0; reg < dx_register_count(run->image); reg += 64)
+        run->faulty[reg / 64] = 0;
+}
+
 /* Of a register that waits for something that was not given. */
 static inline void dx_set_unknown(const dx_careful_run *run, uint32_t reg)
 {

@@ -20,11 +20,21 @@ static void *append_to_block(char **next, const void *bytes, size_t size, size_t
     return start;
 }
 
-static void fill_program(dx_program *program, const dx_image *image, const dx_translation *code)
+static size_t partial_run_words(const dx_image *image)
+{
+    size_t tried = dx_has_data_parameters(image) ? image->parameters.count : 0;
+    size_t searched = dx_search_words(image);
+
+    return tried > searched ? tried : searched;
+}
+
+static void fill_program(dx_program *program, const dx_image *image, const dx_translation *code,
+                         dx_data_needs data_needs)
 {
     size_t all = code->instructions.count * sizeof(dx_instruction);
     size_t checking = code->checking_count * sizeof(dx_instruction);
     size_t sources = image->results.count * sizeof(uint32_t);
+    size_t needs = data_needs.count * sizeof(dx_data_need);
     char *next = (char *)program->instructions;
 
     append_to_block(&next, code->instructions.items, all, all);
@@ -34,9 +44,11 @@ static void fill_program(dx_program *program, const dx_image *image, const dx_tr
 
     program->input_count = image->inputs.count;
     program->parameter_count = image->parameters.count;
-    program->work_count = dx_careful_words(image) + dx_search_words(image);
+    program->work_count = dx_careful_words(image) + partial_run_words(image);
     program->image = *image;
     program->sources = append_to_block(&next, code->sources, sources, sources);
+    program->data_needs = data_needs;
+    program->data_needs.items = append_to_block(&next, data_needs.items, needs, needs);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         program->image.tables[i].items = append_to_block(&next, image->tables[i].items,
                                                          image->tables[i].count * dx_record_size(i),
@@ -50,11 +62,13 @@ dx_program *dx_make_program(const dx_image *image, dx_arena *arena)
 {
     dx_memory memory = dx_memory_on(&arena->memory->allocator, arena->memory->error);
     dx_translation code;
+    dx_data_needs data_needs;
 
-    if (!dx_translate(image, arena, &code))
+    if (!dx_translate(image, arena, &code) || !dx_find_data_needs(image, arena, &data_needs))
         return NULL;
     /* An image is at most DX_MAX_TEXT bytes, so this fits in 32 bits. */
     size_t size = 2 * sizeof(dx_program) + image->results.count * sizeof(uint32_t) +
+                  data_needs.count * sizeof(dx_data_need) +
                   (code.instructions.count + code.checking_count + 1) * sizeof(dx_instruction);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         size += padded_table_size(image, i);
@@ -64,7 +78,7 @@ dx_program *dx_make_program(const dx_image *image, dx_arena *arena)
         return NULL;
     program->allocator = memory.allocator;
     program->size = size;
-    fill_program(program, image, &code);
+    fill_program(program, image, &code, data_needs);
     return program;
 }
 

@@ -8,7 +8,7 @@
 #ifndef DX_RUNTIME_PROGRAM_H
 #define DX_RUNTIME_PROGRAM_H
 
-#include "runtime/image.h"
+#include "runtime/data_needs.h"
 
 /* Most instructions fuse up to four steps: `to = ending(source * factor + addend)`. */
 typedef enum dx_source {
@@ -93,11 +93,12 @@ typedef struct dx_instruction {
 } dx_instruction;
 
 /* Working memory holds the outputs, the registers, a bit for each that has no value, and the room
- * that runtime/data_search.h needs. */
+ * that a partial run needs: for the parameters that it tries, and then for its search. */
 struct dx_program {
     size_t input_count, parameter_count, work_count;
     dx_image image;
-    const uint32_t *sources;    /* the word where instructions leave each result */
+    const uint32_t *sources; /* the word where instructions leave each result */
+    dx_data_needs data_needs;
     const dx_program *acceptor; /* a twin that ends at the last check, and has no twin itself */
     dx_allocator allocator;
     size_t size; /* of the one block that holds all this */
