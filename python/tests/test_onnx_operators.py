@@ -71,8 +71,7 @@ def compare(node, kind, differences):
         assert theirs is None, f"only ONNX Runtime accepts {node}"
     elif theirs is None:
         assert kind in differences.get("laxer", ()), f"only ONNX Runtime refuses {node}"
-        # It refuses to load a few nodes that leave out an input which its kernel can do without.
-        assert not symbolic[1] or kind.startswith("-"), f"nothing says that {node} was not checked"
+        assert not symbolic[1], f"nothing says that {node} was not checked"
     else:
         assert fits(symbolic[0], theirs), node
         assert fits(constant[0], theirs), node

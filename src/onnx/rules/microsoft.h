@@ -59,6 +59,10 @@ dxo_rule dxo_quantized_lstm, dxo_attention_lstm, dxo_causal_convolution, dxo_lin
 dxo_rule dxo_beam_search, dxo_greedy_search, dxo_sampling, dxo_repeat_block, dxo_bifurcation;
 
 /* microsoft_tensors.c */
+
+/* ONNX Runtime loads no such node with an empty name for a zero point, though it may end early. */
+dxo_rule dxo_expect_no_gaps;
+
 dxo_rule dxo_fused_matmul, dxo_dynamic_matmul, dxo_matmul_to_float, dxo_matmul_of_bits,
     dxo_matmul_of_blob, dxo_quantized_gemm, dxo_quantized_concat, dxo_gather_blocks,
     dxo_gather_packed, dxo_expand_dims, dxo_range_by_one, dxo_murmur_hash, dxo_tokenizer;

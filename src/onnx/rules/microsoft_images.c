@@ -60,6 +60,7 @@ static void pool_to_something(dxo_call *call)
 
 void dxo_layout_pool(dxo_call *call)
 {
+    dxo_expect_no_gaps(call);
     apply_in_layout(call, pool_to_something);
 }
 

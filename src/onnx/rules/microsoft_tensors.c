@@ -125,6 +125,12 @@ void dxo_quantized_gemm(dxo_call *call)
     dxo_expect(call, 5, dxo_sizes(call, 4));
 }
 
+void dxo_expect_no_gaps(dxo_call *call)
+{
+    for (size_t i = 0; i < call->input_count; i++)
+        dxo_any_input(call, i);
+}
+
 /* The result's scale and zero point, and then each part with its own. */
 void dxo_quantized_concat(dxo_call *call)
 {
