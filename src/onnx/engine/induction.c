@@ -22,6 +22,61 @@ bool dxo_may_unroll(const dxo_call *call)
     return call->engine->visits <= DX_ONNX_MAX_VISITS / 16;
 }
 
+static void note_unchecked_loop(const dxo_iteration *iteration, const char *reason)
+{
+    dxo_note_unchecked(iteration->call, dxo_origin(iteration->call), reason);
+}
+
+/* Whether a runtime might find on loading that each size of the body's output is a constant. */
+static bool may_have_static_shape(const dxo_iteration *scan, size_t output)
+{
+    const dxo_type *declared = &scan->body.attribute->graph->outputs[output]->declared;
+    const dxo_value *value = scan->outputs[output];
+
+    for (size_t i = 0; i < value->sizes.count; i++)
+        if (dx_kind_of(scan->call->cx, value->sizes.at[i]) != DX_KIND_CONSTANT &&
+            !(i < declared->rank && dxo_is_fixed_axis(&declared->axes[i])))
+            return false;
+    return value->has_rank;
+}
+
+/*
+ * A state of a Scan keeps its shape. But ONNX Runtime gives the last state the body's static shape,
+ * if its own inference finds one, and so a single iteration may change it.
+ */
+static void keep_shape_of_state(dxo_iteration *scan, size_t i)
+{
+    dxo_call *call = scan->call;
+    const dxo_value *state = scan->states[i], *next = scan->outputs[i];
+    dx_expr stays = dxo_simplify(call, dx_eq(call->cx, state->shape, next->shape));
+    dx_expr runs_once = dxo_equals(call, scan->most, 1);
+
+    if (dx_is_valid(stays) && may_have_static_shape(scan, i) && !dxo_proves(call, stays) &&
+        !dxo_proves(call, dxo_not(call, runs_once))) {
+        note_unchecked_loop(scan, "runtimes differ on whether one iteration may reshape a state");
+        dxo_dispute(call);
+        scan->last_states[i] = dxo_shaped_like(call, state->type, next);
+        stays = dxo_or(call, runs_once, stays);
+    }
+    dxo_require(call, stays, "a state changes its shape");
+    if (!dx_is_same(state->shape, next->shape))
+        scan->outputs[i] = dxo_shaped_like(call, state->type, state);
+}
+
+/* The counter or the condition. ONNX Runtime makes it a vector unless the body declares a scalar.
+ */
+static const dxo_value *loop_variable(const dxo_iteration *loop, size_t input, int32_t type,
+                                      dx_expr element)
+{
+    dxo_call *call = loop->call;
+    bool is_vector = loop->body.attribute->graph->inputs[input]->declared.rank > 0;
+    dxo_value *value =
+        dxo_tensor(call, type, is_vector ? DXO_LIST(dxo_number(call, 1)) : DXO_SCALAR);
+
+    value->elements = dxo_copy(call, DXO_LIST(element));
+    return value;
+}
+
 void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *const *states)
 {
     dxo_call *call = iteration->call;
@@ -30,8 +85,8 @@ void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *cons
     size_t count = 0;
 
     if (iteration->is_loop) {
-        inputs[count++] = dxo_scalar(call, DXO_INT64, index);
-        inputs[count++] = dxo_scalar(call, DXO_BOOL, dx_boolean(call->cx, true));
+        inputs[count++] = loop_variable(iteration, 0, DXO_INT64, index);
+        inputs[count++] = loop_variable(iteration, 1, DXO_BOOL, dx_boolean(call->cx, true));
     }
     for (size_t i = 0; i < iteration->operand_count; i++)
         inputs[count++] = i < iteration->state_count ? states[i]
@@ -41,13 +96,11 @@ void dxo_run_body(dxo_iteration *iteration, dx_expr index, const dxo_value *cons
     iteration->outputs = dxo_run_subgraph(call, iteration->body, inputs, count);
     iteration->goes_on = iteration->is_loop ? dxo_condition_in(call, *iteration->outputs++)
                                             : dx_boolean(call->cx, true);
-    for (size_t i = 0; i < iteration->state_count && iteration->keeps_shapes; i++) {
-        dx_expr stays = dx_eq(call->cx, states[i]->shape, iteration->outputs[i]->shape);
-
-        dxo_require(call, dxo_simplify(call, stays), "a state changes its shape");
-        if (!dx_is_same(states[i]->shape, iteration->outputs[i]->shape))
-            iteration->outputs[i] = dxo_shaped_like(call, states[i]->type, states[i]);
-    }
+    if (!iteration->is_scan)
+        return;
+    iteration->last_states = DXO_NEW(call->arena, const dxo_value *, iteration->state_count);
+    for (size_t i = 0; i < iteration->state_count; i++)
+        keep_shape_of_state(iteration, i);
 }
 
 /* The sizes, and then a sequence's length or the elements of a small tensor of integers. */
@@ -224,11 +277,6 @@ dx_expr dxo_in_iteration(const dxo_iteration *iteration, dx_expr e, dx_expr posi
     return dxo_substitute(iteration->call, e, iteration->index, position);
 }
 
-static void note_unchecked_loop(const dxo_iteration *iteration, const char *reason)
-{
-    dxo_note_unchecked(iteration->call, dxo_origin(iteration->call), reason);
-}
-
 static void require_of_iterations(const dxo_iteration *iteration, bool is_counted)
 {
     dxo_extension *extension = iteration->extension;
@@ -295,6 +343,8 @@ const dxo_value *dxo_final_state(const dxo_iteration *iteration, size_t state)
     const dxo_value *start = iteration->operands[state];
     const dxo_value *next = iteration->extension ? iteration->outputs[state] : NULL;
 
+    if (next && iteration->is_scan && iteration->last_states[state])
+        return dxo_tensor(call, start->type, iteration->last_states[state]->sizes);
     if (!next || start->kind != DXO_SEQUENCE || next->kind != DXO_SEQUENCE ||
         next->stem != iteration->states[state])
         return state_after(iteration, state, iteration->count);

@@ -12,13 +12,14 @@ typedef struct dxo_iteration {
     dxo_found_attribute body;
     const dxo_value *const *operands; /* the first states, and then what `slice` cuts up */
     size_t state_count, operand_count;
-    bool is_loop, keeps_shapes;
+    bool is_loop, is_scan;
     const dxo_value *(*slice)(dxo_call *call, const dxo_value *operand, dx_expr index);
     dx_expr most; /* iterations; may be not known */
 
     /* What the last dxo_run_body gave. */
     const dxo_value *const *states, **outputs;
-    dx_expr goes_on; /* the condition, which may be not known */
+    dx_expr goes_on;               /* the condition, which may be not known */
+    const dxo_value **last_states; /* of a Scan: see keep_shape_of_state */
 
     /* What dxo_iterate leaves, with the outputs as they are in iteration `index`. */
     struct dxo_growth *growths;

@@ -102,9 +102,11 @@ static void give_scan_output(const dxo_iteration *loop, size_t index)
     dxo_list sizes = dxo_require_even_items(call, items, SIZE_MAX);
 
     give_stacked(call, index, items, sizes, loop->count, 0);
-    if (dxo_proves(call, runs) || !items->has_rank)
+    if (dxo_proves(call, runs))
         return;
     dxo_dispute(call);
+    if (!items->has_rank)
+        return;
 
     const dxo_value *none = stack_of_none(call, declared, items->type, sizes);
     if (none->has_rank)
@@ -185,7 +187,7 @@ void dxo_scan(dxo_call *call)
                           .operands = inputs,
                           .state_count = state_count,
                           .operand_count = count,
-                          .keeps_shapes = true,
+                          .is_scan = true,
                           .most = dxo_size(call, length)};
     dxo_require(call, dxo_at_least(call, scan.most, 1), "there is nothing to scan");
     dxo_iterate(&scan, dx_boolean(call->cx, true));
