@@ -41,6 +41,17 @@ static const struct {
     {"in x: f32[n], k: i64[1]; y, i = TopK(x, k)", "k", "y['TopK_1']"},
     {"in k: i64[2]; y = ConstantOfShape(k)", "k[1]", "y['ConstantOfShape_1','ConstantOfShape_2']"},
 
+    /* Nor is a requirement that ONNX Runtime does not have. */
+    {"in x: f32[p, a], z: f32[q, b]; y = Concat(x, z, axis=0); w = Sub(Shape(x, start=1), "
+     "Shape(z, start=1)); v = ConstantOfShape(Abs(w))",
+     NULL, "v['abs(b - a)']"},
+    {"in x: f32[p, a], z: f32[q, b]; y = Concat(x, z, axis=0)", "a", "y['p + q','Concat_1']"},
+    {"in x: f32[p, a], z: f32[q, b]; y = Add(Concat(x, z, axis=0), Slice(x, [0], [1]))", NULL,
+     ",'Add_2']"},
+    {"in x: f32[1, a], z: f32[2, b]; y = Concat(x, z, axis=0)", NULL, "y[3,'a']"},
+    {"in x: f32[n, 5], z: i64[2]; y = SoftmaxCrossEntropyLoss(x, z); w = Tile(x, [2, 1])", NULL,
+     "w['n * 2',5]"},
+
     /* Before a dead branch: one that could run, one that needs another size, and another rank. */
     {"in x: f32[n, 2]; t = Neg(x); y = If(false, then_branch={a = Abs(t); out a},"
      "else_branch={b = Neg(t); out b})",
@@ -63,6 +74,8 @@ static const struct {
      "auto_pad='SAME_UPPER'); z = Neg(y); w = Abs(t)",
      NULL, "t['1','1','n'] y- z- w[1,1,'n']"},
     {"in x: f32[n, 2]; t = Neg(x); y = Loop(Size(x), true, body={in i, c; a = Neg(t); out c, a})",
+     NULL, "t- y-"},
+    {"in x: f32[n, 2]; t = Neg(x); y = Loop(0, true, body={in i, c; a = Neg(t); out c, a: f32})",
      NULL, "t- y-"},
     {"in x: f32[1]; t = Squeeze(x); y = ReduceSum(t, [-1])", NULL, "t- y-"},
     {"function F(a) { b = NonZero(a); out b }; in x: f32[]; y = my.F(x)", NULL, "y-"},
@@ -119,6 +132,20 @@ START_TEST(a_saved_model_declares_what_always_holds)
 }
 END_TEST
 
+START_TEST(a_saved_model_rests_on_no_fact_that_it_does_not_check)
+{
+    ck_assert(load("in x: f32[n]; y = Slice(x, [0], [8]); out y"));
+    if (_i == 0)
+        dx_onnx_assume(model, dx_string("n >= 8"), NULL);
+    else
+        dx_assume(scope, dx_ge(cx, dx_symbol(cx, dx_string("n")), dx_constant(cx, 8)));
+    ck_assert(infer(0));
+    ck_assert(dx_is_same(dx_operand(cx, tensor_named("y").shape, 0), dx_constant(cx, 8)));
+    save_and_reload();
+    ck_assert(!dxo_is_fixed_axis(&model->graphs.graph->outputs[0]->declared.axes[0]));
+}
+END_TEST
+
 START_TEST(saving_needs_only_the_context)
 {
     dx_scope *own = dx_scope_new(cx);
@@ -156,6 +183,7 @@ void add_tests(TCase *tests)
 {
     use_models(tests);
     tcase_add_loop_test(tests, a_saved_model_declares_what_always_holds, 0, COUNT(rows));
+    tcase_add_loop_test(tests, a_saved_model_rests_on_no_fact_that_it_does_not_check, 0, 2);
     tcase_add_test(tests, saving_needs_only_the_context);
     tcase_add_test(tests, a_sink_may_refuse);
 }

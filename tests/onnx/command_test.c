@@ -43,8 +43,6 @@ static const struct {
     {halving, "dimexpr check m --in y=4", "which is not among the program's 1 input (x)"},
     {halving, "dimexpr check m --in 2x2", "`x` has rank 2, but must have rank 1"},
     {"in x: f32[n]; y = Slice(x, [0], [8]); out y",
-     "dimexpr compile m --emit onnx --given 'n <= 8' -o - | grep -ac min", "0\n"},
-    {"in x: f32[n]; y = Slice(x, [0], [8]); out y",
      "dimexpr compile m --emit onnx -o - | grep -aq min", "[0]"},
     {pinned, "dimexpr run m", "y = [1, 2, 3]\nz = [1, 6]\n[0]"},
     {pinned, "dimexpr check m --in x=2x6", "axis 0 of `x` has size 2, but must be 1"},

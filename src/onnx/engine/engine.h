@@ -8,6 +8,9 @@
  * override, nor of any input. */
 #define DXO_OPEN_DEFAULTS 0x100U
 
+/* Nothing is required that ONNX Runtime lets through on tensors with elements: see dxo_is_lax. */
+#define DXO_AS_LAX_AS_RUNTIME 0x200U
+
 /* A function or a signature, which comes before any table. A zeroed one is neither. */
 typedef struct dxo_user_rule {
     dx_onnx_rule *function;
@@ -40,6 +43,7 @@ typedef struct dxo_results {
     bool *is_disputed;        /* its sizes are ONNX Runtime's, and not the specification's */
     bool *has_disputed_ranks; /* the specification refuses those of its inputs */
     bool *has_dead_branch;    /* a subgraph never runs, or cannot */
+    bool is_strict;           /* DXO_AS_LAX_AS_RUNTIME would change them */
     dxo_table size_names;
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;

@@ -71,15 +71,15 @@ static void warn_of_opsets(dxo_call *call, const dxo_graph *graph)
     }
 }
 
-/* A fact would hide from the survey that a parameter is used. With open defaults there are no
- * parameters, and a fact on one is not assumed. */
+/* A fact would hide from the survey that a parameter is used. For a model that is written, a
+ * parameter or a fixed axis may have no name, and a fact on it is then not assumed. */
 static void assume_hosts_facts(dxo_call *call)
 {
     const dxo_request *request = call->engine->request;
 
     for (size_t i = 0; i < request->fact_count && !call->engine->is_surveying; i++) {
         dx_parse_statements(call->scope, request->facts[i]);
-        if (request->flags & DXO_OPEN_DEFAULTS)
+        if (request->flags & (DXO_OPEN_DEFAULTS | DXO_AS_LAX_AS_RUNTIME))
             dxo_catch(call, DX_ERROR_NAME);
         dxo_check(call);
     }

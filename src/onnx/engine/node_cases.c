@@ -169,9 +169,28 @@ static void infer_case(void *argument)
     fill_missing_outputs(call);
 }
 
+/* A size that a lax rule left unknown is broadcast with others in each later layer. Such a choice
+ * becomes a size of its own, so that they do not nest. */
+static const dxo_value *without_choices(dxo_call *call, const dxo_value *value)
+{
+    dxo_list sizes = value->sizes;
+
+    for (size_t i = 0; i < sizes.count && value->kind == DXO_TENSOR; i++)
+        if (dx_kind_of(call->cx, sizes.at[i]) == DX_KIND_SELECT &&
+            dxo_depends_on_data(call, sizes.at[i]))
+            sizes = dxo_replace(call, sizes, i, DXO_NOT_KNOWN);
+    if (sizes.at == value->sizes.at || dx_is_valid(value->presence))
+        return value;
+    return dxo_tensor(call, value->type, sizes);
+}
+
 void dxo_infer_node(dxo_call *call)
 {
+    const dxo_engine *engine = call->engine;
     int splits_left = MOST_SPLITS;
 
     infer_case(&(node_case){.call = *call, .splits_left = &splits_left});
+    if (engine->results->is_strict && engine->request->flags & DXO_AS_LAX_AS_RUNTIME)
+        for (size_t i = 0; i < call->output_count; i++)
+            call->outputs[i] = call->outputs[i] ? without_choices(call, call->outputs[i]) : NULL;
 }

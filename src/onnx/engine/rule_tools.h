@@ -139,6 +139,10 @@ void dxo_dispute(dxo_call *call);
 /* The same where ONNX Runtime would not load the node if it knew the ranks of its inputs. */
 void dxo_dispute_ranks(dxo_call *call);
 
+/* For a rule that is about to require, as the specification does, what ONNX Runtime does not. Says
+ * whether it must go without, since the shapes are for a model that ONNX Runtime will run. */
+bool dxo_is_lax(dxo_call *call);
+
 /* Whether a count must do without any input's elements, which this pass only tries out. */
 bool dxo_is_surveying(const dxo_call *call);
 

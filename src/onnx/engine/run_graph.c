@@ -44,6 +44,12 @@ void dxo_dispute_ranks(dxo_call *call)
     engine->results->has_disputed_ranks[engine->outermost->id] |= !engine->is_looking_ahead;
 }
 
+bool dxo_is_lax(dxo_call *call)
+{
+    call->engine->results->is_strict = true;
+    return call->engine->request->flags & DXO_AS_LAX_AS_RUNTIME;
+}
+
 dx_text dxo_operator_name(dxo_arena *arena, const dxo_operator *op)
 {
     return dxo_format(arena, "%s%s%s", dxo_shown(arena, op->domain),

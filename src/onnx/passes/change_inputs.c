@@ -160,6 +160,7 @@ static void add_fact_line(void *argument)
         dxo_format(&model->arena, "and given %s", dxo_keep_text(model, fact->clauses).data);
 
     DXO_PUSH(&model->arena, &model->facts, line);
+    model->checks_facts = false;
 }
 
 dx_status dx_onnx_assume(dx_onnx_model *model, dx_text clauses, dx_error *error)

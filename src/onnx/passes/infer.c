@@ -90,68 +90,12 @@ dx_status dx_onnx_add_signature(dx_onnx_model *model, dx_text text, dx_error *er
                      error);
 }
 
-/* Whether inference will take an input's elements from its default, or from a name such as `k` or
- * `k[0]` that the host has bound. */
-static bool assumes_an_input(const dx_onnx_model *model)
-{
-    const dxo_graph *graph = model->graphs.graph;
-    size_t known = dx_variable_count(model->scope);
-
-    for (size_t i = 0; i < graph->input_count; i++)
-        if (graph->inputs[i]->is_overridable)
-            return true;
-    for (size_t i = 0; i < known; i++) {
-        dx_text name = {"", 0};
-
-        dx_get_name(model->cx, dx_get_variable(model->scope, i), &name);
-
-        const char *bracket = memchr(name.data, '[', name.length);
-        const dxo_variable *input = dxo_table_find(&model->graphs.names, name);
-
-        if (bracket && !input)
-            input = dxo_table_find(&model->graphs.names,
-                                   (dx_text){name.data, (size_t)(bracket - name.data)});
-        if (input && input->index < graph->input_count)
-            return true;
-    }
-    return false;
-}
-
-static dx_status give_nothing(void *state, dx_onnx_node *node, dx_context *cx, dx_scope *scope)
-{
-    (void)state, (void)node, (void)cx, (void)scope;
-    return DX_OK;
-}
-
-/* A written model must hold whatever its inputs are given. A host's function is not asked, since it
- * may count on the elements. */
-static void infer_for_any_inputs(void *argument)
-{
-    dx_onnx_model *model = argument;
-    dxo_user_rule *rules = DXO_NEW(&model->results_arena, dxo_user_rule, model->user_rules.count);
-    unsigned flags = (model->flags & DX_ONNX_TRUST_DECLARED) | DXO_OPEN_DEFAULTS;
-    dxo_request request = dxo_request_for(model, model->scope, flags);
-
-    for (size_t i = 0; i < model->user_rules.count; i++) {
-        rules[i] = model->user_rules.items[i];
-        rules[i].function = rules[i].function ? give_nothing : NULL;
-    }
-    request.user_rules = rules;
-    dxo_infer(&model->results_arena, &request, &model->open_results);
-}
-
 static void infer(void *argument)
 {
     dx_onnx_model *model = argument;
     dxo_request request = dxo_request_for(model, model->scope, model->flags);
 
-    if (assumes_an_input(model) && dx_push(model->scope) == DX_OK) {
-        bool is_inferred = dxo_attempt(&model->trap, infer_for_any_inputs, model);
-
-        dx_pop(model->scope);
-        if (!is_inferred)
-            dxo_escape(&model->trap);
-    }
+    dxo_note_assumptions(model);
     dxo_infer(&model->results_arena, &request, &model->results);
 }
 

@@ -32,6 +32,7 @@ static void encode_and_send(void *argument)
     saving *job = argument;
     dxo_encoder *encoder = &job->encoder;
 
+    dxo_drop_assumptions(job->model);
     dxo_write_model(&job->model->graphs, dxo_annotate(job->model, &job->arena), encoder);
     if (encoder->has_failed)
         dxo_fail_for_memory(&job->arena);

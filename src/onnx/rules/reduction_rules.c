@@ -48,6 +48,8 @@ void dxo_reduction(dxo_call *call)
         dxo_dispute_ranks(call);
         named = DXO_SCALAR;
     }
+    if (!x->has_rank && dx_is_valid(x->shape) && named.count > 0 && dxo_is_lax(call))
+        dxo_give_up(call);
 
     dx_dims axes = dxo_axis_set(call, named, x);
     if (named.count == 0 && !dxo_int(call, "noop_with_empty_axes", 0)) {
@@ -105,6 +107,11 @@ void dxo_loss(dxo_call *call)
         dxo_give(call, 0, DXO_SCALAR);
 
     dxo_list scores = dxo_sizes_of_least_rank(call, 0, 2), labels = dxo_remove(call, scores, 1);
+
+    /* ONNX Runtime takes fewer labels. */
+    if (!dxo_proves(call, dx_eq(call->cx, dxo_pack(call, labels), dxo_input(call, 1)->shape)) &&
+        dxo_is_lax(call))
+        dxo_give_up(call);
     dxo_expect(call, 1, labels);
     dxo_expect(call, 2, DXO_LIST(scores.at[1]));
     if (!dxo_optional_attribute(call, "ignore_index"))

@@ -235,6 +235,12 @@ void dxo_concat_from_sequence(dxo_call *call)
         dxo_give_up(call);
 
     size_t axis = dxo_axis(call, named, sequence->sizes.count + stacks);
+
+    /* ONNX Runtime passes over an item with nothing on the axis, whatever its other sizes. */
+    for (size_t i = 0; i < sequence->sizes.count && !stacks; i++)
+        if (i != axis && !dx_is_valid(sequence->sizes.at[i]) && dxo_is_lax(call))
+            dxo_give_up(call);
+
     dxo_list sizes = dxo_require_even_items(call, sequence, stacks ? SIZE_MAX : axis);
 
     if (stacks)

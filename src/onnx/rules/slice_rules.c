@@ -226,6 +226,43 @@ static bool plainly_differ(dxo_call *call, dxo_list a, dxo_list b, size_t along)
     return false;
 }
 
+/* Whether the parts are proved to have the size of `first` on an axis. */
+static bool share_axis(dxo_call *call, const dxo_value *const *parts, size_t count, dxo_list first,
+                       size_t axis)
+{
+    for (size_t k = 0; k < count; k++)
+        if (parts[k]->sizes.count == first.count &&
+            !dx_is_same(first.at[axis], parts[k]->sizes.at[axis]) &&
+            !dxo_proves(call, dxo_eq(call, first.at[axis], parts[k]->sizes.at[axis])))
+            return false;
+    return true;
+}
+
+/* The joined sizes, where the parts might differ on another axis while one has nothing on this.
+ * That axis is then not known: a choice for it would nest deeper with each layer of a model.
+ * `at` is NULL for any other parts. */
+static dxo_list sizes_if_one_is_empty(dxo_call *call, const dxo_value *const *parts, size_t count,
+                                      dxo_list first, size_t along)
+{
+    dxo_list sizes = first;
+    dx_expr total = dxo_number(call, 0);
+    bool may_be_empty = false;
+
+    for (size_t i = 0; i < first.count; i++)
+        if (i != along && !share_axis(call, parts, count, first, i))
+            sizes = dxo_replace(call, sizes, i, DXO_NOT_KNOWN);
+    for (size_t k = 0; k < count && sizes.at != first.at; k++) {
+        if (parts[k]->sizes.count != first.count)
+            continue;
+
+        dx_expr length = parts[k]->sizes.at[along];
+        total = dxo_add(call, total, length);
+        may_be_empty |= dx_kind_of(call->cx, length) != DX_KIND_CONSTANT &&
+                        !dxo_proves(call, dxo_at_least(call, length, 1));
+    }
+    return may_be_empty ? dxo_replace(call, sizes, along, total) : (dxo_list){0};
+}
+
 /*
  * ONNX Runtime passes over an input with nothing on the axis, whatever its other sizes. That is
  * asked of an open size only if the parts plainly differ, or every join would be a choice.
@@ -281,6 +318,10 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
         parts_differ |= plainly_differ(call, first->sizes, parts[i]->sizes, along);
     if (parts_differ)
         dxo_dispute(call);
+
+    dxo_list lax = sizes_if_one_is_empty(call, parts, count, first->sizes, along);
+    if (!parts_differ && lax.at && dxo_is_lax(call))
+        return dxo_give(call, 0, is_complete ? lax : dxo_replace(call, lax, along, DXO_NOT_KNOWN));
     for (size_t i = 0; i < count; i++) {
         if (is_passed_over(call, parts[i], first->sizes.count, along, parts_differ)) {
             lacks_first |= i == 0;
