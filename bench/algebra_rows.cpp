@@ -21,6 +21,7 @@ struct Case {
 struct Score {
     std::vector<std::vector<double>> passes; // nanoseconds, by pass and then case
     size_t wrong = 0, proved = 0;
+    std::vector<size_t> lengths; // of each case's simplified form, where they are compared
 
     // Of the cases in a pass; the spread is between the passes.
     Figure at(double share) const
@@ -40,6 +41,12 @@ void judge_values(const Case &item, Attempt &attempt, Score &score)
     score.wrong += std::any_of(item.right.begin(), item.right.end(), [&](const auto &right) {
         return attempt.answer(right.first) != right.second;
     });
+}
+
+void judge_values_and_length(const Case &item, Attempt &attempt, Score &score)
+{
+    judge_values(item, attempt, score);
+    score.lengths.push_back(attempt.operation_count());
 }
 
 // Failing to prove what is true is not wrong.
@@ -120,16 +127,31 @@ void sample(Case &item, Dice &dice)
     }
 }
 
-void race_simplifiers(Report &report, const std::string &work, const std::deque<Case> &cases,
-                      int pass_count, double target)
+// Nothing if the lengths were not taken.
+std::string compare_lengths(const std::vector<size_t> &ours, const std::vector<size_t> &theirs)
 {
-    std::vector<Score> scores =
-        contest(cases, {dimexpr_simplifier, halide_simplifier}, judge_values, pass_count);
+    size_t ours_longer = 0, theirs_longer = 0;
+
+    if (theirs.empty())
+        return "";
+    for (size_t i = 0; i < theirs.size(); i++) {
+        ours_longer += ours[i] > theirs[i];
+        theirs_longer += theirs[i] > ours[i];
+    }
+    return "; its answer is the longer on " + std::to_string(theirs_longer) + " of " +
+           show_count(double(theirs.size())) + ", ours on " + std::to_string(ours_longer);
+}
+
+// The scores are ours and Halide's.
+void print_simplifiers(Report &report, const std::string &work, const std::deque<Case> &cases,
+                       const std::vector<Score> &scores, double target)
+{
     auto sampled = std::count_if(cases.begin(), cases.end(),
                                  [](const Case &item) { return !item.right.empty(); });
 
     report.print_race(work, scores[0].at(0.5), "Halide", scores[1].at(0.5), target,
-                      report.describe_answers(scores[0].wrong, scores[1].wrong, size_t(sampled)));
+                      report.describe_answers(scores[0].wrong, scores[1].wrong, size_t(sampled)) +
+                          compare_lengths(scores[0].lengths, scores[1].lengths));
 }
 
 // Each level uses the one below twice, so it unfolds to a tree of 2 ** depth leaves.
@@ -166,7 +188,10 @@ void simplify_row(Report &report, const Workloads &workloads)
 
         for (const std::vector<std::string> &row : read_table(file))
             sample(cases.emplace_back(row[0]), dice);
-        race_simplifiers(report, "Simplify `" + file.stem().string() + "`, median", cases, 5, 1);
+        print_simplifiers(
+            report, "Simplify `" + file.stem().string() + "`, median", cases,
+            contest(cases, {dimexpr_simplifier, halide_simplifier}, judge_values_and_length, 5),
+            0.65);
     }
 }
 
@@ -177,7 +202,9 @@ void nested_row(Report &report, const Workloads &)
 
     // The convolutions divide by 2 ** 50, rounding up.
     item.right = {{{1}, 1}, {{INT64_C(1) << 52}, 4}, {{(INT64_C(1) << 52) + 1}, 5}};
-    race_simplifiers(report, "Simplify 50 nested convolutions", cases, 101, 5);
+    print_simplifiers(report, "Simplify 50 nested convolutions", cases,
+                      contest(cases, {dimexpr_simplifier, halide_simplifier}, judge_values, 101),
+                      5);
 }
 
 void prove_row(Report &report, const Workloads &workloads)
@@ -193,9 +220,9 @@ void prove_row(Report &report, const Workloads &workloads)
         std::vector<Score> scores =
             contest(cases, {dimexpr_prover, halide_prover, z3_prover}, judge_proof, 3);
         auto print = [&](size_t peer, const char *name, double share, double target) {
-            std::string answers = "of " + std::to_string(true_count) + " true we prove " +
-                                  std::to_string(scores[0].proved) + ", it " +
-                                  std::to_string(scores[peer].proved);
+            std::string answers = "it proves " + std::to_string(scores[peer].proved) + " of " +
+                                  std::to_string(true_count) + " truths, dimexpr " +
+                                  std::to_string(scores[0].proved);
 
             if (scores[0].wrong + scores[peer].wrong > 0)
                 answers += "; " + report.describe_answers(scores[0].wrong, scores[peer].wrong,
@@ -210,12 +237,15 @@ void prove_row(Report &report, const Workloads &workloads)
     }
 }
 
+// Without a `let` for each level Halide would walk the whole tree, which none of its users has it
+// do.
 void shared_row(Report &report, const Workloads &)
 {
-    race_simplifiers(report, "Simplify a shared graph of depth 20", shared_graph(20), 3, 100);
+    for (int depth : {20, 60}) {
+        std::deque<Case> cases = shared_graph(depth);
 
-    Score deep = contest(shared_graph(60), {dimexpr_simplifier}, judge_values, 11)[0];
-    report.print({"Simplify a shared graph of depth 60", show_time(deep.at(0.5)), "", "", "",
-                  "works", deep.wrong == 0 ? "yes" : "NO",
-                  report.describe_answers(deep.wrong, 0, 1)});
+        print_simplifiers(
+            report, "Simplify a shared graph of depth " + std::to_string(depth), cases,
+            contest(cases, {dimexpr_simplifier, halide_let_simplifier}, judge_values, 11), 1);
+    }
 }

@@ -16,7 +16,7 @@ const char *const product = "in0.d0 * in0.d1 // 2";
 struct Evaluation {
     size_t input_rank = 0;
     std::deque<Forest> forests;
-    std::vector<const Node *> trees;
+    std::vector<const Node *> written_trees, simplified_trees;
     std::vector<Program> programs;
     std::vector<Trial<int64_t>> trials;
 
@@ -30,8 +30,15 @@ struct Evaluation {
             forest.slot_of(dx_parameter_port(programs.back().get(), i).name.data);
         if (forest.names.size() > most_variables)
             throw std::runtime_error("too many names in " + text);
-        trees.push_back(forest.plant(forest.session.parse(text)));
+        dx_expr written = forest.session.parse(text);
+        written_trees.push_back(forest.plant(written));
+        simplified_trees.push_back(forest.plant(forest.session.simplify(written)));
         return forest;
+    }
+
+    const std::vector<const Node *> &trees(Form form) const
+    {
+        return form == Form::as_written ? written_trees : simplified_trees;
     }
 };
 
@@ -94,13 +101,13 @@ Loop dimexpr_loop(const Evaluation &evaluation, std::vector<int64_t> &answers)
     });
 }
 
-Loop tree_loop(const Evaluation &evaluation, std::vector<int64_t> &answers)
+Loop tree_loop(const Evaluation &evaluation, Form form, std::vector<int64_t> &answers)
 {
     std::vector<std::pair<const Node *, size_t>> calls;
     size_t rank = evaluation.input_rank;
 
-    for (size_t i = 0; i < evaluation.trees.size(); i++)
-        calls.emplace_back(evaluation.trees[i], evaluation.forests[i].names.size());
+    for (size_t i = 0; i < evaluation.forests.size(); i++)
+        calls.emplace_back(evaluation.trees(form)[i], evaluation.forests[i].names.size());
     return loop_over(evaluation.trials, answers, [=](const Trial<int64_t> &trial) {
         auto [tree, name_count] = calls[trial.formula];
         const int64_t *values = trial.values.data();
@@ -113,14 +120,14 @@ Loop tree_loop(const Evaluation &evaluation, std::vector<int64_t> &answers)
     });
 }
 
-Loop float_loop(FloatPeer *peer, Dialect dialect, const Evaluation &evaluation,
+Loop float_loop(FloatPeer *peer, Dialect dialect, const std::vector<const Node *> &trees,
                 const std::vector<Trial<double>> &trials, std::vector<double> &answers)
 {
     std::vector<std::string> formulas;
 
     if (!peer)
         return nullptr;
-    for (const Node *tree : evaluation.trees)
+    for (const Node *tree : trees)
         formulas.push_back(float_formula(tree, dialect));
     return peer(formulas, trials, answers);
 }
@@ -136,29 +143,33 @@ size_t count_wrong(const std::vector<Number> &answers, const std::vector<int64_t
 }
 
 // The targets are against the tree walk, muParser and ExprTk.
-void measure(Report &report, const std::string &work, const Evaluation &evaluation,
+void measure(Report &report, const std::string &work, const Evaluation &evaluation, Form form,
              std::array<double, 3> targets)
 {
     const char *const peers[] = {"tree walk", "muParser", "ExprTk"};
     std::vector<Trial<double>> trials;
-    std::vector<int64_t> ours, right;
+    const std::vector<const Node *> &trees = evaluation.trees(form);
+    std::vector<int64_t> right, ours, walked;
     std::vector<double> muparser, exprtk;
 
     for (const Trial<int64_t> &trial : evaluation.trials) {
         trials.push_back({trial.formula, {}});
         std::copy(trial.values.begin(), trial.values.end(), trials.back().values.begin());
     }
+    tree_loop(evaluation, Form::as_written, right)(1);
     std::vector<Figure> times =
-        race({dimexpr_loop(evaluation, ours), tree_loop(evaluation, right),
-              float_loop(muparser_loop, Dialect::muparser, evaluation, trials, muparser),
-              float_loop(exprtk_loop, Dialect::exprtk, evaluation, trials, exprtk)},
+        race({dimexpr_loop(evaluation, ours), tree_loop(evaluation, form, walked),
+              float_loop(muparser_loop, Dialect::muparser, trees, trials, muparser),
+              float_loop(exprtk_loop, Dialect::exprtk, trees, trials, exprtk)},
              trials.size());
 
-    size_t wrong[] = {0, count_wrong(muparser, right), count_wrong(exprtk, right)};
+    size_t wrong[] = {count_wrong(walked, right), count_wrong(muparser, right),
+                      count_wrong(exprtk, right)};
     for (size_t i = 0; i < targets.size(); i++)
         report.print_race(
-            work, times[0], peers[i], times[i + 1], targets[i],
-            report.describe_answers(count_wrong(ours, right), wrong[i], trials.size()));
+            work, times[0],
+            peers[i] + std::string(form == Form::as_written ? ", unsimplified" : ""), times[i + 1],
+            targets[i], report.describe_answers(count_wrong(ours, right), wrong[i], trials.size()));
 }
 
 Evaluation on_random_matrices(const std::string &text)
@@ -188,7 +199,8 @@ Evaluation on_corpus_rows(const Path &file)
             trial.values.at(forest.slot_of(split(clause, "=")[0])) =
                 std::stoll(split(clause, "=").at(1));
         int64_t expected = row.at(1) == "true" ? 1 : row[1] == "false" ? 0 : std::stoll(row[1]);
-        if (!walk(evaluation.trees.back(), {trial.values.data(), {}}, &value) || value != expected)
+        if (!walk(evaluation.written_trees.back(), {trial.values.data(), {}}, &value) ||
+            value != expected)
             throw std::runtime_error("the tree walk gets another answer for " + row[0]);
         evaluation.trials.push_back(trial);
     }
@@ -207,7 +219,7 @@ void vary_inputs(Evaluation &evaluation)
 
         for (int64_t &value : trial.values)
             value += dice.between(0, 63);
-        if (walk(evaluation.trees[trial.formula], {trial.values.data(), {}}, &result))
+        if (walk(evaluation.written_trees[trial.formula], {trial.values.data(), {}}, &result))
             evaluation.trials.push_back(trial);
     }
 }
@@ -217,13 +229,16 @@ void vary_inputs(Evaluation &evaluation)
 void product_row(Report &report, const Workloads &)
 {
     measure(report, std::string("Evaluate `") + product + "`", on_random_matrices(product),
-            {2, 3, 1});
+            Form::simplified, {2, 3, 1});
 }
 
 void convolutions_row(Report &report, const Workloads &)
 {
-    measure(report, "Evaluate five convolutions in a row",
-            on_random_matrices(convolutions_of("in0.d0", 5)), {12, 0, 6});
+    const char *work = "Evaluate five convolutions in a row";
+    Evaluation evaluation = on_random_matrices(convolutions_of("in0.d0", 5));
+
+    measure(report, work, evaluation, Form::simplified, {});
+    measure(report, work, evaluation, Form::as_written, {12, 0, 6});
 }
 
 void eval_row(Report &report, const Workloads &workloads)
@@ -232,7 +247,9 @@ void eval_row(Report &report, const Workloads &workloads)
         Evaluation evaluation = on_corpus_rows(file);
 
         vary_inputs(evaluation);
-        measure(report, "Evaluate `" + file.stem().string() + "` in turn", evaluation, {2, 2, 2});
+        for (Form form : {Form::simplified, Form::as_written})
+            measure(report, "Evaluate `" + file.stem().string() + "` in turn", evaluation, form,
+                    {2, 2, 2});
     }
 }
 

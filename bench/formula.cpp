@@ -37,6 +37,25 @@ dx_range Session::bounds(dx_expr e) const
     return range;
 }
 
+dx_expr Session::simplify(dx_expr e) const
+{
+    dx_expr simplified = dx_simplify(scope, e);
+
+    check();
+    return simplified;
+}
+
+std::vector<dx_expr> Session::simplified_guards() const
+{
+    std::vector<dx_expr> guards(dx_guard_count(scope));
+    auto is_implied = [&](dx_expr guard) { return dx_is_same(guard, dx_boolean(cx, true)); };
+
+    dx_simplify_guards(scope, guards.data(), guards.size());
+    check();
+    guards.erase(std::remove_if(guards.begin(), guards.end(), is_implied), guards.end());
+    return guards;
+}
+
 size_t Forest::slot_of(const std::string &name)
 {
     auto slot = size_t(std::find(names.begin(), names.end(), name) - names.begin());

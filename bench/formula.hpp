@@ -31,7 +31,14 @@ struct Session {
     void check() const;
     dx_expr parse(const std::string &text) const;
     dx_range bounds(dx_expr e) const;
+    dx_expr simplify(dx_expr e) const;
+
+    // Those that a program would check.
+    std::vector<dx_expr> simplified_guards() const;
 };
+
+// What an evaluator is given. Compiling simplifies, so only the second is the work of a program.
+enum class Form { as_written, simplified };
 
 // Trees as written, except that fractions become integer arithmetic. Equal subtrees share nodes.
 class Forest

@@ -35,7 +35,27 @@ struct HalidePeer {
     }
 };
 
-// Halide takes facts as each symbol's range and remainder.
+// As the expression is printed: a part that is repeated counts each time, unless it has a `let`.
+struct OperationCounter : ir::IRGraphVisitor {
+    size_t count = 0;
+
+    using IRGraphVisitor::include;
+    void include(const Halide::Expr &e) override
+    {
+        count += !ir::is_const(e) && !e.as<ir::Variable>() && !e.as<ir::Let>() && !e.as<ir::Cast>();
+        e.accept(this);
+    }
+};
+
+size_t count_operations(const Halide::Expr &e)
+{
+    OperationCounter counter;
+
+    counter.include(e);
+    return counter.count;
+}
+
+// Halide takes facts as each symbol's range and remainder. Finding those is not timed.
 struct HalideAttempt : Attempt {
     HalidePeer peer;
     Translation<HalidePeer> translation{peer};
@@ -88,6 +108,11 @@ struct HalideSimplification : HalideAttempt {
         const int64_t *value = ir::as_const_int(e);
         return value ? std::optional(*value) : std::nullopt;
     }
+
+    size_t operation_count() override
+    {
+        return count_operations(simplified);
+    }
 };
 
 struct HalideProof : HalideAttempt {
@@ -117,6 +142,23 @@ struct HalideProof : HalideAttempt {
 Engine halide_simplifier()
 {
     return [](const Query &query, size_t) { return std::make_unique<HalideSimplification>(query); };
+}
+
+Engine halide_let_simplifier()
+{
+    return [](const Query &query, size_t) {
+        auto attempt = std::make_unique<HalideSimplification>(query);
+
+        attempt->goal = ir::common_subexpression_elimination(attempt->goal);
+        return attempt;
+    };
+}
+
+size_t count_halide_operations(const Node *tree)
+{
+    HalidePeer peer;
+
+    return count_operations(Translation<HalidePeer>(peer).of(tree));
 }
 
 Engine halide_prover()

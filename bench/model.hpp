@@ -1,6 +1,8 @@
-// A `.dx` model as trees: its checks, each `let` once, and its outputs, in the order written.
+// A `.dx` model as trees: its checks, each `let` once, and its outputs.
 // It takes what exporters write, one statement a line, and no more of the language.
 #pragma once
+
+#include <map>
 
 #include "corpus.hpp"
 #include "formula.hpp"
@@ -11,11 +13,15 @@ class Model
     Forest forest;
     std::vector<const Node *> guards;
 
-    explicit Model(const Path &file);
+    // Simplified, it does the work of a compiled program: only the guards that the others do not
+    // imply, each distinct shape once, and each repeated part once.
+    Model(const Path &file, Form form);
 
-    // Says whether the inputs are accepted, and then leaves every output's sizes in `outputs`.
+    // Says whether the inputs are accepted.
     bool run(const std::vector<dx_dims> &inputs);
-    std::vector<int64_t> outputs;
+
+    // Of every output, after a run.
+    std::vector<int64_t> sizes() const;
 
   private:
     struct Axis {
@@ -31,9 +37,21 @@ class Model
 
     std::vector<std::vector<Axis>> signatures;
     std::vector<Statement> statements;
-    std::vector<int64_t> slots;
+    std::vector<int64_t> slots, results;
+    std::vector<size_t> places; // in `results`, of each size of each output
+
+    std::map<const Node *, int> uses;
+    std::map<const Node *, const Node *> rewritten;
+    std::deque<Node> rewritten_nodes;
 
     void add_input(dx_expr sizes);
+    void add_guard(const Node *condition);
+    std::vector<const Node *> plant_shape(dx_expr shape);
+    size_t add_results(const std::vector<const Node *> &shape);
+    void add_output(size_t first_result, size_t rank);
     void add_statement(const std::string &line);
+    void add_simplified(const std::string &source);
+    void count_uses(const Node *node);
+    const Node *with_repeats_named(const Node *node);
     bool check_inputs(const std::vector<dx_dims> &inputs);
 };

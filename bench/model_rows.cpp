@@ -118,14 +118,14 @@ template <class Run> Loop loop_over_inputs(const std::deque<Inputs> &all, Run ru
 
 struct ModelResult {
     std::string name;
-    std::vector<Figure> times; // of the program, the tree walk and the emitted C
+    std::vector<Figure> times; // of the program, the two tree walks and the emitted C
     size_t calls = 0, wrong = 0;
 };
 
 ModelResult measure_model(const Path &file)
 {
     ModelResult result = {file.stem().string(), {}};
-    Model model(file);
+    Model model(file, Form::as_written), simplified(file, Form::simplified);
     Program owner = compile(read_file(file));
     const dx_program *program = owner.get();
     Emitted *emitted = build_emitted_c(program, result.name);
@@ -135,6 +135,7 @@ ModelResult measure_model(const Path &file)
     const char *why = nullptr;
 
     auto by_tree = [&](const Inputs &in) { return model.run(in.dims); };
+    auto by_simplified_tree = [&](const Inputs &in) { return simplified.run(in.dims); };
     auto by_program = [&](const Inputs &in) {
         return dx_run(program, in.dims.data(), in.dims.size(), nullptr, 0, work.data(), work.size(),
                       &error) == DX_OK;
@@ -145,15 +146,17 @@ ModelResult measure_model(const Path &file)
     };
     auto agrees = [&](auto run, const Inputs &in) {
         std::fill(work.begin(), work.end(), -1);
-        return by_tree(in) && run(in) && all_outputs(program, work) == model.outputs;
+        return by_tree(in) && run(in) && all_outputs(program, work) == model.sizes();
     };
 
     for (const Inputs &in : all)
-        result.wrong += !agrees(by_program, in) || !agrees(by_c, in);
+        result.wrong += !agrees(by_program, in) || !agrees(by_c, in) || !by_simplified_tree(in) ||
+                        simplified.sizes() != model.sizes();
     result.calls = all.size();
-    result.times = race({loop_over_inputs(all, by_program), loop_over_inputs(all, by_tree),
-                         loop_over_inputs(all, by_c)},
-                        all.size());
+    result.times =
+        race({loop_over_inputs(all, by_program), loop_over_inputs(all, by_simplified_tree),
+              loop_over_inputs(all, by_tree), loop_over_inputs(all, by_c)},
+             all.size());
     return result;
 }
 
@@ -162,12 +165,7 @@ size_t count_guards_kept(const std::string &source)
     Session session;
 
     dx_parse_statements(session.scope, text_of(source));
-    std::vector<dx_expr> guards(dx_guard_count(session.scope));
-    dx_simplify_guards(session.scope, guards.data(), guards.size());
-    session.check();
-    return size_t(std::count_if(guards.begin(), guards.end(), [&](dx_expr guard) {
-        return !dx_is_same(guard, dx_boolean(session.cx, true));
-    }));
+    return session.simplified_guards().size();
 }
 
 } // namespace
@@ -194,8 +192,9 @@ void model_row(Report &report, const Workloads &workloads)
                           median.times[0], name, median.times[peer], target,
                           report.describe_answers(wrong, 0, calls));
     };
-    print_median(1, "tree walk", 20);
-    print_median(2, "our emitted C", 0.25);
+    print_median(1, "tree walk", 2);
+    print_median(2, "tree walk, unsimplified", 20);
+    print_median(3, "our emitted C", 0.25);
 }
 
 // On the model with the most guards.
@@ -206,7 +205,7 @@ void prune_row(Report &report, const Workloads &workloads)
         workloads.programs.begin(), workloads.programs.end(),
         [&](const Path &a, const Path &b) { return guard_count(a) < guard_count(b); });
     std::string source = read_file(file);
-    Model model(file);
+    Model model(file, Form::as_written);
     std::vector<double> ours, theirs;
     size_t kept = 0;
 

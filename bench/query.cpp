@@ -5,7 +5,8 @@
 namespace
 {
 
-// A new context and scope. Taking in the facts is timed, as it is for the peers.
+// A new context and scope. Taking in the facts is timed, as it is for Z3. Halide has less to do:
+// it is handed the ranges that they leave.
 struct OurAttempt : Attempt {
     const Query &query;
     Session session;
@@ -51,6 +52,16 @@ struct OurSimplification : OurAttempt {
             return std::nullopt;
         return value;
     }
+
+    size_t operation_count() override
+    {
+        Forest forest;
+
+        if (!count_halide_operations)
+            return 0;
+        forest.session.parse(query.text); // whose facts give the divisors their signs
+        return count_halide_operations(forest.plant(dx_copy(forest.session.cx, session.cx, goal)));
+    }
 };
 
 struct OurProof : OurAttempt {
@@ -72,7 +83,7 @@ struct OurProof : OurAttempt {
 
 } // namespace
 
-Query::Query(const std::string &text)
+Query::Query(std::string written) : text(std::move(written))
 {
     const Session &session = forest.session;
     std::vector<std::string> declarations = split(text, "signed(");

@@ -25,7 +25,12 @@ std::string three_digits(double value)
 {
     std::ostringstream text;
 
-    text << std::fixed << std::setprecision(value < 10 ? 2 : value < 100 ? 1 : 0) << value;
+    text << std::fixed
+         << std::setprecision(value < 0.1   ? 3
+                              : value < 10  ? 2
+                              : value < 100 ? 1
+                                            : 0)
+         << value;
     return text.str();
 }
 

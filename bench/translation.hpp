@@ -14,7 +14,16 @@ template <class Peer> class Translation
 
     Expr quotient(const Node *node, const Expr &a, const Expr &b)
     {
+        if (node->b->kind == DX_KIND_CONSTANT && node->b->value < 0 && node->b->value > INT64_MIN)
+            return -a / peer.integer(-node->b->value);
         return node->has_natural_divisor ? a / b : peer.choose(b < peer.integer(0), -a / -b, a / b);
+    }
+
+    Expr ceiling(const Node *node, const Expr &a, const Expr &b)
+    {
+        if (node->b->kind == DX_KIND_CONSTANT && node->b->value > 0)
+            return (a + peer.integer(node->b->value - 1)) / b;
+        return -quotient(node, -a, b);
     }
 
     Expr divide(const Node *node, const Expr &a, const Expr &b)
@@ -26,9 +35,9 @@ template <class Peer> class Translation
         case DX_KIND_MOD:
             return node->has_natural_divisor ? a % b : a - quotient(node, a, b) * b;
         case DX_KIND_CEILDIV:
-            return -quotient(node, -a, b);
+            return ceiling(node, a, b);
         case DX_KIND_ALIGN:
-            return -quotient(node, -a, b) * b;
+            return ceiling(node, a, b) * b;
         default:
             return quotient(node, a, b);
         }
