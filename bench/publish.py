@@ -1,117 +1,222 @@
-"""publish.py TABLE [ARGUMENT...] puts the benchmark's output, and a plot of it, in the docs.
+"""publish.py TABLE puts the benchmark's output in docs/performance.md, its plot and README.md.
 
-The rows that TABLE lacks keep their published lines.
+The page's tables of rows are the record. A row that TABLE lacks keeps its lines there, and the
+summaries are made from them.
 """
 
-import math
 import os
 import platform
 import re
 import subprocess
 import sys
-from html import escape
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
-LEFT, RIGHT, TOP, STEP = 440, 840, 56, 22
-INK, GRID, MET, MISSED, NO_TARGET = "#222", "#ddd", "#2a6fb0", "#d1701c", "#999"
+from plot import Bar, plot
+
+BLOCK = re.compile(r"<!-- (?!end )(.*?) -->\n(.*?)<!-- end -->", re.S)
+FAST, MUCH = " as fast", " as much"
 
 
-class Race(NamedTuple):
-    label: str
-    ratio: float
-    target: float | None
-    colour: str
+class Line(NamedTuple):
+    row: str
+    work: str
+    ours: str
+    against: str
+    theirs: str
+    ratio: str
+    notes: str
 
 
-def races_in(table: str) -> list[Race]:
-    """The lines that time us against a peer. The others have an upper limit, or no ratio."""
-    races = []
-    for line in table.splitlines()[2:]:
-        _, work, _, peer, _, ratio, target, met, _ = map(str.strip, line.split("|")[1:-1])
-        if ratio and not target.startswith("≤"):
-            races.append(
-                Race(
-                    f"{work.replace('`', '')}: {peer}",
-                    max(float(ratio.rstrip("×")), 0.01),
-                    float(target.strip("≥ ×")) if target else None,
-                    {"yes": MET, "NO": MISSED, "": NO_TARGET}[met],
-                )
+Rows = dict[str, list[Line]]
+
+
+class Job(NamedTuple):
+    """A line of the first table: the lines of `row` whose `work: against` matches `pattern`."""
+
+    name: str
+    row: str
+    pattern: str = ""
+    in_readme: bool = False
+    with_notes: bool = False
+
+
+JOBS = [
+    Job("Give every tensor of an ONNX model its shape", "onnx", "median", in_readme=True),
+    Job("Memory to read a model of 1 GB", "weights", in_readme=True),
+    Job("Fold a model's size arithmetic", "fold", "file to file", in_readme=True),
+    Job("Size nodes left after folding", "fold", "nodes left"),
+    Job("Memory to fold a model of 1 GB", "fold-weights"),
+    Job("`torch.export` with dynamic sizes", "torch", "Export the median", in_readme=True),
+    Job("`run_decompositions`", "torch", "Decompose the median"),
+    Job("`torch.onnx.export`", "torch", "ONNX the median"),
+    Job("Build and simplify 729 sizes in Python", "python", "in one go", in_readme=True),
+    Job("Call a model's program from Python", "python", "Call the median"),
+    Job("Run all the shapes and guards of a model", "model", "tree walk$", in_readme=True),
+    Job("Evaluate a model's size, as traced", "eval", "unsimplified$"),
+    Job("The same, where we simplify it for the peers", "eval", "(?<!unsimplified)$"),
+    Job("Evaluate one tiny expression", "product", in_readme=True),
+    Job("Compile a short expression", "text"),
+    Job("Compile a model, and prune its guards", "prune"),
+    Job("Prove a question about a model", "prove", "models`, median", with_notes=True),
+    Job("Prove a compiler's question", "prove", "halide`, median", in_readme=True, with_notes=True),
+    Job("Simplify a model's size", "simplify", "models`", with_notes=True),
+    Job("Simplify a short expression", "simplify", "peers`", in_readme=True, with_notes=True),
+    Job("Simplify 50 nested convolutions", "nested"),
+    Job("Simplify 60 levels that do not shrink", "shared", "depth 60"),
+    Job("Machine code of the library", "size", "whole library", in_readme=True),
+    Job("Machine code of its runtime alone", "size", "runtime library", in_readme=True),
+]
+
+
+def cells_of(markdown: str) -> list[list[str]]:
+    """Of each line of a table, after its heading."""
+    lines = [line for line in markdown.splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]]
+
+
+def table_of(heading: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    lines = [heading, ["---"] * len(heading), *lines]
+    return "".join(re.sub(" +", " ", f"| {' | '.join(cells)} |\n") for cells in lines)
+
+
+def show_bytes(count: str) -> str:
+    if not re.fullmatch("[0-9,]+", count):
+        return count
+    size = int(count.replace(",", ""))
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} KB"
+
+
+def read_measured(table: str) -> Rows:
+    """A line whose target is an upper limit has our figure over the other as its ratio."""
+    rows: Rows = {}
+    for row, work, ours, against, theirs, ratio, target, _, notes in cells_of(table):
+        if work.startswith(("Peak bytes", "Bytes of")):
+            ours, theirs = show_bytes(ours), show_bytes(theirs)
+        if ratio.endswith("×"):
+            is_time = re.search(r"\d [nµm]?s\b", ours)
+            ratio += MUCH if target.startswith("≤") else FAST if is_time else ""
+        rows.setdefault(row, []).append(Line(row, work, ours, against, theirs, ratio, notes))
+    return rows
+
+
+def read_published(page: str) -> Rows:
+    rows: Rows = {}
+    for marker, table in BLOCK.findall(page):
+        above = Line(*[""] * len(Line._fields))
+        for line in map(Line._make, cells_of(table) if marker.startswith("rows:") else []):
+            above = line._replace(
+                row=line.row.strip("`") or above.row,
+                work=line.work or above.work,
+                ours=line.ours if line.work else line.ours or above.ours,
             )
-    return races
+            rows.setdefault(above.row, []).append(above)
+    return rows
 
 
-def text(x: float, y: float, anchor: str, content: str) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(content)}</text>'
+def table_of_rows(rows: Iterable[list[Line]]) -> str:
+    """A cell that would repeat the one above it is left blank."""
+    shown = []
+    for lines in rows:
+        shown.append(lines[0]._replace(row=f"`{lines[0].row}`"))
+        for above, line in zip(lines, lines[1:]):
+            if line.work == above.work:
+                line = line._replace(work="", ours="" if line.ours == above.ours else line.ours)
+            shown.append(line._replace(row=""))
+    return table_of(["Row", "Work", "dimexpr", "Against", "Its figure", "dimexpr is", "Notes"], shown)
 
 
-def stroke(x1: float, y1: float, x2: float, y2: float, colour: str, width: int) -> str:
-    return f'<path d="M{x1:.0f} {y1:.0f}L{x2:.0f} {y2:.0f}" stroke="{colour}" stroke-width="{width}"/>'
+def lines_of(job: Job, rows: Rows) -> list[Line]:
+    lines = rows.get(job.row, [])
+    return [line for line in lines if re.search(job.pattern, f"{line.work}: {line.against}")]
 
 
-def plot(races: list[Race]) -> str:
-    """A bar from 1× to each ratio, on a logarithmic scale, with a tick at its target."""
-    powers = [math.log10(x) for race in races for x in (race.ratio, race.target or 1)] + [0, 1]
-    least, most = math.floor(min(powers)), math.ceil(max(powers))
-    bottom = TOP + STEP * len(races)
+def speed_of(line: Line) -> float:
+    return float(line.ratio.partition("×")[0].replace(",", ""))
 
-    def x_of(ratio: float) -> float:
-        return LEFT + (RIGHT - LEFT) * (math.log10(ratio) - least) / (most - least)
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{RIGHT + 70}" height="{bottom + 30}"'
-        f' font-family="sans-serif" font-size="12" fill="{INK}">',
-        '<rect width="100%" height="100%" fill="white"/>',
-        text(RIGHT + 60, 20, "end", "The peer's time over dimexpr's: further right is better."),
-        text(RIGHT + 60, 38, "end", "A tick marks the target, and an orange bar misses it."),
+def compare(line: Line) -> str:
+    peer = line.against.partition(",")[0]  # what follows is for the detail
+    if not line.ratio.endswith(FAST):
+        return f"{peer}: {line.theirs}" if peer else ""
+    return f"{float(f'{speed_of(line):.2g}'):,g}× {peer}"
+
+
+def summary_of(jobs: Iterable[Job], rows: Rows) -> str:
+    def cell(job: Job, line: Line) -> str:
+        return compare(line) + (f" ({line.notes.split('; ')[-1]})" if job.with_notes else "")
+
+    summary = [
+        (job.name, lines[0].ours.partition(" ±")[0], ", ".join(cell(job, line) for line in lines))
+        for job in jobs
+        if (lines := lines_of(job, rows))
     ]
-    for ratio in (10.0**power for power in range(least, most + 1)):
-        parts.append(stroke(x_of(ratio), TOP, x_of(ratio), bottom, GRID, 1))
-        parts.append(text(x_of(ratio), bottom + 18, "middle", f"{ratio:,g}×"))
-    for index, race in enumerate(races):
-        y = TOP + STEP * (index + 0.5)
-        parts.append(text(LEFT - 10, y + 4, "end", race.label))
-        parts.append(stroke(x_of(1), y, x_of(race.ratio), y, race.colour, 12))
-        parts.append(text(RIGHT + 60, y + 4, "end", f"{race.ratio:,g}×"))
-        if race.target:
-            parts.append(stroke(x_of(race.target), y - 9, x_of(race.target), y + 9, INK, 2))
-    return "\n".join([*parts, "</svg>\n"])
+    return table_of(["Job", "dimexpr", "Beside its peers"], summary)
+
+
+def plot_of(rows: Rows) -> str:
+    groups = {
+        job.name: [Bar(speed_of(line), compare(line)) for line in lines]
+        for job in JOBS
+        if (lines := [line for line in lines_of(job, rows) if line.ratio.endswith(FAST)])
+    }
+    return plot("How many times as fast dimexpr is", groups)
+
+
+def fill(page: str, rows: Rows, machine: str) -> str:
+    """Writes each block between `<!-- MARKER -->` and `<!-- end -->`."""
+    placed = {name for names in re.findall("<!-- rows: (.*) -->", page) for name in names.split()}
+
+    def content(marker: str) -> str:
+        if marker == "machine":
+            return f"{machine}\n"
+        if marker == "summary":
+            return summary_of(JOBS, rows)
+        if marker == "figures":
+            return summary_of((job for job in JOBS if job.in_readme), rows)
+        names = marker.split()[1:]
+        if "..." in names:  # which takes the rows that no table names
+            names += [name for name in rows if name not in placed]
+        return table_of_rows(rows[name] for name in names if name in rows)
+
+    return BLOCK.sub(lambda block: f"<!-- {block[1]} -->\n\n{content(block[1])}\n<!-- end -->", page)
+
+
+def is_whole(lines: list[Line]) -> bool:
+    return all(line.ours and line.theirs != "missing" for line in lines)
+
+
+def publish(root: Path, table: str, machine: str) -> list[str]:
+    """Returns what could not be published."""
+    page, readme = root / "docs" / "performance.md", root / "README.md"
+    text = page.read_text(encoding="utf-8")
+    published, measured = read_published(text), read_measured(table)
+    whole = {name: lines for name, lines in measured.items() if is_whole(lines)}
+    kept = published.keys() - whole.keys()
+    if kept and machine not in text:
+        return [f"Another machine measured the page, so measure these too: {' '.join(sorted(kept))}"]
+
+    rows = published | whole
+    for file in (page, readme):
+        file.write_text(fill(file.read_text(encoding="utf-8"), rows, machine), encoding="utf-8")
+    page.with_suffix(".svg").write_text(plot_of(rows), encoding="utf-8")
+    return [
+        *(f"`{name}` failed or lacks a peer, and stays as it was" for name in measured.keys() - whole),
+        *(f"No line is for: {job.name}" for job in JOBS if job.row in whole and not lines_of(job, rows)),
+    ]
 
 
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text(encoding="utf-8"))
     version = subprocess.check_output([os.environ.get("CC", "cc"), "--version"], text=True)
     processor = model[1] if model else platform.machine()
-    return f"{processor} with {os.cpu_count()} cores, {platform.system()}, {version.splitlines()[0]}"
-
-
-def by_row(table: str) -> dict[str, list[str]]:
-    """A table's lines, by their first cell. That of the heading is `Row`."""
-    rows: dict[str, list[str]] = {}
-    for line in re.sub(" +", " ", table).splitlines():
-        if line.startswith("|"):
-            rows.setdefault(line.split("|")[1].strip(" -"), []).append(line)
-    return rows
-
-
-def main(table_file: str, *arguments: str) -> None:
-    page = DOCS / "performance.md"
-    start, end = "<!-- results -->\n", "<!-- end of results -->"
-    before, rest = page.read_text(encoding="utf-8").split(start)
-    published, after = rest.split(end)
-
-    measured = by_row(Path(table_file).read_text(encoding="utf-8"))
-    rows = by_row(published) | measured
-    table = "".join(f"{line}\n" for lines in rows.values() for line in lines)
-    if len(measured) == len(rows):
-        command = " ".join(["scripts/bench --publish", *(Path(word).name for word in arguments)])
-        heading = f"\nMeasured by `{command}`\non {describe_machine()}.\n\n"
-    else:
-        heading = published[: published.index("|")]
-    page.write_text(f"{before}{start}{heading}{table}\n{end}{after}", encoding="utf-8")
-    (DOCS / "performance.svg").write_text(plot(races_in(table)), encoding="utf-8")
+    return (
+        f"Measured on {processor} with {os.cpu_count()} cores, {platform.system()},"
+        f" {version.splitlines()[0]}."
+    )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    output = Path(sys.argv[1]).read_text(encoding="utf-8")
+    sys.exit("\n".join(publish(Path(__file__).resolve().parents[1], output, describe_machine())) or 0)
