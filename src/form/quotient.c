@@ -114,16 +114,19 @@ const dx_polynomial *dx_drop_low_digits(dx_workspace *workspace, const dx_polyno
 static const dx_polynomial *split_digits(dx_workspace *workspace, const dx_polynomial *p,
                                          int64_t divisor)
 {
-    int64_t tried = 1;
+    int64_t bases[DX_MOST_TERMS_TO_SPLIT];
 
     if (p->count < 2 || p->count > DX_MOST_TERMS_TO_SPLIT || !has_bounded_part(workspace, p))
         return NULL;
     for (uint32_t i = 0; i < p->count && dx_can_afford(workspace); i++) {
         int64_t base =
             (int64_t)dx_common_divisor(dx_magnitude(p->terms[i].coefficient), (uint64_t)divisor);
-        if (base == 1 || base == tried)
+        uint32_t first = 0;
+        bases[i] = base;
+        while (bases[first] != base)
+            first++;
+        if (base == 1 || first < i)
             continue;
-        tried = base;
         const dx_polynomial *high = dx_drop_low_digits(workspace, p, base);
         if (high)
             return dx_quotient_by_constant(workspace, high, divisor / base);

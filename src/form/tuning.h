@@ -49,6 +49,9 @@ enum {
     DX_LARGEST_TO_REPEAT = 1000,
     DX_SPELLING_FUEL = 48,
     DX_MOST_TERMS_TO_SEARCH = 32,
+    DX_MOST_TERMS_OF_A_PART = 3,      /* of a sum, that is searched before the whole is */
+    DX_SMALLEST_WORTH_COLLECTING = 5, /* operations */
+    DX_MOST_COLLECTED_TERMS = 256,    /* of a sum, that the later ones are compared with */
     DX_MOST_ATOMS_TO_TRY = 3,
     DX_MOST_PEELS = 4,
     DX_DEEPEST_REARRANGING = 6,
@@ -69,7 +72,9 @@ enum {
     DX_FACT_SIZE_FOR_A_NODE = 16, /* past that, the operations of facts that it reads */
     DX_MOST_FINGERPRINTED = 64,   /* operations of a comparison, to find the facts on it */
     DX_FACTS_FOR_LEARNING = 8,    /* a fact is read again whenever it is used */
-    DX_LARGEST_FACT = 100000,     /* operations; any question near it would have to read it */
+    DX_LARGEST_TRIED_FACT = 32, /* operations, of one that is tried at a variable's least values */
+    DX_MOST_TRIED_VALUES = 128,
+    DX_LARGEST_FACT = 100000, /* operations; any question near it would have to read it */
 };
 
 /* Heights, in nodes, for the summaries of a tall expression: see simplifier/summary.h. */

@@ -192,17 +192,17 @@ static void define_quotient(dx_search *search, dx_atom *atom, dx_support support
     }
 }
 
-/* That an atom equals one of its operands. */
-static const dx_condition *equals_operand(dx_search *search, dx_atom *atom, uint32_t index)
+static const dx_condition *atom_equals(dx_search *search, dx_atom *atom, const dx_polynomial *value)
 {
     const dx_polynomial *self = dx_polynomial_of(search->workspace, atom);
 
-    return dx_plain_comparison(
-        search, DX_CONDITION_ZERO,
-        dx_polynomial_add(search->workspace, atom->operands[index], -1, self));
+    return dx_plain_comparison(search, DX_CONDITION_ZERO,
+                               dx_polynomial_add(search->workspace, value, -1, self));
 }
 
-static void define_minimum(dx_search *search, dx_atom *atom, dx_support support)
+/* A minimum or maximum is one of its operands, and each exceeds it by an amount in `excess`. */
+static void define_extremum(dx_search *search, dx_atom *atom, dx_interval excess,
+                            dx_support support)
 {
     const dx_condition **cases =
         DX_NEW(&search->workspace->arena, const dx_condition *, atom->count);
@@ -210,11 +210,11 @@ static void define_minimum(dx_search *search, dx_atom *atom, dx_support support)
     if (!cases)
         return;
     for (uint32_t i = 0; i < atom->count; i++)
-        cases[i] = equals_operand(search, atom, i);
+        cases[i] = atom_equals(search, atom, atom->operands[i]);
     dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, atom->count), support);
     for (uint32_t i = 0; i < atom->count; i++)
         if (cases[i])
-            dx_add_row(search, cases[i]->polynomial, DX_ANY_SIZE, support, false);
+            dx_add_row(search, cases[i]->polynomial, excess, support, false);
 }
 
 static void define_choice(dx_search *search, dx_atom *atom, dx_support support)
@@ -222,7 +222,8 @@ static void define_choice(dx_search *search, dx_atom *atom, dx_support support)
     const dx_condition *cases[] = {atom->condition, dx_negate(search->workspace, atom->condition)};
 
     for (uint32_t i = 0; i < 2; i++)
-        cases[i] = both_of(search, DX_CONDITION_ALL, cases[i], equals_operand(search, atom, i));
+        cases[i] = both_of(search, DX_CONDITION_ALL, cases[i],
+                           atom_equals(search, atom, atom->operands[i]));
     dx_put_off(search, dx_plain_junction(search, DX_CONDITION_ANY, cases, 2), support);
 }
 
@@ -254,6 +255,26 @@ static void define_operation(dx_search *search, dx_atom *atom, dx_support suppor
         dx_take_as_true(search, dx_order_operations(workspace, atom, other), both);
         dx_take_as_true(search, dx_order_operations(workspace, other, atom), both);
     }
+}
+
+/* A linear operator stays an operation where its normal form grew too large. Says whether the atom
+ * is such a one. */
+static bool define_linear_operation(dx_search *search, dx_atom *atom, dx_support support)
+{
+    const dx_polynomial *a = atom->operands[0], *b = atom->operands[1];
+    int sign = atom->operation == DX_KIND_ADD ? 1 : -1;
+
+    if (atom->operation == DX_KIND_ADD || atom->operation == DX_KIND_SUB)
+        dx_take_as_true(search,
+                        atom_equals(search, atom, dx_polynomial_add(search->workspace, a, sign, b)),
+                        support);
+    else if (atom->operation == DX_KIND_MIN)
+        define_extremum(search, atom, DX_ANY_SIZE, support);
+    else if (atom->operation == DX_KIND_MAX)
+        define_extremum(search, atom, (dx_interval){INT64_MIN, 0}, support);
+    else
+        return false;
+    return true;
 }
 
 static void add_range_row(dx_search *search, dx_atom *atom, dx_support support)
@@ -289,10 +310,10 @@ static void activate_atom(dx_search *search, dx_atom *atom, dx_support support)
     if (atom->kind == DX_ATOM_QUOTIENT)
         define_quotient(search, atom, support);
     else if (atom->kind == DX_ATOM_MINIMUM)
-        define_minimum(search, atom, support);
+        define_extremum(search, atom, DX_ANY_SIZE, support);
     else if (dx_constant_base(atom))
         define_power(search, atom, support);
-    else if (atom->kind == DX_ATOM_OPERATION)
+    else if (atom->kind == DX_ATOM_OPERATION && !define_linear_operation(search, atom, support))
         define_operation(search, atom, support);
     for (uint32_t i = 0; i < atom->count; i++) {
         if (atom->kind == DX_ATOM_PRODUCT)

@@ -3,6 +3,7 @@
 #include "expr/lists.h"
 #include "expr/walk.h"
 #include "form/normalize.h"
+#include "prover/least_value.h"
 #include "scope/lower.h"
 #include "scope/runs.h"
 #include "simplifier/question.h"
@@ -24,12 +25,23 @@ static void add_pending(worklist *work, dx_id condition)
         (void)DX_PUSH(&work->arena, &work->pending, condition);
 }
 
+static void note_news_of(worklist *work, dx_id variable)
+{
+    if (work->is_possible)
+        work->is_possible = dx_raise_least_value(work->scope, &work->arena, variable);
+}
+
 static void store_fact(worklist *work, dx_workspace *workspace, const dx_condition *condition)
 {
     dx_spelling *spelling = dx_spell_condition(workspace, condition);
 
     if (spelling && spelling->size <= DX_LARGEST_FACT)
         dx_store_fact(workspace, dx_build_spelling(workspace, spelling), work->current);
+    for (uint32_t i = 0; i < workspace->atoms.count; i++) {
+        const dx_atom *atom = workspace->atoms.items[i];
+        if (atom->kind == DX_ATOM_VARIABLE && atom->variables == condition->variables)
+            note_news_of(work, atom->node);
+    }
 }
 
 /* Narrows a variable by `±variable + c >= 0` or `== 0`. Says whether that was the condition. */
@@ -48,6 +60,7 @@ static bool narrow_variable(worklist *work, const dx_condition *condition)
     work->is_possible &= !dx_interval_is_empty(range);
     if (work->is_possible)
         dx_set_range(work->scope, p->terms[0].atom->node, range);
+    note_news_of(work, p->terms[0].atom->node);
     return true;
 }
 

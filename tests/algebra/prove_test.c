@@ -16,6 +16,24 @@ static const row truths[] = {
     {"(n // a) * (m // a) <= (n // b) * (m // b) given a >= b - 1, b >= 2", "depends"},
     {"(n - 2) // a * m <= (n - 2) // b * m given a >= b, b >= 1", "depends"},
 
+    /* Buffers: under guards that hide a least size, and too large to expand. */
+    {"2 * ceildiv(h, 4) * ceildiv(w, 4) <= ceildiv(h, 2) * ceildiv(w, 2) given ceildiv(h, 8) * 2 "
+     "== ceildiv(h, 4), ceildiv(h, 16) * 2 == ceildiv(h, 8), h >= 1, ceildiv(w, 8) * 2 == "
+     "ceildiv(w, 4), ceildiv(w, 16) * 2 == ceildiv(w, 8), w >= 1",
+     "true"},
+    {"align(b*h*w*8, 64) <= max(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
+     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
+     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
+     "true"},
+    {"align(b*h*w*8, 64) >= min(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
+     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
+     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
+     "true"},
+    {"align(b*h*w*8, 64) >= max(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
+     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
+     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
+     "depends"},
+
     /* Linear, with divisions and cases. */
     {"n + 1 > n", "true"},
     {"2*n == 7", "false"},

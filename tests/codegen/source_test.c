@@ -111,8 +111,8 @@ END_TEST
 static const struct {
     const char *text, *expected;
 } impossible_programs[] = {
-    {"param n\nrequire n < 45 and n * n % 16 == 3", "n < 45 and n * n % 16 == 3 can never hold"},
-    {"param n\nguard n < 45 and n * n % 16 == 3", "n < 45 and n * n % 16 == 3 can never hold"},
+    {"param n\nrequire n < 450 and n * n % 16 == 3", "n < 450 and n * n % 16 == 3 can never hold"},
+    {"param n\nguard n < 450 and n * n % 16 == 3", "n < 450 and n * n % 16 == 3 can never hold"},
     {"param n\nparam m\nrequire min(n, n) * (n * m) * m != n\n"
      "require min(n // 4, m % 5) + min(n + n, n // 7) > 4\n"
      "require (m - n) % 8 * (m % 2 % 6) == 4\nrequire n * ((n + 5) * (n % 2)) == n",
