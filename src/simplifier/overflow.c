@@ -248,6 +248,14 @@ static void note_fitting_factor(dx_overflow_check *check, dx_spelling *product)
     }
 }
 
+static bool is_product_of_variables(const dx_spelling *spelling, int depth)
+{
+    if (spelling->kind != DX_KIND_MUL)
+        return spelling->size == 0 && !dx_spells_constant(spelling);
+    return depth > 0 && is_product_of_variables(spelling->operands[0], depth - 1) &&
+           is_product_of_variables(spelling->operands[1], depth - 1);
+}
+
 static dx_spelling *with_safe_operands(dx_overflow_check *check, dx_spelling *step)
 {
     dx_spelling *operands[3];
@@ -257,7 +265,9 @@ static dx_spelling *with_safe_operands(dx_overflow_check *check, dx_spelling *st
     for (; count < DX_COUNT(operands) && step->operands[count]; count++) {
         dx_spelling *operand = step->operands[count];
         bool is_factor = dx_spells_product(operand) && hides_overflow_of(check, step, count);
-        operands[count] = dx_without_overflow(check, operand, is_factor);
+        bool is_volume = step->kind == DX_KIND_MOD && count == 1 && check->headroom.fits_moduli &&
+                         is_product_of_variables(operand, DX_DEEPEST_REARRANGING);
+        operands[count] = is_volume ? operand : dx_without_overflow(check, operand, is_factor);
         if (!operands[count])
             return NULL;
         is_same &= operands[count] == operand;

@@ -31,7 +31,7 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
 }
 
 /* Without it `4 * (n - 1) + 1` could not become `4 * n - 3`, whose product is the larger. */
-static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56, true};
+static const dx_headroom headroom_for_reading = {INT64_C(1) << 55, INT64_C(1) << 56, true, true};
 
 static dx_id simplify_for_reading(dx_scope *scope, dx_id node)
 {

@@ -14,14 +14,23 @@
 #include "scope/lower.h"
 #include "simplifier/demand.h"
 #include "simplifier/float_spelling.h"
+#include "simplifier/like_terms.h"
 #include "simplifier/overflow.h"
 #include "simplifier/spell.h"
+
+/* What needs the spelling of a form. */
+typedef enum form_need { BY_NOTHING, ONLY_BY_A_SUM, BY_OTHERS } form_need;
+
+typedef struct signed_form {
+    uint32_t index;
+    int sign;
+} signed_form;
 
 typedef struct simplifier {
     dx_workspace *workspace;
     dx_headroom headroom;
     dx_form_demand *demands; /* these three are by the index of a form */
-    bool *is_needed;
+    uint8_t *needs;          /* form_need */
     dx_spelling **spellings;
 } simplifier;
 
@@ -125,8 +134,7 @@ static bool is_same_form(const dx_node_form *a, const dx_node_form *b)
 /* The constant that a spelling adds to its first operand, or 0. */
 static int64_t offset_in(const dx_spelling *spelling)
 {
-    if ((spelling->kind != DX_KIND_ADD && spelling->kind != DX_KIND_SUB) ||
-        !dx_spells_constant(spelling->operands[1]))
+    if (!dx_spells_sum(spelling) || !dx_spells_constant(spelling->operands[1]))
         return 0;
     int64_t value = spelling->operands[1]->value;
     return value == INT64_MIN ? 0 : spelling->kind == DX_KIND_ADD ? value : -value;
@@ -228,6 +236,54 @@ static dx_spelling *spell_as_written(simplifier *state, uint32_t index)
                           dx_spell_node(workspace, form->node, UINT32_MAX));
 }
 
+static bool is_sum_form(const dx_node_form *form)
+{
+    return (form->kind == DX_KIND_ADD || form->kind == DX_KIND_SUB) && !form->is_alias &&
+           form->count == 2;
+}
+
+static bool is_partial_sum(const simplifier *state, uint32_t index)
+{
+    return state->needs[index] == ONLY_BY_A_SUM &&
+           is_sum_form(&state->workspace->forms.items[index]);
+}
+
+/* Adds the summands of a sum from left to right, through the partial sums that nothing shares. */
+static void gather_summands(simplifier *state, uint32_t root, dx_collected_sum *sum)
+{
+    dx_workspace *workspace = state->workspace;
+    DX_VECTOR(signed_form) pending = {0};
+
+    for (signed_form next = {root, 1}; !dx_failed(workspace->cx);) {
+        const dx_node_form *form = &workspace->forms.items[next.index];
+        if ((next.index == root || is_partial_sum(state, next.index)) &&
+            state->spellings[form->operands[0]] && state->spellings[form->operands[1]]) {
+            int sign = form->kind == DX_KIND_SUB ? -next.sign : next.sign;
+            (void)DX_PUSH(&workspace->arena, &pending, (signed_form){form->operands[1], sign});
+            next.index = form->operands[0];
+            continue;
+        }
+        dx_add_summand(workspace, sum, state->spellings[next.index], form->polynomial, next.sign);
+        if (pending.count == 0)
+            return;
+        next = pending.items[--pending.count];
+    }
+}
+
+/* A whole sum with its like terms collected, if that is smaller than `written` and safe. */
+static dx_spelling *collect_like_terms(simplifier *state, uint32_t index, dx_spelling *written)
+{
+    dx_collected_sum sum = {0};
+    bool fits;
+
+    gather_summands(state, index, &sum);
+    dx_spelling *collected = dx_with_form(dx_spell_collected(state->workspace, &sum, &fits),
+                                          state->workspace->forms.items[index].polynomial);
+    if (!collected || collected->size >= written->size)
+        return written;
+    return fits ? collected : prefer_if_safe(state, index, collected, written);
+}
+
 static dx_spelling *spell_form(simplifier *state, uint32_t index)
 {
     dx_workspace *workspace = state->workspace;
@@ -240,7 +296,15 @@ static dx_spelling *spell_form(simplifier *state, uint32_t index)
         return written;
     if (opaque && form->branch_depth == 0)
         opaque->spelling = written;
-    if (opaque || !written || !dx_can_afford(workspace))
+    if (opaque || !written)
+        return written;
+    if (is_partial_sum(state, index)) {
+        if (form->polynomial->count > DX_MOST_TERMS_OF_A_PART)
+            return written;
+    } else if (is_sum_form(form) && written->size >= DX_SMALLEST_WORTH_COLLECTING) {
+        written = collect_like_terms(state, index, written);
+    }
+    if (!dx_can_afford(workspace))
         return written;
     if (form->condition) {
         /* One comparison is the least that an undecided condition can be. */
@@ -265,10 +329,12 @@ static void keep_spelling(simplifier *state, uint32_t index, dx_spelling *spelli
 
 static void need_operands(simplifier *state, const dx_node_form *form)
 {
-    for (uint32_t i = 0; i < form->count; i++)
-        state->is_needed[form->operands[i]] = true;
+    for (uint32_t i = 0; i < form->count; i++) {
+        uint8_t *need = &state->needs[form->operands[i]];
+        *need = *need == BY_NOTHING && is_sum_form(form) ? ONLY_BY_A_SUM : BY_OTHERS;
+    }
     for (uint32_t side = 0; side < 2 && is_junction_form(state->workspace, form); side++)
-        state->is_needed[plain_operand(state->workspace, form->node, side)] = true;
+        state->needs[plain_operand(state->workspace, form->node, side)] = BY_OTHERS;
 }
 
 /* Spells the forms at these indices, and only those others that they need. */
@@ -278,26 +344,26 @@ static bool spell_forms(simplifier *state, const uint32_t *roots, size_t root_co
     uint32_t count = workspace->forms.count;
 
     state->demands = dx_find_demands(workspace, roots, root_count, state->headroom.margin == 0);
-    state->is_needed = DX_NEW(&workspace->arena, bool, count);
+    state->needs = DX_NEW(&workspace->arena, uint8_t, count);
     state->spellings = DX_NEW(&workspace->arena, dx_spelling *, count);
     if (dx_failed(workspace->cx))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        state->is_needed[i] = false;
+        state->needs[i] = BY_NOTHING;
         state->spellings[i] = NULL;
     }
     for (size_t i = 0; i < root_count; i++)
-        state->is_needed[roots[i]] = true;
+        state->needs[roots[i]] = BY_OTHERS;
     dx_renew_allowance(workspace);
 
     for (uint32_t i = count; i-- > 0;) {
-        if (state->is_needed[i])
+        if (state->needs[i] != BY_NOTHING)
             keep_spelling(state, i, spell_outright(state, i));
-        if (state->is_needed[i] && !state->spellings[i])
+        if (state->needs[i] != BY_NOTHING && !state->spellings[i])
             need_operands(state, &workspace->forms.items[i]);
     }
     for (uint32_t i = 0; i < count && !dx_failed(workspace->cx); i++)
-        if (state->is_needed[i] && !state->spellings[i])
+        if (state->needs[i] != BY_NOTHING && !state->spellings[i])
             keep_spelling(state, i, spell_form(state, i));
     return !dx_failed(workspace->cx);
 }

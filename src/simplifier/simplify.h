@@ -20,10 +20,12 @@ typedef struct dx_origins {
 typedef struct dx_headroom {
     int64_t largest_variable; /* in magnitude */
     int64_t margin;           /* between any step and an end */
-    bool keeps_doubles;       /* a root need not be whole, as a result must */
+    bool fits_moduli; /* so does a product of variables after `%`, the volume that an index wraps at
+                       */
+    bool keeps_doubles; /* a root need not be whole, as a result must */
 } dx_headroom;
 
-#define DX_NO_HEADROOM ((dx_headroom){INT64_MAX, 0, false})
+#define DX_NO_HEADROOM ((dx_headroom){INT64_MAX, 0, false, false})
 
 /* dx_simplify_with_headroom for lowered nodes, in a workspace that is open for them. */
 void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,

@@ -112,11 +112,6 @@ dx_spelling *dx_spell_negation(dx_workspace *workspace, dx_spelling *a)
     return negated ? negated : dx_spell(workspace, DX_KIND_NEG, &a, 1);
 }
 
-static bool is_sum_spelling(const dx_spelling *spelling)
-{
-    return spelling->kind == DX_KIND_ADD || spelling->kind == DX_KIND_SUB;
-}
-
 dx_spelling *dx_spell_sum(dx_workspace *workspace, dx_spelling *a, dx_spelling *b)
 {
     if (!a || !b)
@@ -126,7 +121,7 @@ dx_spelling *dx_spell_sum(dx_workspace *workspace, dx_spelling *a, dx_spelling *
         return dx_spell_negation(workspace, sum);
     }
     bool is_swapped = a->kind == DX_KIND_NEG || (looks_negative(a) && !looks_negative(b)) ||
-                      (is_sum_spelling(b) && !is_sum_spelling(a));
+                      (dx_spells_sum(b) && !dx_spells_sum(a));
     dx_spelling *first = is_swapped && b->kind != DX_KIND_NEG ? b : a, *second = first == a ? b : a;
     if (looks_negative(second))
         return dx_spell_binary(workspace, DX_KIND_SUB, first, dx_spell_negation(workspace, second));
@@ -163,8 +158,7 @@ dx_spelling *dx_spell_multiple(dx_workspace *workspace, int64_t factor, dx_spell
                                   : dx_spell_binary(workspace, DX_KIND_MUL, constant, a);
 }
 
-/* `a` without its sign and coefficient, which go into `*factor`. */
-static dx_spelling *strip_coefficient(dx_spelling *a, int64_t *factor)
+dx_spelling *dx_strip_coefficient(dx_spelling *a, int64_t *factor)
 {
     dx_spelling *other = a->operands[0];
     const dx_spelling *coefficient = coefficient_in(a, &other);
@@ -187,8 +181,8 @@ dx_spelling *dx_spell_product(dx_workspace *workspace, dx_spelling *a, dx_spelli
         return dx_spell_multiple(workspace, a->value, b);
     if (dx_spells_constant(b))
         return dx_spell_multiple(workspace, b->value, a);
-    a = strip_coefficient(a, &factor);
-    b = strip_coefficient(b, &factor);
+    a = dx_strip_coefficient(a, &factor);
+    b = dx_strip_coefficient(b, &factor);
     bool is_swapped = b->kind == DX_KIND_MUL && a->kind != DX_KIND_MUL;
     return dx_spell_multiple(workspace, factor,
                              dx_spell_factors(workspace, is_swapped ? b : a, is_swapped ? a : b));

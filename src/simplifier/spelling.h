@@ -37,6 +37,9 @@ dx_spelling *dx_spell_sum(dx_workspace *workspace, dx_spelling *a, dx_spelling *
 dx_spelling *dx_spell_product(dx_workspace *workspace, dx_spelling *a, dx_spelling *b);
 dx_spelling *dx_spell_multiple(dx_workspace *workspace, int64_t factor, dx_spelling *a);
 
+/* `a` without its sign and coefficient, by which `*factor` is multiplied. */
+dx_spelling *dx_strip_coefficient(dx_spelling *a, int64_t *factor);
+
 /* `a * b`, with a large factor that repeats as a power. */
 dx_spelling *dx_spell_factors(dx_workspace *workspace, dx_spelling *a, dx_spelling *b);
 
@@ -53,6 +56,11 @@ static inline dx_spelling *dx_smaller(dx_spelling *a, dx_spelling *b)
 static inline bool dx_spells_constant(const dx_spelling *spelling)
 {
     return spelling->kind == DX_KIND_CONSTANT;
+}
+
+static inline bool dx_spells_sum(const dx_spelling *spelling)
+{
+    return spelling->kind == DX_KIND_ADD || spelling->kind == DX_KIND_SUB;
 }
 
 static inline bool dx_spells_product(const dx_spelling *spelling)

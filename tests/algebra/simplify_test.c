@@ -13,12 +13,26 @@ static const struct {
     {"i % (s * t) // s", "i // s % t"},
     {"i // s // t * t + i // s % t", "i // s"},
     {"(i * s + j) // (s * t) given j < s", "i // t"},
+    {"i % a + a * (i // a % b)", "i % (a * b)"},
+    {"i % a + a * (i // a % 4096)", "i % a + a * (i // a % 4096)"},
     {"(i * c + y) % d given c % d == 0", "y % d"},
     {"x % c % d given c % d == 0", "x % d"},
     {"b * s * c // (c // h) given c % h == 0", "b * h * s"},
     {"n // (n // 7) given n % 7 == 0", "7"},
     {"(w + 24) // 28 * 7 given w // 4 % 7 == 0", "w // 4"},
     {"ceildiv(n, ceildiv(n, 3)) given n >= 5", "3"},
+
+    /* Like terms, where the whole normal form is longer or could overflow */
+    {"a * b * 128 + max(a * c * 4, b * c) + a * b * 128 + a * c * 64 + a * b * 128",
+     "a * b * 384 + max(a * c * 4, b * c) + a * c * 64"},
+    {"b * (h - 2) * (w - 2) * 4 + align(n, 64) + b * (h - 2) * (w - 2) * 8 + align(n, 64) given h "
+     ">= 2, w >= 2",
+     "b * (h - 2) * (w - 2) * 12 + 2 * align(n, 64)"},
+    {"a * b * 4 + c * d + a * b * 8 given signed(c)", "a * b * 4 + c * d + a * b * 8"},
+
+    /* The least value that a size's own facts leave it */
+    {"max(h // 2, 1) given h >= 1, max(h // 8, 1) == max(h % 16 + 16, h) // 8", "h // 2"},
+    {"max(h, 9) + max(h, 10) given ceildiv(h, 16) * 2 == ceildiv(h, 8), h >= 1", "h + max(h, 10)"},
 
     /* Powers, parity and monotony */
     {"2**(k + 1) - 2**k", "2 ** k"},
