@@ -7,7 +7,7 @@ function(dimexpr_glob result)
 endfunction()
 
 dimexpr_glob(runtime_sources base runtime layout)
-dimexpr_glob(compiler_sources expr scope form simplifier prover periodic policy sizes shape trace codegen syntax)
+dimexpr_glob(compiler_sources expr scope form simplifier prover periodic policy sizes shape trace memory codegen syntax)
 dimexpr_glob(command_sources cli)
 
 add_library(dimexpr_runtime_objects OBJECT ${runtime_sources})

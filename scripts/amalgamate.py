@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 RUNTIME_FOLDERS = ["base", "runtime", "layout"]
-COMPILER_FOLDERS = "expr scope form simplifier prover periodic policy sizes shape trace codegen syntax".split()
+COMPILER_FOLDERS = "expr scope form simplifier prover periodic policy sizes shape trace memory codegen syntax".split()
 
 # Warnings that come of joining (an inline function that the runtime does not call, a local named
 # like another source's type), and from Lemon's template.

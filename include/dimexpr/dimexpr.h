@@ -7,6 +7,7 @@
 #include <dimexpr/context.h>
 #include <dimexpr/expr.h>
 #include <dimexpr/list.h>
+#include <dimexpr/memory.h>
 #include <dimexpr/parse.h>
 #include <dimexpr/runtime.h>
 #include <dimexpr/scope.h>

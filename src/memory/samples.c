@@ -1,0 +1,345 @@
+/*
+ * Each variable is drawn evenly in its logarithm, in a Latin hypercube, so that the samples are
+ * small, large and lopsided. A point that breaks guards is then mended, one variable at a time.
+ */
+#include "memory/samples.h"
+
+#include "expr/walk.h"
+#include "policy/before_data.h"
+#include "prover/tape.h"
+#include "scope/lower.h"
+
+enum {
+    USUAL_LARGEST_SIZE = 4096, /* that is drawn of a variable, unless its least is near that */
+    LEAST_SPREAD = 64,         /* then the greatest over the least */
+    WIDEST_FLAG = 8,           /* a variable that is never larger is drawn as 0 too */
+    LOG_FRACTION_BITS = 8,
+    WHOLE_RANGE = 1024,      /* positions in a range run from 0 to this */
+    MOST_DRAWS = 8,          /* for one sample */
+    SCALED_MOVES = 12,       /* a variable is rounded to, or scaled by, so many powers of two */
+    LONGEST_SCAN = 256,      /* and then counted up so far */
+    MENDING_STEPS = 1 << 17, /* of the guards' tape, for one sample */
+    LEAST_MENDING_RUNS = 64, /* of that tape, however long it is */
+    SAMPLE_BITS = 42         /* DX_MAX_BUFFERS sizes of so many bits can be added */
+};
+
+typedef struct sampled_variable {
+    uint32_t step;
+    dx_interval allowed, drawn;
+    bool has_example;
+    int64_t example;
+    uint16_t positions[DX_PLAN_SAMPLES];
+} sampled_variable;
+
+typedef struct sampler {
+    dx_planning *planning;
+    dx_scope *scope;
+    dx_map replaced;            /* see add_without_replaced */
+    dx_tape tape;               /* the checks, and then the sizes */
+    DX_VECTOR(uint32_t) checks; /* the steps of the guards, and then those of the typical ranges */
+    uint32_t guard_count, check_steps;
+    uint32_t *size_steps;
+    bool *is_suspect; /* of each step: whether a broken check reads it */
+    sampled_variable *variables;
+    int64_t runs_left; /* of the checks, for this sample */
+    uint64_t seed;
+} sampler;
+
+/* A variable that an equality was solved for is computed, and not drawn: chance would never make
+ * `total == past + seq` hold. */
+static uint32_t add_without_replaced(sampler *s, dx_id written)
+{
+    dx_context *cx = s->scope->cx;
+    dx_id root = dx_lower_node(s->scope, written);
+    dx_walk walk = dx_walk_on(cx, s->tape.arena, &s->replaced);
+
+    for (dx_id id = dx_walk_from(&walk, root); id; id = dx_walk_next(&walk)) {
+        const dx_record *record = dx_is_variable(cx, id) ? dx_find_record(s->scope, id) : NULL;
+        dx_id solved = record ? record->replacement : 0;
+
+        if (solved && !dx_map_get(&s->replaced, solved))
+            dx_walk_defer(&walk, id, solved);
+        else
+            dx_map_set(s->tape.arena, &s->replaced, id,
+                       solved ? dx_map_get(&s->replaced, solved)
+                              : dx_rebuild(cx, id, &s->replaced));
+    }
+    return dx_add_to_tape(&s->tape, dx_map_get(&s->replaced, root));
+}
+
+static void add_sample_check(sampler *s, dx_id condition)
+{
+    uint32_t step = add_without_replaced(s, condition);
+
+    (void)DX_PUSH(s->tape.arena, &s->checks, step);
+}
+
+static void lay_out_sampler(sampler *s, const dx_typical_size *typical, size_t typical_count)
+{
+    dx_scope *scope = s->scope;
+    dx_context *cx = scope->cx;
+    dx_arena *arena = s->tape.arena;
+    dx_map uses_data = {0};
+
+    for (uint32_t i = 0; i < scope->guards.count && !dx_failed(cx); i++) {
+        dx_id condition = scope->guards.items[i].condition;
+        if (!dx_uses_data(scope, arena, &uses_data, dx_lower_node(scope, condition)))
+            add_sample_check(s, condition);
+    }
+    s->guard_count = s->checks.count;
+    for (size_t i = 0; i < typical_count && !dx_failed(cx); i++) {
+        dx_id size = dx_unwrap(cx, typical[i].size);
+        dx_id low = dx_make_constant(cx, typical[i].low);
+        add_sample_check(s, dx_make_binary(cx, DX_KIND_GE, size, low));
+        dx_id high = dx_make_constant(cx, typical[i].high);
+        add_sample_check(s, dx_make_binary(cx, DX_KIND_LE, size, high));
+    }
+    s->check_steps = s->tape.steps.count;
+    s->size_steps = DX_NEW(arena, uint32_t, s->planning->sizes.count);
+    for (uint32_t i = 0; i < s->planning->sizes.count && !dx_failed(cx); i++)
+        s->size_steps[i] = add_without_replaced(s, s->planning->sizes.items[i].bytes);
+    s->is_suspect = DX_NEW(arena, bool, s->tape.steps.count);
+    s->variables = DX_NEW(arena, sampled_variable, s->tape.variables.count);
+}
+
+static dx_interval usual_range(dx_interval allowed)
+{
+    int64_t low = dx_interval_nearest(allowed, allowed.high <= WIDEST_FLAG ? 0 : 1);
+    int64_t high = dx_greater(USUAL_LARGEST_SIZE, dx_saturated_product(low, LEAST_SPREAD));
+
+    return (dx_interval){low, dx_interval_nearest(allowed, high)};
+}
+
+/* The first sample is the smallest and the second the largest. The others share out the range. */
+static void deal_positions(sampler *s, uint16_t *positions)
+{
+    enum { STRATA = DX_PLAN_SAMPLES - 2, WIDTH = WHOLE_RANGE / STRATA };
+    uint16_t *dealt = positions + 2;
+
+    positions[0] = 0;
+    positions[1] = WHOLE_RANGE;
+    for (uint32_t i = 0; i < STRATA; i++) {
+        uint32_t other = dx_draw_below(&s->seed, i + 1);
+        dealt[i] = dealt[other];
+        dealt[other] = (uint16_t)(i * WIDTH + dx_draw_below(&s->seed, WIDTH));
+    }
+}
+
+static void describe_variables(sampler *s, const dx_typical_size *typical, size_t typical_count)
+{
+    dx_context *cx = s->scope->cx;
+    dx_map typical_of = {0};
+
+    for (uint32_t i = 0; i < typical_count && !dx_failed(cx); i++) {
+        uint32_t step = add_without_replaced(s, dx_unwrap(cx, typical[i].size));
+        dx_map_set_index(s->tape.arena, &typical_of, dx_key_of_index(step), i);
+    }
+    for (uint32_t i = 0; i < s->tape.variables.count && !dx_failed(cx); i++) {
+        sampled_variable *variable = &s->variables[i];
+        uint32_t step = s->tape.variables.items[i];
+        uint32_t told = dx_map_get_index(&typical_of, dx_key_of_index(step));
+        const dx_record *record = dx_find_record(s->scope, s->tape.steps.items[step].node);
+
+        *variable = (sampled_variable){.step = step,
+                                       .allowed = record ? record->range : DX_ANY_SIZE,
+                                       .has_example = record && record->has_example,
+                                       .example = record ? record->example : 0};
+        variable->drawn = usual_range(variable->allowed);
+        if (told < typical_count)
+            variable->drawn =
+                (dx_interval){dx_interval_nearest(variable->allowed, typical[told].low),
+                              dx_interval_nearest(variable->allowed, typical[told].high)};
+        deal_positions(s, variable->positions);
+    }
+}
+
+/* The base-2 logarithm in fixed point, linear between powers of two, and its inverse. */
+
+static int64_t rough_logarithm(int64_t value)
+{
+    int whole = dx_bit_length((uint64_t)value) - 1;
+    uint64_t fraction = (uint64_t)value << (63 - whole) << 1 >> (64 - LOG_FRACTION_BITS);
+
+    return (int64_t)whole << LOG_FRACTION_BITS | (int64_t)fraction;
+}
+
+static int64_t rough_power(int64_t logarithm)
+{
+    uint64_t mantissa = UINT64_C(1) << 63 | (uint64_t)logarithm << (64 - LOG_FRACTION_BITS) >> 1;
+
+    return (int64_t)(mantissa >> (63 - (logarithm >> LOG_FRACTION_BITS)));
+}
+
+static int64_t value_at_position(dx_interval range, int64_t position)
+{
+    if (position == 0 || position == WHOLE_RANGE)
+        return position == 0 ? range.low : range.high;
+    /* This gives each value from 0 on a stretch of the logarithms: from its successor's. */
+    int64_t from = rough_logarithm(dx_saturated_sum(dx_greater(range.low, 0), 1));
+    int64_t to = rough_logarithm(dx_saturated_sum(dx_greater(range.high, 0), 2));
+    return dx_interval_nearest(range, rough_power(from + (to - from) * position / WHOLE_RANGE) - 1);
+}
+
+static int64_t *value_of_variable(sampler *s, const sampled_variable *variable)
+{
+    return &s->tape.steps.items[variable->step].outcome.value;
+}
+
+/* Later draws are smaller, since most refusals are of sizes that are too large. */
+static void draw_point(sampler *s, uint32_t sample, uint32_t draw)
+{
+    for (uint32_t i = 0; i < s->tape.variables.count; i++) {
+        const sampled_variable *variable = &s->variables[i];
+        uint32_t position =
+            draw == 0 ? variable->positions[sample]
+                      : dx_draw_below(&s->seed, WHOLE_RANGE * (MOST_DRAWS - draw) / MOST_DRAWS);
+        bool is_example = variable->has_example && sample == DX_PLAN_SAMPLES - 1 && draw == 0;
+
+        *value_of_variable(s, variable) =
+            is_example ? variable->example : value_at_position(variable->drawn, position);
+    }
+}
+
+static bool is_broken_check(const sampler *s, uint32_t index)
+{
+    return !dx_outcome_is(s->tape.steps.items[s->checks.items[index]].outcome, 1);
+}
+
+/* The checks that the point breaks. One guard counts for more than all the typical ranges. */
+static int64_t weigh_broken_checks(sampler *s)
+{
+    dx_tape checks_alone = s->tape;
+    int64_t weight = 0;
+
+    s->runs_left--;
+    checks_alone.steps.count = s->check_steps;
+    dx_run_tape(&checks_alone);
+    for (uint32_t i = 0; i < s->checks.count; i++)
+        if (is_broken_check(s, i))
+            weight += i < s->guard_count ? s->checks.count : 1;
+    return weight;
+}
+
+static void find_suspects(sampler *s)
+{
+    const dx_tape_step *steps = s->tape.steps.items;
+
+    memset(s->is_suspect, 0, s->tape.steps.count * sizeof *s->is_suspect);
+    for (uint32_t i = 0; i < s->checks.count; i++)
+        s->is_suspect[s->checks.items[i]] = is_broken_check(s, i);
+    for (uint32_t i = s->check_steps; i-- > 0;)
+        for (uint32_t k = 0; s->is_suspect[i] && k < steps[i].arity; k++)
+            s->is_suspect[steps[i].operands[k]] = true;
+}
+
+/* The moves that mend the usual guards: divisibility, then limits, then any short period. */
+static int64_t moved_value(int64_t value, int move)
+{
+    int64_t power = INT64_C(2) << move % SCALED_MOVES;
+
+    switch (move / SCALED_MOVES) {
+    case 0:
+        return dx_saturated_product(dx_ceil_quotient(value, power), power);
+    case 1:
+        return value / power;
+    case 2:
+        return dx_saturated_product(value, power);
+    default:
+        return dx_saturated_sum(value, move - 3 * SCALED_MOVES + 1);
+    }
+}
+
+/* Makes the first move of a variable that lowers the weight of the broken checks, and returns that
+ * weight. */
+static int64_t mend_variable(sampler *s, const sampled_variable *variable, int64_t weight)
+{
+    int64_t *value = value_of_variable(s, variable), start = *value;
+
+    for (int move = 0; move < 3 * SCALED_MOVES + LONGEST_SCAN && s->runs_left > 0; move++) {
+        int64_t moved = dx_interval_nearest(variable->allowed, moved_value(start, move));
+        if (moved == *value)
+            continue;
+        *value = moved;
+        int64_t now = weigh_broken_checks(s);
+        if (now < weight) {
+            find_suspects(s);
+            return now;
+        }
+    }
+    *value = start;
+    return weight;
+}
+
+/* Says whether the point then passes the guards. */
+static bool mend_point(sampler *s)
+{
+    uint32_t count = s->tape.variables.count, next = dx_draw_below(&s->seed, count);
+    int64_t weight = weigh_broken_checks(s);
+
+    if (weight > 0)
+        find_suspects(s);
+    for (uint32_t futile = 0; futile < count && weight > 0; next = (next + 1) % count) {
+        const sampled_variable *variable = &s->variables[next];
+        int64_t before = weight;
+
+        if (s->is_suspect[variable->step])
+            weight = mend_variable(s, variable, weight);
+        futile = weight < before ? 0 : futile + 1;
+    }
+    return weight == 0 || weight < s->checks.count;
+}
+
+/* Writes the sizes at the point, scaled down if they are huge. Says whether they all have values.
+ */
+static bool keep_sample(sampler *s, uint32_t sample)
+{
+    dx_block_size *sizes = s->planning->sizes.items;
+    int64_t largest = 0;
+    bool have_values = true;
+
+    dx_run_tape(&s->tape);
+    for (uint32_t i = 0; i < s->planning->sizes.count; i++) {
+        dx_outcome outcome = s->tape.steps.items[s->size_steps[i]].outcome;
+        have_values &= outcome.fault.code == DX_OK;
+        sizes[i].at[sample] = outcome.fault.code == DX_OK ? dx_greater(outcome.value, 0) : 0;
+        largest = dx_greater(largest, sizes[i].at[sample]);
+    }
+    int64_t shift = dx_greater(dx_bit_length((uint64_t)largest) - SAMPLE_BITS, 0);
+    for (uint32_t i = 0; i < s->planning->sizes.count; i++)
+        sizes[i].at[sample] >>= shift;
+    return have_values;
+}
+
+static bool find_sample(sampler *s, uint32_t sample)
+{
+    s->runs_left = LEAST_MENDING_RUNS + MENDING_STEPS / (s->check_steps + s->checks.count + 1);
+    for (uint32_t draw = 0; draw < MOST_DRAWS; draw++) {
+        draw_point(s, sample, draw);
+        bool is_accepted = mend_point(s);
+        /* The first is kept in any case, for where no point at all is accepted. */
+        if ((is_accepted || draw == 0) && keep_sample(s, sample) && is_accepted)
+            return true;
+    }
+    return false;
+}
+
+void dx_sample_sizes(dx_planning *planning, const dx_typical_size *typical, size_t typical_count)
+{
+    dx_scope *scope = planning->scope;
+    sampler s = {planning, scope, .tape = {.cx = scope->cx, .arena = &planning->arena}};
+    uint32_t found[DX_PLAN_SAMPLES], found_count = 0;
+    bool is_found[DX_PLAN_SAMPLES] = {false};
+
+    lay_out_sampler(&s, typical, typical_count);
+    describe_variables(&s, typical, typical_count);
+    for (uint32_t sample = 0; sample < DX_PLAN_SAMPLES && !dx_must_stop(scope->cx); sample++) {
+        is_found[sample] = find_sample(&s, sample);
+        if (is_found[sample])
+            found[found_count++] = sample;
+    }
+    for (uint32_t sample = 0; sample < DX_PLAN_SAMPLES && found_count > 0; sample++) {
+        uint32_t source = is_found[sample] ? sample : found[sample % found_count];
+        for (uint32_t i = 0; i < planning->sizes.count; i++)
+            planning->sizes.items[i].at[sample] = planning->sizes.items[i].at[source];
+    }
+}
