@@ -55,7 +55,7 @@ DX_API dx_expr dx_plan_memory(dx_scope *scope, const dx_buffer *buffers, size_t 
                               const dx_plan_options *options, dx_expr *offsets);
 
 /** How many sets of sizes a plan is tuned on: small, large and lopsided ones. */
-#define DX_PLAN_SAMPLES 16
+#define DX_PLAN_SAMPLES 32
 
 /** A step at which, for some sizes, the most bytes are live. */
 typedef struct dx_peak {

@@ -3,7 +3,7 @@
  *
  * A *block* is a buffer that needs a place. Its lifetime is counted in *moments*: the steps at
  * which a block has just been born and one is about to die. Only those can be a peak, and two
- * blocks share a step just if they share a moment.
+ * blocks *meet*, at a step, just if they share a moment.
  */
 #ifndef DX_MEMORY_BLOCKS_H
 #define DX_MEMORY_BLOCKS_H
@@ -17,11 +17,6 @@ typedef struct dx_block {
     uint32_t size;        /* an index in `sizes` */
     uint32_t buffer;      /* the host's index */
 } dx_block;
-
-static inline bool dx_blocks_meet(dx_block a, dx_block b)
-{
-    return a.first <= b.last && b.first <= a.last;
-}
 
 /* One of the distinct sizes of the blocks. */
 typedef struct dx_block_size {

@@ -2,6 +2,8 @@
 #include "expr/fold.h"
 #include "memory/blocks.h"
 
+_Static_assert(DX_PLAN_SAMPLES <= 32, "a set of samples is a uint32_t");
+
 /* A bit for each sample at which the live bytes are the most. */
 static uint32_t samples_won(const dx_sample_totals *live, const dx_sample_totals *most)
 {

@@ -12,21 +12,23 @@
 enum {
     USUAL_LARGEST_SIZE = 4096, /* that is drawn of a variable, unless its least is near that */
     LEAST_SPREAD = 64,         /* then the greatest over the least */
-    WIDEST_FLAG = 8,           /* a variable that is never larger is drawn as 0 too */
     LOG_FRACTION_BITS = 8,
-    WHOLE_RANGE = 1024,      /* positions in a range run from 0 to this */
-    MOST_DRAWS = 8,          /* for one sample */
-    SCALED_MOVES = 12,       /* a variable is rounded to, or scaled by, so many powers of two */
-    LONGEST_SCAN = 256,      /* and then counted up so far */
-    MENDING_STEPS = 1 << 17, /* of the guards' tape, for one sample */
-    LEAST_MENDING_RUNS = 64, /* of that tape, however long it is */
-    SAMPLE_BITS = 42         /* DX_MAX_BUFFERS sizes of so many bits can be added */
+    MOST_DRAWS = 8,         /* for one sample */
+    MOST_GAPS = 4,          /* see find_suspects */
+    SCALED_MOVES = 12,      /* a variable is rounded to, or scaled by, so many powers of two */
+    LONGEST_SCAN = 256,     /* and then counted up so far */
+    SAMPLE_STEPS = 1 << 16, /* of the tape, for one sample */
+    LEAST_SAMPLE_RUNS = 64, /* of the tape, however long it is */
+    SAMPLE_BITS = 42        /* DX_MAX_BUFFERS sizes of so many bits can be added */
 };
+
+/* Positions in a variable's range. Those between the last two are even in the logarithm. */
+enum { AT_LEAST, AT_LEAST_POSITIVE, AT_GREATEST = 1024 };
 
 typedef struct sampled_variable {
     uint32_t step;
     dx_interval allowed, drawn;
-    bool has_example;
+    bool is_told, has_example;
     int64_t example;
     uint16_t positions[DX_PLAN_SAMPLES];
 } sampled_variable;
@@ -40,6 +42,8 @@ typedef struct sampler {
     uint32_t guard_count, check_steps;
     uint32_t *size_steps;
     bool *is_suspect; /* of each step: whether a broken check reads it */
+    int64_t gaps[MOST_GAPS];
+    int gap_count;
     sampled_variable *variables;
     int64_t runs_left; /* of the checks, for this sample */
     uint64_t seed;
@@ -104,24 +108,31 @@ static void lay_out_sampler(sampler *s, const dx_typical_size *typical, size_t t
 
 static dx_interval usual_range(dx_interval allowed)
 {
-    int64_t low = dx_interval_nearest(allowed, allowed.high <= WIDEST_FLAG ? 0 : 1);
+    int64_t low = dx_interval_nearest(allowed, 1);
     int64_t high = dx_greater(USUAL_LARGEST_SIZE, dx_saturated_product(low, LEAST_SPREAD));
 
     return (dx_interval){low, dx_interval_nearest(allowed, high)};
 }
 
-/* The first sample is the smallest and the second the largest. The others share out the range. */
+/* In the first samples all variables are at the same end. In a quarter of the others each is least,
+ * as a batch or a decoder's step so often is, and the rest share out its range. */
 static void deal_positions(sampler *s, uint16_t *positions)
 {
-    enum { STRATA = DX_PLAN_SAMPLES - 2, WIDTH = WHOLE_RANGE / STRATA };
-    uint16_t *dealt = positions + 2;
+    enum { ENDS = 3, DEALT = DX_PLAN_SAMPLES - ENDS, LEAST = DEALT / 4 };
+    uint16_t *dealt = positions + ENDS;
 
-    positions[0] = 0;
-    positions[1] = WHOLE_RANGE;
-    for (uint32_t i = 0; i < STRATA; i++) {
+    positions[0] = AT_LEAST;
+    positions[1] = AT_LEAST_POSITIVE;
+    positions[2] = AT_GREATEST;
+    for (uint32_t i = 0; i < DEALT; i++) {
         uint32_t other = dx_draw_below(&s->seed, i + 1);
+        uint32_t position = i % 2 ? AT_LEAST : AT_LEAST_POSITIVE;
+
+        if (i >= LEAST)
+            position = ((i - LEAST) * AT_GREATEST + dx_draw_below(&s->seed, AT_GREATEST)) /
+                       (DEALT - LEAST);
         dealt[i] = dealt[other];
-        dealt[other] = (uint16_t)(i * WIDTH + dx_draw_below(&s->seed, WIDTH));
+        dealt[other] = (uint16_t)position;
     }
 }
 
@@ -145,7 +156,8 @@ static void describe_variables(sampler *s, const dx_typical_size *typical, size_
                                        .has_example = record && record->has_example,
                                        .example = record ? record->example : 0};
         variable->drawn = usual_range(variable->allowed);
-        if (told < typical_count)
+        variable->is_told = told < typical_count;
+        if (variable->is_told)
             variable->drawn =
                 (dx_interval){dx_interval_nearest(variable->allowed, typical[told].low),
                               dx_interval_nearest(variable->allowed, typical[told].high)};
@@ -172,17 +184,48 @@ static int64_t rough_power(int64_t logarithm)
 
 static int64_t value_at_position(dx_interval range, int64_t position)
 {
-    if (position == 0 || position == WHOLE_RANGE)
-        return position == 0 ? range.low : range.high;
-    /* This gives each value from 0 on a stretch of the logarithms: from its successor's. */
-    int64_t from = rough_logarithm(dx_saturated_sum(dx_greater(range.low, 0), 1));
-    int64_t to = rough_logarithm(dx_saturated_sum(dx_greater(range.high, 0), 2));
-    return dx_interval_nearest(range, rough_power(from + (to - from) * position / WHOLE_RANGE) - 1);
+    if (position == AT_LEAST || position == AT_GREATEST)
+        return position == AT_LEAST ? range.low : range.high;
+    int64_t from = rough_logarithm(dx_greater(range.low, 1));
+    int64_t to = rough_logarithm(dx_saturated_sum(dx_greater(range.high, 1), 1));
+    return dx_interval_nearest(range,
+                               rough_power(from + (to - from) * (position - 1) / AT_GREATEST));
 }
 
 static int64_t *value_of_variable(sampler *s, const sampled_variable *variable)
 {
     return &s->tape.steps.items[variable->step].outcome.value;
+}
+
+static int64_t runs_within_budget(uint32_t steps)
+{
+    return LEAST_SAMPLE_RUNS + SAMPLE_STEPS / (steps + 1);
+}
+
+/* A cache that is empty and a flag that is off are usual, and an empty batch is not. So a variable
+ * is drawn as 0 if most sizes are then not 0. */
+static void allow_harmless_zeros(sampler *s)
+{
+    uint32_t count = s->tape.variables.count, size_count = s->planning->sizes.count;
+
+    for (uint32_t i = 0; i < count; i++)
+        *value_of_variable(s, &s->variables[i]) = s->variables[i].drawn.low;
+    for (uint32_t i = 0; i < count && i < runs_within_budget(s->tape.steps.count); i++) {
+        sampled_variable *variable = &s->variables[i];
+        uint32_t left = 0;
+
+        if (variable->is_told || !dx_interval_has_zero(variable->allowed))
+            continue;
+        *value_of_variable(s, variable) = 0;
+        dx_run_tape(&s->tape);
+        for (uint32_t k = 0; k < size_count; k++) {
+            dx_outcome size = s->tape.steps.items[s->size_steps[k]].outcome;
+            left += size.fault.code == DX_OK && size.value > 0;
+        }
+        *value_of_variable(s, variable) = variable->drawn.low;
+        if (2 * left > size_count)
+            variable->drawn.low = 0;
+    }
 }
 
 /* Later draws are smaller, since most refusals are of sizes that are too large. */
@@ -192,7 +235,7 @@ static void draw_point(sampler *s, uint32_t sample, uint32_t draw)
         const sampled_variable *variable = &s->variables[i];
         uint32_t position =
             draw == 0 ? variable->positions[sample]
-                      : dx_draw_below(&s->seed, WHOLE_RANGE * (MOST_DRAWS - draw) / MOST_DRAWS);
+                      : dx_draw_below(&s->seed, AT_GREATEST * (MOST_DRAWS - draw) / MOST_DRAWS);
         bool is_example = variable->has_example && sample == DX_PLAN_SAMPLES - 1 && draw == 0;
 
         *value_of_variable(s, variable) =
@@ -220,6 +263,7 @@ static int64_t weigh_broken_checks(sampler *s)
     return weight;
 }
 
+/* Marks what the broken checks read, and notes by how much the first equalities there miss. */
 static void find_suspects(sampler *s)
 {
     const dx_tape_step *steps = s->tape.steps.items;
@@ -227,16 +271,30 @@ static void find_suspects(sampler *s)
     memset(s->is_suspect, 0, s->tape.steps.count * sizeof *s->is_suspect);
     for (uint32_t i = 0; i < s->checks.count; i++)
         s->is_suspect[s->checks.items[i]] = is_broken_check(s, i);
-    for (uint32_t i = s->check_steps; i-- > 0;)
-        for (uint32_t k = 0; s->is_suspect[i] && k < steps[i].arity; k++)
-            s->is_suspect[steps[i].operands[k]] = true;
+    s->gap_count = 0;
+    for (uint32_t i = s->check_steps; i-- > 0;) {
+        const uint32_t *operands = steps[i].operands;
+
+        if (!s->is_suspect[i])
+            continue;
+        for (uint32_t k = 0; k < steps[i].arity; k++)
+            s->is_suspect[operands[k]] = true;
+        if (steps[i].opcode == DX_OP_EQ && dx_outcome_is(steps[i].outcome, 0) &&
+            s->gap_count < MOST_GAPS &&
+            dx_checked_sub(steps[operands[0]].outcome.value, steps[operands[1]].outcome.value,
+                           &s->gaps[s->gap_count]))
+            s->gap_count++;
+    }
 }
 
-/* The moves that mend the usual guards: divisibility, then limits, then any short period. */
-static int64_t moved_value(int64_t value, int move)
+/* The moves that mend the usual guards: equalities, divisibility, limits, and any short period. */
+static int64_t moved_value(const sampler *s, int64_t value, int move)
 {
-    int64_t power = INT64_C(2) << move % SCALED_MOVES;
+    if (move < 2 * s->gap_count)
+        return dx_saturated_sum(value, dx_saturated_product(s->gaps[move / 2], move % 2 ? 1 : -1));
+    move -= 2 * s->gap_count;
 
+    int64_t power = INT64_C(2) << move % SCALED_MOVES;
     switch (move / SCALED_MOVES) {
     case 0:
         return dx_saturated_product(dx_ceil_quotient(value, power), power);
@@ -254,9 +312,10 @@ static int64_t moved_value(int64_t value, int move)
 static int64_t mend_variable(sampler *s, const sampled_variable *variable, int64_t weight)
 {
     int64_t *value = value_of_variable(s, variable), start = *value;
+    dx_interval range = {variable->drawn.low, variable->allowed.high};
 
     for (int move = 0; move < 3 * SCALED_MOVES + LONGEST_SCAN && s->runs_left > 0; move++) {
-        int64_t moved = dx_interval_nearest(variable->allowed, moved_value(start, move));
+        int64_t moved = dx_interval_nearest(range, moved_value(s, start, move));
         if (moved == *value)
             continue;
         *value = moved;
@@ -312,7 +371,7 @@ static bool keep_sample(sampler *s, uint32_t sample)
 
 static bool find_sample(sampler *s, uint32_t sample)
 {
-    s->runs_left = LEAST_MENDING_RUNS + MENDING_STEPS / (s->check_steps + s->checks.count + 1);
+    s->runs_left = runs_within_budget(s->check_steps + s->checks.count);
     for (uint32_t draw = 0; draw < MOST_DRAWS; draw++) {
         draw_point(s, sample, draw);
         bool is_accepted = mend_point(s);
@@ -332,6 +391,8 @@ void dx_sample_sizes(dx_planning *planning, const dx_typical_size *typical, size
 
     lay_out_sampler(&s, typical, typical_count);
     describe_variables(&s, typical, typical_count);
+    if (!dx_failed(scope->cx))
+        allow_harmless_zeros(&s);
     for (uint32_t sample = 0; sample < DX_PLAN_SAMPLES && !dx_must_stop(scope->cx); sample++) {
         is_found[sample] = find_sample(&s, sample);
         if (is_found[sample])

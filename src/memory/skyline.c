@@ -43,6 +43,11 @@ static uint32_t run_start_of(const dx_skyline *skyline, uint32_t moment)
     return (uint32_t)start;
 }
 
+uint32_t dx_top_block(const dx_skyline *skyline, uint32_t moment)
+{
+    return skyline->top[run_start_of(skyline, moment)];
+}
+
 static void start_run_at(dx_skyline *skyline, uint32_t moment)
 {
     uint32_t start = run_start_of(skyline, moment);

@@ -23,4 +23,7 @@ uint32_t dx_drop_block(dx_skyline *skyline, uint32_t block);
 /* The same for a block over all moments, which ends the skyline. */
 uint32_t dx_drop_lid(dx_skyline *skyline);
 
+/* The block that is on top at a moment, or DX_NO_INDEX. */
+uint32_t dx_top_block(const dx_skyline *skyline, uint32_t moment);
+
 #endif
