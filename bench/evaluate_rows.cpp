@@ -127,6 +127,7 @@ Loop float_loop(FloatPeer *peer, Dialect dialect, const std::vector<const Node *
 
     if (!peer)
         return nullptr;
+    formulas.reserve(trees.size());
     for (const Node *tree : trees)
         formulas.push_back(float_formula(tree, dialect));
     return peer(formulas, trials, answers);
