@@ -7,6 +7,7 @@
 #ifndef DIMEXPR_ONNX_H
 #define DIMEXPR_ONNX_H
 
+#include <dimexpr/memory.h>
 #include <dimexpr/scope.h>
 
 #define DX_ONNX_MAX_BYTES 2147483647 /* bytes of a model, as in protobuf */
@@ -87,6 +88,9 @@ DX_API dx_status dx_onnx_assume(dx_onnx_model *model, dx_text clauses, dx_error 
 
 /** The outputs of an operator without a rule have the sizes that the file declares. */
 #define DX_ONNX_TRUST_DECLARED 2U
+
+/** The scope gets no outputs, so that those of dx_onnx_plan, or the host's own, come first. */
+#define DX_ONNX_NO_OUTPUTS 4U
 
 /**
  * Infers every shape, and adds the model's inputs, parameters, data-dependent sizes,
@@ -205,6 +209,58 @@ typedef struct dx_onnx_fold_report {
  */
 DX_API dx_status dx_onnx_fold(dx_onnx_model *model, dx_scope *scope, dx_onnx_fold_report *report,
                               dx_error *error);
+
+/* The model's memory. A step is the index of a node, and the graph's outputs last one step more. */
+
+/** An elementwise result may overwrite an operand that nothing reads later. */
+#define DX_ONNX_IN_PLACE 1U
+
+/** In place of a buffer: an input, a constant, a small result of size arithmetic, or their view. */
+#define DX_ONNX_OUTSIDE SIZE_MAX
+
+/** In place of a buffer: strings, a sequence, or a tensor whose rank or type is not known. */
+#define DX_ONNX_UNSIZED (SIZE_MAX - 1)
+
+typedef struct dx_onnx_place {
+    size_t buffer;
+    size_t owner;  /* the first tensor in this memory: itself, unless it is a view or in place */
+    size_t output; /* of dx_onnx_plan: the index of its offset among the scope's outputs */
+} dx_onnx_place;
+
+/** The model owns the arrays, until it is inferred again or freed. */
+typedef struct dx_onnx_memory {
+    const dx_onnx_place *places; /* by the index of the tensor */
+    const dx_buffer *buffers;
+    size_t buffer_count;
+    const dx_expr *offsets; /* of dx_onnx_plan, as dx_plan_memory gives them; else NULL */
+    dx_expr arena;
+    dx_expr input_bytes;    /* of the graph's inputs, but those that are unsized */
+    int64_t weight_bytes;   /* of the tensors that the file stores, in all graphs, but strings */
+    int64_t computed_bytes; /* of the constants that nodes make of those, for other nodes to read */
+    int64_t reserved[4];
+} dx_onnx_memory;
+
+/**
+ * Finds the buffers that the tensors of the main graph need, ready for dx_plan_memory. The scope of
+ * dx_onnx_infer must still be there; it may have gained facts. On failure `memory` is zeroed, and
+ * no error stays pending.
+ */
+DX_API dx_status dx_onnx_find_buffers(dx_onnx_model *model, unsigned flags, dx_onnx_memory *memory,
+                                      dx_error *error);
+
+/**
+ * The same, and then plans them and adds outputs to that scope: `arena`, and the offset of each
+ * tensor that does not lie outside, by its name. One that has no place gives a data-dependent size,
+ * `unplaced`. `options` and `memory` may be NULL. After a failure the scope may hold some outputs.
+ */
+DX_API dx_status dx_onnx_plan(dx_onnx_model *model, unsigned flags, const dx_plan_options *options,
+                              dx_onnx_memory *memory, dx_error *error);
+
+/**
+ * A node as a guard's origin names it, on one line that is safe to show. It lasts as a warning
+ * does. It is empty past the last node, or if there is no memory.
+ */
+DX_API dx_text dx_onnx_describe_node(dx_onnx_model *model, size_t index);
 
 /* Rules for the host's own operators. */
 

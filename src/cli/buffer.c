@@ -1,6 +1,7 @@
 #include "buffer.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,6 +52,32 @@ void append_integer(buffer *text, int64_t value)
 
     (void)snprintf(digits, sizeof digits, "%" PRId64, value);
     append(text, digits);
+}
+
+void append_format(buffer *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return;
+    va_start(arguments, format);
+    (void)vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    text->length += (size_t)length;
+}
+
+void append_rounded_bytes(buffer *text, int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+
+    for (; amount >= 1024; unit++)
+        amount /= 1024;
+    append_format(text, "%.*g %s", amount < 999 ? 3 : 4, amount, units[unit]);
 }
 
 void append_dims(buffer *text, dx_dims dims, bool has_holes)

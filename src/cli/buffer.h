@@ -23,6 +23,14 @@ void append_text(buffer *text, dx_text more);
 void append(buffer *text, const char *string);
 void append_integer(buffer *text, int64_t value);
 
+#ifdef __GNUC__
+__attribute__((format(printf, 2, 3)))
+#endif
+void append_format(buffer *text, const char *format, ...);
+
+/* To three or four digits: `1.5 MiB`. */
+void append_rounded_bytes(buffer *text, int64_t bytes);
+
 /* `[2, 3]`, with `?` for DX_DYNAMIC if `has_holes`. */
 void append_dims(buffer *text, dx_dims dims, bool has_holes);
 

@@ -117,11 +117,34 @@ static bool fix_inputs_of_scope(const options *given, dx_scope *scope)
     return is_fixed;
 }
 
-bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source)
+/* In a model, `batch@past` is an axis that is held to `batch` only in a branch. As in a run, it has
+ * the value of that name unless it was given its own. */
+static void fix_branch_axes(dx_scope *scope)
 {
     dx_context *cx = dx_scope_context(scope);
 
-    if (parse_with_signatures(given, scope, source) != DX_OK || !fixes_sizes(given))
+    for (size_t i = 0; i < dx_variable_count(scope); i++) {
+        dx_expr axis = dx_get_variable(scope, i);
+        dx_text name;
+        const char *mark =
+            dx_get_name(cx, axis, &name) ? memchr(name.data, '@', name.length) : NULL;
+        dx_expr shared =
+            mark ? dx_find_name(scope, (dx_text){name.data, (size_t)(mark - name.data)}, NULL)
+                 : (dx_expr){0};
+        int64_t value;
+
+        if (dx_kind_of(cx, shared) == DX_KIND_SYMBOL &&
+            !dx_get_constant(cx, dx_lower(scope, axis), &value) &&
+            dx_get_constant(cx, dx_lower(scope, shared), &value))
+            dx_bind_symbol(scope, axis, value);
+    }
+}
+
+bool fix_sizes_of_scope(const options *given, dx_scope *scope)
+{
+    dx_context *cx = dx_scope_context(scope);
+
+    if (!fixes_sizes(given))
         return true;
     for (size_t i = 0; i < given->clause_count; i++) {
         const clause *setting = &given->clauses[i];
@@ -137,7 +160,16 @@ bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text sourc
         if (!check_clause(setting, scope))
             return false;
     }
-    return fix_inputs_of_scope(given, scope);
+    if (!fix_inputs_of_scope(given, scope))
+        return false;
+    if (given->plans)
+        fix_branch_axes(scope);
+    return check_clause(&given->clauses[0], scope);
+}
+
+bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source)
+{
+    return parse_with_signatures(given, scope, source) != DX_OK || fix_sizes_of_scope(given, scope);
 }
 
 #ifdef DX_HAS_ONNX
@@ -184,7 +216,8 @@ static bool change_inputs(const options *given, dx_onnx_model *model)
     bool is_changed = shapes != NULL;
 
     for (size_t i = 0; is_changed && i < inputs.count; i++)
-        is_changed = !shapes[i] || change_input(shapes[i], model, name_in_model(model, i));
+        is_changed = !shapes[i] || (given->plans && !shapes[i]->is_signature) ||
+                     change_input(shapes[i], model, name_in_model(model, i));
     free((void *)shapes);
     return is_changed;
 }
@@ -200,7 +233,7 @@ bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *sc
     for (size_t i = 0; i < given->clause_count; i++) {
         const clause *one = &given->clauses[i];
 
-        if (one->kind == OPTION_SET && !bind_before_inference(one, scope))
+        if (one->kind == OPTION_SET && !given->plans && !bind_before_inference(one, scope))
             return false;
         if (one->kind == OPTION_GIVEN && given->emits_onnx &&
             dx_onnx_assume(model, dx_string(one->text), &error) != DX_OK)

@@ -16,7 +16,11 @@ bool fixes_sizes(const options *given);
 /* Reads `.dx` source, which ends with the --given clauses. An error in it is left pending. */
 bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source);
 
-/* Before dx_onnx_infer, and after it. Only a build with dimexpr::onnx has these. */
+/* --set, and each --in that has only numbers. */
+bool fix_sizes_of_scope(const options *given, dx_scope *scope);
+
+/* Before dx_onnx_infer, and after it. A plan is made for all sizes, so for one these take only the
+ * inputs that are declared anew. Only a build with dimexpr::onnx has these. */
 bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *scope);
 bool check_sizes_of_model(const options *given, const dx_onnx_model *model);
 

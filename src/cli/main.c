@@ -21,17 +21,22 @@ static const char help[] =
     "  sizes FILE           print the conditions on the sizes that it accepts\n"
     "  compile FILE -o OUT  write the compiled program\n"
     "  fold MODEL -o OUT    write an ONNX model with its size arithmetic folded\n"
+    "  memory MODEL         print the bytes of an ONNX model's weights and activations\n"
     "\n"
     "Options:\n"
     "  --in [NAME=]SIZES    the shape of that input, or the next: 3x4, 3,4, '[3, 4]' or '(3, 4)'\n"
     "  --in NAME=batch,3,h  but for run: declare the input anew\n"
     "  --set NAME=VALUE     an integer, true or false for an axis's name, a parameter or a symbol\n"
     "  --given CLAUSE       add a fact to the query or program: 'n % 8 == 0'\n"
-    "  -o, --output OUT     where compile or fold writes; - is standard output\n"
+    "  -o, --output OUT     where compile or fold writes, or memory draws SVG; - is standard "
+    "output\n"
     "  --emit c             compile to a self-contained C function\n"
     "  --name NAME          the name of that function (default: shapes)\n"
     "  --emit onnx          write an ONNX model again, with every shape in it\n"
     "  --all                output every tensor of an ONNX model\n"
+    "  --plan               output the bytes of one arena, and each tensor's offset in it\n"
+    "  --in-place           in that plan, an elementwise result may overwrite its operand\n"
+    "  --budget BYTES       for memory: how far each size may grow in an arena of, say, 256MiB\n"
     "  --rule SIGNATURE     the shapes of an ONNX operator: 'my.Twice: [*b, n] -> [*b, 2*n]'\n"
     "  --trust-declared     after an ONNX operator without a rule, believe the file's shapes\n"
     "  --help, --version\n"
@@ -41,12 +46,14 @@ static const char help[] =
     "  dimexpr sizes model.onnx\n"
     "  dimexpr run model.onnx --in image=1x3x224x224 --all\n"
     "  dimexpr run model.onnx --set batch=1 --set seq=128\n"
+    "  dimexpr memory model.onnx --set batch=1 --budget 256MiB\n"
     "\n"
     "Exit status: 0 success, 1 a query or file was wrong, 2 the command line was wrong.\n";
 
 enum {
     QUERY_OPTIONS = OPTION_IN | OPTION_SET | OPTION_GIVEN,
     MODEL_OPTIONS = OPTION_RULE | OPTION_TRUST,
+    OUTPUT_OPTIONS = OPTION_ALL | OPTION_PLAN | OPTION_IN_PLACE,
     /* Of a command that fixes some sizes, and leaves the rest symbolic: see fixed_sizes.h. */
     SOURCE_OPTIONS = QUERY_OPTIONS | OPTION_SIGNATURE | MODEL_OPTIONS
 };
@@ -56,18 +63,19 @@ static const command commands[] = {
     {"simplify", answer_queries, ask_simplified, QUERY_OPTIONS},
     {"bounds", answer_queries, ask_bounds, QUERY_OPTIONS},
     {"prove", answer_queries, ask_proof, QUERY_OPTIONS},
-    {"run", run_program, NULL, OPTION_IN | OPTION_SET | MODEL_OPTIONS | OPTION_ALL},
+    {"run", run_program, NULL, OPTION_IN | OPTION_SET | MODEL_OPTIONS | OUTPUT_OPTIONS},
     {"check", check_program, NULL, SOURCE_OPTIONS | OPTION_ALL},
     {"sizes", list_sizes, NULL, SOURCE_OPTIONS},
     {"compile", compile_program, NULL,
-     SOURCE_OPTIONS | OPTION_ALL | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
+     SOURCE_OPTIONS | OUTPUT_OPTIONS | OPTION_OUTPUT | OPTION_EMIT | OPTION_NAME},
     {"fold", rewrite_model, NULL, SOURCE_OPTIONS | OPTION_OUTPUT},
+    {"memory", show_memory, NULL, SOURCE_OPTIONS | OPTION_IN_PLACE | OPTION_BUDGET | OPTION_OUTPUT},
 };
 
 static const command *find_command(const char *name)
 {
     static const char choices[] =
-        "eval, simplify, bounds, prove, run, check, sizes, compile or fold";
+        "eval, simplify, bounds, prove, run, check, sizes, compile, fold or memory";
 
     for (size_t i = 0; name && i < sizeof commands / sizeof *commands; i++)
         if (strcmp(commands[i].name, name) == 0)

@@ -27,12 +27,14 @@ struct onnx_file {
     dx_context *cx;
     dx_scope *scope;
     dx_onnx_fold_report folding;
+    dx_onnx_memory memory;
 };
 
 static bool infer_with_options(const options *given, onnx_file *file, dx_error *error)
 {
     unsigned flags = (given->wants_all ? DX_ONNX_ALL_TENSORS : 0) |
-                     (given->trusts_declared ? DX_ONNX_TRUST_DECLARED : 0);
+                     (given->trusts_declared ? DX_ONNX_TRUST_DECLARED : 0) |
+                     (given->plans ? DX_ONNX_NO_OUTPUTS : 0);
 
     for (size_t i = 0; i < given->rule_count; i++)
         if (dx_onnx_add_signature(file->model, dx_string(given->rules[i]), error) != DX_OK)
@@ -69,6 +71,25 @@ onnx_file *open_onnx_file(const options *given, buffer *contents)
         report(&error, name_of_file(given->subject), dx_string(""));
     close_onnx_file(file);
     return NULL;
+}
+
+bool plan_onnx_file(const options *given, onnx_file *file, dx_text clauses, dx_error *error)
+{
+    if (clauses.length > 0)
+        dx_parse_statements(file->scope, clauses);
+    return dx_take_error(file->cx, error) == DX_OK &&
+           dx_onnx_plan(file->model, given->is_in_place ? DX_ONNX_IN_PLACE : 0, NULL, &file->memory,
+                        error) == DX_OK;
+}
+
+bool fix_sizes_of_plan(const options *given, onnx_file *file)
+{
+    return fix_sizes_of_scope(given, file->scope);
+}
+
+model_plan plan_of_onnx(const onnx_file *file)
+{
+    return read_model_plan(file->model, file->scope, &file->memory);
 }
 
 void close_onnx_file(onnx_file *file)
@@ -156,6 +177,24 @@ onnx_file *open_onnx_file(const options *given, buffer *contents)
 }
 
 /* No model is ever open, so these have nothing to do. */
+
+bool plan_onnx_file(const options *given, onnx_file *file, dx_text clauses, dx_error *error)
+{
+    (void)given, (void)file, (void)clauses, (void)error;
+    return false;
+}
+
+bool fix_sizes_of_plan(const options *given, onnx_file *file)
+{
+    (void)given, (void)file;
+    return false;
+}
+
+model_plan plan_of_onnx(const onnx_file *file)
+{
+    (void)file;
+    return (model_plan){0};
+}
 
 void close_onnx_file(onnx_file *file)
 {

@@ -2,6 +2,7 @@
 #ifndef DX_CLI_ONNX_FILE_H
 #define DX_CLI_ONNX_FILE_H
 
+#include "model_plan.h"
 #include "options.h"
 
 typedef struct onnx_file onnx_file;
@@ -13,6 +14,14 @@ bool is_onnx_file(const char *path, dx_text contents);
  * takes over what read_file gave, and leaves `contents` empty. NULL on failure. */
 onnx_file *open_onnx_file(const options *given, buffer *contents);
 void close_onnx_file(onnx_file *file);
+
+/* Reads the --given clauses, and makes the model's plan its outputs. It does not complain. */
+bool plan_onnx_file(const options *given, onnx_file *file, dx_text clauses, dx_error *error);
+
+/* Numbers come after the plan is made, so that every command speaks of the same plan. */
+bool fix_sizes_of_plan(const options *given, onnx_file *file);
+
+model_plan plan_of_onnx(const onnx_file *file);
 
 /* A new scope in a new context, as open_scope gives, that holds the model. */
 dx_scope *scope_of_onnx(const onnx_file *file, dx_context **cx);

@@ -14,6 +14,8 @@ static const struct {
     {"--output", OPTION_OUTPUT}, {"--emit", OPTION_EMIT},
     {"--name", OPTION_NAME},     {"--all", OPTION_ALL},
     {"--rule", OPTION_RULE},     {"--trust-declared", OPTION_TRUST},
+    {"--plan", OPTION_PLAN},     {"--in-place", OPTION_IN_PLACE},
+    {"--budget", OPTION_BUDGET},
 };
 
 static bool add_clause(options *given, option_kind kind, const char *option, const char *text)
@@ -53,11 +55,13 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
 {
     if (!(given->command->takes & kind))
         return refuse_option(given->command, option);
-    if (kind & (OPTION_ALL | OPTION_RULE | OPTION_TRUST))
+    if (kind & (OPTIONS_WITHOUT_VALUE | OPTION_RULE))
         given->model_option = option;
     if (kind & OPTIONS_WITHOUT_VALUE) {
         given->wants_all |= kind == OPTION_ALL;
         given->trusts_declared |= kind == OPTION_TRUST;
+        given->plans |= kind == OPTION_PLAN;
+        given->is_in_place |= kind == OPTION_IN_PLACE;
         return !value || complain("%s takes no value", option);
     }
     if (!value)
@@ -72,6 +76,10 @@ static bool apply_option(options *given, option_kind kind, const char *option, c
     case OPTION_RULE:
         given->rules[given->rule_count++] = value;
         return true;
+    case OPTION_BUDGET:
+        given->has_budget = true;
+        return read_bytes(value, &given->budget) ||
+               complain("--budget '%s': expected bytes, such as 1000000, 256MiB or 1.5GB", value);
     case OPTION_EMIT:
         given->emits_c = strcmp(value, "c") == 0;
         given->emits_onnx = strcmp(value, "onnx") == 0;
@@ -121,12 +129,19 @@ static bool check_complete(const options *given)
 
     if (!given->subject)
         return complain("%s needs a %s", chosen->name, chosen->ask ? "QUERY" : "FILE");
-    if (chosen->takes & OPTION_OUTPUT && !given->output)
+    if (chosen->takes & OPTION_OUTPUT && !given->output && !shows_memory(given))
         return complain("%s needs -o OUT, or -o - for standard output", chosen->name);
     if (given->output && strcmp(given->output, given->subject) == 0 &&
         strcmp(given->output, "-") != 0)
         return complain("-o %s would overwrite the file that is %s", given->output,
-                        folds(given) ? "folded" : "compiled");
+                        folds(given)          ? "folded"
+                        : shows_memory(given) ? "read"
+                                              : "compiled");
+    if (given->is_in_place && !given->plans)
+        return complain("--in-place needs --plan");
+    if (given->plans && (given->wants_all || given->emits_onnx))
+        return complain("--plan gives offsets, and %s gives shapes: choose one",
+                        given->wants_all ? "--all" : "--emit onnx");
     return !given->function_name || given->emits_c || complain("--name needs --emit c");
 }
 
@@ -145,6 +160,7 @@ bool read_options(options *given, int count, char **arguments)
     given->clauses = allocate((size_t)count, sizeof *given->clauses);
     given->rules = allocate((size_t)count, sizeof *given->rules);
     given->emits_onnx = folds(given);
+    given->plans = shows_memory(given);
     for (int i = 0; i < count; i++) {
         const char *argument = arguments[i];
 

@@ -17,7 +17,10 @@ typedef enum option_kind {
     OPTION_ALL = 128,
     OPTION_TRUST = 256,
     OPTION_SIGNATURE = 512, /* not an option: --in may name axes */
-    OPTIONS_WITHOUT_VALUE = OPTION_ALL | OPTION_TRUST
+    OPTION_PLAN = 1024,
+    OPTION_IN_PLACE = 2048,
+    OPTION_BUDGET = 4096,
+    OPTIONS_WITHOUT_VALUE = OPTION_ALL | OPTION_TRUST | OPTION_PLAN | OPTION_IN_PLACE
 } option_kind;
 
 /* One of --in, --set and --given. */
@@ -51,7 +54,8 @@ struct options {
     size_t rule_count;
     const char *model_option; /* one that was given, and that only an ONNX model takes */
     const char *output, *function_name;
-    bool emits_c, emits_onnx, wants_all, trusts_declared;
+    bool emits_c, emits_onnx, wants_all, trusts_declared, plans, is_in_place, has_budget;
+    int64_t budget;
 };
 
 static inline bool folds(const options *given)
@@ -59,16 +63,22 @@ static inline bool folds(const options *given)
     return strcmp(given->command->name, "fold") == 0;
 }
 
+static inline bool shows_memory(const options *given)
+{
+    return strcmp(given->command->name, "memory") == 0;
+}
+
 /* Reads the arguments after the command's name, or explains what is wrong with them. */
 bool read_options(options *given, int count, char **arguments);
 void free_options(options *given);
 
-/* queries.c, run_command.c and programs.c */
+/* queries.c, run_command.c, programs.c and memory_command.c */
 int answer_queries(const options *given);
 int run_program(const options *given);
 int check_program(const options *given);
 int list_sizes(const options *given);
 int compile_program(const options *given);
 int rewrite_model(const options *given);
+int show_memory(const options *given);
 
 #endif

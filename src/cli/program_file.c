@@ -6,6 +6,15 @@
 #include "fixed_sizes.h"
 #include "io.h"
 
+static bool plan_model(program_file *file)
+{
+    dx_error error;
+
+    if (!plan_onnx_file(file->given, file->model, text_of(&file->contents), &error))
+        return report_in_file(file, &error);
+    return fix_sizes_of_plan(file->given, file->model);
+}
+
 bool open_program_file(program_file *file, const options *given)
 {
     *file = (program_file){.given = given};
@@ -17,19 +26,20 @@ bool open_program_file(program_file *file, const options *given)
         file->model = open_onnx_file(given, &file->contents);
         if (!file->model)
             return false;
-    } else if (given->model_option || given->emits_onnx) {
+    } else if (given->model_option || given->emits_onnx || given->plans) {
         return complain("%s is not an ONNX model, which %s needs", given->subject,
-                        folds(given)          ? "fold"
-                        : given->model_option ? given->model_option
-                                              : "--emit onnx");
+                        folds(given) || shows_memory(given) ? given->command->name
+                        : given->model_option               ? given->model_option
+                                                            : "--emit onnx");
     }
     file->length = file->contents.length;
     file->is_compiled = dx_is_program(file->contents.data, file->length);
-    if (!fixes_sizes(given))
-        return true;
-    append_clauses(&file->contents, given);
-    return !file->is_compiled || complain("%s is a compiled program; %s needs its source",
-                                          given->subject, given->clauses[0].option);
+    if (fixes_sizes(given) && file->is_compiled)
+        return complain("%s is a compiled program; %s needs its source", given->subject,
+                        given->clauses[0].option);
+    if (fixes_sizes(given))
+        append_clauses(&file->contents, given);
+    return !given->plans || plan_model(file);
 }
 
 bool open_source_file(program_file *file, const options *given)
@@ -59,7 +69,7 @@ dx_scope *scope_of(const program_file *file, dx_context **cx)
     dx_scope *scope = file->model ? scope_of_onnx(file->model, cx) : open_scope(cx);
 
     if (file->model) {
-        if (file->contents.length > 0)
+        if (file->contents.length > 0 && !file->given->plans)
             dx_parse_statements(scope, text_of(&file->contents));
     } else if (!read_source_with_sizes(file->given, scope, text_of(&file->contents))) {
         close_scope(*cx, scope, NULL);

@@ -184,3 +184,42 @@ const char *read_setting(clause *setting)
         return expected;
     return problem;
 }
+
+/* The bytes of `B`, `kB` to `TB`, or `KiB` to `TiB`, in any case; 0 for any other text. */
+static int64_t bytes_of_unit(dx_text unit)
+{
+    static const char prefixes[] = "kmgt";
+    const char *prefix =
+        unit.length > 0 ? strchr(prefixes, tolower((unsigned char)*unit.data)) : NULL;
+    int64_t bytes = 1;
+
+    if (prefix) {
+        unit = (dx_text){unit.data + 1, unit.length - 1};
+
+        int64_t base = take(&unit, "i") || take(&unit, "I") ? 1024 : 1000;
+
+        for (const char *each = prefixes; each <= prefix; each++)
+            bytes *= base;
+    }
+    return (take(&unit, "B") || take(&unit, "b") || !prefix) && unit.length == 0 ? bytes : 0;
+}
+
+bool read_bytes(const char *written, int64_t *bytes)
+{
+    dx_text text = skip_blanks(dx_string(written));
+    int64_t whole, part = 0;
+
+    if (take(&text, "-") || take_integer(&text, &whole, ""))
+        return false;
+
+    size_t decimals = take_exactly(&text, ".") ? strspn(text.data, "0123456789") : 0;
+    int64_t unit =
+        bytes_of_unit(skip_blanks((dx_text){text.data + decimals, text.length - decimals}));
+
+    while (decimals > 0)
+        part = (part + (text.data[--decimals] - '0') * unit) / 10;
+    if (unit == 0 || whole > (INT64_MAX - part) / unit)
+        return false;
+    *bytes = whole * unit + part;
+    return true;
+}

@@ -47,11 +47,11 @@ static const text_row arguments[] = {
     {shell, "dimexpr eval '--n + 1' --set n=1; dimexpr eval --n --set n=1", "2\n1\n[0]"},
     {shell, "dimexpr eval --set help=1 -- --help", "1\n[0]"},
     {shell, "dimexpr",
-     USAGE(
-         "expected a command: eval, simplify, bounds, prove, run, check, sizes, compile or fold")},
+     USAGE("expected a command: eval, simplify, bounds, prove, run, check, sizes, compile, fold or "
+           "memory")},
     {shell, "dimexpr evl 1",
      USAGE("unknown command 'evl'; expected eval, simplify, bounds, prove, run, check, sizes, "
-           "compile or fold")},
+           "compile, fold or memory")},
     {shell, "dimexpr run model.dx 2x5",
      USAGE("unexpected argument '2x5'; give each input's sizes with --in")},
     {shell, "dimexpr compile model.dx m",

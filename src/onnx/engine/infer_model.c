@@ -39,8 +39,10 @@ static void declare_output(dxo_call *call, declared_outputs *outputs, const dxo_
                   dx_is_valid(shape) ? shape : outputs->unknown);
 }
 
-static void declare_outputs(dxo_call *call, const dxo_graph *graph, bool wants_all)
+static void declare_outputs(dxo_call *call, const dxo_graph *graph, unsigned flags)
 {
+    bool wants_any = !(flags & DX_ONNX_NO_OUTPUTS);
+    bool wants_all = wants_any && flags & DX_ONNX_ALL_TENSORS;
     const dxo_value **values = call->engine->results->values;
     declared_outputs outputs = {0};
 
@@ -51,7 +53,7 @@ static void declare_outputs(dxo_call *call, const dxo_graph *graph, bool wants_a
         if (wants_all && variable->producer)
             declare_output(call, &outputs, variable);
     }
-    for (size_t i = 0; i < graph->output_count; i++)
+    for (size_t i = 0; wants_any && i < graph->output_count; i++)
         if (!(wants_all && graph->outputs[i]->producer))
             declare_output(call, &outputs, graph->outputs[i]);
 }
@@ -145,7 +147,7 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
         dxo_suppose(&call, dx_boolean(call.cx, true), infer_graph, &call);
     engine.is_surveying = false;
     infer_graph(&call);
-    declare_outputs(&call, model->graph, request->flags & DX_ONNX_ALL_TENSORS);
+    declare_outputs(&call, model->graph, request->flags);
     results->size_names = reasoning.symbol_names;
     dxo_check(&call);
 }

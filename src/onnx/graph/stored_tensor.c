@@ -13,16 +13,22 @@ int dxo_integer_bits(int32_t type)
     return type >= 0 && (size_t)type < DX_COUNT(bits) ? bits[type] : 0;
 }
 
+int dxo_element_bits(int32_t type)
+{
+    static const uint8_t bits[] = {
+        0,  32, 8,  8,  16, 16,  32, 64, 0, 8, /* UNDEFINED to BOOL */
+        16, 64, 32, 64, 64, 128, 16,           /* FLOAT16 to BFLOAT16 */
+        8,  8,  8,  8,  4,  4,   4,  8,        /* FLOAT8E4M3FN to FLOAT8E8M0 */
+        2,  2,  6,  6,                         /* UINT2 to FLOAT6E3M2 */
+    };
+
+    return type >= 0 && (size_t)type < DX_COUNT(bits) ? bits[type] : 0;
+}
+
 /* In bytes; 0 for a type whose elements are not read. */
 static size_t element_size(int32_t type)
 {
-    int bits = dxo_integer_bits(type);
-
-    if (type == DXO_FLOAT || type == DXO_DOUBLE)
-        return type == DXO_FLOAT ? 4 : 8;
-    if (type == DXO_FLOAT16 || type == DXO_BFLOAT16)
-        return 2;
-    return type == DXO_BOOL ? 1 : (size_t)(bits < 0 ? -bits : bits) / 8;
+    return type <= DXO_UINT64 || type == DXO_BFLOAT16 ? (size_t)dxo_element_bits(type) / 8 : 0;
 }
 
 /* Reading a weight would bring its pages into memory, so it counts as empty. */

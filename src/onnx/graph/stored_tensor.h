@@ -25,6 +25,9 @@ enum {
 /* The width of an integer type, negative if it is signed; 0 for any other type. */
 int dxo_integer_bits(int32_t type);
 
+/* The bits of an element; 0 for strings, and for a type that is not known. */
+int dxo_element_bits(int32_t type);
+
 typedef struct dxo_stored_tensor {
     int32_t element_type;
     dx_dims dims;

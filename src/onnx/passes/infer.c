@@ -101,7 +101,8 @@ static void infer(void *argument)
 
 dx_status dx_onnx_infer(dx_onnx_model *model, dx_scope *scope, unsigned flags, dx_error *error)
 {
-    unsigned unknown_flags = flags & ~(DX_ONNX_ALL_TENSORS | DX_ONNX_TRUST_DECLARED);
+    unsigned unknown_flags =
+        flags & ~(DX_ONNX_ALL_TENSORS | DX_ONNX_TRUST_DECLARED | DX_ONNX_NO_OUTPUTS);
 
     if (!model || !scope)
         return dx_set_error(error, DX_ERROR_ARGUMENT, "dx_onnx_infer needs a model and a scope");
