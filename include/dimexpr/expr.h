@@ -288,6 +288,20 @@ DX_API dx_expr dx_select(dx_context *cx, dx_expr condition, dx_expr a, dx_expr b
 DX_API dx_expr dx_apply_operator(dx_context *cx, dx_kind kind, const dx_expr *operands,
                                  size_t count);
 
+/**
+ * Builds the operator or list that dx_kind_of and dx_operand would read back, and folds nothing.
+ * DX_ERROR_ARGUMENT for a leaf's kind, or a `count` that the kind does not take.
+ */
+DX_API dx_expr dx_build(dx_context *cx, dx_kind kind, const dx_expr *operands, size_t count);
+
+/**
+ * One step on values, as a program computes it, for a host that walks trees of its own. A condition
+ * is 0 or 1, and an operator with one operand ignores `b`. Unless it returns DX_OK, `*result` is
+ * not a value. DX_ERROR_ARGUMENT unless `kind` is from DX_KIND_ADD to DX_KIND_ABS, or from
+ * DX_KIND_SHIFT_LEFT to DX_KIND_NEXT_POWER_OF_2.
+ */
+DX_API dx_status dx_compute_operator(dx_kind kind, int64_t a, int64_t b, int64_t *result);
+
 /*
  * Readers. Given an invalid handle they return 0, false or an invalid handle;
  * a foreign or stale one also leaves DX_ERROR_HANDLE.

@@ -24,6 +24,12 @@ DX_API dx_program *dx_compile_text(dx_text text, const dx_allocator *allocator, 
  */
 DX_API dx_expr dx_parse(dx_scope *scope, dx_text text);
 
+/**
+ * dx_parse with no scope, as for what dx_print wrote. DX_ERROR_SYNTAX if the expression would not
+ * say all that the text does: a fact, a guard, a value, a rank, a sign or an input's name.
+ */
+DX_API dx_expr dx_parse_alone(dx_context *cx, dx_text text);
+
 /** Adds the statements of a `.dx` text to the scope, whose names the text may use. */
 DX_API dx_status dx_parse_statements(dx_scope *scope, dx_text text);
 

@@ -60,6 +60,12 @@ DX_API dx_status dx_prove_or_refute(dx_scope *scope, dx_expr condition, dx_truth
  */
 DX_API uint64_t dx_key(dx_scope *scope, dx_expr e);
 
+/**
+ * The expression that dx_key numbers, which unlike a key compares across contexts. It is for
+ * comparing: it need not be short, and may overflow where `e` does not.
+ */
+DX_API dx_expr dx_canonical(dx_scope *scope, dx_expr e);
+
 /** Like dx_decide, for code that needs `e` as a plain integer. The guard is `e == *value`. */
 DX_API dx_status dx_specialize(dx_scope *scope, dx_expr e, dx_text origin, int64_t *value);
 

@@ -29,6 +29,8 @@ NOT_BOUND = {
     "`evaluate_at` needs no value for what an expression does not use": "evaluate",
     "`parse_redeclaring` with no inputs": "parse_statements",
     "`window_padded` takes the word": "window_same",
+    "they serve a host that keeps trees of its own": "build canonical parse_alone "
+    "compute_operator",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",

@@ -39,10 +39,8 @@ static dx_id key_of(dx_scope *scope, dx_id lowered)
     return dx_make(cx, DX_KIND_LIST, keys, dx_node_count(cx, lowered));
 }
 
-uint64_t dx_key(dx_scope *scope, dx_expr e)
+static dx_id key_of_written(dx_scope *scope, dx_id node)
 {
-    dx_id node = dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__);
-
     if (!node)
         return 0;
     if (dx_node_type(scope->cx, node) == DX_TYPE_FRACTION)
@@ -50,4 +48,15 @@ uint64_t dx_key(dx_scope *scope, dx_expr e)
                        dx_brief(scope->cx, node).text);
     dx_id key = key_of(scope, dx_lower_node(scope, node));
     return dx_failed(scope->cx) ? 0 : key;
+}
+
+uint64_t dx_key(dx_scope *scope, dx_expr e)
+{
+    return key_of_written(scope, dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__));
+}
+
+dx_expr dx_canonical(dx_scope *scope, dx_expr e)
+{
+    dx_id key = key_of_written(scope, dx_scope_argument(scope, e, DX_TYPE_INVALID, __func__));
+    return key ? dx_wrap(scope->cx, key) : (dx_expr){0};
 }

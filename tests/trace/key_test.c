@@ -33,6 +33,19 @@ START_TEST(is_equal_for_spellings_of_one_size)
 }
 END_TEST
 
+START_TEST(has_a_form_that_compares_across_contexts)
+{
+    dx_context *other = dx_context_new(NULL);
+    dx_scope *elsewhere = dx_scope_new(other);
+    dx_expr a = dx_canonical(scope, expr_of(pairs[_i].a));
+    dx_expr b = dx_canonical(elsewhere, dx_parse(elsewhere, dx_string(pairs[_i].b)));
+
+    ck_assert(dx_is_valid(a) && dx_is_same(a, dx_copy(cx, other, b)) == pairs[_i].is_same);
+    dx_scope_free(elsewhere);
+    dx_context_free(other);
+}
+END_TEST
+
 START_TEST(refuses_a_fraction)
 {
     ck_assert_uint_eq(dx_key(scope, expr_of("h / 2")), 0);
@@ -81,6 +94,7 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_loop_test(tests, is_equal_for_spellings_of_one_size, 0, COUNT(pairs));
+    tcase_add_loop_test(tests, has_a_form_that_compares_across_contexts, 0, COUNT(pairs));
     tcase_add_test(tests, refuses_a_fraction);
     tcase_add_test(tests, random_expressions_with_one_key_are_equal);
 }
