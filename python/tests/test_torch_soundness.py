@@ -17,33 +17,16 @@ from torch.export import Dim
 from torch.fx.experimental import symbolic_shapes
 
 F = torch.nn.functional
+SEEDS_THAT_FOUND_A_FAULT = [
+    *(30, 42, 68, 80, 134, 139, 141, 186, 337, 545, 821, 907, 955, 1257),
+    *(2063, 2119, 2134, 2158, 2178, 2241, 2465, 2646),
+]
 
 
 @pytest.mark.parametrize("mode", torch_programs.MODES)
 def test_random_programs(mode):
     tally = Counter()
-    # The later seeds each found a fault once.
-    for seed in [
-        *range(24),
-        30,
-        42,
-        68,
-        80,
-        134,
-        139,
-        141,
-        186,
-        337,
-        545,
-        821,
-        907,
-        955,
-        1257,
-        2063,
-        2119,
-        2158,
-        2646,
-    ]:
+    for seed in [*range(24), *SEEDS_THAT_FOUND_A_FAULT]:
         program = torch_programs.Program(seed)
         assert not torch_programs.compare(program, mode, tally), program.source
     # Most programs constrain a named Dim, and do not export.

@@ -155,10 +155,7 @@ class Ledger:
         """The guards that an export holds its named Dims to."""
         has_dims = any(dim_name(symbol, env) for symbol in self.terms.symbols.values())
         if has_dims and not env.prefer_deferred_runtime_asserts_over_guards:
-            # A branch on a size that we simplified to a constant never reaches us.
-            results = self.terms.results.values()
-            constants = [term for term in results if term and term.value is not None]
-            terms = (self.terms.replaced(term, env) for term in [*self._asked, *constants])
+            terms = (self.terms.replaced(term, env) for term in self._asked)
             if any(map(Stock(self.guards, env).fails_export_for, terms)):
                 self.guards.check_ranges(env)
         return self.guards.constraints(env)

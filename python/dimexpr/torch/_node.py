@@ -74,6 +74,17 @@ def _method(operation: Operation) -> Callable[..., Any]:
     return method
 
 
+def _into_floats(stock: Callable[..., Any]) -> Callable[..., Any]:
+    """PyTorch's `floor` adds a guard for each division inside it, so it must see stock's."""
+
+    def method(*nodes: Any) -> Any:
+        if get_proxy_mode():  # which records these nodes, and calls again
+            return stock(*nodes)
+        return stock(*(node.as_written() if type(node) is Node else node for node in nodes))
+
+    return method
+
+
 class Node(SymNode):  # type: ignore[misc]
     """An integer or a condition that has an example. Its SymPy is built only if that is read."""
 
@@ -95,6 +106,7 @@ class Node(SymNode):  # type: ignore[misc]
     eq, ne, lt, le = map(_method, (_sympy.EQ, _sympy.NE, _sympy.LT, _sympy.LE))
     gt, ge = map(_method, (_sympy.GT, _sympy.GE))
     and_, or_, sym_not = map(_method, (_sympy.AND, _sympy.OR, _sympy.NOT))
+    sym_float, int_truediv = map(_into_floats, (SymNode.sym_float, SymNode.int_truediv))
 
     def sym_max(self, other: Any) -> Any:
         """For PyTorch's operators, which multiply `max(1, size)` up to strides.
@@ -147,6 +159,11 @@ class Node(SymNode):  # type: ignore[misc]
     @property
     def expr(self) -> Any:
         return self.ledger.terms.for_pytorch(self.term, self.shape_env)
+
+    def as_written(self) -> Any:
+        """The node that stock PyTorch would have."""
+        written = self.ledger.terms.as_written(self.term, self.shape_env)
+        return SymNode(written, self.shape_env, self.pytype, self._hint, self.constant)
 
     def replaced(self) -> Term:
         env, terms = self.shape_env, self.ledger.terms
@@ -206,8 +223,7 @@ class Node(SymNode):  # type: ignore[misc]
         if self.is_enabled and self._hint and may_guard() and is_deferring(env):
             return self.ledger.decide(self.term, env, is_check=True)
         # PyTorch's range solver trips over a spelling that SymPy would have evaluated.
-        written = self.ledger.terms.as_written(self.term, env)
-        return env.guard_or_defer_runtime_assert(written, f"{file}:{line}")
+        return env.guard_or_defer_runtime_assert(self.as_written().expr, f"{file}:{line}")
 
 
 def may_guard() -> bool:

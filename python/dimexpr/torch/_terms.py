@@ -25,6 +25,7 @@ from .._sympy import translate
 from ._sympy import ADD, FLOORDIV, MAX, MIN, MUL, NEG, SUB, LeftToPyTorch, Operation, build, read
 
 _DIVISIONS = Kind.FLOORDIV, Kind.CEILDIV, Kind.EXACTDIV, Kind.MOD, Kind.ALIGN
+_NOT_POLYNOMIAL = *_DIVISIONS, Kind.MIN, Kind.MAX, Kind.ABS
 
 
 class Contents(NamedTuple):
@@ -47,6 +48,7 @@ class Term:
     sympy: Any = None
     free_symbols: Any = None  # of that
     written: Any = None
+    has_other_origins = False  # another operation gave the same outline
     age = -1  # of `replaced`
 
     # What the ledger has found out about `term == hint`.
@@ -62,7 +64,7 @@ class Term:
     def __init__(self, spelling: Expr, outline: Expr, hint: int) -> None:
         self.spelling, self.outline, self.hint = spelling, outline, hint
         self.replaced = self
-        self.value = None if spelling.value is None else hint
+        self.value = None if outline.value is None else hint  # as far as stock PyTorch sees
         if self.value is not None:
             self.is_identity = self.is_known = self.is_settled = True
 
@@ -129,15 +131,18 @@ class Terms:
             term = Term(spelling, outline, hint)
         else:
             is_polynomial = operation in (ADD, SUB, MUL, NEG)
-            if is_polynomial or operation is FLOORDIV or operands[0] is operands[-1]:
+            spelling = _core.simplify(self.scope, spelling)
+            may_cancel = spelling.value is not None or operands[0] is operands[-1]
+            if is_polynomial or operation is FLOORDIV or may_cancel:
                 outline = _core.simplify(self._outlines, outline)
-                is_polynomial = is_polynomial or not any(map(outline.find, _DIVISIONS))
+                is_polynomial = is_polynomial or not any(map(outline.find, _NOT_POLYNOMIAL))
             if outline.value is not None:
                 return self.constant(hint)
             text = str(outline)
-            if text in self._by_outline:
-                return self._by_outline[text]
-            term = Term(_core.simplify(self.scope, spelling), outline, hint)
+            if same := self._by_outline.get(text):
+                same.has_other_origins = True
+                return same
+            term = Term(spelling, outline, hint)
             if not is_polynomial:
                 operations, symbols, divisors, extrema = self.contents_of(outline)
                 if operation in (MIN, MAX):
@@ -254,7 +259,10 @@ class Terms:
 
     def for_pytorch(self, term: Term, env: Any) -> Any:
         """The spelling, after the replacements."""
-        term = self.replaced(term, env)
+        is_variable, term = term.spelling.value is None, self.replaced(term, env)
+        if is_variable and term.spelling.value is not None:
+            # A constant that stock does not see is wrong in a graph that runs at another size.
+            return self.as_written(term, env)
         if term.sympy is None:
             is_simplified = type(term.hint) is int
             e = term.spelling if is_simplified else self.scope.simplify(term.spelling)
@@ -267,7 +275,7 @@ class Terms:
         def repeat(part: Term) -> None:
             assert part.operation is not None
             # Many ways to write one polynomial are one term, and the first may be an odd one.
-            if type(part.hint) is int and self.is_polynomial(part):
+            if part.has_other_origins and self.is_polynomial(part):
                 part.written = self.to_sympy(part.spelling)
                 return
             nodes = (
