@@ -6,6 +6,6 @@
 #include "memory/blocks.h"
 
 /* The blocks' indices, from the bottom up. NULL on failure. */
-const dx_sort_key *dx_order_blocks(dx_planning *planning);
+const uint32_t *dx_order_blocks(dx_planning *planning);
 
 #endif

@@ -24,22 +24,21 @@ typedef struct block_pile {
     dx_sort_key *sorted;  /* room for the ends of any block's supports */
 } block_pile;
 
-/* The ends are taken in the order of their nodes, so that repeated layers share their steps. */
+/* The ends are taken in the order of their hashes, so that repeated layers share their steps. */
 static dx_id greatest_end(block_pile *pile, uint32_t support_count)
 {
     dx_context *cx = pile->planning->scope->cx;
-    dx_id greatest = dx_make_constant(cx, 0);
+    dx_sort_key *sorted = pile->sorted;
 
-    for (uint32_t i = 0; i < support_count; i++)
-        pile->sorted[i] = (dx_sort_key){pile->ends[pile->skyline.supports[i]], i};
-    dx_sort_keys(pile->sorted, support_count);
     for (uint32_t i = 0; i < support_count; i++) {
-        dx_id end = (dx_id)pile->sorted[i].key;
-        if (i == 0)
-            greatest = end;
-        else if (end != pile->sorted[i - 1].key)
-            greatest = dx_fold(cx, DX_KIND_MAX, greatest, end);
+        dx_id end = pile->ends[pile->skyline.supports[i]];
+        sorted[i] = (dx_sort_key){(int64_t)(cx->nodes[end].hash >> 1), end};
     }
+    dx_sort_keys(sorted, support_count);
+    dx_id greatest = support_count > 0 ? sorted[0].index : dx_make_constant(cx, 0);
+    for (uint32_t i = 1; i < support_count; i++)
+        if (sorted[i].index != sorted[i - 1].index)
+            greatest = dx_fold(cx, DX_KIND_MAX, greatest, sorted[i].index);
     return greatest;
 }
 
@@ -48,7 +47,7 @@ static dx_id pile_up(block_pile *pile)
 {
     dx_planning *planning = pile->planning;
     dx_context *cx = planning->scope->cx;
-    const dx_sort_key *order = dx_order_blocks(planning);
+    const uint32_t *order = dx_order_blocks(planning);
 
     pile->starts = DX_NEW(&planning->arena, dx_id, planning->blocks.count);
     pile->ends = DX_NEW(&planning->arena, dx_id, planning->blocks.count);
@@ -56,7 +55,7 @@ static dx_id pile_up(block_pile *pile)
     if (!dx_open_skyline(&pile->skyline, planning) || dx_failed(cx))
         return 0;
     for (uint32_t i = 0; i < planning->blocks.count; i++) {
-        uint32_t block = order[i].index;
+        uint32_t block = order[i];
         dx_id bytes = planning->sizes.items[planning->blocks.items[block].size].bytes;
 
         pile->starts[block] = greatest_end(pile, dx_drop_block(&pile->skyline, block));

@@ -77,10 +77,12 @@ static dx_heights excess_of_arena(const dx_precedence *graph)
 {
     dx_heights excess = {{0}};
 
-    for (uint32_t i = 0; i < graph->count; i++)
-        dx_raise_heights(&excess, &graph->vertices[i].paths[DX_BELOW], graph->vertices[i].size);
-    for (int k = 0; k < DX_PLAN_SAMPLES; k++)
-        excess.at[k] = (int32_t)dx_greater(excess.at[k] - graph->lower_bound, 0);
+    for (uint32_t i = 0; i < graph->count; i++) {
+        for (int k = 0; k < DX_PLAN_SAMPLES; k++) {
+            int32_t own = dx_path_through(&graph->vertices[i], k) - graph->lower_bound;
+            excess.at[k] = own > excess.at[k] ? own : excess.at[k];
+        }
+    }
     return excess;
 }
 
@@ -164,12 +166,11 @@ static void take_out_some(order_search *search)
 static void improve_order(order_search *search)
 {
     for (int round = 0, futile = 0; round < MOST_ROUNDS && futile < MOST_FUTILE_ROUNDS; round++) {
-        if (!search->critical_samples || search->graph->steps_left <= 0)
+        if (!search->critical_samples || search->graph->steps_left <= 0 ||
+            dx_failed(search->planning->scope->cx))
             return;
         take_out_some(search);
         put_back(search, true);
-        if (dx_failed(search->planning->scope->cx))
-            return;
         dx_heights excess = excess_of_arena(search->graph);
         int64_t before = dx_total_height(&search->excess), after = dx_total_height(&excess);
         futile = after < before - before / 32 ? 0 : futile + 1;
@@ -178,24 +179,25 @@ static void improve_order(order_search *search)
     }
 }
 
-void dx_search_order(dx_precedence *graph, dx_planning *planning, dx_sort_key *order)
+const dx_sort_key *dx_search_order(dx_precedence *graph, dx_planning *planning)
 {
-    order_search search = {.graph = graph, .planning = planning, .order = order};
+    dx_context *cx = planning->scope->cx;
+    order_search search = {.graph = graph, .planning = planning};
 
+    search.order = DX_NEW(&planning->arena, dx_sort_key, graph->count);
     search.critical = DX_NEW(&planning->arena, uint32_t, graph->count);
     search.is_out = DX_NEW(&planning->arena, bool, graph->count);
     search.taken_out = DX_NEW(&planning->arena, dx_sort_key, graph->count);
-    if (dx_failed(planning->scope->cx))
-        return;
+    if (dx_failed(cx))
+        return NULL;
     for (uint32_t i = 0; i < graph->count; i++) {
-        order[i].index = i;
+        search.order[i].index = i;
         search.is_out[i] = false;
         take_out(&search, i);
     }
     put_back(&search, false);
-    if (dx_failed(planning->scope->cx))
-        return;
     dx_heights excess = excess_of_arena(graph);
     keep_order(&search, &excess);
     improve_order(&search);
+    return dx_failed(cx) ? NULL : search.order;
 }

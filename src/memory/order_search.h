@@ -4,7 +4,7 @@
 
 #include "memory/precedence.h"
 
-/* Writes the indices of the vertices to `order`, from the bottom up, unless it fails. */
-void dx_search_order(dx_precedence *graph, dx_planning *planning, dx_sort_key *order);
+/* The indices of the vertices, from the bottom up. NULL on failure. */
+const dx_sort_key *dx_search_order(dx_precedence *graph, dx_planning *planning);
 
 #endif

@@ -73,8 +73,7 @@ void dx_place_in_order(dx_precedence *graph, const dx_sort_key *order, const boo
     for (uint32_t i = 0; i < graph->count; i++) {
         vertices[i].is_placed = false;
         vertices[i].edge_counts[DX_BELOW] = vertices[i].edge_counts[DX_ABOVE] = 0;
-        vertices[i].paths[DX_BELOW] = vertices[i].floor;
-        vertices[i].paths[DX_ABOVE] = (dx_heights){{0}};
+        memcpy(vertices[i].paths, vertices[i].margins, sizeof vertices[i].paths);
     }
     for (uint32_t i = 0; i < graph->count; i++) {
         dx_vertex *vertex = &vertices[order[i].index];
@@ -130,7 +129,7 @@ static uint32_t find_column(dx_precedence *graph, const dx_vertex *vertex)
             graph->column[count++] = (dx_sort_key){dx_level_of(other), vertex->neighbors[k]};
     }
     dx_sort_keys(graph->column, count);
-    graph->above[count] = (dx_heights){{0}};
+    graph->above[count] = vertex->margins[DX_ABOVE];
     for (uint32_t i = count; i-- > 0;) {
         graph->above[i] = graph->above[i + 1];
         extend_through(&graph->above[i], &graph->vertices[graph->column[i].index], DX_ABOVE);
@@ -155,7 +154,7 @@ void dx_insert_vertex(dx_precedence *graph, uint32_t index, bool prefers_highest
 {
     dx_vertex *vertex = &graph->vertices[index];
     uint32_t count = find_column(graph, vertex), best_place = 0;
-    dx_heights below = vertex->floor;
+    dx_heights below = vertex->margins[DX_BELOW];
     int64_t best_cost = INT64_MAX - 1;
 
     for (uint32_t place = 0; place <= count; place++) {

@@ -11,8 +11,8 @@
 typedef enum dx_side { DX_BELOW, DX_ABOVE } dx_side;
 
 typedef struct dx_vertex {
-    dx_heights paths[2]; /* the longest on each side, without the block itself */
-    dx_heights floor;    /* that it must lie above */
+    dx_heights paths[2];   /* the longest on each side, without the block itself */
+    dx_heights margins[2]; /* that it must keep from the bottom and the top of the arena */
     const dx_heights *size;
     uint32_t block;
     uint32_t degree, *neighbors; /* the vertices that it meets, placed or not */
@@ -33,7 +33,7 @@ typedef struct dx_precedence {
     dx_heights *above;
 } dx_precedence;
 
-/* Finds the neighbors of vertices that have their blocks, sizes and floors. None is placed yet.
+/* Finds the neighbors of vertices that have their blocks, sizes and margins. None is placed yet.
  * Says whether there was memory. */
 bool dx_connect_vertices(dx_precedence *graph, dx_planning *planning);
 

@@ -287,7 +287,8 @@ static void find_suspects(sampler *s)
     }
 }
 
-/* The moves that mend the usual guards: equalities, divisibility, limits, and any short period. */
+/* The moves that mend the usual guards: equalities, divisibility, short periods, limits, and
+ * long periods. The near ones come first, since the far ones bunch the samples up. */
 static int64_t moved_value(const sampler *s, int64_t value, int move)
 {
     if (move < 2 * s->gap_count)
@@ -299,8 +300,10 @@ static int64_t moved_value(const sampler *s, int64_t value, int move)
     case 0:
         return dx_saturated_product(dx_ceil_quotient(value, power), power);
     case 1:
-        return value / power;
+        return dx_saturated_sum(value, move - SCALED_MOVES + 1);
     case 2:
+        return value / power;
+    case 3:
         return dx_saturated_product(value, power);
     default:
         return dx_saturated_sum(value, move - 3 * SCALED_MOVES + 1);

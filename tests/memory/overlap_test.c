@@ -4,7 +4,7 @@
 #include "support/fixture.h"
 #include "support/random.h"
 
-enum { MOST_BUFFERS = 400, SYMBOLS = 3, PLANS = 150, RUNS = 40 };
+enum { MOST_BUFFERS = 400, SYMBOLS = 3, PLANS = 200, RUNS = 40 };
 
 static const char *const size_texts[] = {
     "a",         "b * 4",      "a * b * 3",     "a * a * b", "c * 100",          "0",
@@ -43,9 +43,10 @@ static void make_random_plan(random_plan *made, uint64_t *state)
     made->count =
         (size_t)random_between(state, 0, random_between(state, 0, 29) ? 24 : MOST_BUFFERS);
     int64_t steps = random_between(state, 0, (int64_t)made->count);
+    int64_t rarity = random_between(state, 0, 3);
     for (size_t i = 0; i < made->count; i++) {
         int64_t first = random_between(state, 0, steps);
-        int64_t life = random_between(state, 0, random_between(state, 0, 3) ? 3 : steps);
+        int64_t life = random_between(state, 0, random_between(state, 0, rarity) ? 3 : steps);
         dx_expr bytes = expr_of(size_texts[random_between(state, 0, COUNT(size_texts) - 1)]);
         made->buffers[i] = (dx_buffer){bytes, (uint32_t)first, (uint32_t)(first + life)};
         dx_add_output(measured, dx_string(NULL), bytes);

@@ -341,6 +341,31 @@ static void inlining(host *self, const char *text)
     dx_context_free(other);
 }
 
+/* The lives are short, or else so long that the planner stacks them from both ends. */
+static void planning(host *self, const char *text)
+{
+    enum { FEW = 6, MANY = 240 };
+    bool is_crowded = text[0] == '\0';
+    uint32_t count = is_crowded ? MANY : FEW;
+    dx_buffer buffers[MANY];
+    dx_expr sizes[3], offsets[MANY], arena;
+    dx_peak peak;
+
+    DO(dx_parse_statements(self->scope, dx_string(text)));
+    dx_typical_size typical = {parsed(self, "n"), 1, 100};
+    dx_plan_options options = {.typical = &typical, .typical_count = 1};
+    dx_expr shape = parsed(self, "[n, 3]");
+    SET(sizes[0], dx_shape_bytes(self->cx, shape, 4));
+    sizes[1] = is_crowded ? sizes[0] : parsed(self, "found - 1");
+    sizes[2] = is_crowded ? sizes[0] : parsed(self, "unbounded");
+    for (uint32_t i = 0; i < count; i++)
+        buffers[i] = (dx_buffer){sizes[i % 3], i, is_crowded ? i + MANY * 2 / 3 : i + 2};
+    SET(arena, dx_plan_memory(self->scope, buffers, count, &options, offsets));
+    UNTIL(dx_find_peaks(self->scope, buffers, FEW, &options, &peak, 1) > 0);
+    log_expression(self, peak.bytes);
+    dx_write_integer(&self->log, (int64_t)(dx_hash(self->cx, arena) >> 1));
+}
+
 static const struct {
     void (*tell)(host *self, const char *text);
     const char *text;
@@ -385,6 +410,8 @@ static const struct {
     {tracing, "tensor(7).d0 > 512 * n"},
     {keeping, "next_power_of_2(n) == n and n <= 10000"},
     {inlining, "input x: [n, 2*half]\nparam k\nrequire n > k, \"callee\"\noutput y = [n * half]"},
+    {planning, "param n\nrequire n % 8 == 0\nparam data found <= n\nparam data unbounded"},
+    {planning, ""},
     {branching, "n % 8 == 0"},
     {compiling, "input x: [batch, 2*half]\nparam signed k\nrequire batch > 0\n"
                 "guard batch > 4, \"model.py:3\"\nrequire batch >= 2\nlet n = x.numel\n"
