@@ -51,6 +51,13 @@ DX_API dx_onnx_model *dx_onnx_open(const char *path, const dx_allocator *allocat
 /** Frees a model, or NULL. What it added to a scope stays there. */
 DX_API void dx_onnx_free(dx_onnx_model *model);
 
+/**
+ * The other files that hold the model's weights, each once, relative to the model's folder. The
+ * model owns the array and the paths, which are as in the file.
+ */
+DX_API dx_status dx_onnx_external_files(dx_onnx_model *model, const dx_text **paths, size_t *count,
+                                        dx_error *error);
+
 /* The inputs, before dx_onnx_infer. What these change is also written by dx_onnx_save. */
 
 /** The name of an input of the model's program, which the model owns. Past the last it is empty. */
@@ -237,6 +244,8 @@ typedef struct dx_onnx_memory {
     dx_expr input_bytes;    /* of the graph's inputs, but those that are unsized */
     int64_t weight_bytes;   /* of the tensors that the file stores, in all graphs, but strings */
     int64_t computed_bytes; /* of the constants that nodes make of those, for other nodes to read */
+    /* The nodes that run a subgraph or a function, whose own tensors have no buffers. */
+    size_t nesting_count, first_nesting;
     int64_t reserved[4];
 } dx_onnx_memory;
 
@@ -251,7 +260,8 @@ DX_API dx_status dx_onnx_find_buffers(dx_onnx_model *model, unsigned flags, dx_o
 /**
  * The same, and then plans them and adds outputs to that scope: `arena`, and the offset of each
  * tensor that does not lie outside, by its name. One that has no place gives a data-dependent size,
- * `unplaced`. `options` and `memory` may be NULL. After a failure the scope may hold some outputs.
+ * `unplaced`. Infer with DX_ONNX_NO_OUTPUTS, or those names are taken. `options` and `memory` may
+ * be NULL. After a failure the scope may hold some outputs.
  */
 DX_API dx_status dx_onnx_plan(dx_onnx_model *model, unsigned flags, const dx_plan_options *options,
                               dx_onnx_memory *memory, dx_error *error);

@@ -36,7 +36,8 @@ NOT_BOUND = {
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",
     "the shapes are a mapping": "onnx_find_tensor onnx_input_name",
     "a model is borrowed, and is saved as bytes": "onnx_load onnx_stream",
-    "the command gives a model's memory": "onnx_describe_node onnx_find_buffers onnx_plan",
+    "the command gives a model's memory": "onnx_describe_node onnx_external_files "
+    "onnx_find_buffers onnx_plan",
     "the form for several axes is bound": "squeeze unsqueeze",
     "`Region.index` calls `at` for each": "region_at_each",
 }

@@ -5,6 +5,8 @@
 #include "input_list.h"
 #include "io.h"
 
+enum { MOST_LISTED_SIZES = 12 };
+
 bool fixes_sizes(const options *given)
 {
     return given->command->takes & OPTION_SIGNATURE && given->clause_count > 0;
@@ -19,10 +21,34 @@ static bool refuse_clause(const clause *one, const dx_error *error)
     return false;
 }
 
-static bool refuse_setting(const clause *setting)
+static bool is_set_by(const options *given, dx_text name)
 {
-    return complain("--set names '%s', which is no size or parameter of the program",
-                    setting->name.data);
+    for (const clause *one = given->clauses; one < given->clauses + given->clause_count; one++)
+        if (one->kind == OPTION_SET && one->name.length == name.length &&
+            memcmp(one->name.data, name.data, name.length) == 0)
+            return true;
+    return false;
+}
+
+static bool refuse_setting(const options *given, const clause *setting, dx_scope *scope)
+{
+    dx_context *cx = dx_scope_context(scope);
+    buffer names = {0};
+    size_t listed = 0;
+
+    complain("--set names '%s', which is no size or parameter of the program", setting->name.data);
+    for (size_t i = 0; i < dx_variable_count(scope) && listed <= MOST_LISTED_SIZES; i++) {
+        dx_text name;
+
+        if (!dx_get_name(cx, dx_get_variable(scope, i), &name) || is_set_by(given, name))
+            continue;
+        append(&names, listed == 0 ? "it can set " : ", ");
+        append_text(&names, listed++ < MOST_LISTED_SIZES ? name : dx_string("..."));
+    }
+    if (listed > 0)
+        note(names.data);
+    free(names.data);
+    return false;
 }
 
 /* Says whether what an option did to the scope went well. */
@@ -117,29 +143,6 @@ static bool fix_inputs_of_scope(const options *given, dx_scope *scope)
     return is_fixed;
 }
 
-/* In a model, `batch@past` is an axis that is held to `batch` only in a branch. As in a run, it has
- * the value of that name unless it was given its own. */
-static void fix_branch_axes(dx_scope *scope)
-{
-    dx_context *cx = dx_scope_context(scope);
-
-    for (size_t i = 0; i < dx_variable_count(scope); i++) {
-        dx_expr axis = dx_get_variable(scope, i);
-        dx_text name;
-        const char *mark =
-            dx_get_name(cx, axis, &name) ? memchr(name.data, '@', name.length) : NULL;
-        dx_expr shared =
-            mark ? dx_find_name(scope, (dx_text){name.data, (size_t)(mark - name.data)}, NULL)
-                 : (dx_expr){0};
-        int64_t value;
-
-        if (dx_kind_of(cx, shared) == DX_KIND_SYMBOL &&
-            !dx_get_constant(cx, dx_lower(scope, axis), &value) &&
-            dx_get_constant(cx, dx_lower(scope, shared), &value))
-            dx_bind_symbol(scope, axis, value);
-    }
-}
-
 bool fix_sizes_of_scope(const options *given, dx_scope *scope)
 {
     dx_context *cx = dx_scope_context(scope);
@@ -153,18 +156,46 @@ bool fix_sizes_of_scope(const options *given, dx_scope *scope)
             continue;
         dx_expr symbol = dx_find_name(scope, text_of(&setting->name), NULL);
         if (!dx_is_same(symbol, dx_symbol(cx, text_of(&setting->name))) || !dx_is_valid(symbol))
-            return refuse_setting(setting);
+            return refuse_setting(given, setting, scope);
         if (!check_guards(setting, scope, symbol, dx_constant(cx, setting->value)))
             return false;
         dx_bind_symbol(scope, symbol, setting->value);
         if (!check_clause(setting, scope))
             return false;
     }
-    if (!fix_inputs_of_scope(given, scope))
-        return false;
-    if (given->plans)
-        fix_branch_axes(scope);
-    return check_clause(&given->clauses[0], scope);
+    return fix_inputs_of_scope(given, scope);
+}
+
+/* The size that `batch@past` stands in for, or an invalid handle for any other variable. */
+static dx_expr shared_size_of(dx_scope *scope, dx_expr axis)
+{
+    dx_context *cx = dx_scope_context(scope);
+    dx_text name;
+    const char *mark = dx_get_name(cx, axis, &name) ? memchr(name.data, '@', name.length) : NULL;
+
+    if (!mark)
+        return (dx_expr){0};
+
+    dx_expr shared = dx_find_name(scope, (dx_text){name.data, (size_t)(mark - name.data)}, NULL);
+
+    return dx_kind_of(cx, shared) == DX_KIND_SYMBOL ? shared : (dx_expr){0};
+}
+
+void tie_branch_axes(const options *given, dx_scope *scope)
+{
+    dx_context *cx = dx_scope_context(scope);
+
+    for (size_t i = 0; i < dx_variable_count(scope); i++) {
+        dx_expr axis = dx_get_variable(scope, i), shared = shared_size_of(scope, axis);
+        int64_t value;
+
+        if (!dx_is_valid(shared) || dx_get_constant(cx, dx_lower(scope, axis), &value))
+            continue;
+        if (dx_get_constant(cx, dx_lower(scope, shared), &value))
+            dx_bind_symbol(scope, axis, value);
+        else if (shows_memory(given))
+            dx_assume(scope, dx_eq(cx, axis, shared));
+    }
 }
 
 bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text source)
@@ -242,12 +273,12 @@ bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *sc
     return change_inputs(given, model);
 }
 
-bool check_sizes_of_model(const options *given, const dx_onnx_model *model)
+bool check_sizes_of_model(const options *given, const dx_onnx_model *model, dx_scope *scope)
 {
     for (size_t i = 0; fixes_sizes(given) && i < given->clause_count; i++)
         if (given->clauses[i].kind == OPTION_SET &&
             !dx_onnx_has_size(model, text_of(&given->clauses[i].name)))
-            return refuse_setting(&given->clauses[i]);
+            return refuse_setting(given, &given->clauses[i], scope);
     return true;
 }
 

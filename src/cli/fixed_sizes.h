@@ -19,9 +19,13 @@ bool read_source_with_sizes(const options *given, dx_scope *scope, dx_text sourc
 /* --set, and each --in that has only numbers. */
 bool fix_sizes_of_scope(const options *given, dx_scope *scope);
 
+/* A model's `batch@past` is held to `batch` only in a branch. Unless it has a value of its own,
+ * this gives it that of `batch`, as a run does. A failure is left pending. */
+void tie_branch_axes(const options *given, dx_scope *scope);
+
 /* Before dx_onnx_infer, and after it. A plan is made for all sizes, so for one these take only the
  * inputs that are declared anew. Only a build with dimexpr::onnx has these. */
 bool fix_sizes_of_model(const options *given, dx_onnx_model *model, dx_scope *scope);
-bool check_sizes_of_model(const options *given, const dx_onnx_model *model);
+bool check_sizes_of_model(const options *given, const dx_onnx_model *model, dx_scope *scope);
 
 #endif

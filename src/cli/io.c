@@ -205,8 +205,8 @@ static bool write_named_file(const char *path, file_writer contents)
 }
 #endif
 
-/* The caller frees it. It ends in `.`, so that a bare name is in the working folder. */
-static char *folder_of(const char *path)
+/* The caller frees it. */
+static char *path_beside(const char *path, dx_text name)
 {
     buffer folder = {0};
     size_t length = strlen(path);
@@ -214,22 +214,37 @@ static char *folder_of(const char *path)
     while (length > 0 && !strchr(FOLDER_SEPARATORS, path[length - 1]))
         length--;
     append_text(&folder, (dx_text){path, length});
-    append(&folder, ".");
+    append_text(&folder, name);
     return folder.data;
+}
+
+/* Where files have no numbers, only the spelling tells. */
+static bool are_one_file(const char *path, const char *other)
+{
+    struct stat a, b;
+
+    return strcmp(path, other) == 0 ||
+           (stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_ino != 0 && a.st_dev == b.st_dev &&
+            a.st_ino == b.st_ino);
 }
 
 bool are_in_one_folder(const char *path, const char *other)
 {
-    char *first = folder_of(path), *second = folder_of(other);
-    struct stat a, b;
-    /* Where files have no numbers, only the spelling tells. */
-    bool is_same = strcmp(first, second) == 0 ||
-                   (stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_ino != 0 &&
-                    a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+    char *first = path_beside(path, dx_string(".")), *second = path_beside(other, dx_string("."));
+    bool is_same = are_one_file(first, second);
 
     free(first);
     free(second);
     return is_same || strcmp(path, "-") == 0 || strcmp(other, "-") == 0;
+}
+
+bool is_file_beside(const char *path, dx_text name, const char *other)
+{
+    char *named = path_beside(path, name);
+    bool is_same = are_one_file(named, other);
+
+    free(named);
+    return is_same;
 }
 
 bool stream_file(const char *path, file_writer contents)

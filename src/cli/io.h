@@ -47,6 +47,9 @@ bool can_be_mapped(const char *path);
 /* True too if either is `-`, whose place only the user knows. */
 bool are_in_one_folder(const char *path, const char *other);
 
+/* Whether `other` is the file that has this name in the folder of `path`. */
+bool is_file_beside(const char *path, dx_text name, const char *other);
+
 /* Past DX_MAX_TEXT it goes on only with a model, of which it keeps enough for the library to
  * refuse. Of a model that can be mapped it reads only the start. */
 bool read_file(const char *path, buffer *contents, bool is_model(const char *path, dx_text start));

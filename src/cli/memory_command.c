@@ -17,7 +17,7 @@ static void start_line(buffer *text, const char *label)
 
 static void append_bytes(buffer *text, int64_t bytes)
 {
-    append_format(text, "%" PRId64 " bytes", bytes);
+    append_format(text, "%" PRId64 " byte%s", bytes, bytes == 1 ? "" : "s");
     if (bytes < 1024)
         return;
     append(text, " (");
@@ -39,23 +39,24 @@ static void append_step(buffer *text, const model_plan *plan, size_t step)
     append(text, "\n");
 }
 
-static void describe_formulas(buffer *text, const model_plan *plan)
+static void describe_formulas(buffer *text, open_sizes *sizes)
 {
-    peak_formula peak = find_peak_formula(plan);
+    const model_plan *plan = sizes->plan;
+    peak_formula peak = find_peak_formula(sizes);
 
     start_line(text, "inputs");
     append_as_named(text, plan->scope, dx_simplify(plan->scope, plan->input_bytes));
-    append(text, "\n");
+    append(text, " bytes\n");
     start_line(text, "activations");
     if (peak.count == 0)
-        append(text, "0\n");
+        append(text, "0 bytes\n");
     if (peak.count > 1)
         append(text, "the greatest of\n");
     for (size_t i = 0; i < peak.count; i++) {
         if (peak.count > 1)
             start_line(text, "");
         append_as_named(text, plan->scope, peak.terms[i].bytes);
-        append(text, "\n");
+        append(text, " bytes\n");
         start_line(text, "");
         append(text, "  ");
         append_step(text, plan, peak.terms[i].step);
@@ -142,7 +143,7 @@ static void describe_limit(buffer *text, const open_sizes *sizes, const open_siz
     if (limit.most < 0)
         append(text, ": its least value does not fit");
     else if (limit.kind == NO_LIMIT)
-        append(text, ": no limit");
+        append(text, ": every value that the model accepts");
     else
         append_format(text, " <= %" PRId64 "%s", limit.most, remarks[limit.kind]);
     append_sizes(text, sizes, size, "    with ");
@@ -157,6 +158,13 @@ static void describe_limits(buffer *text, const options *given, const open_sizes
             describe_limit(text, sizes, size, given->budget);
 }
 
+static void append_some(buffer *text, dx_text first, size_t count)
+{
+    append_text(text, first);
+    if (count > 1)
+        append_format(text, " and %zu more", count - 1);
+}
+
 static void describe_omissions(buffer *text, const model_plan *plan)
 {
     if (plan->has_bounded) {
@@ -165,10 +173,14 @@ static void describe_omissions(buffer *text, const model_plan *plan)
     }
     if (plan->unplaced_count > 0) {
         start_line(text, "not counted");
-        append_text(text, plan->first_unplaced);
-        if (plan->unplaced_count > 1)
-            append_format(text, " and %zu more", plan->unplaced_count - 1);
+        append_some(text, plan->first_unplaced, plan->unplaced_count);
         append(text, ", whose bytes have no known bound\n");
+    }
+    if (plan->nesting_count > 0) {
+        start_line(text, "not counted");
+        append(text, "the tensors inside ");
+        append_some(text, plan->step_names[plan->first_nesting], plan->nesting_count);
+        append(text, "\n");
     }
 }
 
@@ -203,11 +215,11 @@ static bool describe_memory(buffer *text, const program_file *file, open_sizes *
 
     append_bytes_line(text, "weights", plan->weight_bytes, "");
     if (plan->computed_bytes > 0)
-        append_bytes_line(text, "constants", plan->computed_bytes, " that nodes compute");
+        append_bytes_line(text, "constants", plan->computed_bytes, ", computed from the weights");
     if (is_fixed)
         describe_numbers(text, file->given, sizes);
     else
-        describe_formulas(text, plan);
+        describe_formulas(text, sizes);
     if (!is_fixed && file->given->has_budget) {
         if (!check_plan(file, plan) || !choose_sizes_for("--budget", sizes, 1))
             return false;

@@ -26,6 +26,8 @@ model_plan read_model_plan(dx_onnx_model *model, dx_scope *scope, const dx_onnx_
                        .input_bytes = memory->input_bytes,
                        .weight_bytes = memory->weight_bytes,
                        .computed_bytes = memory->computed_bytes,
+                       .nesting_count = memory->nesting_count,
+                       .first_nesting = memory->first_nesting,
                        .buffers = allocate(count, sizeof *plan.buffers),
                        .offsets = allocate(count, sizeof *plan.offsets),
                        .names = allocate(count, sizeof *plan.names),

@@ -25,10 +25,16 @@ typedef struct model_plan {
 
     size_t unplaced_count;
     dx_text first_unplaced;
+    size_t nesting_count, first_nesting; /* as in dx_onnx_memory */
 } model_plan;
 
 /* After dx_onnx_plan, so only a build with dimexpr::onnx has it. A failure is left pending. */
 model_plan read_model_plan(dx_onnx_model *model, dx_scope *scope, const dx_onnx_memory *memory);
 void free_model_plan(model_plan *plan);
+
+static inline bool is_live_at(const dx_buffer *one, size_t step)
+{
+    return one->first <= step && step <= one->last;
+}
 
 #endif

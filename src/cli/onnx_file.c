@@ -44,6 +44,29 @@ static bool infer_with_options(const options *given, onnx_file *file, dx_error *
     return dx_onnx_infer(file->model, file->scope, flags, error) == DX_OK;
 }
 
+/* The output must not replace the model's weights, and a folded model must stay beside them. */
+static bool check_output(const options *given, dx_onnx_model *model)
+{
+    const dx_text *paths;
+    size_t count;
+    dx_error error;
+
+    if (!given->output)
+        return true;
+    if (dx_onnx_external_files(model, &paths, &count, &error) != DX_OK)
+        return report(&error, name_of_file(given->subject), dx_string(""));
+    for (size_t i = 0; i < count; i++)
+        if (is_file_beside(given->subject, paths[i], given->output))
+            return complain("-o %s would overwrite the weights of %s", given->output,
+                            name_of_file(given->subject));
+    if (count == 0 || !folds(given) || are_in_one_folder(given->subject, given->output))
+        return true;
+    return complain("%s keeps its weights in %.*s%s, so -o %s must be in the model's folder too: "
+                    "write it there, and then move them together",
+                    name_of_file(given->subject), (int)paths[0].length, paths[0].data,
+                    count > 1 ? " and other files" : "", given->output);
+}
+
 onnx_file *open_onnx_file(const options *given, buffer *contents)
 {
     onnx_file *file = allocate(1, sizeof *file);
@@ -56,14 +79,15 @@ onnx_file *open_onnx_file(const options *given, buffer *contents)
                       : dx_onnx_load_borrowed(file->bytes.data, file->bytes.length, NULL, &error);
     file->scope = open_scope(&file->cx);
 
-    if (file->model && !fix_sizes_of_model(given, file->model, file->scope)) {
+    if (file->model && !(check_output(given, file->model) &&
+                         fix_sizes_of_model(given, file->model, file->scope))) {
         close_onnx_file(file);
         return NULL;
     }
     bool is_read = file->model && infer_with_options(given, file, &error);
     for (size_t i = 0; i < dx_onnx_warning_count(file->model); i++)
         print_warning(name_of_file(given->subject), dx_onnx_warning(file->model, i).data);
-    if (is_read && check_sizes_of_model(given, file->model))
+    if (is_read && check_sizes_of_model(given, file->model, file->scope))
         return file;
     /* A span is in one of the --given clauses, which is not known here. */
     error.span = (dx_span){0};
@@ -84,7 +108,13 @@ bool plan_onnx_file(const options *given, onnx_file *file, dx_text clauses, dx_e
 
 bool fix_sizes_of_plan(const options *given, onnx_file *file)
 {
-    return fix_sizes_of_scope(given, file->scope);
+    dx_error error;
+
+    if (!fix_sizes_of_scope(given, file->scope))
+        return false;
+    tie_branch_axes(given, file->scope);
+    return dx_take_error(file->cx, &error) == DX_OK ||
+           report(&error, name_of_file(given->subject), dx_string(""));
 }
 
 model_plan plan_of_onnx(const onnx_file *file)
@@ -145,10 +175,6 @@ bool write_onnx_file(const options *given, const onnx_file *file)
 {
     model_writer writer = {.model = file->model};
 
-    if (file->folding.has_external_weights && !are_in_one_folder(given->subject, given->output))
-        return complain("%s keeps its weights in files that it names relative to its folder, so "
-                        "-o %s must be in that folder too",
-                        name_of_file(given->subject), given->output);
     if (stream_file(given->output, (file_writer){write_model, &writer})) {
         if (folds(given))
             (void)fprintf(stderr, "%zu nodes, folded to %zu\n", file->folding.nodes_before,

@@ -47,57 +47,66 @@ static dx_scope *scope_of_sizes(const open_sizes *sizes)
     return scope;
 }
 
-/* Makes a size follow `formula`, if that satisfies the relation whatever the others are. */
-static bool try_formula(open_sizes *sizes, open_size *size, dx_expr formula, dx_expr relation)
+/* Whether a condition follows from the rules on each size but `except`. */
+static bool always_holds(const open_sizes *sizes, dx_expr condition, const open_size *except)
+{
+    dx_scope *scope = scope_of_sizes(sizes);
+    bool holds;
+
+    for (const open_size *size = sizes->at; size < sizes->at + sizes->count; size++)
+        if (!dx_is_valid(size->formula) && size != except)
+            dx_assume(scope, size->rule);
+    dx_prove_true(scope, condition, &holds);
+    dx_scope_free(scope);
+    return holds;
+}
+
+/* Makes the last size of one side follow the other side, if that satisfies the relation. */
+static bool try_formula(open_sizes *sizes, dx_expr relation, dx_expr side, dx_expr formula)
 {
     dx_context *cx = sizes->plan->cx;
-    bool holds = false;
 
-    if (dx_is_valid(size->formula) || !has_symbol(cx, relation, size->symbol) ||
-        has_symbol(cx, formula, size->symbol) || dx_find(cx, formula, DX_KIND_SYMBOL, NULL, 0) == 0)
-        return false;
+    for (size_t i = sizes->count; i-- > 0;) {
+        open_size *size = &sizes->at[i];
 
-    dx_scope *scope = scope_of_sizes(sizes);
-
-    for (size_t i = 0; i < sizes->count; i++)
-        if (!dx_is_valid(sizes->at[i].formula) && &sizes->at[i] != size)
-            dx_assume(scope, sizes->at[i].rule);
-    dx_prove_true(scope, dx_substitute(cx, relation, &size->symbol, &formula, 1), &holds);
-    dx_scope_free(scope);
-    if (!holds)
-        return false;
-    size->formula = formula;
-    for (size_t i = 0; i < sizes->count; i++)
-        if (dx_is_valid(sizes->at[i].formula))
-            sizes->at[i].formula =
-                dx_substitute(cx, sizes->at[i].formula, &size->symbol, &formula, 1);
-    return true;
+        if (!has_symbol(cx, side, size->symbol) || has_symbol(cx, formula, size->symbol) ||
+            !always_holds(sizes, dx_substitute(cx, relation, &size->symbol, &formula, 1), size))
+            continue;
+        for (open_size *other = sizes->at; other < sizes->at + sizes->count; other++)
+            if (dx_is_valid(other->formula))
+                other->formula = dx_substitute(cx, other->formula, &size->symbol, &formula, 1);
+        size->formula = formula;
+        return true;
+    }
+    return false;
 }
 
 /*
  * No size of `past + seq <= total` can grow while the others stand still, so `total` is taken to be
- * `past + seq`. The formulas to try are the lesser sides of the relation's comparisons, and the
- * later sizes follow the earlier ones.
+ * `past + seq`. The formulas to try are the lesser sides of the relation's comparisons that have at
+ * least `fewest` sizes.
  */
-static void solve_relation(open_sizes *sizes, dx_expr relation)
+static void solve_relation(open_sizes *sizes, dx_expr relation, size_t fewest)
 {
     static const struct {
         dx_kind kind;
-        size_t side;
-    } lesser_sides[] = {{DX_KIND_EQ, 1}, {DX_KIND_EQ, 0}, {DX_KIND_LE, 0}, {DX_KIND_GE, 1}};
+        size_t lesser;
+    } forms[] = {{DX_KIND_EQ, 1}, {DX_KIND_EQ, 0}, {DX_KIND_LE, 0}, {DX_KIND_GE, 1}};
     dx_context *cx = sizes->plan->cx;
     dx_expr found[MOST_COMPARISONS];
 
-    for (size_t i = sizes->count; i-- > 0;) {
-        if (!has_symbol(cx, relation, sizes->at[i].symbol))
-            continue;
-        for (size_t k = 0; k < sizeof lesser_sides / sizeof *lesser_sides; k++) {
-            size_t count = dx_find(cx, relation, lesser_sides[k].kind, found, MOST_COMPARISONS);
+    if (always_holds(sizes, relation, NULL))
+        return;
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        size_t count = dx_find(cx, relation, forms[i].kind, found, MOST_COMPARISONS);
 
-            for (size_t j = 0; j < count && j < MOST_COMPARISONS; j++)
-                if (try_formula(sizes, &sizes->at[i],
-                                dx_operand(cx, found[j], lesser_sides[k].side), relation))
-                    return;
+        for (size_t k = 0; k < count && k < MOST_COMPARISONS; k++) {
+            dx_expr formula = dx_operand(cx, found[k], forms[i].lesser);
+
+            if (dx_find(cx, formula, DX_KIND_SYMBOL, NULL, 0) >= fewest &&
+                try_formula(sizes, relation, dx_operand(cx, found[k], 1 - forms[i].lesser),
+                            formula))
+                return;
         }
     }
 }
@@ -146,13 +155,15 @@ open_sizes find_open_sizes(const model_plan *plan)
         bytes = dx_add(cx, bytes, plan->buffers[i].bytes);
     list_symbols(&sizes, dx_select(cx, sizes.accepted, dx_lower_extended(plan->scope, bytes),
                                    dx_constant(cx, 0)));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < sizes.count; k++)
             if (dx_is_same(rules[i].size, sizes.at[k].symbol))
                 sizes.at[k].rule = rules[i].condition;
-        if (!dx_is_valid(rules[i].size))
-            solve_relation(&sizes, with_formulas(&sizes, rules[i].condition));
-    }
+    /* Sums come first, so that `seq <= total` does not decide what `total` is. */
+    for (size_t fewest = 2; fewest > 0; fewest--)
+        for (size_t i = 0; i < count; i++)
+            if (!dx_is_valid(rules[i].size))
+                solve_relation(&sizes, with_formulas(&sizes, rules[i].condition), fewest);
     sizes.accepted = with_formulas(&sizes, sizes.accepted);
     free(rules);
     return sizes;
@@ -192,32 +203,50 @@ bool evaluate_at_sizes(const open_sizes *sizes, const dx_expr *integers, size_t 
     return is_done;
 }
 
-static bool choose_near(open_sizes *sizes, int64_t wanted)
+/* The next value that its own rule allows, or else the last. */
+static void move_near(const open_sizes *sizes, open_size *size, int64_t wanted)
 {
     dx_scope *scope = scope_of_sizes(sizes);
+    bool is_found = dx_is_valid(size->formula);
+
+    if (!is_found)
+        dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_UP, &size->value, &is_found);
+    if (!is_found)
+        dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_DOWN, &size->value, &is_found);
+    dx_scope_free(scope);
+}
+
+static bool are_accepted(const open_sizes *sizes)
+{
     int64_t is_accepted = 0;
 
-    for (open_size *size = sizes->at; size < sizes->at + sizes->count; size++) {
-        bool is_found = dx_is_valid(size->formula);
-
-        if (!is_found)
-            dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_UP, &size->value,
-                            &is_found);
-        if (!is_found)
-            dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_DOWN, &size->value,
-                            &is_found);
-    }
-    dx_scope_free(scope);
     evaluate_at_sizes(sizes, &sizes->accepted, 1, &is_accepted);
     return dx_take_error(sizes->plan->cx, NULL) == DX_OK && is_accepted;
 }
 
+bool try_sizes(open_sizes *sizes, int64_t wanted, const open_size *small)
+{
+    for (open_size *size = sizes->at; size < sizes->at + sizes->count; size++)
+        move_near(sizes, size, size == small ? 1 : wanted);
+    return are_accepted(sizes);
+}
+
+/* All sizes double until the model accepts them, and then each goes back if it can. */
 bool choose_sizes(open_sizes *sizes, int64_t least)
 {
-    for (int64_t wanted = least; wanted <= GREATEST_CHOICE; wanted *= 2)
-        if (choose_near(sizes, wanted))
-            return true;
-    return false;
+    open_size *end = sizes->at + sizes->count;
+    int64_t wanted = least;
+
+    for (; !try_sizes(sizes, wanted, NULL); wanted *= 2)
+        if (wanted >= GREATEST_CHOICE)
+            return false;
+    for (open_size *size = sizes->at; size < end && wanted > least; size++) {
+        int64_t accepted = size->value;
+
+        move_near(sizes, size, least);
+        size->value = are_accepted(sizes) ? size->value : accepted;
+    }
+    return true;
 }
 
 /* That `batch@past` is `batch` goes without saying, as it does in a run. */

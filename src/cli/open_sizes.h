@@ -29,8 +29,12 @@ open_sizes find_open_sizes(const model_plan *plan);
 /* `e` in terms of the sizes that follow no others. */
 dx_expr in_free_sizes(const open_sizes *sizes, dx_expr e);
 
-/* Gives those sizes values that the model accepts together, and says whether it found any. Each is
- * the nearest to `least` that its rule allows, or to the first doubling of `least` that works. */
+/* Gives each of those sizes the value nearest to `wanted` that its own rule allows, but `small`
+ * that nearest to 1. Says whether the model accepts them together. */
+bool try_sizes(open_sizes *sizes, int64_t wanted, const open_size *small);
+
+/* Gives them values that the model accepts together, and says whether it found any. Each is
+ * the first from `least` on that its rule allows, unless a relation needs it to be greater. */
 bool choose_sizes(open_sizes *sizes, int64_t least);
 
 /* A new scope in the plan's context, in which each of those sizes but `open` has its value. */

@@ -2,6 +2,12 @@
 
 #include <stdlib.h>
 
+enum {
+    LEAST_USUAL_SIZE = 32,
+    GREATEST_USUAL_SIZE = 4096,
+    MOST_FOR_EXACTNESS = 100 /* characters by which an exact formula may be the longer */
+};
+
 static bool is_at_most(const model_plan *plan, dx_expr a, dx_expr b)
 {
     bool is_proved = dx_is_same(a, b);
@@ -67,22 +73,96 @@ static bool add_every_step(const model_plan *plan, peak_formula *formula)
     return has_room;
 }
 
-/* The steps that win at the planner's samples, but not at only one, are the approximation. If a
- * formula can cover every step, it is exact. */
-peak_formula find_peak_formula(const model_plan *plan)
+/* A running sum may have a longer spelling. */
+static dx_expr live_bytes_at(const model_plan *plan, size_t step)
 {
+    dx_expr sum = dx_constant(plan->cx, 0);
+
+    for (size_t i = 0; i < plan->count; i++)
+        if (is_live_at(&plan->buffers[i], step))
+            sum = dx_add(plan->cx, sum, plan->buffers[i].bytes);
+    return dx_simplify(plan->scope, sum);
+}
+
+typedef struct candidates {
+    size_t count;
     dx_peak peaks[DX_PLAN_SAMPLES];
-    size_t count = dx_find_peaks(plan->scope, plan->buffers, plan->count,
-                                 &(dx_plan_options){.alignment = 1}, peaks, DX_PLAN_SAMPLES);
-    peak_formula approximate = {0};
+    dx_expr bytes[DX_PLAN_SAMPLES];
+    bool is_chosen[DX_PLAN_SAMPLES];
+} candidates;
 
-    for (size_t i = 0; i < count && (i == 0 || peaks[i].sample_count > 1); i++) {
-        peaks[i].bytes = dx_simplify(plan->scope, peaks[i].bytes);
-        add_term(plan, &approximate, peaks[i]);
+/* Chooses the greatest at the present sizes, unless one that is chosen comes within a tenth. */
+static void choose_greatest(const open_sizes *sizes, candidates *steps, peak_formula *formula)
+{
+    int64_t values[DX_PLAN_SAMPLES], chosen = 0;
+    size_t best = 0;
+
+    if (!evaluate_at_sizes(sizes, steps->bytes, steps->count, values)) {
+        dx_take_error(sizes->plan->cx, NULL);
+        return;
     }
+    for (size_t i = 0; i < steps->count; i++) {
+        best = values[i] > values[best] ? i : best;
+        chosen = steps->is_chosen[i] && values[i] > chosen ? values[i] : chosen;
+    }
+    if (values[best] - values[best] / 10 > chosen)
+        steps->is_chosen[best] = add_term(sizes->plan, formula, steps->peaks[best]);
+}
 
-    peak_formula exact = approximate;
+/*
+ * Of the steps that win at the planner's samples, those that matter where the sizes are usual, or
+ * all but one are large, as when a decoder takes one token. An image of a few pixels has its peak
+ * elsewhere, but nobody runs out of memory there.
+ */
+static peak_formula approximate_peak(open_sizes *sizes)
+{
+    const model_plan *plan = sizes->plan;
+    peak_formula formula = {0};
+    candidates steps = {0};
+
+    steps.count = dx_find_peaks(plan->scope, plan->buffers, plan->count,
+                                &(dx_plan_options){.alignment = 1}, steps.peaks, DX_PLAN_SAMPLES);
+    if (steps.count == 0)
+        return formula;
+    for (size_t i = 0; i < steps.count; i++)
+        steps.bytes[i] = steps.peaks[i].bytes = dx_simplify(plan->scope, steps.peaks[i].bytes);
+    for (int64_t wanted = GREATEST_USUAL_SIZE; wanted >= LEAST_USUAL_SIZE; wanted /= 2)
+        if (try_sizes(sizes, wanted, NULL))
+            choose_greatest(sizes, &steps, &formula);
+    for (const open_size *small = sizes->at; small < sizes->at + sizes->count; small++) {
+        int64_t wanted = dx_is_valid(small->formula) ? 0 : GREATEST_USUAL_SIZE;
+
+        while (wanted >= LEAST_USUAL_SIZE && !try_sizes(sizes, wanted, small))
+            wanted /= 2;
+        if (wanted >= LEAST_USUAL_SIZE)
+            choose_greatest(sizes, &steps, &formula);
+    }
+    if (formula.count == 0)
+        for (size_t i = 0; i < steps.count; i++)
+            add_term(plan, &formula, steps.peaks[i]);
+    return formula;
+}
+
+static size_t printed_length(const model_plan *plan, const peak_formula *formula)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < formula->count; i++)
+        length += dx_print(plan->cx, formula->terms[i].bytes, NULL, 0);
+    return length;
+}
+
+peak_formula find_peak_formula(open_sizes *sizes)
+{
+    const model_plan *plan = sizes->plan;
+    peak_formula approximate = approximate_peak(sizes), exact = approximate;
 
     exact.is_exact = add_every_step(plan, &exact);
-    return exact.is_exact ? exact : approximate;
+    if (!exact.is_exact)
+        return approximate;
+    for (size_t i = 0; i < exact.count; i++)
+        exact.terms[i].bytes = live_bytes_at(plan, exact.terms[i].step);
+    return printed_length(plan, &exact) <= printed_length(plan, &approximate) + MOST_FOR_EXACTNESS
+               ? exact
+               : approximate;
 }

@@ -2,7 +2,7 @@
 #ifndef DX_CLI_PEAK_FORMULA_H
 #define DX_CLI_PEAK_FORMULA_H
 
-#include "model_plan.h"
+#include "open_sizes.h"
 
 enum { MOST_PEAK_TERMS = 3 };
 
@@ -13,6 +13,6 @@ typedef struct peak_formula {
 } peak_formula;
 
 /* It has no terms if no buffer has a place. A failure is left pending. */
-peak_formula find_peak_formula(const model_plan *plan);
+peak_formula find_peak_formula(open_sizes *sizes);
 
 #endif

@@ -4,21 +4,21 @@
 #include <stdlib.h>
 
 /* In pixels. */
-enum { WIDTH = 1200, HEIGHT = 680, LEFT = 76, TOP = 92, PLOT_WIDTH = 1100, PLOT_HEIGHT = 540 };
-enum { BOTTOM = TOP + PLOT_HEIGHT, LETTER_WIDTH = 6, LINE_HEIGHT = 12 };
-enum { MOST_TICKS = 10, FEWEST_LETTERS = 6 };
+enum { WIDTH = 1200, HEIGHT = 760, LEFT = 76, TOP = 92, PLOT_WIDTH = 1100, PLOT_HEIGHT = 520 };
+enum { BOTTOM = TOP + PLOT_HEIGHT, STRIP_HEIGHT = 80, STRIP_BOTTOM = BOTTOM + 20 + STRIP_HEIGHT };
+enum { LETTER_WIDTH = 6, LINE_HEIGHT = 12 };
+enum { MOST_TICKS = 10, FEWEST_LETTERS = 20 };
 
-static const char style[] =
-    "<style>\n"
-    "text { font: 12px sans-serif; fill: #333 }\n"
-    ".heading { font-size: 16px; font-weight: bold }\n"
-    ".name { font: 10px monospace; fill: #111; pointer-events: none }\n"
-    ".buffer { fill: #a9c8e8; stroke: #fff; stroke-width: 0.5 }\n"
-    ".peak { fill: #f5b971 }\n"
-    ".buffer:hover { stroke: #111; stroke-width: 1 }\n"
-    ".grid { stroke: #e2e2e2 }\n"
-    ".live { fill: none; stroke: #1c3d5e; stroke-opacity: 0.7; pointer-events: none }\n"
-    "</style>\n";
+static const char style[] = "<style>\n"
+                            "text { font: 12px sans-serif; fill: #333 }\n"
+                            ".heading { font-size: 16px; font-weight: bold }\n"
+                            ".name { font: 10px monospace; fill: #111; pointer-events: none }\n"
+                            ".buffer { fill: #a9c8e8; stroke: #fff; stroke-width: 0.5 }\n"
+                            ".peak { fill: #f5b971 }\n"
+                            ".buffer:hover { stroke: #111; stroke-width: 1 }\n"
+                            ".grid { stroke: #e2e2e2 }\n"
+                            ".live { fill: #5b7fa3 }\n"
+                            "</style>\n";
 
 typedef struct picture {
     buffer *svg;
@@ -65,6 +65,27 @@ static void append_end_of(buffer *svg, dx_text name, size_t letters)
     append_escaped(svg, (dx_text){name.data + start, name.length - start});
 }
 
+/* Those that the options fix, and then those that were chosen for the picture. */
+static void append_every_size(buffer *text, const open_sizes *sizes)
+{
+    dx_context *cx = sizes->plan->cx;
+    dx_scope *scope = sizes->plan->scope;
+
+    for (size_t i = 0; i < dx_variable_count(scope); i++) {
+        dx_expr size = dx_get_variable(scope, i);
+        dx_text name;
+        int64_t value;
+
+        if (!dx_get_name(cx, size, &name) || memchr(name.data, '@', name.length) ||
+            !dx_get_constant(cx, dx_lower(scope, size), &value))
+            continue;
+        append(text, text->length == 0 ? ", at " : ", ");
+        append_expression(text, cx, size);
+        append_format(text, " = %" PRId64, value);
+    }
+    append_sizes(text, sizes, NULL, text->length == 0 ? ", at " : ", ");
+}
+
 static void draw_heading(const picture *drawn, const open_sizes *sizes)
 {
     const snapshot *taken = drawn->taken;
@@ -72,21 +93,21 @@ static void draw_heading(const picture *drawn, const open_sizes *sizes)
 
     append_format(svg, "<text class='heading' x='%d' y='28'>An arena of ", LEFT);
     append_rounded_bytes(svg, taken->arena);
-    append_sizes(&chosen, sizes, NULL, ", at ");
+    append_every_size(&chosen, sizes);
     append_escaped(svg, text_of(&chosen));
     append(svg, "</text>\n");
     free(chosen.data);
     if (drawn->plan->count > 0) {
-        append_format(svg, "<text x='%d' y='50'>The line shows the live bytes. The orange ", LEFT);
-        append(svg, "tensors make its peak, ");
+        append_format(svg, "<text x='%d' y='50'>The orange tensors make the peak, ", LEFT);
         append_rounded_bytes(svg, taken->live[taken->peak_step]);
         append_format(svg, " at step %zu: ", taken->peak_step);
         append_escaped(svg, drawn->plan->step_names[taken->peak_step]);
         append(svg, "</text>\n");
     }
-    if (drawn->plan->unplaced_count > 0)
-        append_format(svg, "<text x='%d' y='68'>Tensors without a place, not shown: %zu</text>\n",
-                      LEFT, drawn->plan->unplaced_count);
+    if (drawn->plan->unplaced_count + drawn->plan->nesting_count > 0)
+        append_format(
+            svg, "<text x='%d' y='68'>Some tensors have no place here: see the report.</text>\n",
+            LEFT);
 }
 
 static void draw_axes(const picture *drawn)
@@ -110,9 +131,9 @@ static void draw_axes(const picture *drawn)
         steps = i % 3 == 1 ? steps / 2 * 5 : steps * 2;
     for (size_t step = 0; step < drawn->plan->step_count; step += steps)
         append_format(svg, "<text x='%.2f' y='%d' text-anchor='middle'>%zu</text>\n",
-                      x_of(drawn, step) + drawn->step_width / 2, BOTTOM + 18, step);
+                      x_of(drawn, step) + drawn->step_width / 2, STRIP_BOTTOM + 18, step);
     append_format(svg, "<text x='%d' y='%d' text-anchor='middle'>step</text>\n",
-                  LEFT + PLOT_WIDTH / 2, BOTTOM + 38);
+                  LEFT + PLOT_WIDTH / 2, STRIP_BOTTOM + 38);
 }
 
 /* A name runs along the longer side of its box, if it fits there. */
@@ -151,13 +172,20 @@ static void draw_buffer(const picture *drawn, size_t index)
     draw_name(svg, drawn->plan->names[index], x, y, width, height);
 }
 
+/* A strip below the arena, on a smaller scale. */
 static void draw_live_bytes(const picture *drawn)
 {
-    append_format(drawn->svg, "<path class='live' d='M%d %d", LEFT, BOTTOM);
+    double byte_height = drawn->byte_height * STRIP_HEIGHT / PLOT_HEIGHT;
+    buffer *svg = drawn->svg;
+
+    append_format(svg, "<text x='%d' y='%d' text-anchor='end'>live bytes</text>\n", LEFT - 6,
+                  STRIP_BOTTOM - STRIP_HEIGHT / 2);
+    append_format(svg, "<path class='live' d='M%d %d", LEFT, STRIP_BOTTOM);
     for (size_t step = 0; step < drawn->plan->step_count; step++)
-        append_format(drawn->svg, "V%.2fH%.2f", y_of(drawn, drawn->taken->live[step]),
+        append_format(svg, "V%.2fH%.2f",
+                      STRIP_BOTTOM - (double)drawn->taken->live[step] * byte_height,
                       x_of(drawn, step + 1));
-    append(drawn->svg, "'/>\n");
+    append_format(svg, "V%dZ'/>\n", STRIP_BOTTOM);
 }
 
 void append_picture(buffer *svg, const open_sizes *sizes, const snapshot *taken)

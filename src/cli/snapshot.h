@@ -15,9 +15,4 @@ typedef struct snapshot {
 bool take_snapshot(const open_sizes *sizes, snapshot *taken);
 void free_snapshot(snapshot *taken);
 
-static inline bool is_live_at(const dx_buffer *one, size_t step)
-{
-    return one->first <= step && step <= one->last;
-}
-
 #endif

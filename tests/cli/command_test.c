@@ -382,7 +382,8 @@ static const text_row fixed[] = {
                                                                                  "17-34; ls p*",
      "--set 'w=6': four: \n--in '1x6': four: \np.dx\n[0]"},
     {shell, DECODER "dimexpr sizes p.dx --set y=1",
-     FAILURE("--set names 'y', which is no size or parameter of the program")},
+     FAILURE("--set names 'y', which is no size or parameter of the program\ndimexpr: note: it can "
+             "set batch, seq, half, on")},
     {shell, DECODER "dimexpr compile p.dx -o p && dimexpr compile p --set on=1 -o q",
      FAILURE("p is a compiled program; --set needs its source")},
     {shell, DECODER "dimexpr check p.dx --in 'ids=[rows, `a b`]' --in flag=n --set on=1",

@@ -173,6 +173,8 @@ START_TEST(a_wrong_call_is_refused)
     dx_onnx_find_buffers(model, 0, &memory, &failure);
     expect_failure(DX_ERROR_ARGUMENT, "dx_onnx_find_buffers needs a model that is inferred");
     ck_assert_uint_eq(memory.buffer_count, 0);
+    dx_onnx_external_files(model, NULL, NULL, &failure);
+    expect_failure(DX_ERROR_ARGUMENT, "places for its results");
     ck_assert(infer(0));
     dx_onnx_plan(model, 6, NULL, NULL, &failure);
     expect_failure(DX_ERROR_ARGUMENT, "dx_onnx_plan has no flag 0x6");

@@ -1,7 +1,7 @@
 /*
- * Each allocation of loading, inferring, folding and saving fails in turn. The call must say so and
- * lose no memory; it must never take the failure for a branch that cannot run, or a size that is
- * unknown.
+ * Each allocation of loading, inferring, folding, planning and saving fails in turn. The call must
+ * say so and lose no memory; it must never take the failure for a branch that cannot run, or a size
+ * that is unknown.
  */
 #include "onnx/model_text.h"
 #include "support/suite.h"
@@ -27,7 +27,7 @@ static const char *const models[] = {
 
 typedef struct host {
     size_t allocations, failing, bytes_held;
-    bool folds;
+    bool folds, plans;
     char file[FILE_SIZE];
 } host;
 
@@ -58,8 +58,12 @@ static dx_status use_model(host *self, dx_onnx_model *model, dx_context *cx, dx_
     if (status == DX_OK)
         status = dx_onnx_assume(model, dx_string("n < 1000"), NULL);
     if (status == DX_OK)
-        status = self->folds ? dx_onnx_fold(model, scope, NULL, NULL)
-                             : dx_onnx_infer(model, scope, DX_ONNX_ALL_TENSORS, NULL);
+        status = self->folds
+                     ? dx_onnx_fold(model, scope, NULL, NULL)
+                     : dx_onnx_infer(model, scope,
+                                     self->plans ? DX_ONNX_NO_OUTPUTS : DX_ONNX_ALL_TENSORS, NULL);
+    if (status == DX_OK && self->plans)
+        status = dx_onnx_plan(model, DX_ONNX_IN_PLACE, NULL, NULL, NULL);
     if (status == DX_OK && dx_onnx_save(model, self->file, FILE_SIZE, &error) == 0)
         status = error.code;
     ck_assert_int_eq(dx_take_error(cx, NULL), DX_OK);
@@ -86,14 +90,14 @@ static dx_status tell_story(host *self, bytes file)
 START_TEST(every_allocation_may_fail)
 {
     const char *count = getenv("DX_TEST_COUNT");
-    bytes file = model_from_text(models[_i / 2]);
-    host whole = {.folds = _i % 2 == 1};
+    bytes file = model_from_text(models[_i / 3]);
+    host whole = {.folds = _i % 3 == 1, .plans = _i % 3 == 2};
 
     ck_assert_int_eq(tell_story(&whole, file), DX_OK);
 
     size_t step = 1 + whole.allocations / (count ? strtoul(count, NULL, 10) + 1 : MOST_TRIED);
     for (size_t failing = 1; failing <= whole.allocations; failing += step) {
-        host self = {.failing = failing, .folds = whole.folds};
+        host self = {.failing = failing, .folds = whole.folds, .plans = whole.plans};
         dx_status status = tell_story(&self, file);
 
         /* The core may be refusing a case anyway, and only lose the words for it. */
@@ -107,5 +111,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_allocation_may_fail, 0, 2 * COUNT(models));
+    tcase_add_loop_test(tests, every_allocation_may_fail, 0, 3 * COUNT(models));
 }

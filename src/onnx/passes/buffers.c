@@ -218,6 +218,8 @@ static void place_results(buffer_search *search, bool is_in_place)
     for (uint32_t step = 0; step < search->graph->nodes.count; step++) {
         const dxo_node *node = search->graph->nodes.items[step];
 
+        if ((node->has_subgraphs || node->op->function) && search->memory->nesting_count++ == 0)
+            search->memory->first_nesting = step;
         for (size_t i = 0; i < node->output_count && !traits_of(search, node)->is_stored; i++) {
             if (!node->outputs[i])
                 continue;
