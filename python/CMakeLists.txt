@@ -35,8 +35,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
-nanobind_add_stub(core_stub MODULE _core OUTPUT _core.pyi
-                  PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core)
+set(patterns ${CMAKE_CURRENT_SOURCE_DIR}/binding/stub_patterns.txt)
+nanobind_add_stub(core_stub MODULE _core OUTPUT _core.pyi PATTERN_FILE ${patterns}
+                  PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core ${patterns})
 add_custom_target(dimexpr_python DEPENDS core_stub dimexpr)
 
 install(TARGETS _core DESTINATION dimexpr COMPONENT python)

@@ -22,30 +22,47 @@ void Call::add_expression(dx_expr e)
     dx_type type = dx_type_of(place.scope->context(), e);
 
     if (!has_new_scope || type == DX_TYPE_LIST || type == DX_TYPE_FRACTION) {
-        results.push_back(to_python(place, e));
+        keep(to_python(place, e));
         return;
     }
-    dx_expr value = dx_evaluate_at(place.scope->get(), e, nullptr, nullptr, 0);
-    check();
-    results.push_back(to_plain_python(place, value));
+    if (!dx_get_constant(place.scope->context(), e, nullptr)) {
+        e = dx_evaluate_at(place.scope->get(), e, nullptr, nullptr, 0);
+        check();
+    }
+    keep(to_plain_python(place, e));
+}
+
+void Call::keep(nb::object value)
+{
+    if (result)
+        more_results.push_back(std::move(value));
+    else
+        result = std::move(value);
 }
 
 nb::object Call::finish()
 {
-    if (results.size() <= 1)
-        return results.empty() ? nb::none() : results[0];
-    return make_tuple_of(results.size(), [&](size_t i) { return results[i]; });
+    if (has_new_scope)
+        place.recycle_scope();
+    if (more_results.empty())
+        return result ? result : nb::none();
+    return make_tuple_of(more_results.size() + 1,
+                         [&](size_t i) { return i == 0 ? result : more_results[i - 1]; });
 }
 
 Parameter<const dx_expr *>::Parameter(Call &call)
 {
-    for (nb::handle item : read_sequence(call.take()))
+    nb::tuple items = read_sequence(call.take());
+
+    operands.reserve(items.size());
+    for (nb::handle item : items)
         operands.emplace_back(item, call.place);
     call.last_count = operands.size();
 }
 
 const dx_expr *Parameter<const dx_expr *>::get(Call &call)
 {
+    built.reserve(operands.size());
     for (const Operand &operand : operands)
         built.push_back(operand.build(call.place));
     return built.data();
@@ -53,7 +70,12 @@ const dx_expr *Parameter<const dx_expr *>::get(Call &call)
 
 Parameter<const dx_named_size *>::Parameter(Call &call)
 {
-    for (nb::handle item : read_sequence(call.take())) {
+    nb::tuple items = read_sequence(call.take());
+
+    pairs.reserve(items.size());
+    operands.reserve(items.size());
+    sizes.reserve(items.size());
+    for (nb::handle item : items) {
         const nb::tuple &pair = pairs.emplace_back(read_sequence(item));
 
         if (pair.size() != 2)

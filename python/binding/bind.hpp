@@ -20,7 +20,8 @@ struct Call {
     Place place;
     bool has_new_scope = false;
     dx_error error;
-    std::vector<nb::object> results;
+    nb::object result; // the first
+    std::vector<nb::object> more_results;
 
     explicit Call(const nb::args &given) : arguments(given)
     {
@@ -36,18 +37,19 @@ struct Call {
         if constexpr (std::is_same_v<T, dx_expr>)
             add_expression(value);
         else if constexpr (std::is_same_v<T, dx_proof> || std::is_same_v<T, std::vector<dx_expr>>)
-            results.push_back(to_python(place, value));
+            keep(to_python(place, value));
         else if constexpr (std::is_enum_v<T>)
-            results.push_back(nb::cast(int(value)));
+            keep(nb::cast(int(value)));
         else if constexpr (std::is_arithmetic_v<T>)
-            results.push_back(nb::cast(value));
+            keep(nb::cast(value));
         else if constexpr (std::is_base_of_v<nb::object, T>)
-            results.push_back(value);
+            keep(value);
         else
-            results.push_back(to_python(value));
+            keep(to_python(value));
     }
 
   private:
+    void keep(nb::object value);
     void add_expression(dx_expr e);
 };
 
@@ -389,10 +391,14 @@ class Binder
     }
 };
 
+void bind_nodes(Binder &bind);
+void bind_operators(Binder &bind);
 void bind_expressions(Binder &bind);
 void bind_scopes(Binder &bind);
 void bind_branches(Binder &bind);
 void bind_shapes(Binder &bind);
 void bind_programs(Binder &bind);
+void bind_calls(Binder &bind);
 void bind_layouts(Binder &bind);
+void bind_memory(Binder &bind);
 void bind_onnx(Binder &bind);

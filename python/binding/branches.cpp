@@ -145,6 +145,7 @@ void Scope::leave_branch(uint64_t name)
 
         // If anything here fails, the next call tries again.
         has_unsound_branch = branches[depth].is_abandoned = true;
+        changes++;
         note_declarations();
         move_out_dependents(branches[depth], false);
         while (branches.size() > depth) {
@@ -188,6 +189,7 @@ void Scope::settle_branches()
 
 void Scope::close_branches()
 {
+    changes++;
     while (!branches.empty())
         pop_branch();
 }

@@ -4,17 +4,6 @@
 namespace
 {
 
-// Lets the collector free a scope that holds one of its own expressions.
-int visit_owner(PyObject *self, visitproc visit, void *arg)
-{
-    Py_VISIT(Py_TYPE(self));
-    if (nb::inst_ready(self))
-        Py_VISIT(nb::inst_ptr<Node>(self)->owner.ptr());
-    return 0;
-}
-
-const PyType_Slot node_slots[] = {{Py_tp_traverse, reinterpret_cast<void *>(visit_owner)}, {}};
-
 template <auto print> std::string printed(dx_context *cx, dx_expr e)
 {
     return written_by([&](char *buffer, size_t size) { return print(cx, e, buffer, size); });
@@ -76,67 +65,17 @@ bool is_same(dx_context *, dx_expr a, dx_expr b)
     return dx_is_same(a, b);
 }
 
-// Whether the library promotes a value as Python would, whatever plain value it meets.
-bool is_plain(nb::handle value)
-{
-    const Node *node = as_node(value);
-
-    return node ? !node->has_numpy_integer &&
-                      dx_type_of(node->scope->context(), node->handle) != DX_TYPE_FRACTION
-                : PyLong_CheckExact(value.ptr());
-}
-
-// The method for an arithmetic operator, which is most of what a trace calls. With an int or a
-// plain expression it runs no Python code, and any other operand is left to `otherwise`.
-template <dx_expr build(dx_context *, dx_expr, dx_expr)>
-nb::object make_operator(const nb::object &otherwise, bool is_reflected)
-{
-    auto method = [otherwise, is_reflected](nb::handle self, nb::handle other) -> nb::object {
-        if (!as_node(self) || !(PyLong_CheckExact(other.ptr()) || other.type().is(self.type())) ||
-            !is_plain(self) || !is_plain(other))
-            return otherwise(self, other);
-        Place place;
-        Operand a(is_reflected ? other : self, place), b(is_reflected ? self : other, place);
-        Scope &scope = *place.scope;
-
-        scope.prepare();
-        Uninterrupted uninterrupted;
-        scope.collect_garbage();
-        dx_expr left = a.build(place), right = b.build(place);
-        dx_expr result = build(scope.context(), left, right);
-        scope.check();
-        return to_python(place, result);
-    };
-
-    return nb::cpp_function(method, nb::is_method(), nb::arg().none());
-}
-
 } // namespace
 
 void bind_expressions(Binder &bind)
 {
     const char *expr = "dimexpr.Expr", *any = "typing.Any";
 
-    nb::class_<Node>(bind.module, "Node", nb::type_slots(node_slots))
-        .def_prop_ro(
-            "scope", [](const Node &node) { return node.owner; },
-            nb::sig("def scope(self, /) -> dimexpr.Scope"), "The scope that it belongs to.");
-
     bind.method("symbol", dx_symbol, expr);
     bind.method("input", dx_input, "dimexpr.Shape");
     bind.method("tensor", dx_tensor, "dimexpr.Shape");
     bind.method("copy", identity, any);
     bind.method("substitute", substitute, any);
-
-    bind.module.def("is_plain", is_plain, nb::arg().none(),
-                    nb::sig("def is_plain(value: object, /) -> bool"));
-    bind.module.def("has_numpy_integer", [](const Node &node) { return node.has_numpy_integer; });
-    bind.module.def("note_numpy_integer", [](Node &node) { node.has_numpy_integer = true; });
-    bind.module.def("add_operator", make_operator<dx_add>);
-    bind.module.def("sub_operator", make_operator<dx_sub>);
-    bind.module.def("mul_operator", make_operator<dx_mul>);
-    bind.module.def("floordiv_operator", make_operator<dx_floordiv>);
-    bind.module.def("mod_operator", make_operator<dx_mod>);
 
     bind.function("dim", dx_dim, expr);
     bind.function("rank", dx_rank, expr);

@@ -149,7 +149,7 @@ template <typename T, auto parse> nb::object parse_as(dx_text text)
 }
 
 // Reading the argument has checked it, and made plain ints of its numbers.
-template <typename T> T checked(const T *value)
+template <typename T> T as_checked(const T *value)
 {
     return *value;
 }
@@ -221,7 +221,7 @@ void bind_layouts(Binder &bind)
     bind.function("layout_position", dx_layout_position, "int");
     bind.function("layout_locate", dx_layout_locate, dims);
 
-    bind.function("extent_make", checked<dx_extent>, pair);
+    bind.function("extent_make", as_checked<dx_extent>, pair);
     bind.function("extent_axis", dx_extent_axis, "int");
     bind.function("extent_size", dx_extent_size, "int");
     bind.function("extent_region", dx_extent_region, pair);
@@ -233,7 +233,7 @@ void bind_layouts(Binder &bind)
     bind.function("point_coordinate", dx_point_coordinate, "int");
     bind.function("point_print", print_as<const dx_point *, dx_point_print>, "str");
     bind.function("point_parse", parse_as<dx_point, dx_point_parse>, pair);
-    bind.function("region_make", checked<dx_region>, pair);
+    bind.function("region_make", as_checked<dx_region>, pair);
     bind.function("region_at", dx_region_at, pair);
     bind.function("region_select", dx_region_select, pair);
     bind.function("region_locate", dx_region_locate, pair);

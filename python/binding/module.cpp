@@ -1,5 +1,6 @@
 // dimexpr._core: the C API under its own names, less `dx_`. The package gives it Python's manners.
 #include "bind.hpp"
+#include "slots.hpp"
 
 namespace
 {
@@ -45,13 +46,38 @@ std::string print_error(dx_text message, uint64_t offset, uint64_t length, uint6
 
 // The classes are never released: an expression may be made while the interpreter shuts down.
 void register_classes(nb::type_object scope, nb::type_object expression, nb::type_object shape,
-                      nb::type_object strides, nb::object make_error, nb::object as_operand)
+                      nb::type_object strides, nb::type_object program, nb::object make_error,
+                      nb::object as_operand)
 {
+    shortcut_operators(expression);
+    enable_vectorcall(program);
     classes = {scope.release(),   expression.release(), shape.release(),
                strides.release(), make_error.release(), as_operand.release()};
 }
 
 } // namespace
+
+void set_python_error() noexcept
+{
+    try {
+        raise_failure(std::current_exception(), nullptr);
+    } catch (nb::python_error &raised) {
+        raised.restore();
+    } catch (const std::bad_alloc &) {
+        PyErr_NoMemory();
+    } catch (const std::exception &other) { // nanobind's, for an argument that will not do
+        PyErr_SetString(PyExc_TypeError, other.what());
+    }
+}
+
+PyTypeObject *add_type(nb::module_ &module, PyType_Spec spec)
+{
+    nb::object type = checked(PyType_FromSpec(&spec));
+
+    type.attr("__module__") = module.attr("__name__"); // which differs while the stubs are written
+    module.attr(type.attr("__name__")) = type;
+    return as_type(type.release());
+}
 
 NB_MODULE(_core, module)
 {
@@ -69,9 +95,13 @@ NB_MODULE(_core, module)
 
     bind_scopes(bind);
     bind_branches(bind);
+    bind_nodes(bind);
+    bind_operators(bind);
     bind_expressions(bind);
     bind_shapes(bind);
     bind_programs(bind);
+    bind_calls(bind);
     bind_layouts(bind);
+    bind_memory(bind);
     bind_onnx(bind);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scratch.hpp"
+
 namespace
 {
 
@@ -75,7 +77,10 @@ bool Operand::read(nb::handle value, Place &place, bool is_element)
         return value.is_none();
     } else if (PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) {
         kind = value.type().is(classes.strides) ? STRIDES : LIST;
-        for (nb::handle element : read_sequence(value))
+        nb::tuple items = read_sequence(value);
+
+        elements.reserve(items.size());
+        for (nb::handle element : items)
             elements.emplace_back(element, place, true);
     } else {
         return false;
@@ -108,7 +113,7 @@ dx_expr Operand::build(Place &place) const
 
     switch (kind) {
     case NODE: {
-        const Node &node = *nb::inst_ptr<Node>(object);
+        const Node &node = *as_node(object);
 
         if (node.scope == &scope)
             return node.handle;
@@ -143,16 +148,17 @@ dx_expr Operand::build(Place &place) const
 dx_expr Operand::build_list(Place &place) const
 {
     dx_context *cx = place.scope->context();
-    std::vector<dx_expr> built(elements.size());
+    Scratch scratch;
+    auto *built = scratch.take<dx_expr>(elements.size());
     bool has_run = false;
 
-    for (size_t i = 0; i < built.size(); i++) {
+    for (size_t i = 0; i < elements.size(); i++) {
         bool is_text = elements[i].kind == TEXT;
 
         built[i] =
             is_text ? parse_element(place, text_of(elements[i].object)) : elements[i].build(place);
         has_run |= is_text && dx_type_of(cx, built[i]) == DX_TYPE_LIST;
     }
-    dx_expr list = (has_run ? dx_list_join : dx_list)(cx, built.data(), built.size());
+    dx_expr list = (has_run ? dx_list_join : dx_list)(cx, built, elements.size());
     return kind == STRIDES ? dx_as_strides(cx, list) : list;
 }

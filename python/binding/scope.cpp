@@ -62,7 +62,7 @@ void Node::move_to(nb::handle new_owner, dx_expr new_handle)
 {
     Scope *new_scope = nb::inst_ptr<Scope>(new_owner);
 
-    new_scope->nodes.reserve(new_scope->nodes.size() + 1);
+    new_scope->reserve_node();
     leave();
     scope = new_scope;
     handle = new_handle;
@@ -80,6 +80,12 @@ Scope::Scope(uint64_t budget, size_t memory_limit, Scope *original)
     }
     homes.push_back(make_home(original ? original->get() : nullptr));
     plan_collection();
+}
+
+void Scope::reserve_node()
+{
+    if (nodes.size() == nodes.capacity())
+        nodes.reserve(2 * nodes.size() + 4);
 }
 
 nb::object make_implicit_scope()

@@ -52,6 +52,7 @@ class Uninterrupted
 };
 
 struct Node;
+class QuickEvaluation;
 
 // An open branch: of a `with` block, or around one question.
 struct BranchState {
@@ -81,6 +82,10 @@ class Scope
 
     // The sizes that Python has been given a symbol for. C meets one only when it is used.
     std::unordered_set<std::string> named_sizes;
+
+    // Rises with each call that may have changed what the scope holds.
+    uint64_t changes = 0;
+    std::shared_ptr<QuickEvaluation> quick_evaluation; // see evaluation.cpp
 
     Scope(uint64_t budget, size_t memory_limit, Scope *original);
     Scope(const Scope &) = delete;
@@ -129,6 +134,14 @@ class Scope
         return most_bytes;
     }
     size_t memory_used() const;
+
+    // Makes sure that one more Node can join it.
+    void reserve_node();
+
+    bool is_pinned() const
+    {
+        return pins > 0;
+    }
 
     // A node of any scope, as one of this: see dx_adopt.
     dx_expr adopt(const Node &node, bool is_asking = false);
@@ -196,6 +209,7 @@ class Pinned
     ~Pinned()
     {
         scope.pins--;
+        scope.changes++;
     }
 };
 

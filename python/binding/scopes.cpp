@@ -55,23 +55,6 @@ dx_expr trace_tensor(Scope &owner, dx_scope *scope, uint64_t id, dx_dims example
     return dx_trace_tensor(scope, id, example);
 }
 
-// Whether the examples give `e` a value or an arithmetic error, and so could decide a branch on it.
-bool is_traced(Scope &scope, dx_expr e)
-{
-    dx_context *cx = scope.context();
-    int64_t value = 0;
-
-    if (!scope.has_examples)
-        return false;
-    dx_get_example(scope.get(), dx_type_of(cx, e) == DX_TYPE_LIST ? dx_list_sum(cx, e) : e, &value);
-    dx_status status = dx_take_error(cx, nullptr);
-    if (status != DX_OK && status != DX_ERROR_OVERFLOW && status != DX_ERROR_DIVISION_BY_ZERO &&
-        status != DX_ERROR_DOMAIN)
-        return false;
-    return dx_find(cx, e, DX_KIND_SYMBOL, nullptr, 0) > 0 ||
-           dx_find(cx, e, DX_KIND_TENSOR, nullptr, 0) > 0 || dx_highest_input(cx, e) >= 0;
-}
-
 // What a keyword of `evaluate` gives its value to.
 dx_expr variable_named(Scope &scope, dx_named_size given)
 {
@@ -252,7 +235,6 @@ void bind_scopes(Binder &bind)
     bind.method("decide_or", dx_decide_or, "bool");
     bind.question("prove_or_refute", dx_prove_or_refute, "int");
     bind.question("get_example", dx_get_example, "int");
-    bind.function("is_traced", is_traced, "bool");
     bind.method("specialize", dx_specialize, "int");
     bind.method("add_data_size", dx_add_data_size, expr);
     bind.question("upper_bound", dx_upper_bound, any);

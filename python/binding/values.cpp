@@ -1,16 +1,15 @@
 #include "values.hpp"
 
+#include <utility>
+
 Classes classes;
 
 namespace
 {
 
-nb::object checked(PyObject *result)
-{
-    if (!result)
-        throw nb::python_error();
-    return nb::steal(result);
-}
+// Making a scope costs more than most calls on plain numbers do, so those share one until it grows.
+PyObject *spare_scope;
+constexpr size_t most_spare_bytes = 32768;
 
 nb::object as_int(nb::handle value)
 {
@@ -27,15 +26,6 @@ nb::object as_int(nb::handle value)
         bits <= 256 ? nb::str(value).c_str() : "an integer of " + std::to_string(bits) + " bits";
 
     fail(DX_ERROR_OVERFLOW, (shown + " does not fit in " + range).c_str());
-}
-
-nb::object make_node(const Place &place, nb::handle type, dx_expr e)
-{
-    nb::object node = nb::inst_alloc(type);
-
-    new (nb::inst_ptr<Node>(node)) Node(place.owner, *place.scope, e);
-    nb::inst_mark_ready(node);
-    return node;
 }
 
 nb::object make_list(const Place &place, dx_expr list)
@@ -70,7 +60,7 @@ void refuse_array()
                         "or `a.shape` for its shape");
 }
 
-int64_t read_integer(nb::handle value)
+int64_t read_any_integer(nb::handle value)
 {
     nb::object integer = as_int(value);
     int has_overflowed = 0;
@@ -127,15 +117,6 @@ std::vector<int64_t> read_integers(nb::handle sequence)
     return values;
 }
 
-Node *as_node(nb::handle value)
-{
-    static auto *const type = reinterpret_cast<PyTypeObject *>(nb::type<Node>().ptr());
-
-    return PyObject_TypeCheck(value.ptr(), type) && nb::inst_ready(value)
-               ? nb::inst_ptr<Node>(value)
-               : nullptr;
-}
-
 void Place::name(nb::handle named)
 {
     if (!nb::try_cast(named, scope) || !scope)
@@ -148,7 +129,7 @@ void Place::name(nb::handle named)
 // that a growing expression is not copied at each step.
 static bool gives_way(const Scope &scope, const Scope &other)
 {
-    constexpr size_t slight_difference = 16384; // bytes
+    constexpr size_t slight_difference = most_spare_bytes;
     bool has_guards = dx_guard_count(scope.get()) > 0;
 
     if (!scope.is_implicit || !other.is_implicit)
@@ -175,8 +156,17 @@ bool Place::ensure_scope()
 {
     if (scope)
         return false;
-    name(make_implicit_scope());
+    name(spare_scope ? nb::steal(std::exchange(spare_scope, nullptr)) : make_implicit_scope());
     return true;
+}
+
+void Place::recycle_scope() const
+{
+    bool is_as_new = Py_REFCNT(owner.ptr()) == 1 && dx_guard_count(scope->get()) == 0 &&
+                     scope->memory_used() < most_spare_bytes;
+
+    if (is_as_new && !spare_scope)
+        spare_scope = Py_NewRef(owner.ptr());
 }
 
 nb::object to_python(const Place &place, dx_expr e)
@@ -231,8 +221,7 @@ nb::object to_python(dx_text text)
 
 nb::object to_python(dx_dims dims)
 {
-    return make_tuple_of(dims.rank,
-                         [&](size_t i) { return checked(PyLong_FromLongLong(dims.dims[i])); });
+    return make_tuple_of(dims.rank, [&](size_t i) { return to_python(dims.dims[i]); });
 }
 
 nb::object to_python(const dx_range &range)

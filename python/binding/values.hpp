@@ -18,7 +18,31 @@ extern Classes classes;
 [[noreturn]] void refuse_type(const char *expected, nb::handle value);
 [[noreturn]] void refuse_array();
 
-int64_t read_integer(nb::handle value);
+// Takes over the result of a call of Python's, or throws its exception.
+inline nb::object checked(PyObject *result)
+{
+    if (!result)
+        throw nb::python_error();
+    return nb::steal(result);
+}
+
+int64_t read_any_integer(nb::handle value);
+
+// Nearly every size is an int of one digit, which is read in place.
+inline int64_t read_integer(nb::handle value)
+{
+#if PY_VERSION_HEX >= 0x030C0000
+    const auto *integer = reinterpret_cast<PyLongObject *>(value.ptr());
+
+    if (PyLong_CheckExact(value.ptr()) && PyUnstable_Long_IsCompact(integer))
+        return PyUnstable_Long_CompactValue(integer);
+#else
+    if (PyLong_CheckExact(value.ptr()) && Py_SIZE(value.ptr()) == 1)
+        return reinterpret_cast<PyLongObject *>(value.ptr())->ob_digit[0];
+#endif
+    return read_any_integer(value);
+}
+
 uint64_t read_unsigned(nb::handle value);
 dx_text read_text(nb::handle value); // borrows from `value`
 std::vector<int64_t> read_integers(nb::handle sequence);
@@ -51,11 +75,24 @@ inline bool names_strides(std::string_view name)
 class Place
 {
   public:
+    Place() = default;
+    Place(const Place &) = delete;
+    Place(Place &&) = default;
+    Place &operator=(const Place &) = delete;
+    ~Place()
+    {
+        if (has_changed && owner)
+            scope->changes++;
+    }
+
     void name(nb::handle named);
     void notice(const Node &operand);
 
     // Makes a scope if no operand had one, and then says so.
     bool ensure_scope();
+
+    // After a call in such a scope: keeps it for the next, if nothing came of it but plain values.
+    void recycle_scope() const;
 
     nb::object owner;
     Scope *scope = nullptr;
@@ -66,6 +103,7 @@ class Place
 
 // None of these runs Python code.
 
+nb::object make_node(const Place &place, nb::handle type, dx_expr e);
 nb::object to_python(const Place &place, dx_expr e); // a list becomes a tuple
 nb::object to_python(const Place &place, const std::vector<dx_expr> &expressions);
 nb::object to_python(const Place &place, const dx_proof &proof);
@@ -83,12 +121,15 @@ nb::object to_python(const dx_extent &extent);        // (labels, sizes)
 nb::object to_python(const dx_point &point);          // (index, extent)
 nb::object to_python(const dx_region &region);        // (labels, layout)
 
+inline nb::object to_python(int64_t value)
+{
+    return checked(PyLong_FromLongLong(value));
+}
+
 template <typename Make> nb::object make_tuple_of(size_t count, Make make)
 {
-    nb::object tuple = nb::steal(PyTuple_New(Py_ssize_t(count)));
+    nb::object tuple = checked(PyTuple_New(Py_ssize_t(count)));
 
-    if (!tuple)
-        throw nb::python_error();
     for (size_t i = 0; i < count; i++)
         PyTuple_SET_ITEM(tuple.ptr(), Py_ssize_t(i), make(i).release().ptr());
     return tuple;

@@ -8,11 +8,11 @@
 n // 8
 """
 
+import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from . import _core, _errors, _expr, dims
-from . import onnx as onnx
-from . import torch as torch
 from ._errors import (
     Code,
     DivisionError,
@@ -48,10 +48,9 @@ from ._functions import (
     where,
     whole,
 )
-from ._labels import Extent, Point, Region
-from ._layout import Layout, Rule
-from ._program import Port, Program, compile, load
-from ._scope import Bounds, Guard, GuardKind, Proof, Scope, SizeRule, Truth, parse
+from ._program import Program, compile, load
+from ._records import Bounds, Guard, GuardKind, Port, Truth
+from ._scope import Scope, parse
 from ._shapes import (
     array_split,
     broadcast,
@@ -86,6 +85,14 @@ from ._shapes import (
     window_transposed,
 )
 from ._sympy import from_sympy, to_sympy
+
+if TYPE_CHECKING:
+    from . import memory as memory
+    from . import onnx as onnx
+    from . import torch as torch
+    from ._answers import Proof, SizeRule
+    from ._labels import Extent, Point, Region
+    from ._layout import Layout, Rule
 
 __version__: str = _core.version
 
@@ -183,10 +190,38 @@ __all__ = [
     "window_transposed",
 ]
 
-_core.register_classes(Scope, Expr, Shape, Strides, _errors.error_from_fields, _expr.as_operand)
+_core.register_classes(
+    Scope, Expr, Shape, Strides, Program, _errors.error_from_fields, _expr.as_operand
+)
 
-# A pickle names a class or a function by its module, and only this one is permanent.
-for _name in __all__:
+# What is loaded at its first use, and from which module. With what they need of the standard
+# library, these take longer to import than all the rest.
+_HOMES = {
+    "memory": "memory",
+    "onnx": "onnx",
+    "torch": "torch",
+    **dict.fromkeys(("Proof", "SizeRule"), "_answers"),
+    **dict.fromkeys(("Extent", "Point", "Region"), "_labels"),
+    **dict.fromkeys(("Layout", "Rule"), "_layout"),
+}
+
+if not TYPE_CHECKING:  # a checker would then take any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = importlib.import_module(f".{_HOMES[name]}", __name__)
+        globals()[name] = home if name == _HOMES[name] else getattr(home, name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
+
+
+# A pickle names a class or a function by its module, and only this one is permanent. A class that
+# is loaded later sets its own `__module__`.
+for _name in globals().keys() & __all__:
     if (
         type(globals()[_name]) is not ModuleType
         and getattr(globals()[_name], "__name__", "") == _name

@@ -126,12 +126,20 @@ class Kind(enum.IntEnum):
     NUMPY_DOUBLE = 76
 
 
+# Each by its number, since calling an enumeration is slow.
+TYPES = {member.value: member for member in Type}
+_KINDS = {member.value: member for member in Kind}
+_PRECISIONS = {member.value: member for member in Precision}
+
+
 def origin_of_caller() -> str:
     """The file and line of the nearest caller outside this package."""
     frame = sys._getframe(1)
     while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
         frame = frame.f_back
-    file_name = frame.f_code.co_filename.encode(errors="backslashreplace").decode()
+    file_name = frame.f_code.co_filename
+    if not file_name.isascii():
+        file_name = file_name.encode(errors="backslashreplace").decode()
     return f"{file_name}:{frame.f_lineno}"
 
 
@@ -144,16 +152,16 @@ class Node(_core.Node):
     @property
     def kind(self) -> Kind:
         """The operator at the root."""
-        return Kind(_core.kind_of(self))
+        return _KINDS[_core.kind_of(self)]
 
     @property
     def type(self) -> Type:
-        return Type(_core.type_of(self))
+        return TYPES[_core.type_of(self)]
 
     @property
     def operands(self) -> tuple[Any, ...]:
         """The operands of the root."""
-        return _core.operands(self)
+        return self._typed_as_parts(_core.operands(self))
 
     @property
     def symbols(self) -> tuple[Expr, ...]:
@@ -162,7 +170,14 @@ class Node(_core.Node):
 
     def find(self, kind: Kind) -> tuple[Any, ...]:
         """The distinct parts of one kind, in the order that they are written."""
-        return _core.find(self, kind)
+        parts = _core.find(self, kind)
+        return parts if kind == Kind.SYMBOL else self._typed_as_parts(parts)
+
+    def _typed_as_parts(self, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        """It is not known which of them has the whole's NumPy integer, so each may."""
+        if not _core.has_numpy_integer(self):
+            return parts
+        return tuple(keeping_numpy_type(part, self) for part in parts)
 
     def substitute(
         self,
@@ -178,11 +193,7 @@ class Node(_core.Node):
         pairs: list[object] = []
         for old, new in (*given, *named.items()):
             pairs += _core.symbol(self.scope, old) if isinstance(old, str) else old, new
-        return _core.substitute(self.scope, self, pairs)
-
-    def evaluate(self, /, *inputs: ShapeLike, **values: SupportsIndex | ShapeLike) -> Any:
-        """The value at these sizes: see `Scope.evaluate`."""
-        return self.scope.evaluate(cast("Expr | Shape", self), *inputs, **values)
+        return keeping_numpy_type(_core.substitute(self.scope, self, pairs), self)
 
     def is_same(self, other: object) -> bool:
         """Whether both are written the same, of names that mean the same, in whichever scopes.
@@ -205,19 +216,6 @@ class Node(_core.Node):
     def key(self) -> Key:
         """What stands for it in a dict or a set, even if it is traced."""
         return Key(self)
-
-    def __hash__(self) -> int:
-        value = _value_of(self)
-        if value is not None:
-            return hash(value)
-        # A look-up would pass over an equal number, and so take a branch with no guard.
-        if _core.is_traced(self):
-            raise make_error(
-                Code.TYPE,
-                f"`{self!r}` is traced, and so has no hash: look up its `int()`, "
-                "which adds a guard, or its `.key` for how it is written",
-            )
-        return _core.hash(self)
 
     def __str__(self) -> str:
         return _core.print(self)
@@ -254,6 +252,8 @@ class Node(_core.Node):
         state: dict[int | str, Any] = dict(input_names.items())
         if examples := self._tensor_examples():
             state["tensors"] = examples
+        if _core.has_numpy_integer(self):
+            state["has_numpy_integer"] = True
         return parse, (text,), state or None
 
     def __setstate__(self, state: dict[int | str, Any]) -> None:
@@ -262,6 +262,8 @@ class Node(_core.Node):
                 _core.set_input_name(self.scope, key, value)
         for id, example in state.get("tensors", {}).items():
             self.scope.tensor(id, example)
+        if state.get("has_numpy_integer"):
+            _core.note_numpy_integer(self)
 
     def _tensor_examples(self) -> dict[int, tuple[int | None, ...]]:
         """What tells each of its traced tensors from one of the same id in another scope."""
@@ -299,6 +301,8 @@ class Key:
 
 
 _Result = TypeVar("_Result")
+_NUMBERS = Type.INTEGER, Type.FRACTION
+_FIRST, _LAST = -(2**63), 2**63 - 1
 _MOST_UNFOLDED_LINES = 10
 _LARGEST_PLAIN_RATIO = 2**20  # of a float such as 0.5, which is compared as a Fraction
 
@@ -392,7 +396,7 @@ def _unknown_promotion(integer: object, single: object) -> Exception:
 
 def as_in_python(result: _Result, *operands: object) -> _Result:
     """The result of an operator, unless Python could compute it in another precision."""
-    if not isinstance(result, Expr) or all(map(_core.is_plain, operands)):
+    if not isinstance(result, Expr) or _core.are_plain(operands):
         return result
     if integers := [x for x in operands if _has_numpy_integer(x)]:
         if singles := [x for x in operands if _may_be_single(x)]:
@@ -407,6 +411,18 @@ def as_in_python(result: _Result, *operands: object) -> _Result:
                     f"`{x}` may be an int or a float, so a fraction beside it may stay exact or "
                     "round: make its floats Fractions, or round the fraction with dimexpr.float64",
                 )
+    return result
+
+
+def keeping_numpy_type(result: _Result, original: object) -> _Result:
+    """Another form of `original`, which would be one of NumPy's numbers if that would."""
+    if _core.is_plain(original):
+        return result
+    if isinstance(result, tuple) and isinstance(original, (tuple, list)):
+        for element, original_element in zip(result, original, strict=False):
+            keeping_numpy_type(element, original_element)
+    elif _has_numpy_integer(original) and getattr(result, "type", None) in _NUMBERS:
+        _core.note_numpy_integer(result)
     return result
 
 
@@ -437,13 +453,6 @@ def _reflected(build: Callable[[Any, Any], Expr]) -> Callable[[Expr, Number], Ex
     return method
 
 
-def _quick(
-    build: Callable[[Any, Any], Expr], make_operator: Callable[[object, bool], Any]
-) -> tuple[Callable[[Expr, Number], Expr], Callable[[Expr, Number], Expr]]:
-    """Both methods of an operator, whose common cases the extension takes by itself."""
-    return make_operator(_binary(build), False), make_operator(_reflected(build), True)
-
-
 def _is_fraction(value: object) -> bool:
     if isinstance(value, Expr):
         return value.type is Type.FRACTION and value.precision is Precision.EXACT
@@ -458,7 +467,7 @@ def _is_float(value: object) -> bool:
 
 def refuse_fraction_beside_float(a: object, b: object) -> None:
     """Python compares or picks such a fraction exactly, where the library would round it."""
-    if type(b) is int:
+    if type(b) is int or _core.are_plain((a, b)):
         return
     if (_is_fraction(a) and _is_float(b)) or (_is_fraction(b) and _is_float(a)):
         raise make_error(
@@ -514,11 +523,12 @@ class Expr(Node):
 
     __slots__ = ()
 
-    __add__, __radd__ = _quick(_core.add, _core.add_operator)
-    __sub__, __rsub__ = _quick(_core.sub, _core.sub_operator)
-    __mul__, __rmul__ = _quick(_core.mul, _core.mul_operator)
-    __floordiv__, __rfloordiv__ = _quick(_core.floordiv, _core.floordiv_operator)
-    __mod__, __rmod__ = _quick(_core.mod, _core.mod_operator)
+    # The extension takes the commonest operators by itself, where the operands are plain.
+    __add__, __radd__ = _binary(_core.add), _reflected(_core.add)
+    __sub__, __rsub__ = _binary(_core.sub), _reflected(_core.sub)
+    __mul__, __rmul__ = _binary(_core.mul), _reflected(_core.mul)
+    __floordiv__, __rfloordiv__ = _binary(_core.floordiv), _reflected(_core.floordiv)
+    __mod__, __rmod__ = _binary(_core.mod), _reflected(_core.mod)
     __pow__, __rpow__ = _binary(_core.pow), _reflected(_core.pow)
     __lshift__, __rlshift__ = _binary(_core.shift_left), _reflected(_core.shift_left)
     __rshift__, __rrshift__ = _binary(_core.shift_right), _reflected(_core.shift_right)
@@ -606,7 +616,7 @@ class Expr(Node):
 
     @property
     def precision(self) -> Precision:
-        return Precision(_core.precision_of(self))
+        return _PRECISIONS[_core.precision_of(self)]
 
     @property
     def value(self) -> int | float | None:
@@ -657,14 +667,16 @@ class Shape(Node):
         has_id, number = _core.get_id(self)
         return number if has_id else None
 
-    def _has_rank(self) -> bool:
-        return self.scope.simplify(self.ndim).value is not None
+    def _known_rank(self) -> int | None:
+        is_known, rank = _core.get_constant(_core.simplify(self.scope, self.ndim))
+        return rank if is_known else None
 
     def __len__(self) -> int:
-        return int(self.ndim)
+        rank = self._known_rank()
+        return int(self.ndim) if rank is None else rank
 
     def __iter__(self) -> Iterator[Expr]:
-        return (self[axis] for axis in range(len(self)))
+        return iter([_core.dim(self, axis) for axis in range(len(self))])
 
     @overload
     def __getitem__(self, axis: SupportsIndex) -> Expr: ...
@@ -673,7 +685,10 @@ class Shape(Node):
     def __getitem__(self, axis: SupportsIndex | slice) -> Expr | Sizes:
         if not isinstance(axis, slice):
             return _core.dim(self, axis)
-        return tuple(self)[axis] if self._has_rank() else _core.list_slice(self, *slice_ends(axis))
+        rank = self._known_rank()
+        if rank is None:
+            return _core.list_slice(self, *slice_ends(axis))
+        return tuple([_core.dim(self, each) for each in range(rank)[axis]])
 
     def __add__(self, other: Sizes) -> Sizes:
         return _core.list_join([self, other]) if _is_list(other) else NotImplemented
@@ -702,14 +717,16 @@ def slice_ends(selection: slice) -> tuple[int, int, int]:
     """A slice's start, stop and step, with the ends of 64 bits for open or farther ends."""
     if not isinstance(selection, slice):
         raise make_error(Code.TYPE, f"expected a slice, not {type(selection).__name__}")
-    first, last = -(2**63), 2**63 - 1
+    step = _slice_end(selection.step, 1)
+    start, stop = (_FIRST, _LAST) if step > 0 else (_LAST, _FIRST)
+    return _slice_end(selection.start, start), _slice_end(selection.stop, stop), step
 
-    def end(value: SupportsIndex | None, default: int) -> int:
-        return default if value is None else max(first, min(operator.index(value), last))
 
-    step = end(selection.step, 1)
-    start, stop = (first, last) if step > 0 else (last, first)
-    return end(selection.start, start), end(selection.stop, stop), step
+def _slice_end(value: SupportsIndex | None, default: int) -> int:
+    if value is None:
+        return default
+    end = operator.index(value)
+    return _FIRST if end < _FIRST else _LAST if end > _LAST else end
 
 
 Sequence.register(Shape)

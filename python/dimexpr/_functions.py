@@ -22,6 +22,8 @@ def _extreme(name: str, operands: tuple[Any, ...], default: Number | None) -> An
         items.scope.require(has_any, refusal)
         return extreme
     if items := tuple(items):
+        if _core.are_plain(items):
+            return functools.reduce(of_two, items)
         extreme = items[0]
         for item in items[1:]:
             refuse_fraction_beside_float(extreme, item)
@@ -60,17 +62,17 @@ def prod(values: Iterable[Number], /) -> Any:
 
 def ceildiv(a: Number, b: Number, /) -> Any:
     """`a / b`, rounded up."""
-    return _core.ceildiv(a, b)
+    return as_in_python(_core.ceildiv(a, b), a, b)
 
 
 def exactdiv(a: Number, b: Number, /) -> Any:
     """The integer `a / b`. A remainder is an error."""
-    return _core.exactdiv(a, b)
+    return as_in_python(_core.exactdiv(a, b), a, b)
 
 
 def align(a: Number, multiple: Number, /) -> Any:
     """The least multiple of `multiple` that is `a` or more."""
-    return _core.align(a, multiple)
+    return as_in_python(_core.align(a, multiple), a, multiple)
 
 
 def where(condition: Expr | bool, a: Number, b: Number, /) -> Any:

@@ -6,12 +6,15 @@ Each has a text, from `to_text`, that `parse` reads in every later release. A pi
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _core, dims
 from ._errors import Code, make_error, reading
 from ._expr import slice_ends
 from ._layout import Layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 class _Value:
@@ -25,6 +28,13 @@ class _Value:
 
     def __hash__(self) -> int:
         return hash(self._fields)
+
+    @classmethod
+    def _of(cls, fields: tuple[Any, Any]) -> Self:
+        """From fields that the extension gave, and so has checked."""
+        value = object.__new__(cls)
+        value._fields = fields
+        return value
 
 
 class _ByLabel(_Value, Mapping[str, int]):
@@ -46,6 +56,7 @@ class _ByLabel(_Value, Mapping[str, int]):
 class Extent(_ByLabel):
     """Labels and their sizes: a mapping from each label to its size."""
 
+    __module__ = "dimexpr"
     __slots__ = ()
 
     def __init__(self, labels: Sequence[str], sizes: Sequence[SupportsIndex]) -> None:
@@ -55,7 +66,7 @@ class Extent(_ByLabel):
     def parse(cls, text: str) -> Extent:
         """Reads `{host: 2, gpu: 8}`."""
         with reading(text):
-            return cls(*_core.extent_parse(text))
+            return cls._of(_core.extent_parse(text))
 
     def to_text(self) -> str:
         return _core.extent_print(self._fields)
@@ -74,7 +85,7 @@ class Extent(_ByLabel):
     @property
     def nelements(self) -> int:
         """The product of the sizes."""
-        return dims.count(self.sizes)
+        return _core.dims_count(self._fields[1])
 
     @property
     def region(self) -> Region:
@@ -92,7 +103,7 @@ class Extent(_ByLabel):
         if missing := [label for label in self if label not in coordinates]:
             raise make_error(Code.NAME, f"a point of {self!r} needs a coordinate for {missing[0]}")
         in_order = [coordinates[label] for label in self]
-        return Point(_core.point_from_coordinates(self._fields, in_order)[0], self)
+        return Point._of(_core.point_from_coordinates(self._fields, in_order))
 
     def __getitem__(self, label: str) -> int:
         return _core.extent_size(self._fields, self._key(label))
@@ -110,6 +121,7 @@ class Extent(_ByLabel):
 class Point(_ByLabel):
     """The element of an extent at a row-major rank: a mapping from each label to its coordinate."""
 
+    __module__ = "dimexpr"
     __slots__ = ()
 
     def __init__(self, rank: SupportsIndex, extent: Extent) -> None:
@@ -121,8 +133,7 @@ class Point(_ByLabel):
     def parse(cls, text: str) -> Point:
         """Reads `host=1/2,gpu=3/8`."""
         with reading(text):
-            rank, extent = _core.point_parse(text)
-        return cls(rank, Extent(*extent))
+            return cls._of(_core.point_parse(text))
 
     def to_text(self) -> str:
         return _core.point_print(self._fields)
@@ -136,7 +147,7 @@ class Point(_ByLabel):
 
     @property
     def extent(self) -> Extent:
-        return Extent(*self._fields[1])
+        return Extent._of(self._fields[1])
 
     def size(self, label: str) -> int:
         """The size of the axis that has this label."""
@@ -159,6 +170,7 @@ class Point(_ByLabel):
 class Region(_Value):
     """Labels over an offset, sizes and strides: a part of a mesh, with the ranks that it holds."""
 
+    __module__ = "dimexpr"
     __slots__ = ()
 
     def __init__(
@@ -173,10 +185,6 @@ class Region(_Value):
             raise make_error(Code.TYPE, "a Layout has its own strides and offset")
         layout = sizes if isinstance(sizes, Layout) else Layout(sizes, strides, offset)
         self._fields = _core.region_make((labels, layout._fields))
-
-    @classmethod
-    def _of(cls, fields: tuple[Any, Any]) -> Region:
-        return cls(fields[0], *fields[1])
 
     @classmethod
     def unity(cls) -> Region:
@@ -202,23 +210,23 @@ class Region(_Value):
     @property
     def layout(self) -> Layout:
         """The region without its labels."""
-        return Layout(*self._fields[1])
+        return Layout._of(self._fields[1])
 
     @property
     def sizes(self) -> list[int]:
-        return list(self.layout.sizes)
+        return [*self._fields[1][0]]
 
     @property
     def strides(self) -> list[int]:
-        return list(self.layout.strides)
+        return [*self._fields[1][1]]
 
     @property
     def offset(self) -> int:
-        return self.layout.offset
+        return int(self._fields[1][2])
 
     @property
     def extent(self) -> Extent:
-        return Extent(self.labels, self.sizes)
+        return Extent._of((self._fields[0], self._fields[1][0]))
 
     def at(self, label: str, index: SupportsIndex) -> Region:
         """Fixes an axis at a coordinate, and removes it."""
@@ -234,25 +242,26 @@ class Region(_Value):
     def select(self, label: str, selection: slice) -> Region:
         """Slices an axis, as Python slices a list. It is an error if nothing is left."""
         region = self._of(_core.region_select(self._fields, label, *slice_ends(selection)))
-        if region.extent[label] == 0:
+        if 0 in region._fields[1][0] and region.extent[label] == 0:
             size = self.extent[label]
             raise make_error(Code.RANGE, f"{selection} selects nothing of {label}, of size {size}")
         return region
 
     def point_of_base_rank(self, rank: SupportsIndex) -> Point:
         """The point of the region's own extent that has this rank in the whole mesh."""
-        return Point(_core.region_locate(self._fields, rank)[0], self.extent)
+        return Point._of(_core.region_locate(self._fields, rank))
 
     def coordinates(self, rank: SupportsIndex) -> dict[str, int]:
         """`point_of_base_rank`, as a dict."""
-        return dict(self.point_of_base_rank(rank))
+        point = _core.region_locate(self._fields, rank)
+        return dict(zip(self._fields[0], _core.point_coordinates(point), strict=True))
 
     def ranks(self) -> list[int]:
         """Every rank that the region holds, last axis fastest."""
-        return list(self.layout.positions())
+        return list(_core.layout_begin(self._fields[1]))
 
     def __len__(self) -> int:
-        return self.layout.nelements
+        return _core.dims_count(self._fields[1][0])
 
     def __repr__(self) -> str:
         return f"Region({self.labels}, {self.sizes}, strides={self.strides}, offset={self.offset})"

@@ -5,15 +5,19 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import SupportsIndex
+from typing import SupportsIndex, TypeAlias
 
 from . import _core, dims
 from ._errors import Code, InvalidError
 from ._expr import ShapeLike, sizes_of, slice_ends
 
+_Fields: TypeAlias = tuple[tuple[int, ...], tuple[int, ...], int]
+
 
 class Rule(enum.IntEnum):
     """A rule for strides."""
+
+    __module__ = "dimexpr"
 
     CONTIGUOUS = 1
     FORTRAN_CONTIGUOUS = 2
@@ -29,6 +33,8 @@ class Layout:
     All are in elements. A view is another layout of the same memory.
     """
 
+    __module__ = "dimexpr"
+
     sizes: tuple[int, ...]
     strides: tuple[int, ...]
     offset: int
@@ -42,13 +48,21 @@ class Layout:
         """Without strides it is row-major."""
         shape = dims.with_dynamic(sizes)
         given = shape, dims.strides(sizes_of(sizes)) if strides is None else strides, offset
-        for name, value in zip(
-            ("sizes", "strides", "offset"), _core.layout_copy(given), strict=True
-        ):
-            object.__setattr__(self, name, value)
+        self._hold(_core.layout_copy(given))
+
+    def _hold(self, fields: _Fields) -> None:
+        own = self.__dict__
+        own["sizes"], own["strides"], own["offset"] = fields
+
+    @staticmethod
+    def _of(fields: _Fields) -> Layout:
+        """From fields that the extension gave, and so has checked."""
+        layout = object.__new__(Layout)
+        layout._hold(fields)
+        return layout
 
     @property
-    def _fields(self) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    def _fields(self) -> _Fields:
         return self.sizes, self.strides, self.offset
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -61,7 +75,7 @@ class Layout:
 
     @property
     def nelements(self) -> int:
-        return dims.count(self.sizes)
+        return _core.dims_count(self.sizes)
 
     def check(self, rule: Rule) -> None:
         """Raises, saying why, unless the strides keep the rule."""
@@ -79,38 +93,38 @@ class Layout:
 
     def transpose(self) -> Layout:
         """Swaps the last two axes, if there are two."""
-        return Layout(*_core.layout_transpose(self._fields))
+        return Layout._of(_core.layout_transpose(self._fields))
 
     def swapaxes(self, a: SupportsIndex, b: SupportsIndex) -> Layout:
-        return Layout(*_core.layout_swap_axes(self._fields, a, b))
+        return Layout._of(_core.layout_swap_axes(self._fields, a, b))
 
     def permute(self, axes: Sequence[SupportsIndex]) -> Layout:
         """Makes `axes[i]` axis `i`."""
-        return Layout(*_core.layout_permute(self._fields, axes))
+        return Layout._of(_core.layout_permute(self._fields, axes))
 
     def broadcast_to(self, shape: Sequence[SupportsIndex]) -> Layout:
         """Repeats the layout to fill a shape, with strides of 0."""
-        return Layout(*_core.layout_broadcast(self._fields, shape))
+        return Layout._of(_core.layout_broadcast(self._fields, shape))
 
     def view(self, shape: Sequence[SupportsIndex]) -> Layout:
         """The same elements in another shape, as PyTorch's `view`. Raises if that needs a copy."""
-        return Layout(*_core.layout_view(self._fields, shape))
+        return Layout._of(_core.layout_view(self._fields, shape))
 
     def merge(self) -> Layout:
         """Makes all axes one."""
-        return Layout(*_core.layout_merge(self._fields))
+        return Layout._of(_core.layout_merge(self._fields))
 
     def coalesce(self) -> Layout:
         """Merges those neighbouring axes that can be."""
-        return Layout(*_core.layout_coalesce(self._fields))
+        return Layout._of(_core.layout_coalesce(self._fields))
 
     def at(self, axis: SupportsIndex, coordinate: SupportsIndex) -> Layout:
         """Fixes an axis at a coordinate, and removes it."""
-        return Layout(*_core.layout_at(self._fields, axis, coordinate))
+        return Layout._of(_core.layout_at(self._fields, axis, coordinate))
 
     def select(self, axis: SupportsIndex, selection: slice) -> Layout:
         """Slices an axis."""
-        return Layout(*_core.layout_select(self._fields, axis, *slice_ends(selection)))
+        return Layout._of(_core.layout_select(self._fields, axis, *slice_ends(selection)))
 
     def bounds(self) -> tuple[int, int]:
         """The lowest and highest position touched: 0 and -1 if there is none."""

@@ -3,66 +3,37 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, SupportsIndex
+from collections.abc import Iterable, Mapping
+from typing import SupportsIndex
+
+import dimexpr
 
 from . import _core
-from ._errors import Code, Error, make_error, point_at, reading
-from ._expr import ShapeLike, Type
+from ._errors import Code, make_error, reading
+from ._expr import TYPES
 from ._inputs import Inputs
-
-
-class Port(NamedTuple):
-    """An input, parameter or output of a program."""
-
-    name: str
-    type: Type
-    ndim: int | None
-    """Of a shape, or None for any; 0 otherwise."""
-    is_read: bool
-    is_signed: bool
-    is_data: bool
-    """Of a parameter: it depends on data, so a call may leave it out."""
+from ._records import Port
 
 
 def _ports(fields: Iterable[tuple[str, int, int, bool, bool, bool]]) -> tuple[Port, ...]:
     return tuple(
-        Port(name, Type(type_), None if rank == _core.DYNAMIC else rank, *flags)
+        Port(name, TYPES[type_], None if rank == _core.DYNAMIC else rank, *flags)
         for name, type_, rank, *flags in fields
     )
 
 
-def _is_shape(value: object) -> bool:
-    return isinstance(value, (tuple, list)) or len(getattr(value, "shape", ())) > 0
-
-
-class Program:
+class Program(_core.Callable):
     """Checks sizes against a graph's guards, and computes its outputs. It is immutable.
 
     Call it as a function of its inputs and then its parameters, by place or by name. The names of
     axes are keywords too, and an input whose axes are all known may be left out.
-    A query gives its value, and any other program a dict of its outputs.
+    A query gives its value, and any other program a dict of its outputs; `run` gives a tuple.
     A size that depends on data may be left out, and then each size that needs it is None.
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_axes",
-        "_compiled",
-        "_input_count",
-        "_names",
-        "_optional",
-        "_places",
-        "_source",
-    )
+    __slots__ = ("__weakref__", "_compiled", "_outputs")
     _compiled: _core.Program
-    _source: str | None
-    _input_count: int
-    _names: tuple[str, ...]  # of the inputs, then of the parameters
-    _places: dict[str, list[int]]  # in `_names`
-    _axes: frozenset[str]
-    _optional: frozenset[str]
+    _outputs: tuple[Port, ...] | None  # once they are asked for
 
     def __init__(self, data: bytes) -> None:
         """Verifies and loads what `to_bytes` gave."""
@@ -75,15 +46,8 @@ class Program:
         return program
 
     def _hold(self, compiled: _core.Program, source: str | None) -> None:
-        inputs = compiled.inputs()
-        self._compiled, self._source, self._input_count = compiled, source, len(inputs)
-        self._names = tuple(port[0] for port in (*inputs, *compiled.parameters()))
-        self._places = {}
-        for place, name in enumerate(self._names):
-            if name:
-                self._places.setdefault(name, []).append(place)
-        self._axes = frozenset(compiled.axis_names())
-        self._optional = frozenset(port.name for port in self.parameters if port.is_data)
+        _core.Callable.__init__(self, compiled, source or "")
+        self._compiled, self._outputs = compiled, None
 
     @property
     def inputs(self) -> tuple[Port, ...]:
@@ -100,83 +64,17 @@ class Program:
 
     @property
     def outputs(self) -> tuple[Port, ...]:
-        return _ports(self._compiled.outputs())
+        if self._outputs is None:
+            self._outputs = _ports(self._compiled.outputs())
+        return self._outputs
 
-    def __call__(
-        self, /, *values: ShapeLike | SupportsIndex, **named: ShapeLike | SupportsIndex
-    ) -> Any:
-        try:
-            if named or not len(values) >= self._input_count == len(self._names):
-                return self._compiled.run(*self._arrange(values, named))
-            return self._compiled.run(values, ())
-        except Error as error:
-            point_at(error, self._source)
-            raise
-
-    def accepts(
-        self, /, *values: ShapeLike | SupportsIndex, **named: ShapeLike | SupportsIndex
-    ) -> bool:
-        """Whether every guard holds. Call the program to learn why one does not."""
-        try:
-            arguments = self._arrange(values, named)
-        except Error as error:
-            if error.code in (
-                Code.SHAPE,
-                Code.RANK,
-                Code.OVERFLOW,
-            ):  # found in completing the inputs
-                return False
-            raise
-        status = self._compiled.accepts(*arguments)
-        if status == Code.ARGUMENT:
-            self(*values, **named)
-        return status == 0
-
-    def _arrange(
-        self, values: Sequence[object], named: dict[str, Any]
-    ) -> tuple[Sequence[object], Sequence[object]]:
-        """The inputs and the parameters, each in order."""
-        count = self._input_count
-        if not named and len(values) >= count == len(self._names):
-            return values, ()
-        given = [*values, *[None] * (len(self._names) - len(values))]
-        axes = {}
-        for name, value in named.items():
-            place = self._place_of(name, value, len(values))
-            if place is None:
-                axes[name] = value
-            else:
-                given[place] = value
-        inputs, parameters = tuple(given[:count]), tuple(given[count:])
-        by_name = dict(zip(self._names[count:], parameters, strict=False))
-        lacks_parameter = any(v is None and k not in self._optional for k, v in by_name.items())
-        if not axes and not lacks_parameter and all(shape is not None for shape in inputs):
-            return inputs, parameters
-        pairs = tuple(pair for pair in (by_name | axes).items() if pair[1] is not None)
-        try:
-            return self._compiled.complete(inputs, pairs), parameters
-        except Error as error:
-            if error.code is Code.ARGUMENT:
-                raise make_error(Code.TYPE, str(error)) from None
-            raise
-
-    def _place_of(self, name: str, value: object, first: int) -> int | None:
-        """Where a keyword goes, from place `first` on, or None for the name of an axis."""
-        places = self._places.get(name, [])
-        # An input may share its name with a size, as one does whose value is a parameter.
-        if len(places) + (name in self._axes) > 1 and not (_is_shape(value) and places[0] >= first):
-            places = places[1:]
-        if places and places[0] < first:
-            raise make_error(Code.TYPE, f"the program got two values for `{name}`")
-        if not places and name not in self._axes:
-            axes = f", or its axes' names ({', '.join(self.axis_names)})" if self._axes else ""
-            raise make_error(
-                Code.TYPE, f"the program has no `{name}`; it takes {self._takes()}{axes}"
-            )
-        return places[0] if places else None
+    def _unknown_keyword(self, name: str) -> Exception:
+        axes = f", or its axes' names ({', '.join(self.axis_names)})" if self.axis_names else ""
+        return make_error(Code.TYPE, f"the program has no `{name}`; it takes {self._takes()}{axes}")
 
     def _takes(self) -> str:
-        return f"({', '.join(name or f'in{place}' for place, name in enumerate(self._names))})"
+        ports = enumerate(self.inputs + self.parameters)
+        return f"({', '.join(port.name or f'in{place}' for place, port in ports)})"
 
     def to_bytes(self, *, stripped: bool = False) -> bytes:
         """The stored form, which every later release opens. `stripped` leaves out error texts."""
@@ -184,7 +82,9 @@ class Program:
 
     def save(self, path: str | os.PathLike[str], *, stripped: bool = False) -> None:
         """Writes the stored form to a file."""
-        Path(path).write_bytes(self.to_bytes(stripped=stripped))
+        data = self.to_bytes(stripped=stripped)
+        with open(os.fspath(path), "wb") as stream:
+            stream.write(data)
 
     def emit_c(self, name: str = "shapes") -> str:
         """The program as one C11 function with no dependency."""
@@ -242,17 +142,16 @@ def load(
 
     The keywords are as for `compile`, and need source or a model.
     """
-    from . import onnx
-
-    if isinstance(file, (str, os.PathLike)) and os.path.isfile(file):
+    if isinstance(file, (str, os.PathLike)):
         with open(file, "rb") as stream:
-            if _core.is_onnx(stream.read(64)):  # the weights then stay on disk
-                return onnx.compile(file, inputs=inputs, values=values)
-    data = (
-        Path(file).read_bytes() if isinstance(file, (str, os.PathLike)) else bytes(memoryview(file))
-    )
+            data = stream.read(64)
+            if _core.is_onnx(data) and os.path.isfile(file):  # the weights then stay on disk
+                return dimexpr.onnx.compile(file, inputs=inputs, values=values)
+            data += stream.read()
+    else:
+        data = bytes(memoryview(file))
     if _core.is_onnx(data):
-        return onnx.compile(data, inputs=inputs, values=values)
+        return dimexpr.onnx.compile(data, inputs=inputs, values=values)
     if not _core.is_program(data):
         return compile(data.decode(errors="replace"), inputs=inputs, values=values)
     if inputs or values:

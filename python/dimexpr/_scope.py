@@ -2,120 +2,38 @@
 
 from __future__ import annotations
 
-import enum
+import functools
 import operator
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias, overload
+from typing import Any, SupportsIndex, TypeAlias, overload
+
+import dimexpr
 
 from . import _core
 from ._errors import Code, make_error, reading
-from ._expr import Expr, Kind, Number, Shape, ShapeLike, Sizes, origin_of_caller, sizes_of
+from ._expr import (
+    Expr,
+    Kind,
+    Number,
+    Shape,
+    ShapeLike,
+    Sizes,
+    keeping_numpy_type,
+    origin_of_caller,
+    sizes_of,
+)
 from ._inputs import Inputs, is_signature, read_inputs
 from ._program import Program
+from ._records import Bounds, Guard, GuardKind
+from ._records import Truth as Truth
 from .dims import with_dynamic
 
 Operand: TypeAlias = Number | ShapeLike | str
 
 
-class _Word(str, enum.Enum):
-    def __str__(self) -> str:
-        return str(self.value)
-
-    def __repr__(self) -> str:
-        return repr(self.value)
-
-
-class Truth(_Word):
-    """The verdict of a proof. Each is also its word: `Truth.TRUE == "true"`."""
-
-    UNKNOWN = "unknown"
-    TRUE = "true"
-    FALSE = "false"
-    DEPENDS = "depends"
-
-    def __bool__(self) -> bool:
-        return self is Truth.TRUE
-
-
-class GuardKind(_Word):
-    """Where a guard came from. A decision fails as a MissError."""
-
-    FACT = "fact"
-    REQUIREMENT = "requirement"
-    DECISION = "decision"
-
-
 # In the order of their numbers in C.
 _TRUTHS, _GUARD_KINDS = dict(enumerate(Truth)), dict(enumerate(GuardKind, 1))
-
-
-@dataclass(frozen=True)
-class Proof:
-    """A verdict, which is true only if proved. For "depends", a point on each side."""
-
-    truth: Truth
-    true_at: dict[str, Any] | None = None
-    false_at: dict[str, Any] | None = None
-
-    def __bool__(self) -> bool:
-        return self.truth is Truth.TRUE
-
-    def __repr__(self) -> str:
-        if self.truth is not Truth.DEPENDS:
-            return f"Proof({self.truth!r})"
-        return f"Proof({self.truth!r}, true_at={self.true_at}, false_at={self.false_at})"
-
-
-class Bounds(NamedTuple):
-    """Inclusive bounds: ints, or an infinity where there is none."""
-
-    low: int | float
-    high: int | float
-
-
-class Guard(NamedTuple):
-    """A condition that the scope assumes, and that its programs check."""
-
-    condition: Expr
-    kind: GuardKind
-    origin: str
-
-
-@dataclass(frozen=True)
-class SizeRule:
-    """A condition that a program puts on one size or, where `size` is None, on several."""
-
-    size: Expr | None
-    condition: Expr
-    origin: str
-    """Of the guard that sets the limit, if it has one."""
-    bounds: Bounds
-    period: int | None
-    """With which the highest values repeat. If that is not known, `bounds` only encloses them."""
-    uses_data: bool
-
-    @classmethod
-    def _of(cls, fields: Any) -> SizeRule:
-        size, condition, origin, bounds, period, uses_data = fields
-        return cls(size, condition, origin, Bounds(*bounds), period or None, uses_data)
-
-    def _nearest(self, value: SupportsIndex, direction: int) -> int | None:
-        if self.size is None:
-            raise make_error(Code.ARGUMENT, f"`{self.condition!r}` is not about one size")
-        nearest, is_found = _core.nearest_size(
-            self.size.scope, self.size, self.condition, value, direction
-        )
-        return nearest if is_found else None
-
-    def round_up(self, value: SupportsIndex) -> int | None:
-        """The size to pad to: the least accepted one from `value` on, if there is any."""
-        return self._nearest(value, 1)
-
-    def round_down(self, value: SupportsIndex) -> int | None:
-        """The size to crop to: the greatest accepted one up to `value`, if there is any."""
-        return self._nearest(value, -1)
 
 
 class Scope(_core.Scope):
@@ -186,7 +104,7 @@ class Scope(_core.Scope):
 
     def expr(self, value: Operand) -> Any:
         """A number, text, or an expression of another scope, as an expression of this one."""
-        return _core.copy(self, value)
+        return keeping_numpy_type(_core.copy(self, value), value)
 
     def format(self, e: Operand) -> str:
         """`str(e)`, but an input goes by the name that it has here: `x.d0` for `in0.d0`."""
@@ -204,22 +122,20 @@ class Scope(_core.Scope):
         ]
         with reading(source):
             _core.parse_redeclaring(self, source, signatures)
-        for name, axes in shapes.items():
-            if not is_signature(axes):
-                sizes = [axis for axis in axes if not isinstance(axis, str)]
-                _core.fix_input(self, self._place_of_input(name), sizes)
+        fixed = {name: axes for name, axes in shapes.items() if not is_signature(axes)}
+        count = _core.input_count(self) if fixed else 0
+        places = {_core.name_of(self.input(index)): index for index in range(count)}
+        for name, axes in fixed.items():
+            if not name or name not in places:
+                raise make_error(Code.NAME, f"the program has no input `{name}`")
+            sizes = [axis for axis in axes if not isinstance(axis, str)]
+            _core.fix_input(self, places[name], sizes)
 
     @staticmethod
     def _axis_text(axis: SupportsIndex | str) -> SupportsIndex | str | None:
         if isinstance(axis, str):
             return "`" + axis.replace("`", "``") + "`"
         return None if axis == _core.DYNAMIC else axis
-
-    def _place_of_input(self, name: str) -> int:
-        for index in range(_core.input_count(self)):
-            if name and _core.name_of(self.input(index)) == name:
-                return index
-        raise make_error(Code.NAME, f"the program has no input `{name}`")
 
     def add_parameter(self, name: str, *, signed: bool = False) -> Expr:
         """Declares a number that a program's caller gives. Any other symbol is one once used."""
@@ -288,14 +204,15 @@ class Scope(_core.Scope):
     def simplify(self, e: Operand) -> Any: ...
     def simplify(self, e: Operand) -> Any:
         """The smallest spelling found of an expression or a shape."""
-        return _core.simplify(self, e)
+        return keeping_numpy_type(_core.simplify(self, e), e)
 
     def lower(self, e: Operand, *, extended: bool = False) -> Any:
         """`e` in the closed set of kinds up to `Kind.SELECT`, to walk into your own IR.
 
         `extended` leaves every kind that a program has a step for, which later releases add to.
         """
-        return (_core.lower_extended if extended else _core.lower)(self, e)
+        lower = _core.lower_extended if extended else _core.lower
+        return keeping_numpy_type(lower(self, e), e)
 
     def evaluate(
         self, e: Operand, /, *inputs: ShapeLike, **values: SupportsIndex | ShapeLike
@@ -305,6 +222,11 @@ class Scope(_core.Scope):
         It is a number, a bool or a tuple. Only what `e` uses needs a value. A guard that the values
         break is an error, and so is a name that neither `e` nor the scope has.
         """
+        if not inputs and isinstance(e, Expr) and e.scope is self:
+            return e.evaluate(**values)
+        return self._evaluate(e, inputs, values)
+
+    def _evaluate(self, e: object, inputs: tuple[object, ...], values: dict[str, Any]) -> Any:
         given: list[tuple[str, object]] = [("", _as_sizes(shape)) for shape in inputs]
         given += [(name, _as_value(value)) for name, value in values.items()]
         is_array = [hasattr(value, "shape") for value in (*inputs, *values.values())]
@@ -319,14 +241,14 @@ class Scope(_core.Scope):
         most = _core.most_bytes(self, shape, itemsize)
         return None if most == _core.DYNAMIC else most
 
-    def prove(self, condition: Operand) -> Proof:
+    def prove(self, condition: Operand) -> dimexpr.Proof:
         """Whether a condition is always true, never true, or true only at some sizes."""
         number, variables, true_at, false_at = _core.prove(self, condition)
         if _TRUTHS[number] is not Truth.DEPENDS:
-            return Proof(_TRUTHS[number])
+            return _proof_without_points(number)
         names = [getattr(variable, "name", None) or str(variable) for variable in variables]
         points = (dict(zip(names, values, strict=True)) for values in (true_at, false_at))
-        return Proof(Truth.DEPENDS, *points)
+        return dimexpr.Proof(Truth.DEPENDS, *points)
 
     def proves(self, condition: Operand) -> bool:
         """`bool(scope.prove(condition))`, but cheaper. Not proved does not mean false."""
@@ -342,15 +264,15 @@ class Scope(_core.Scope):
 
     # Which sizes work
 
-    def size_rules(self) -> list[SizeRule]:
+    def size_rules(self) -> list[dimexpr.SizeRule]:
         """A rule for each size that is restricted, and then those that relate several."""
-        return [SizeRule._of(fields) for fields in _core.size_rules(self)]
+        return [dimexpr.SizeRule._of(fields) for fields in _core.size_rules(self)]
 
-    def size_rule(self, size: Expr | str) -> SizeRule:
+    def size_rule(self, size: Expr | str) -> dimexpr.SizeRule:
         """The rule for a symbol or an unnamed axis, with the bounds that all the rules imply."""
         if isinstance(size, str) and size.isidentifier():
             self._expect_name(size)
-        return SizeRule._of(_core.size_rule_for(self, size))
+        return dimexpr.SizeRule._of(_core.size_rule_for(self, size))
 
     def describe_sizes(self) -> str:
         """The rules as text, as `dimexpr sizes` prints them."""
@@ -406,7 +328,7 @@ class Scope(_core.Scope):
 
     def upper_bound(self, e: Operand) -> Any:
         """A bound of a number or a shape that uses no data-dependent size."""
-        return _core.upper_bound(self, e)
+        return keeping_numpy_type(_core.upper_bound(self, e), e)
 
     def map_inputs(self, tensors: Iterable[Shape | SupportsIndex]) -> None:
         """Makes these traced tensors, or those with these ids, the inputs."""
@@ -414,7 +336,7 @@ class Scope(_core.Scope):
 
     def mapped(self, e: Operand) -> Any:
         """`e` with each tensor replaced by its input."""
-        return _core.mapped(self, e)
+        return keeping_numpy_type(_core.mapped(self, e), e)
 
     def inline(self, callee: Scope, /, *arguments: Operand) -> dict[str | int, Any]:
         """Applies another scope's graph to a shape for each input, then to its parameters."""
@@ -430,6 +352,11 @@ class Scope(_core.Scope):
     def source(self) -> str:
         """What `compile` would compile, as `.dx` source."""
         return _core.print_scope(self)
+
+
+@functools.cache
+def _proof_without_points(number: int) -> dimexpr.Proof:
+    return dimexpr.Proof(_TRUTHS[number])
 
 
 def _as_sizes(shape: object) -> list[int | None]:

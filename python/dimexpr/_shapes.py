@@ -10,6 +10,7 @@ from typing import Any, SupportsIndex, TypeAlias
 from . import _core
 from ._errors import Code, make_error
 from ._expr import Condition, Expr, Kind, Shape, ShapeLike, Size, Sizes, Strides, sizes_of
+from ._recipes import apply_pattern
 
 Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Integers: TypeAlias = Sequence[SupportsIndex] | Shape
@@ -18,12 +19,14 @@ _LAST, _FIRST = 2**63 - 1, -(2**63)
 
 
 def _is_sequence(value: object) -> bool:
+    if type(value) is int:
+        return False
     return isinstance(value, Sequence) or getattr(value, "ndim", 0) != 0
 
 
 def _several(values: Any) -> Any:
     """The elements of a sequence, or one value by itself."""
-    if isinstance(values, Shape):
+    if type(values) is tuple or isinstance(values, Shape):
         return values
     if not _is_sequence(values):
         return (values,)
@@ -48,12 +51,12 @@ def _all_axes(shape: ShapeLike) -> range:
 
 def broadcast(*shapes: ShapeLike, origin: str = "") -> Sizes:
     """The shape that all broadcast to, by NumPy's rule."""
-    return _core.broadcast(shapes or [()], origin)
+    return _core.broadcast_ints(shapes) or _core.broadcast(shapes or [()], origin)
 
 
 def reshape(shape: ShapeLike, target: SupportsIndex | Integers, *, origin: str = "") -> Sizes:
     """`target`, with its one -1, if any, solved for."""
-    return _core.reshape(shape, _with_hole(target), origin)
+    return _core.reshape_ints(shape, target) or _core.reshape(shape, _with_hole(target), origin)
 
 
 def permute(
@@ -145,6 +148,8 @@ def slice(
 
 
 def _open_end(step: SupportsIndex, forward: int, backward: int) -> Size:
+    if type(step) is int:
+        return forward if step > 0 else backward
     return _core.select(_core.gt(step, 0), forward, backward)
 
 
@@ -174,7 +179,7 @@ def reduce(
     einops' `reduction` makes no difference to the shape.
     """
     if isinstance(axis, str) and not keepdims:
-        return _core.reduce_by_pattern(shape, axis, list(sizes.items()), origin)
+        return apply_pattern(_core.reduce_by_pattern, shape, axis, sizes, origin)
     if isinstance(axis, str) or sizes or reduction is not None:
         raise make_error(Code.TYPE, "reduce takes axes and keepdims, or a pattern and named sizes")
     if axis is None and not keepdims and isinstance(shape, Shape):
@@ -197,12 +202,12 @@ def rearrange(
     shape: ShapeLike, pattern: str, /, *, origin: str = "", **sizes: SupportsIndex
 ) -> Sizes:
     """The shape of einops' `rearrange`."""
-    return _core.rearrange(shape, pattern, list(sizes.items()), origin)
+    return apply_pattern(_core.rearrange, shape, pattern, sizes, origin)
 
 
 def repeat(shape: ShapeLike, pattern: str, /, *, origin: str = "", **sizes: SupportsIndex) -> Sizes:
     """The shape of einops' `repeat`."""
-    return _core.repeat(shape, pattern, list(sizes.items()), origin)
+    return apply_pattern(_core.repeat, shape, pattern, sizes, origin)
 
 
 def window(

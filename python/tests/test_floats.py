@@ -203,6 +203,19 @@ def test_a_fraction_compares_with_a_plain_float():
         lambda n: dimexpr.max(n, np.int64(2)),
         lambda n: dimexpr.where(n > 1, n * np.int32(2), n),
         lambda n: dimexpr.prod([np.int64(2), n]),
+        lambda n: dimexpr.ceildiv(n, np.int64(2)),
+        lambda n: dimexpr.align(n * np.int64(2), 8),
+        lambda n: n.scope.expr(np.int64(2)) * n,
+        lambda n: n.scope.simplify(np.int64(1) * n),
+        lambda n: n.scope.simplify((n, np.int64(2) * n))[1],
+        lambda n: n.scope.lower(np.int64(2) * n),
+        lambda n: n.scope.upper_bound(np.int64(2) * n),
+        lambda n: n.scope.mapped(np.int64(2) * n),
+        lambda n: dimexpr.Scope().expr(np.int64(2) * n),
+        lambda n: (np.int64(2) * n).substitute(n=n + 1),
+        lambda n: (np.int64(2) * n + 1).operands[0],
+        lambda n: (np.int64(2) * n + 1).find(dimexpr.Kind.MUL)[0],
+        lambda n: pickle.loads(pickle.dumps(np.int64(2) * n)),
     ],
 )
 def test_what_has_a_numpy_integer_in_it_meets_no_single(formula):
@@ -222,6 +235,9 @@ def test_a_numpy_integer_leaves_other_expressions_alone():
 
     found = [math.floor(e).evaluate(n=45) for e in formulas(dimexpr.parse("n"))]
     assert found == [math.floor(x) for x in formulas(45)] == [62, 63, 63]
+    n = dimexpr.parse("n")
+    plain, _ = n.scope.simplify((2 * n, np.int64(2) * n))
+    assert math.floor(plain * np.float32(0.7)).evaluate(n=45) == 63
 
 
 def test_a_float_that_may_be_an_int_meets_no_fraction():

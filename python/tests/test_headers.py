@@ -24,16 +24,16 @@ NOT_BOUND = {
     "tuples compare, hash and grow": "dims_equal dims_compare dims_hash dims_append dims_read "
     "layout_equal layout_compare layout_hash extent_equal point_equal region_equal",
     "`None in shape` and `0 in shape`": "dims_is_dynamic dims_is_empty",
-    "the shape functions take plain tuples too": "dims_broadcast dims_reshape dims_coordinates",
+    "the shape functions take plain tuples too": "dims_coordinates",
     "`print_shared`, for each part": "print_query",
     "`evaluate_at` needs no value for what an expression does not use": "evaluate",
     "`parse_redeclaring` with no inputs": "parse_statements",
     "`window_padded` takes the word": "window_same",
-    "they serve a host that keeps trees of its own": "build canonical parse_alone "
-    "compute_operator",
+    "they serve a host that keeps trees of its own": "build canonical parse_alone",
     "a tuple is a list": "constant_list axes_of",
     "`&`, `|` and `~` are the bitwise builders, which take conditions too": "and or not",
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",
+    "a port's offset says where its value is": "output_value",
     "the shapes are a mapping": "onnx_find_tensor onnx_input_name",
     "a model is borrowed, and is saved as bytes": "onnx_load onnx_stream",
     "the command gives a model's memory": "onnx_describe_node onnx_external_files "

@@ -35,10 +35,12 @@ def test_arguments_by_place_and_name():
     program = dimexpr.compile(SOURCE)
     expected = {"y": (2, 5), "wide": True}
     assert program((2, 4), 5) == program((2, 4), n=5) == program(n=5, x=(2, 4)) == expected
+    assert program.run((2, 4), 5) == program.run(b=2, n=5) == ((2, 5), True)
+    assert dimexpr.compile("n + 1").run(2) == (3,)
     assert repr(program) == "<Program (x, n) -> 2 outputs>"
     assert program.inputs == (("x", dimexpr.Type.LIST, 2, True, False, False),)
     assert [port.name for port in program.parameters + program.outputs] == ["n", "y", "wide"]
-    for call in (program, program.accepts):
+    for call in (program, program.run, program.accepts):
         for named, message in [
             ({}, "value for `n`"),
             ({"m": 1}, "no `m`"),
