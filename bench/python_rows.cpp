@@ -1,4 +1,4 @@
-// The rows that python_rows.py measures and prints.
+// The rows that python_rows.py and torch_rows.py measure and print.
 #include <iostream>
 
 #include "rows.hpp"
@@ -10,10 +10,10 @@ namespace
 void run_script(const Report &report, const char *work)
 {
     Path python = Path(paths.scratch).parent_path() / "pytorch/bin/python";
-    Path script = Path(paths.test_data) / "../../bench/python_rows.py";
+    Path script = Path(paths.test_data) / "../../bench" / (std::string(report.row) + "_rows.py");
 
     if (std::filesystem::exists(python))
-        std::cout << output_of({python, "-W", "ignore", script, report.row}) << std::flush;
+        std::cout << output_of({python, "-W", "ignore", script}) << std::flush;
     else
         report.print({work, "", "PyTorch", "missing", "", "", "", ""});
 }
