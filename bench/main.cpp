@@ -34,6 +34,9 @@ const struct {
     {"weights", weights_row},
     {"fold", fold_row},
     {"fold-weights", fold_weights_row},
+    {"plan", plan_row},
+    {"planning", planning_row},
+    {"plan-layers", plan_layers_row},
     {"python", python_row},
     {"torch", torch_row},
 };

@@ -13,4 +13,5 @@ Row nodes_row, outputs_row, facts_row, size_row;       // growth_rows.cpp
 Row networks_row;                                      // network_rows.cpp
 Row onnx_row, bytes_row, layers_row, weights_row;      // onnx_rows.cpp
 Row fold_row, fold_weights_row;                        // onnx_rows.cpp
+Row plan_row, planning_row, plan_layers_row;           // plan_rows.cpp
 Row python_row, torch_row;                             // python_rows.cpp
