@@ -88,6 +88,13 @@ DX_API dx_expr dx_add_data_size(dx_scope *scope, dx_text name, dx_expr low, dx_e
 DX_API dx_expr dx_upper_bound(dx_scope *scope, dx_expr e);
 
 /**
+ * dx_upper_bound that does without these symbols or axes too: given `m <= 20`, `m * n` without `m`
+ * is `20 * n`. DX_ERROR_ARGUMENT for one that is any other expression, or is bound to one.
+ */
+DX_API dx_expr dx_upper_bound_without(dx_scope *scope, dx_expr e, const dx_expr *sizes,
+                                      size_t count);
+
+/**
  * Makes tensor `ids[i]` input `i`, in all that the scope holds and from now on, so
  * handles that use `tensor(id)` stay good. A later call must start with the same ids.
  *

@@ -300,3 +300,15 @@ dx_expr dx_get_output(dx_scope *scope, size_t index, dx_text *name)
         *name = scope->outputs.items[index].name;
     return dx_wrap(scope->cx, scope->outputs.items[index].value);
 }
+
+dx_id dx_size_argument(dx_scope *scope, dx_expr size, const char *caller)
+{
+    dx_context *cx = scope->cx;
+    dx_id written = dx_scope_argument(scope, size, DX_TYPE_INTEGER, caller);
+    dx_id variable = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
+
+    if (variable && !dx_is_variable(cx, variable))
+        return dx_fail(cx, DX_ERROR_ARGUMENT, "%s needs one size that can vary, but was given `%s`",
+                       dx_call_name(caller), dx_brief(cx, variable).text);
+    return variable;
+}

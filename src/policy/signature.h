@@ -51,6 +51,9 @@ void dx_name_input(dx_scope *scope, dx_id input, dx_text name);
 /* Gives a name to the own run of an input's signature, and returns that run. */
 dx_id dx_name_run(dx_scope *scope, dx_id input, dx_id symbol);
 
+/* The variable that a call's argument is, admitted, or 0 and an error. */
+dx_id dx_size_argument(dx_scope *scope, dx_expr size, const char *caller);
+
 /* binding.c */
 
 /* Gives an input or tensor its rank and its lowered sizes. An unknown size is that axis itself. */

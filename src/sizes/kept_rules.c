@@ -2,6 +2,7 @@
 #include <dimexpr/sizes.h>
 
 #include "expr/print.h"
+#include "policy/signature.h"
 #include "sizes/size_rules.h"
 
 static dx_size_rule public_rule(dx_context *cx, const dx_rule *rule)

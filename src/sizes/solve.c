@@ -98,18 +98,6 @@ dx_solved_size dx_solve_size(dx_scope *scope, dx_arena *arena, dx_id variable, d
     return solved;
 }
 
-dx_id dx_size_argument(dx_scope *scope, dx_expr size, const char *caller)
-{
-    dx_context *cx = scope->cx;
-    dx_id written = dx_scope_argument(scope, size, DX_TYPE_INTEGER, caller);
-    dx_id variable = dx_admit(scope, written) ? dx_lower_node(scope, written) : 0;
-
-    if (variable && !dx_is_variable(cx, variable))
-        return dx_fail(cx, DX_ERROR_ARGUMENT, "%s needs one size that can vary, but was given `%s`",
-                       dx_call_name(caller), dx_brief(cx, variable).text);
-    return variable;
-}
-
 static bool tape_holds_at(dx_tape *tape, int64_t value)
 {
     for (uint32_t i = 0; i < tape->variables.count; i++)

@@ -21,9 +21,6 @@ dx_set_search dx_search_for_size(dx_scope *scope, dx_arena *arena, dx_id variabl
  * of `spelled` and the rest. */
 dx_solved_size dx_solve_size(dx_scope *scope, dx_arena *arena, dx_id variable, dx_ids conditions);
 
-/* The variable that a call's argument is, admitted, or 0 and an error. */
-dx_id dx_size_argument(dx_scope *scope, dx_expr size, const char *caller);
-
 /* Whether a lowered condition on one variable has a value and is true at a point. */
 bool dx_holds_at(dx_context *cx, dx_arena *arena, dx_id condition, int64_t value);
 

@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "support/fixture.h"
 #include "support/generate.h"
@@ -45,6 +46,41 @@ START_TEST(bounds_by_the_inputs)
 }
 END_TEST
 
+static const struct {
+    const char *fact, *text, *bound;
+} bounds_without_m[] = {
+    {"m <= 20", "m * n", "20 * n"},        {"m <= 20", "[x.d0, x.d1, 3]", "[20, n, 3]"},
+    {"4 <= m <= 20", "n // m", "n // 4"},  {"m + k <= 20", "align(m * n, 64)", "align(20 * n, 64)"},
+    {"2 * m <= k", "m * n", "k // 2 * n"}, {"m <= 20", "u + k", "20 * n + k"},
+    {"m >= 3", "n - m", "n - 3"},          {"m >= 3", "n + 1", "n + 1"},
+};
+
+START_TEST(bounds_without_a_size_on_request)
+{
+    bool is_equal;
+
+    dx_parse_statements(scope, dx_string("input x: [m, n]\nparam k\nparam data u <= m * n"));
+    dx_assume(scope, expr_of(bounds_without_m[_i].fact));
+    dx_expr axis = expr_of("x.d0"), e = expr_of(bounds_without_m[_i].text);
+    dx_expr bound = dx_upper_bound_without(scope, e, &axis, 1);
+    dx_prove_equal(scope, bound, expr_of(bounds_without_m[_i].bound), &is_equal);
+    ck_assert_msg(is_equal, "%s", printed(bound));
+}
+END_TEST
+
+START_TEST(does_without_only_a_size_that_has_a_bound)
+{
+    dx_parse_statements(scope, dx_string("input x: [?, ?]\nrequire x.d0 <= 20"));
+    dx_expr axes[] = {expr_of("x.d0"), expr_of("x.d1")}, count = expr_of("x.numel");
+
+    ck_assert_str_eq(printed(dx_upper_bound_without(scope, count, axes, 1)), "20 * in0.d1");
+    dx_upper_bound_without(scope, count, axes, 2);
+    ck_assert_ptr_nonnull(strstr(refusal(DX_ERROR_UNDECIDED), "must do without"));
+    dx_upper_bound_without(scope, count, &count, 1);
+    refusal(DX_ERROR_ARGUMENT);
+}
+END_TEST
+
 START_TEST(bounds_by_a_number)
 {
     int64_t bytes;
@@ -86,6 +122,9 @@ START_TEST(bounds_a_long_chain_by_what_is_known_now)
     ck_assert_str_eq(printed(dx_upper_bound(scope, expr_of("s199"))), "216");
     dx_pop(scope);
     ck_assert_str_eq(bound_of_chain("n", 200), "n + 200");
+    dx_assume(scope, expr_of("n <= 9"));
+    dx_expr n = expr_of("n");
+    ck_assert_str_eq(printed(dx_upper_bound_without(scope, expr_of("s199"), &n, 1)), "209");
     dx_bind_symbol(scope, expr_of("n"), 7);
     ck_assert_str_eq(printed(dx_upper_bound(scope, expr_of("s199"))), "207");
 }
@@ -148,14 +187,18 @@ static void check_bound_everywhere(dx_expr e, dx_expr bound, const dx_expr *vari
 
 START_TEST(random_expressions_stay_within_their_bounds)
 {
-    declare_size("u", "0", "n");
+    if (_i == 0)
+        declare_size("u", "0", "n");
+    else
+        dx_assume(scope, expr_of("u <= n"));
     declare_size("v", "1", "u + 1");
     dx_expr variables[] = {expr_of("n"), expr_of("u"), expr_of("v")};
     generator g = {cx, 4, GENERATE_ALL - GENERATE_EXTREMES, variables, COUNT(variables), {0}};
     int bounded = 0;
 
     for (int i = 0; i < 500; i++) {
-        dx_expr e = generate_integer(&g, 3), bound = dx_upper_bound(scope, e);
+        dx_expr e = generate_integer(&g, 3);
+        dx_expr bound = dx_upper_bound_without(scope, e, &variables[1], (size_t)_i);
         if (dx_take_error(cx, NULL) == DX_OK) {
             check_bound_everywhere(e, bound, variables);
             bounded++;
@@ -169,9 +212,11 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_loop_test(tests, bounds_by_the_inputs, 0, COUNT(bounds));
+    tcase_add_loop_test(tests, bounds_without_a_size_on_request, 0, COUNT(bounds_without_m));
+    tcase_add_test(tests, does_without_only_a_size_that_has_a_bound);
     tcase_add_test(tests, bounds_by_a_number);
     tcase_add_test(tests, bounds_a_long_chain_by_what_is_known_now);
     tcase_add_test(tests, refuses_bad_declarations_and_missing_bounds);
     tcase_add_test(tests, compiles_before_and_after);
-    tcase_add_test(tests, random_expressions_stay_within_their_bounds);
+    tcase_add_loop_test(tests, random_expressions_stay_within_their_bounds, 0, 2);
 }
