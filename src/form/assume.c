@@ -1,6 +1,13 @@
 /* Assumptions in a workspace: the scope's facts, and the condition of a branch. */
 #include "form/operations.h"
 
+static void note_news_for_doubles(dx_workspace *workspace, const dx_atom *atom)
+{
+    if ((atom->variables & workspace->variables_of_doubles) &&
+        atom->depth <= workspace->deepest_double)
+        workspace->double_epoch++;
+}
+
 static void restrict_atom(dx_workspace *workspace, dx_atom *atom, dx_interval range)
 {
     range = dx_interval_meet(range, atom->assumed);
@@ -10,6 +17,7 @@ static void restrict_atom(dx_workspace *workspace, dx_atom *atom, dx_interval ra
                  (dx_restriction){atom, atom->assumed}))
         return;
     atom->assumed = range;
+    note_news_for_doubles(workspace, atom);
 }
 
 /* A positive product of sizes has no factor of 0, and none above the product. */
@@ -88,6 +96,10 @@ static void add_assumption(dx_workspace *workspace, const dx_condition *conditio
         if (equality)
             assume_of_operands(workspace, dx_polynomial_negate(workspace, p));
         narrow_atoms(workspace, p, equality ? dx_interval_of(0) : DX_ANY_SIZE);
+        for (uint32_t i = 0; i < p->count && p->count > 1; i++) {
+            p->terms[i].atom->is_in_fact = true;
+            note_news_for_doubles(workspace, p->terms[i].atom);
+        }
     }
     if (equality)
         (void)DX_PUSH(&workspace->arena, &workspace->equalities, equality);
@@ -113,6 +125,16 @@ void dx_retract(dx_workspace *workspace, dx_assumptions earlier)
     workspace->facts.count = earlier.facts;
     workspace->equalities.count = earlier.equalities;
     workspace->epoch++;
+    workspace->double_epoch++;
+}
+
+void dx_finish_opening(dx_workspace *workspace)
+{
+    workspace->is_opening = false;
+    workspace->epoch++;
+    for (uint32_t i = 0; i < workspace->atoms.count && workspace->deepest_double > 0; i++)
+        if (workspace->atoms.items[i]->is_in_fact)
+            note_news_for_doubles(workspace, workspace->atoms.items[i]);
 }
 
 const dx_polynomial *dx_apply_equalities(dx_workspace *workspace, const dx_polynomial *p)

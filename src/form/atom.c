@@ -56,6 +56,7 @@ static void include_part(dx_atom *atom, const dx_atom *part)
 {
     atom->variables |= part->variables;
     atom->is_partial |= part->is_partial;
+    atom->mixes_floats |= part->mixes_floats;
     if (part->depth > atom->depth)
         atom->depth = part->depth;
     if (part->order > atom->order)
@@ -77,10 +78,13 @@ static void describe_compound(dx_atom *atom)
     if (atom->condition) {
         atom->variables |= atom->condition->variables;
         atom->is_partial |= atom->condition->is_partial;
+        atom->mixes_floats |= atom->condition->mixes_floats;
         if (atom->condition->depth > atom->depth)
             atom->depth = atom->condition->depth;
     }
     atom->is_partial |= may_be_partial(atom);
+    atom->mixes_floats |= dx_kind_has(atom->operation, DX_GIVES_DOUBLE) &&
+                          dx_operators[atom->operation].arity == 2 && atom->operands[1]->count > 0;
     atom->depth++;
     atom->order = (uint64_t)atom->depth << DEPTH_SHIFT | (atom->order & ORDER_WITHOUT_DEPTH);
 }
@@ -115,9 +119,10 @@ static inline dx_atom *new_atom(dx_workspace *workspace, const dx_atom_pattern *
     atom->index = workspace->atoms.count - 1;
     atom->hash = hash;
     atom->assumed = atom->range = DX_ANY_INTEGER;
-    atom->node = atom->depth = atom->epoch = atom->note = 0;
+    atom->node = atom->depth = atom->epoch = atom->double_epoch = atom->note = 0;
     atom->variables = atom->order = 0;
-    atom->is_partial = atom->is_spelled = atom->is_negation_spelled = false;
+    atom->is_partial = atom->mixes_floats = atom->is_in_fact = atom->is_spelled =
+        atom->is_negation_spelled = false;
     atom->spelling = atom->negated_spelling = NULL;
     dx_put_index(place, atom->index);
     workspace->steps += DX_STEPS_FOR_AN_ATOM;

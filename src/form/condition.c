@@ -19,6 +19,7 @@ static void describe_condition(dx_condition *condition)
     for (uint32_t i = 0; p && i < p->count; i++) {
         condition->variables |= p->terms[i].atom->variables;
         condition->is_partial |= p->terms[i].atom->is_partial;
+        condition->mixes_floats |= p->terms[i].atom->mixes_floats;
         condition->depth = p->terms[i].atom->depth;
     }
     for (uint32_t i = 0; i < condition->count; i++) {
@@ -26,6 +27,7 @@ static void describe_condition(dx_condition *condition)
         condition->hash = dx_mix(condition->hash, operand->hash);
         condition->variables |= operand->variables;
         condition->is_partial |= operand->is_partial;
+        condition->mixes_floats |= operand->mixes_floats;
         if (operand->depth >= condition->depth)
             condition->depth = operand->depth + 1;
     }

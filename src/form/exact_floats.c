@@ -157,10 +157,31 @@ const dx_polynomial *dx_round_exactly(dx_workspace *workspace, dx_kind kind, con
                       value.numerator, divisor);
 }
 
+/* The `n` of a double that is `float(n)` or `float32(n)`, or NULL. */
+static const dx_polynomial *integer_in_double(const dx_polynomial *x)
+{
+    if (dx_is_lone_atom(x) && is_narrowed(x))
+        x = x->terms[0].atom->operands[0];
+    return dx_is_lone_atom(x) && x->terms[0].atom->operation == DX_KIND_TO_DOUBLE
+               ? x->terms[0].atom->operands[0]
+               : NULL;
+}
+
+/* `float32(n)` has the sign of `n`, however it rounds. Says whether it could use that. */
+static bool compare_by_sign(const dx_polynomial **x, const dx_polynomial *other)
+{
+    const dx_polynomial *n = dx_is_constant(other, 0) ? integer_in_double(*x) : NULL;
+
+    *x = n ? n : *x;
+    return n != NULL;
+}
+
 void dx_compare_as_integers(dx_workspace *workspace, const dx_polynomial **a,
                             const dx_polynomial **b)
 {
     if (!step_of_double(*a) && !step_of_double(*b))
+        return;
+    if (compare_by_sign(a, *b) || compare_by_sign(b, *a))
         return;
     dyadic first = exact_double(workspace, *a, MOST_LEVELS);
     dyadic second = exact_double(workspace, *b, MOST_LEVELS);
@@ -175,12 +196,5 @@ void dx_compare_as_integers(dx_workspace *workspace, const dx_polynomial **a,
 
 const dx_polynomial *dx_converted_integer(const dx_atom *atom)
 {
-    if (!dx_kind_has(atom->operation, DX_ROUNDS))
-        return NULL;
-    const dx_polynomial *x = atom->operands[0];
-    if (dx_is_lone_atom(x) && is_narrowed(x))
-        x = x->terms[0].atom->operands[0];
-    return dx_is_lone_atom(x) && x->terms[0].atom->operation == DX_KIND_TO_DOUBLE
-               ? x->terms[0].atom->operands[0]
-               : NULL;
+    return dx_kind_has(atom->operation, DX_ROUNDS) ? integer_in_double(atom->operands[0]) : NULL;
 }

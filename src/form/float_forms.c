@@ -28,8 +28,10 @@ static dx_interval range_at_corners(dx_kind kind, dx_interval a, dx_interval b)
 {
     dx_interval range = dx_interval_of(step_at_ends(kind, a.low, b.low));
 
-    range = dx_interval_hull(range, dx_interval_of(step_at_ends(kind, a.low, b.high)));
-    range = dx_interval_hull(range, dx_interval_of(step_at_ends(kind, a.high, b.low)));
+    if (dx_operators[kind].arity == 2 && a.low != a.high && b.low != b.high) {
+        range = dx_interval_hull(range, dx_interval_of(step_at_ends(kind, a.low, b.high)));
+        range = dx_interval_hull(range, dx_interval_of(step_at_ends(kind, a.high, b.low)));
+    }
     return dx_interval_hull(range, dx_interval_of(step_at_ends(kind, a.high, b.high)));
 }
 

@@ -53,12 +53,15 @@ struct dx_atom {
     uint32_t index; /* in `workspace->atoms`, for side tables; an atom comes after its parts */
     uint32_t depth;
     bool is_partial;    /* it, or an atom in it, may have no value */
+    bool mixes_floats;  /* it, or an atom in it, is a step on two floats, of which the second varies
+                         */
     uint64_t variables; /* a bit for each variable in it, which others may share */
     uint64_t order, hash;
 
-    dx_interval assumed; /* by the scope and the assumptions; read dx_atom_range instead */
-    dx_interval range;   /* cached while `epoch` is the workspace's */
-    uint32_t epoch;
+    dx_interval assumed;          /* by the scope and the assumptions; read dx_atom_range instead */
+    dx_interval range;            /* cached while `epoch` is the workspace's */
+    uint32_t epoch, double_epoch; /* a double's stays while the second is the workspace's */
+    bool is_in_fact;              /* it is, or was, a term of an assumption that has several */
     uint32_t note; /* one more than the index of a noted relation that it leads, or 0 */
     bool is_spelled, is_negation_spelled;
     struct dx_spelling *spelling, *negated_spelling;
@@ -82,7 +85,7 @@ struct dx_condition {
     const dx_polynomial *polynomial;
     const dx_condition *const *operands;
     uint32_t depth;
-    bool is_partial;
+    bool is_partial, mixes_floats;
     uint64_t variables, hash;
     uint32_t index;               /* in `workspace->conditions`: equal conditions are one */
     const dx_condition *negation; /* cached */
@@ -134,6 +137,11 @@ struct dx_workspace {
     DX_VECTOR(dx_relation) relations;
     DX_VECTOR(dx_restriction) restrictions;
     uint32_t epoch; /* changes with the assumptions */
+
+    /* The range of a double takes long to find, so it is kept through the assumptions on atoms
+     * that are too deep to be a part of any, or have other variables. */
+    uint32_t double_epoch, deepest_double;
+    uint64_t variables_of_doubles;
 
     /* The form of each node read so far: see form/normalize.h. */
     DX_VECTOR(struct dx_node_form) forms;

@@ -148,15 +148,15 @@ static int64_t weigh_product(int64_t coefficient, const dx_atom *product)
     return weight;
 }
 
-/* Subtracts a fact whose leading product is made of siblings of those in `p`, for monotony to
- * cancel: as it is, and then scaled so that both grow alike. */
+/* Subtracts a fact whose leading product is made of siblings of those in the one that leads `p`,
+ * for monotony to cancel: as it is, and then scaled so that both grow alike. */
 int64_t dx_search_similar_fact(dx_range_search *search, const dx_polynomial *p,
                                const dx_polynomial *fact, int64_t wanted)
 {
     dx_workspace *workspace = search->workspace;
     dx_term a = dx_leading_term(p), b = dx_leading_term(fact);
 
-    if (a.atom->kind != DX_ATOM_PRODUCT || b.atom->kind != DX_ATOM_PRODUCT || a.atom == b.atom ||
+    if (b.atom->kind != DX_ATOM_PRODUCT || a.atom == b.atom ||
         a.atom->variables != b.atom->variables || (a.coefficient < 0) != (b.coefficient < 0))
         return DX_NO_BOUND;
     int fuel = search->fuel;

@@ -10,7 +10,8 @@ void dx_workspace_begin(dx_workspace *workspace, dx_scope *scope, dx_assumed ass
                                 .cx = scope->cx,
                                 .arena = dx_arena_on(&scope->cx->memory),
                                 .assumed = assumed,
-                                .epoch = 1};
+                                .epoch = 1,
+                                .double_epoch = 1};
     dx_renew_allowance(workspace);
 }
 

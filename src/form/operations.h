@@ -353,6 +353,9 @@ typedef struct dx_assumptions {
 dx_assumptions dx_suppose(dx_workspace *workspace, const dx_condition *condition);
 void dx_retract(dx_workspace *workspace, dx_assumptions earlier);
 
+/* Ends `is_opening`, so that ranges are found again with the facts' help. */
+void dx_finish_opening(dx_workspace *workspace);
+
 /* The polynomial that a condition holds at 0, or NULL. */
 const dx_polynomial *dx_equality_in(dx_workspace *workspace, const dx_condition *condition);
 

@@ -104,10 +104,22 @@ static dx_interval compound_range(dx_workspace *workspace, const dx_atom *atom)
     return has_symbolic_divisor ? narrow_quotient(workspace, atom, range) : range;
 }
 
+static void track_double(dx_workspace *workspace, dx_atom *atom)
+{
+    atom->double_epoch = workspace->double_epoch;
+    workspace->variables_of_doubles |= atom->variables;
+    if (atom->depth > workspace->deepest_double)
+        workspace->deepest_double = atom->depth;
+}
+
 static DX_NOINLINE dx_interval find_range(dx_workspace *workspace, dx_atom *atom)
 {
-    /* A fact can lead the search back to this atom, which then finds this much. */
     atom->epoch = workspace->epoch;
+    if (atom->double_epoch == workspace->double_epoch)
+        return atom->range;
+    if (dx_kind_has(atom->operation, DX_GIVES_DOUBLE))
+        track_double(workspace, atom);
+    /* A fact can lead the search back to this atom, which then finds this much. */
     atom->range = atom->assumed;
     workspace->nesting++;
     dx_interval range = atom->kind == DX_ATOM_PRODUCT ? product_range(workspace, atom)

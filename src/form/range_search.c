@@ -234,7 +234,8 @@ static int64_t search_facts(dx_range_search *search, const dx_polynomial *p, int
         if (!(fact->variables & variables) || !fact->polynomial ||
             fact->kind == DX_CONDITION_NONZERO)
             continue;
-        bound = dx_greater(bound, dx_search_similar_fact(search, p, fact->polynomial, wanted));
+        if (dx_leading_term(p).atom->kind == DX_ATOM_PRODUCT)
+            bound = dx_greater(bound, dx_search_similar_fact(search, p, fact->polynomial, wanted));
         if (fact->polynomial->count < 2 || bound >= wanted)
             continue;
         const dx_polynomial *rest = subtract_fact(workspace, p, fact, &scale);
@@ -283,13 +284,16 @@ static bool uses_facts(const dx_workspace *workspace)
 static bool is_worth_searching(const dx_workspace *workspace, const dx_polynomial *p)
 {
     uint64_t seen = 0;
+    bool may_meet_fact = false;
 
     for (uint32_t i = 0; i < p->count; i++) {
-        if (seen & p->terms[i].atom->variables)
+        const dx_atom *atom = p->terms[i].atom;
+        if (seen & atom->variables)
             return true;
-        seen |= p->terms[i].atom->variables;
+        seen |= atom->variables;
+        may_meet_fact |= atom->is_in_fact || atom->kind == DX_ATOM_PRODUCT;
     }
-    return p->count > 0 && uses_facts(workspace);
+    return may_meet_fact && uses_facts(workspace);
 }
 
 static int64_t lower_bound_of(dx_workspace *workspace, int sign, const dx_polynomial *p,

@@ -36,6 +36,7 @@ enum {
     DX_MOST_REWRITING_ROUNDS = 4, /* through the equalities */
     DX_DEEPEST_BRANCH = 4,        /* that is read again under its condition */
     DX_LARGEST_BRANCH = 200,      /* the same, in operations */
+    DX_NODE_RANGE_FUEL = 48,      /* operators that the ranges of nodes are found through */
     DX_RANGE_FUEL = 48,           /* polynomials that one search for a bound may visit */
     DX_LARGEST_RATIO = 1 << 16,   /* that is sought between a numerator and its divisor */
     DX_FACTS_IN_A_ROW = 2,        /* that one such bound may combine */

@@ -86,7 +86,7 @@ static dx_interval bound_form(dx_workspace *workspace, dx_id lowered, const dx_p
 
     if (form->count == 0)
         return dx_interval_of(form->constant);
-    dx_search_open(&finder.search, workspace, workspace->scope->budget);
+    dx_search_open(&finder.search, workspace, workspace->scope->budget, false);
     if (!dx_assume_value(&finder.search, lowered))
         return range;
     finder.steps = finder.search.solver.steps;

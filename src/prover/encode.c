@@ -303,6 +303,8 @@ static void activate_atom(dx_search *search, dx_atom *atom, dx_support support)
     state->bounds = (dx_row){.range = DX_ANY_INTEGER};
     add_range_row(search, atom, support);
 
+    if (dx_is_free_atom(search, atom))
+        return;
     if (atom->kind == DX_ATOM_CHOICE) {
         define_choice(search, atom, support);
         return;

@@ -4,6 +4,7 @@
 #include "expr/walk.h"
 #include "form/normalize.h"
 #include "prover/least_value.h"
+#include "prover/node_ranges.h"
 #include "scope/lower.h"
 #include "scope/runs.h"
 #include "simplifier/question.h"
@@ -31,12 +32,41 @@ static void note_news_of(worklist *work, dx_id variable)
         work->is_possible = dx_raise_least_value(work->scope, &work->arena, variable);
 }
 
+/* The values that a comparison on one term leaves its atom. */
+static dx_interval range_of_only_atom(const dx_condition *condition)
+{
+    const dx_polynomial *p = condition->polynomial;
+    dx_interval range = condition->kind == DX_CONDITION_ZERO ? dx_interval_of(0) : DX_ANY_SIZE;
+
+    range = dx_interval_add(range, dx_interval_scale(dx_interval_of(p->constant), -1));
+    return dx_interval_unscale(range, p->terms[0].coefficient);
+}
+
+static bool bounds_one_atom(const dx_condition *condition)
+{
+    return condition->polynomial && condition->polynomial->count == 1 &&
+           condition->kind != DX_CONDITION_NONZERO;
+}
+
+/* Gives that range to the nodes that were read as the atom. */
+static void narrow_nodes(dx_workspace *workspace, const dx_condition *condition)
+{
+    for (uint32_t i = 0; i < workspace->forms.count; i++) {
+        const dx_node_form *form = &workspace->forms.items[i];
+        const dx_polynomial *p = form->branch_depth == 0 ? form->polynomial : NULL;
+        if (p && dx_is_lone_atom(p) && p->terms[0].atom == condition->polynomial->terms[0].atom)
+            dx_narrow_node(workspace->scope, form->node, range_of_only_atom(condition));
+    }
+}
+
 static void store_fact(worklist *work, dx_workspace *workspace, const dx_condition *condition)
 {
     dx_spelling *spelling = dx_spell_condition(workspace, condition);
 
     if (spelling && spelling->size <= DX_LARGEST_FACT)
         dx_store_fact(workspace, dx_build_spelling(workspace, spelling), work->current);
+    if (bounds_one_atom(condition))
+        narrow_nodes(workspace, condition);
     for (uint32_t i = 0; i < workspace->atoms.count; i++) {
         const dx_atom *atom = workspace->atoms.items[i];
         if (atom->kind == DX_ATOM_VARIABLE && atom->variables == condition->variables)
@@ -49,14 +79,11 @@ static bool narrow_variable(worklist *work, const dx_condition *condition)
 {
     const dx_polynomial *p = condition->polynomial;
 
-    if (!p || p->count != 1 || p->terms[0].atom->kind != DX_ATOM_VARIABLE ||
-        condition->kind == DX_CONDITION_NONZERO)
+    if (!bounds_one_atom(condition) || p->terms[0].atom->kind != DX_ATOM_VARIABLE)
         return false;
-    dx_interval range = condition->kind == DX_CONDITION_ZERO ? dx_interval_of(0) : DX_ANY_SIZE;
-    range = dx_interval_add(range, dx_interval_scale(dx_interval_of(p->constant), -1));
     const dx_record *record = dx_find_record(work->scope, p->terms[0].atom->node);
-    range = dx_interval_meet(record ? record->range : DX_ANY_SIZE,
-                             dx_interval_unscale(range, p->terms[0].coefficient));
+    dx_interval range =
+        dx_interval_meet(record ? record->range : DX_ANY_SIZE, range_of_only_atom(condition));
     work->is_possible &= !dx_interval_is_empty(range);
     if (work->is_possible)
         dx_set_range(work->scope, p->terms[0].atom->node, range);

@@ -42,7 +42,7 @@ bool dx_meet_atoms(dx_search *search)
         dx_atom *atom = workspace->atoms.items[*count];
         search->states[*count] = (dx_atom_state){.bounds.range = DX_ANY_INTEGER};
         search->solver.values[*count] = 0;
-        if (atom->count > 0)
+        if (!dx_is_free_atom(search, atom))
             continue;
         search->states[*count].chosen = least_size_of(search, atom);
         if (!DX_PUSH(&workspace->arena, &search->variables, atom))
@@ -88,7 +88,7 @@ static bool fold_parts(dx_search *search, dx_view view, const dx_atom *atom, int
 
 static bool value_from_parts(dx_search *search, dx_view view, dx_atom *atom, int64_t *value)
 {
-    if (atom->count == 0) {
+    if (dx_is_free_atom(search, atom)) {
         *value =
             view == DX_AT_POINT ? search->states[atom->index].chosen : least_size_of(search, atom);
         return true;
@@ -165,6 +165,8 @@ bool dx_is_consistent(dx_search *search, const dx_atom *atom)
 {
     int64_t value = 0;
 
+    if (dx_is_free_atom(search, atom))
+        return true;
     return fold_parts(search, DX_IN_MODEL, atom, &value) &&
            value == search->solver.values[atom->index];
 }

@@ -2,6 +2,7 @@
 #include "prover/prove.h"
 
 #include "prover/facts.h"
+#include "prover/node_ranges.h"
 #include "prover/witness.h"
 #include "scope/lower.h"
 #include "simplifier/question.h"
@@ -37,7 +38,8 @@ static dx_truth search_truth(open_question *question, dx_id condition, unsigned 
     uint64_t budget = question->workspace.scope->budget;
 
     dx_search_open(&question->search, &question->workspace,
-                   tries & DX_AS_GUARD ? budget / DX_GUARDS_PER_BUDGET : budget);
+                   tries & DX_AS_GUARD ? budget / DX_GUARDS_PER_BUDGET : budget,
+                   tries & DX_AS_GUARD || !question->form->mixes_floats);
     if (!(tries & DX_AS_GUARD) && !dx_assume_value(&question->search, condition))
         return DX_UNKNOWN;
     int64_t steps = question->search.solver.steps;
@@ -70,11 +72,12 @@ static dx_truth decide_once(dx_scope *scope, dx_id condition, unsigned tries, bo
         condition = dx_holds(cx, condition);
     if (!condition || dx_failed(cx))
         return DX_UNKNOWN;
-    if (dx_node_kind(cx, condition) == DX_KIND_BOOLEAN)
-        return dx_node_value(cx, condition) ? DX_TRUE : DX_FALSE;
+    dx_truth truth = dx_decide_by_ranges(scope, condition);
+    if (truth != DX_UNKNOWN)
+        return truth;
 
-    dx_truth truth = pose_question(&question, scope, &condition, 1,
-                                   (dx_question_options){.most_facts = facts_to_use(scope, tries)});
+    truth = pose_question(&question, scope, &condition, 1,
+                          (dx_question_options){.most_facts = facts_to_use(scope, tries)});
     if (truth == DX_UNKNOWN && question.form)
         truth = search_truth(&question, condition, tries, gave_up);
     dx_workspace_close(&question.workspace);
@@ -147,7 +150,7 @@ static bool open_witness(witness_finder *finder)
 /* Says whether the question may have a value. */
 static bool begin_point_search(witness_finder *finder, open_question *question)
 {
-    dx_search_open(&question->search, &question->workspace, finder->steps_each);
+    dx_search_open(&question->search, &question->workspace, finder->steps_each, false);
     question->search.wants_point = true;
     return dx_assume_value(&question->search, finder->condition);
 }

@@ -15,9 +15,9 @@ typedef struct search_mark {
 
 static dx_verdict explore_case(dx_search *search, case_depth depth);
 
-void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget)
+void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget, bool frees_floats)
 {
-    *search = (dx_search){.workspace = workspace, .stamps = {1, 1}};
+    *search = (dx_search){.workspace = workspace, .frees_floats = frees_floats, .stamps = {1, 1}};
     workspace->allowance += DX_SEARCH_ALLOWANCE;
     search->solver.memory = &workspace->cx->memory;
     search->solver.cx = workspace->cx;

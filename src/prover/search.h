@@ -11,7 +11,7 @@
 #ifndef DX_PROVER_SEARCH_H
 #define DX_PROVER_SEARCH_H
 
-#include "form/form.h"
+#include "form/float_forms.h"
 #include "prover/solver.h"
 
 /* How atoms get their values. */
@@ -44,7 +44,8 @@ typedef struct dx_claim {
 typedef struct dx_search {
     dx_workspace *workspace;
     dx_solver solver;
-    bool wants_point; /* so it goes on after a case that it cannot decide, and shrinks the point */
+    bool wants_point;  /* so it goes on after a case that it cannot decide, and shrinks the point */
+    bool frees_floats; /* see dx_is_free_atom */
     bool has_probed;
 
     dx_atom_state *states; /* by an atom's index, as are the solver's values */
@@ -63,8 +64,17 @@ typedef struct dx_search {
     DX_VECTOR(const dx_polynomial *) split_sums; /* whose sign or residue is split on */
 } dx_search;
 
+/* Whether the search takes an atom for a variable. Of steps that mix floats it knows only an order,
+ * which takes long to exhaust, and seldom helps a goal that has none. A point is then no real one.
+ */
+static inline bool dx_is_free_atom(const dx_search *search, const dx_atom *atom)
+{
+    return atom->count == 0 ||
+           (search->frees_floats && atom->mixes_floats && dx_is_float_step(atom->operation));
+}
+
 /* search.c. The search lives in the workspace's arena, and starts with its facts as premises. */
-void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget);
+void dx_search_open(dx_search *search, dx_workspace *workspace, uint64_t budget, bool frees_floats);
 
 /* Adds a condition, or NULL, that every point must satisfy. */
 void dx_add_premise(dx_search *search, const dx_condition *condition);

@@ -173,11 +173,12 @@ struct dx_scope {
     dx_map output_of; /* from the symbol that names an output, to its value */
     dx_map admitted;  /* nodes whose checks are recorded */
     dx_map admitted_but_symbols;
-    dx_map accepted;       /* written conditions that were recorded or proved: see guards.c */
-    dx_map told;           /* the dx_truth of lowered conditions that were learned */
-    dx_map fact_of_key;    /* from a key of simplifier/question.h, to an index in `facts` */
-    dx_map is_float_limit; /* those in `float_limits`, and the `and`s of them */
-    dx_map is_popped;      /* data-dependent sizes whose bounds a dx_pop took away */
+    dx_map accepted;        /* written conditions that were recorded or proved: see guards.c */
+    dx_map told;            /* the dx_truth of lowered conditions that were learned */
+    dx_map low_of, high_of; /* the constants that facts bound a number by: see node_ranges.h */
+    dx_map fact_of_key;     /* from a key of simplifier/question.h, to an index in `facts` */
+    dx_map is_float_limit;  /* those in `float_limits`, and the `and`s of them */
+    dx_map is_popped;       /* data-dependent sizes whose bounds a dx_pop took away */
 
     DX_VECTOR(dx_record) changes; /* earlier states of records */
     DX_VECTOR(dx_entry) entries;  /* and of the maps */
@@ -194,7 +195,7 @@ struct dx_scope {
     dx_map examples;        /* what lowered nodes come to on the example sizes: see example.c */
     dx_map heights, summary_of, is_in_summary; /* the last is of the variables that they read */
     DX_VECTOR(dx_summary) summaries;
-    dx_ids data_bounds;          /* summaries of the first records' bounds: see trace/data_size.c */
+    dx_ids data_bounds;          /* summaries of the first records' bounds: see upper_bound.c */
     dx_kept_rules kept_rules[2]; /* without implied bounds, and with them */
     dx_map answer_of;
     DX_VECTOR(dx_answer) answers;

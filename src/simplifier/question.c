@@ -297,8 +297,7 @@ static void assume_chosen_facts(const fact_search *search)
         if (workspace->equalities.count > equalities || i + 1 == search->count)
             workspace->form_of_node = (dx_map){0};
     }
-    workspace->is_opening = false;
-    workspace->epoch++;
+    dx_finish_opening(workspace);
     dx_renew_allowance(workspace);
 }
 

@@ -52,6 +52,27 @@ static size_account *account_for(rule_finder *finder, dx_id variable)
                : &finder->accounts.items[dx_map_get_index(&finder->account_of, variable)];
 }
 
+/* min(a, b) >= c  is  a >= c and b >= c,    and so for `max` and `<=`. Says whether it added those
+ * parts, which may each be on one size. */
+static bool split_extremum(rule_finder *finder, dx_id condition, dx_ids *parts)
+{
+    dx_context *cx = finder->cx;
+    dx_kind kind = dx_node_kind(cx, condition);
+    bool is_lower_bound = kind == DX_KIND_GE || kind == DX_KIND_GT;
+
+    if (!is_lower_bound && kind != DX_KIND_LE && kind != DX_KIND_LT)
+        return false;
+    dx_id extremum = dx_node_operand(cx, condition, 0), bound = dx_node_operand(cx, condition, 1);
+    if (dx_node_kind(cx, extremum) != (is_lower_bound ? DX_KIND_MIN : DX_KIND_MAX) ||
+        !dx_is_constant_node(cx, bound) || !dx_is_small_tree(cx, extremum, DX_SMALL_CONDITION) ||
+        dx_only_variable(cx, finder->arena, &finder->variables, condition))
+        return false;
+    for (uint32_t i = 0; i < 2; i++)
+        (void)DX_PUSH(finder->arena, parts,
+                      dx_make_binary(cx, kind, dx_node_operand(cx, extremum, i), bound));
+    return true;
+}
+
 static void add_demand(rule_finder *finder, dx_id condition, dx_text origin)
 {
     dx_ids parts = {0};
@@ -59,6 +80,8 @@ static void add_demand(rule_finder *finder, dx_id condition, dx_text origin)
     dx_split_junction(finder->cx, finder->arena, DX_KIND_AND, condition, &parts);
     for (uint32_t i = 0; i < parts.count; i++) {
         demand part = {parts.items[i], origin};
+        if (split_extremum(finder, part.condition, &parts))
+            continue;
         dx_id variable =
             dx_only_variable(finder->cx, finder->arena, &finder->variables, part.condition);
         size_account *account = variable ? account_for(finder, variable) : NULL;

@@ -53,6 +53,33 @@ static uint64_t steps_to_simplify(const char *text, const char *expected)
     return scope->steps - start;
 }
 
+START_TEST(opens_no_workspace_for_what_ranges_decide)
+{
+    bool is_proved;
+
+    dx_require(scope, expr_of("floor(float32(h) * float32(s)) >= 1"), origin);
+    uint64_t start = scope->steps;
+    dx_require(scope, expr_of("4 * ceildiv(floor(float32(h) * float32(s)), 32) >= 4"), origin);
+    dx_prove_true(scope, expr_of("not (h * s < 0 or min(h, 3) == 4)"), &is_proved);
+    ck_assert(is_proved);
+    ck_assert_uint_eq(dx_guard_count(scope), 1);
+    ck_assert_uint_eq(scope->steps, start);
+}
+END_TEST
+
+START_TEST(gives_up_soon_under_facts_that_mix_floats)
+{
+    dx_parse_statements(
+        scope, dx_string("param h\nparam w\nparam k\n"
+                         "let s = min(64.0 / float32(min(h, w)), 160.0 / float32(max(h, w)))\n"
+                         "let a = floor(float32(h) * s)\nlet b = floor(float32(w) * s)\n"
+                         "require a >= 1\nrequire b >= 1\nrequire a <= 100000\n"
+                         "require k <= a * b\nrequire k >= 5"));
+    ck_assert_uint_eq(dx_guard_count(scope), 5);
+    ck_assert_uint_lt(scope->steps, 10000);
+}
+END_TEST
+
 START_TEST(simplifies_a_small_expression_at_little_cost_among_many_guards)
 {
     uint64_t alone = steps_to_simplify("h * w + 0", "h * w");
@@ -201,6 +228,8 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_test(tests, throttles_its_proofs_and_still_checks_every_guard);
+    tcase_add_test(tests, opens_no_workspace_for_what_ranges_decide);
+    tcase_add_test(tests, gives_up_soon_under_facts_that_mix_floats);
     tcase_add_test(tests, simplifies_a_small_expression_at_little_cost_among_many_guards);
     tcase_add_test(tests, looks_a_repeated_question_up);
     tcase_add_test(tests, reads_only_the_top_of_a_long_chain);

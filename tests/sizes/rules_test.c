@@ -62,6 +62,8 @@ static const text_row programs[] = {
      "height >= 32 and height % 32 == 0    # 32, 64, 96, ...\n"
      "seq <= 512                           # /embeddings/Expand\n"
      "past + seq <= total\n"},
+    {rules_of, "input x: [a, b]\nrequire float32(min(a, b)) != 0 and max(a, b) < 9",
+     "a >= 1 and a <= 8\nb >= 1 and b <= 8\n"},
     {rules_of, ON_N("n // 14 == 16"), "n >= 224 and n <= 237\n"},
     {rules_of, ON_N("n % 8 == 0 and n <= 1000, 'a\\nb'"),
      "n <= 1000 and n % 8 == 0    # 0, 8, 16, ..., 1000; a\\nb\n"},
