@@ -106,8 +106,8 @@ START_TEST(wrong_calls_are_refused)
     ck_assert(load("in x: f32[n]; out x"));
     ck_assert_uint_eq(dx_onnx_save(model, NULL, 0, &failure), 0);
     expect_failure(DX_ERROR_ARGUMENT, "dx_onnx_save needs");
-    ck_assert(!infer(4));
-    expect_failure(DX_ERROR_ARGUMENT, "no flag 0x4");
+    ck_assert(!infer(0x80));
+    expect_failure(DX_ERROR_ARGUMENT, "no flag 0x80");
     ck_assert_int_eq(dx_onnx_infer(NULL, scope, 0, NULL), DX_ERROR_ARGUMENT);
     ck_assert_int_eq(dx_onnx_add_rule(model, dx_string(""), dx_string("Op"), NULL, NULL),
                      DX_ERROR_ARGUMENT);
