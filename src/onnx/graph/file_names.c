@@ -59,10 +59,43 @@ static void write_safely(dx_writer *writer, dx_text text)
         dx_write_text(writer, (dx_text){text.data + start, text.length - start});
 }
 
+static bool is_printable_ascii(dx_text text)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t word, outside = 0;
+    size_t at = 0;
+
+    /* A byte's top bit comes to be set if it is below ' ' or above '~'. */
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        outside |= word | (word - ' ' * ones) | (word + ones);
+    }
+    while (at < text.length && text.data[at] >= ' ' && text.data[at] <= '~')
+        at++;
+    return at == text.length && (outside & 0x80 * ones) == 0;
+}
+
+dx_text dxo_join_texts(dxo_arena *arena, const dx_text *parts, size_t count)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < count; i++)
+        length += parts[i].length;
+
+    char *joined = dxo_allocate(arena, length + 1), *end = joined;
+    for (size_t i = 0; i < count; end += parts[i++].length)
+        if (parts[i].length > 0)
+            memcpy(end, parts[i].data, parts[i].length);
+    *end = '\0';
+    return (dx_text){joined, length};
+}
+
 dx_text dxo_safe_text(dxo_arena *arena, dx_text text)
 {
     dx_writer writer = {.length = text.length};
 
+    if (is_printable_ascii(text))
+        return DXO_JOIN_TEXTS(arena, text);
     /* A second time only if there is something to escape. */
     do {
         writer = dx_writer_on(dxo_allocate(arena, writer.length + 1), writer.length + 1);
@@ -87,7 +120,7 @@ typedef struct dxo_entry {
 } dxo_entry;
 
 /* Eight bytes at a time, since tensors' names are long paths. The last eight may overlap. */
-static size_t hash_of(dx_text key)
+static inline size_t hash_of(dx_text key)
 {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
     uint64_t hash = key.length, word;
@@ -118,10 +151,14 @@ static inline dxo_entry **slot_for(const dxo_table *table, dx_text key, size_t h
     }
 }
 
-static void grow_table(dxo_arena *arena, dxo_table *table)
+void dxo_table_reserve(dxo_arena *arena, dxo_table *table, size_t more)
 {
-    dxo_table grown = {NULL, table->count, table->capacity ? 4 * table->capacity : FIRST_SLOTS};
+    dxo_table grown = {NULL, table->count, table->capacity ? table->capacity : FIRST_SLOTS};
 
+    while (2 * (table->count + more) > grown.capacity)
+        grown.capacity *= 2;
+    if (grown.capacity == table->capacity)
+        return;
     grown.slots = DXO_NEW(arena, dxo_entry *, grown.capacity);
     for (size_t i = 0; i < table->capacity; i++)
         if (table->slots[i])
@@ -134,7 +171,7 @@ void **dxo_table_place(dxo_arena *arena, dxo_table *table, dx_text key)
     size_t hash = hash_of(key);
 
     if (2 * table->count >= table->capacity)
-        grow_table(arena, table);
+        dxo_table_reserve(arena, table, 3 * table->count);
 
     dxo_entry **slot = slot_for(table, key, hash);
     if (!*slot) {

@@ -53,9 +53,12 @@ dxo_operator *dxo_operator_named(dxo_model *model, dx_text domain, dx_text name,
     dx_text key = name;
 
     domain = usual_domain(domain);
-    if (domain.length > 0 || overload.length > 0)
-        key = dxo_format(arena, "%s\n%s\n%s", dxo_safe_text(arena, domain).data,
-                         dxo_safe_text(arena, name).data, dxo_safe_text(arena, overload).data);
+    if (domain.length > 0 || overload.length > 0) {
+        const size_t lengths[] = {domain.length, name.length};
+
+        key =
+            DXO_JOIN_TEXTS(arena, {(const char *)lengths, sizeof lengths}, domain, name, overload);
+    }
 
     void **place = dxo_table_place(arena, &model->operators, key);
     if (!*place) {
@@ -69,14 +72,16 @@ dxo_operator *dxo_operator_named(dxo_model *model, dx_text domain, dx_text name,
 
 dx_text dxo_describe_node(dxo_arena *arena, const dxo_node *node)
 {
-    const char *op_type = dxo_shown(arena, node->op->name);
+    dx_text op_type = dx_string(dxo_shown(arena, node->op->name));
 
     if (node->name.length > 0)
-        return dxo_format(arena, "%s %s", op_type, dxo_shown(arena, node->name));
+        return DXO_JOIN_TEXTS(arena, op_type, dx_string(" "),
+                              dx_string(dxo_shown(arena, node->name)));
     for (size_t i = 0; i < node->output_count; i++)
         if (node->outputs[i])
-            return dxo_format(arena, "%s -> %s", op_type, dxo_shown(arena, node->outputs[i]->name));
-    return dx_string(op_type);
+            return DXO_JOIN_TEXTS(arena, op_type, dx_string(" -> "),
+                                  dx_string(dxo_shown(arena, node->outputs[i]->name)));
+    return op_type;
 }
 
 dxo_variable *dxo_add_variable(dxo_model *model, dxo_graph *graph, dx_text name, dxo_node *producer)
@@ -115,7 +120,10 @@ static void link_use(dxo_variable *variable, dxo_use *use)
 
 void dxo_add_use(dxo_model *model, dxo_variable *variable, dxo_use use)
 {
-    link_use(variable, memcpy(dxo_allocate(model->arena, sizeof use), &use, sizeof use));
+    dxo_use *kept = dxo_allocate(model->arena, sizeof use);
+
+    *kept = use;
+    link_use(variable, kept);
 }
 
 void dxo_replace_uses(dxo_variable *old, dxo_variable *replacement)

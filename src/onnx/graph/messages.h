@@ -23,7 +23,16 @@ static DX_INLINE bool dxo_take_field(const dxo_decoder *decoder, dx_text *rest, 
 }
 
 /* The same for the next field that has this key. */
-bool dxo_take_bytes(const dxo_decoder *decoder, dx_text *rest, uint32_t key, dx_text *bytes);
+static inline bool dxo_take_bytes(const dxo_decoder *decoder, dx_text *rest, uint32_t key,
+                                  dx_text *bytes)
+{
+    for (dxo_field field; dxo_take_field(decoder, rest, &field);)
+        if (field.key == key) {
+            *bytes = field.bytes;
+            return true;
+        }
+    return false;
+}
 
 size_t dxo_count_fields(const dxo_decoder *decoder, dx_text message, uint32_t key);
 
@@ -38,7 +47,7 @@ dxo_type dxo_decode_type(const dxo_decoder *decoder, dx_text message);
 const dxo_stored_tensor *dxo_decode_tensor(const dxo_decoder *decoder, dx_text message,
                                            bool is_sparse, dx_text *name);
 
-/* All but its graph. */
-dxo_attribute dxo_decode_attribute(const dxo_decoder *decoder, dx_text message);
+/* Fills a zeroed attribute, all but its graph. */
+void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attribute *attribute);
 
 #endif

@@ -40,9 +40,12 @@ const dxo_stored_tensor *dxo_new_tensor(dxo_arena *arena, dx_text name, int32_t 
 static dxo_attribute new_attribute(dxo_arena *arena, dxo_encoder *encoder, const char *name,
                                    dxo_attribute_kind kind)
 {
+    dxo_attribute attribute = {0};
+
     dxo_encode_bytes(encoder, ATTRIBUTE_NAME, dx_string(name));
     dxo_encode_number(encoder, ATTRIBUTE_KIND, kind);
-    return dxo_decode_attribute(&(dxo_decoder){arena, NULL}, joined_pieces(arena, encoder));
+    dxo_decode_attribute(&(dxo_decoder){arena, NULL}, joined_pieces(arena, encoder), &attribute);
+    return attribute;
 }
 
 dxo_attribute dxo_new_integer_attribute(dxo_arena *arena, const char *name, int64_t value)

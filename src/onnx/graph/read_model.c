@@ -7,6 +7,8 @@ enum { IR_WITH_DEFAULTS = 4 };
 /* Those that we read of a graph or a function are below this. */
 enum { FIELD_NUMBERS = 16 };
 
+enum { SHORT_NODE = 16 }; /* bytes */
+
 /* A name that means another variable inside a graph than outside it. */
 typedef struct shadow {
     void **place;
@@ -21,14 +23,17 @@ typedef struct graph_reader {
     int depth;
     shadow *shadows;
     dx_text spans[FIELD_NUMBERS]; /* of the graph's source: from the first such field to the last */
+    DX_VECTOR(dx_text) inputs, outputs, attributes; /* of the node that is being read */
+    DX_VECTOR(dxo_node *) unfinished;               /* see finish_node */
 } graph_reader;
 
 /* Fields of one number lie together, so one pass spares each later one the others. */
 static void find_spans(graph_reader *reader)
 {
     dx_text rest = reader->graph->source;
+    size_t count = 0;
 
-    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
+    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field); count++) {
         if (DXO_NUMBER_OF(field.key) >= FIELD_NUMBERS)
             continue;
 
@@ -36,6 +41,9 @@ static void find_spans(graph_reader *reader)
         span->data = span->length > 0 ? span->data : rest.data - field.size;
         span->length = (size_t)(rest.data - span->data);
     }
+    /* About each field defines a name, if it is as long as a node. */
+    count = count < reader->graph->source.length / SHORT_NODE ? count : 0;
+    dxo_table_reserve(reader->model->arena, &reader->model->names, count);
 }
 
 static dxo_variable *defined_here(const graph_reader *reader, dx_text name)
@@ -45,7 +53,8 @@ static dxo_variable *defined_here(const graph_reader *reader, dx_text name)
     return variable && variable->graph == reader->graph ? variable : NULL;
 }
 
-static dxo_variable *define(graph_reader *reader, dx_text name, dxo_node *producer)
+/* An initializer `may_exist`, as an input. */
+static dxo_variable *define(graph_reader *reader, dx_text name, dxo_node *producer, bool may_exist)
 {
     dxo_arena *arena = reader->model->arena;
     void **place = dxo_table_place(arena, &reader->model->names, name);
@@ -54,6 +63,8 @@ static dxo_variable *define(graph_reader *reader, dx_text name, dxo_node *produc
     if (name.length == 0)
         dxo_fail(arena->trap, DX_ERROR_NAME, "an input or initializer has no name");
     if (outer && outer->graph == reader->graph) {
+        if (may_exist)
+            return outer;
         if (producer && !producer->outputs[0])
             producer->outputs[0] = outer; /* to be named after */
         dxo_fail(arena->trap, DX_ERROR_NAME, "the tensor '%s' is defined twice%s%s",
@@ -129,43 +140,41 @@ static dxo_graph *new_graph(dxo_arena *arena, dx_text source, const dxo_import *
 }
 
 /* `node` is NULL for the default of a function's attribute. */
-static dxo_attribute read_attribute(const graph_reader *reader, dxo_node *node, dx_text message)
+static void read_subgraph(const graph_reader *reader, dxo_node *node, dxo_attribute *attribute)
 {
     dxo_arena *arena = reader->model->arena;
-    dxo_attribute attribute = dxo_decode_attribute(&reader->decoder, message);
 
-    if (attribute.kind != DXO_ATTRIBUTE_GRAPH)
-        return attribute;
+    if (attribute->kind != DXO_ATTRIBUTE_GRAPH)
+        return;
     if (reader->depth == DX_ONNX_MAX_NESTING)
         dxo_fail(arena->trap, DX_ERROR_LIMIT,
                  "%s: graphs are nested deeper than the limit of %d (DX_ONNX_MAX_NESTING)",
                  dxo_describe_node(arena, node).data, DX_ONNX_MAX_NESTING);
 
-    dx_text source = dxo_message_of(&reader->decoder, message, ATTRIBUTE_GRAPH);
-    if (node)
-        node->has_subgraphs = true;
+    dx_text source = dxo_message_of(&reader->decoder, attribute->source, ATTRIBUTE_GRAPH);
     if (source.data) {
-        attribute.graph = new_graph(arena, source, reader->graph->imports);
-        attribute.graph->owner = node;
+        attribute->graph = new_graph(arena, source, reader->graph->imports);
+        attribute->graph->owner = node;
         read_graph((graph_reader){
-            {arena, node}, reader->model, attribute.graph, .depth = reader->depth + 1});
+            {arena, node}, reader->model, attribute->graph, .depth = reader->depth + 1});
     }
-    return attribute;
 }
 
-/* All but its inputs and attributes, which may name what a later node makes. */
-static void start_node(graph_reader *reader, dx_text message)
+/* Adds a node, and leaves its inputs, outputs and attributes in the reader's lists. */
+static dxo_node *decode_node(graph_reader *reader, dx_text message)
 {
+    dxo_arena *arena = reader->model->arena;
     dx_text name = {"", 0}, domain = name, op_type = name, overload = name, rest = message;
-    dx_text from_outputs = message;
-    size_t inputs = 0, outputs = 0, attributes = 0;
 
-    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);) {
-        inputs += field.key == NODE_INPUT;
-        outputs += field.key == NODE_OUTPUT;
-        from_outputs = outputs == 0 ? rest : from_outputs;
-        attributes += field.key == NODE_ATTRIBUTE;
-        if (field.key == NODE_NAME)
+    reader->inputs.count = reader->outputs.count = reader->attributes.count = 0;
+    for (dxo_field field; dxo_take_field(&reader->decoder, &rest, &field);)
+        if (field.key == NODE_INPUT)
+            DXO_PUSH(arena, &reader->inputs, field.bytes);
+        else if (field.key == NODE_OUTPUT)
+            DXO_PUSH(arena, &reader->outputs, field.bytes);
+        else if (field.key == NODE_ATTRIBUTE)
+            DXO_PUSH(arena, &reader->attributes, field.bytes);
+        else if (field.key == NODE_NAME)
             name = field.bytes;
         else if (field.key == NODE_OP_TYPE)
             op_type = field.bytes;
@@ -173,39 +182,65 @@ static void start_node(graph_reader *reader, dx_text message)
             domain = field.bytes;
         else if (field.key == NODE_OVERLOAD)
             overload = field.bytes;
-    }
 
-    dxo_node *node =
-        dxo_add_node(reader->model, reader->graph,
-                     dxo_operator_named(reader->model, domain, op_type, overload), inputs, outputs);
+    dxo_node *node = dxo_add_node(reader->model, reader->graph,
+                                  dxo_operator_named(reader->model, domain, op_type, overload),
+                                  reader->inputs.count, reader->outputs.count);
     node->name = name;
     node->source = message;
-    node->attributes.items = DXO_NEW(reader->model->arena, dxo_attribute, attributes);
-    for (size_t i = 0;
-         i < outputs && dxo_take_bytes(&reader->decoder, &from_outputs, NODE_OUTPUT, &name); i++)
-        if (name.length > 0)
-            node->outputs[i] = define(reader, name, node);
+    return node;
+}
+
+/* All but what may name the output of a later node, which is rare. */
+static void start_node(graph_reader *reader, dx_text message)
+{
+    dxo_model *model = reader->model;
+    dxo_node *node = decode_node(reader, message);
+    bool is_finished = true;
+
+    for (size_t i = 0; i < node->input_count; i++) {
+        dxo_variable *input = defined_here(reader, reader->inputs.items[i]);
+
+        if (input)
+            dxo_add_use(model, input, (dxo_use){&node->inputs[i], node, reader->graph, NULL});
+        is_finished &= input || reader->inputs.items[i].length == 0;
+    }
+    for (size_t i = 0; i < node->output_count; i++)
+        if (reader->outputs.items[i].length > 0)
+            node->outputs[i] = define(reader, reader->outputs.items[i], node, false);
+    node->attributes = (dxo_attributes){
+        DXO_NEW(model->arena, dxo_attribute, reader->attributes.count), reader->attributes.count};
+    for (size_t i = 0; i < node->attributes.count; i++) {
+        dxo_decode_attribute(&reader->decoder, reader->attributes.items[i],
+                             &node->attributes.items[i]);
+        node->has_subgraphs |= node->attributes.items[i].kind == DXO_ATTRIBUTE_GRAPH;
+    }
+    if (!is_finished || node->has_subgraphs)
+        DXO_PUSH(model->arena, &reader->unfinished, node);
+}
+
+/* Its subgraphs, and the inputs that a later node or an outer graph gives. */
+static void finish_node(graph_reader *reader, dxo_node *node)
+{
+    dx_text rest = node->source, name;
+
+    for (size_t i = 0; dxo_take_bytes(&reader->decoder, &rest, NODE_INPUT, &name); i++)
+        if (name.length > 0 && !node->inputs[i])
+            resolve(reader, name, node, &node->inputs[i]);
+    for (size_t i = 0; i < node->attributes.count; i++)
+        read_subgraph(reader, node, &node->attributes.items[i]);
 }
 
 static void read_nodes(graph_reader *reader, uint32_t key)
 {
-    dxo_graph *graph = reader->graph;
     dx_text rest = reader->spans[DXO_NUMBER_OF(key)];
 
     for (dx_text message; dxo_take_bytes(&reader->decoder, &rest, key, &message);)
         start_node(reader, message);
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        dxo_node *node = graph->nodes.items[i];
-        dxo_variable **input = node->inputs;
-
-        rest = node->source;
-        for (dxo_field field; dxo_next_field(&rest, &field); input += field.key == NODE_INPUT)
-            if (field.key == NODE_INPUT && field.bytes.length > 0)
-                resolve(reader, field.bytes, node, input);
-            else if (field.key == NODE_ATTRIBUTE)
-                node->attributes.items[node->attributes.count++] =
-                    read_attribute(reader, node, field.bytes);
-    }
+    for (size_t i = 0; i < reader->unfinished.count; i++)
+        finish_node(reader, reader->unfinished.items[i]);
+    if (reader->unfinished.count > 0)
+        dxo_sort_nodes(reader->model, reader->graph);
 }
 
 /* A graph declares its inputs and outputs, and a function only names them. */
@@ -216,7 +251,7 @@ static void read_inputs(graph_reader *reader, uint32_t key)
 
     for (dx_text input; dxo_take_bytes(&reader->decoder, &rest, key, &input);) {
         dxo_variable *variable =
-            define(reader, key == GRAPH_INPUT ? declared_name(reader, input) : input, NULL);
+            define(reader, key == GRAPH_INPUT ? declared_name(reader, input) : input, NULL, false);
 
         if (key == GRAPH_INPUT)
             declare(reader, variable, variable->source = input);
@@ -251,9 +286,8 @@ static void read_initializers(graph_reader *reader, uint32_t key)
         dx_text name = {0};
         const dxo_stored_tensor *tensor =
             dxo_decode_tensor(&reader->decoder, message, key == GRAPH_SPARSE_INITIALIZER, &name);
-        dxo_variable *variable = defined_here(reader, name);
+        dxo_variable *variable = define(reader, name, NULL, true);
 
-        variable = variable ? variable : define(reader, name, NULL);
         variable->initializer = tensor;
         variable->is_overridable = variable->index < reader->graph->input_count &&
                                    reader->graph == reader->model->graph &&
@@ -261,9 +295,8 @@ static void read_initializers(graph_reader *reader, uint32_t key)
     }
 }
 
-static void finish_graph(graph_reader *reader)
+static void restore_outer_names(graph_reader *reader)
 {
-    dxo_sort_nodes(reader->model, reader->graph);
     for (const shadow *hidden = reader->shadows; hidden; hidden = hidden->next)
         *hidden->place = hidden->outer;
 }
@@ -277,7 +310,7 @@ static void read_graph(graph_reader reader)
     read_nodes(&reader, GRAPH_NODE);
     read_value_info(&reader, GRAPH_VALUE_INFO);
     read_outputs(&reader, GRAPH_OUTPUT);
-    finish_graph(&reader);
+    restore_outer_names(&reader);
 }
 
 static const dxo_import *read_imports(const dxo_decoder *decoder, dx_text rest, uint32_t key,
@@ -312,11 +345,15 @@ static void read_function(dxo_model *model, dx_text message)
     find_spans(&reader);
     read_inputs(&reader, FUNCTION_INPUT);
     read_nodes(&reader, FUNCTION_NODE);
-    for (dx_text attribute; dxo_take_bytes(decoder, &message, FUNCTION_DEFAULT, &attribute);)
-        op->defaults.items[op->defaults.count++] = read_attribute(&reader, NULL, attribute);
+    for (dx_text source; dxo_take_bytes(decoder, &message, FUNCTION_DEFAULT, &source);) {
+        dxo_attribute *attribute = &op->defaults.items[op->defaults.count++];
+
+        dxo_decode_attribute(decoder, source, attribute);
+        read_subgraph(&reader, NULL, attribute);
+    }
     read_value_info(&reader, FUNCTION_VALUE_INFO);
     read_outputs(&reader, FUNCTION_OUTPUT);
-    finish_graph(&reader);
+    restore_outer_names(&reader);
 }
 
 static bool starts_with(dx_text bytes, const char *prefix)

@@ -42,10 +42,3 @@ _Noreturn void dxo_fail_for_memory(dxo_arena *arena)
 {
     dxo_fail(arena->trap, DX_ERROR_MEMORY, "out of memory");
 }
-
-void *dxo_allocate_zeroed(dxo_arena *arena, size_t count, size_t size)
-{
-    size_t total = count <= SIZE_MAX / size ? count * size : SIZE_MAX;
-
-    return memset(dxo_allocate(arena, total), 0, total);
-}

@@ -44,7 +44,12 @@ static inline void *dxo_allocate(dxo_arena *arena, size_t size)
     return block;
 }
 
-void *dxo_allocate_zeroed(dxo_arena *arena, size_t count, size_t size);
+static inline void *dxo_allocate_zeroed(dxo_arena *arena, size_t count, size_t size)
+{
+    size_t total = count <= SIZE_MAX / size ? count * size : SIZE_MAX;
+
+    return memset(dxo_allocate(arena, total), 0, total);
+}
 
 #define DXO_NEW(arena, type, count) ((type *)dxo_allocate_zeroed(arena, count, sizeof(type)))
 

@@ -9,6 +9,14 @@ static inline size_t read_varint(dx_text bytes, size_t at, uint64_t *number)
     size_t size = 0;
     uint64_t bits = 0;
 
+    if (at < bytes.length && (unsigned char)bytes.data[at] < MORE) {
+        *number = (unsigned char)bytes.data[at];
+        return 1;
+    }
+    if (at + 1 < bytes.length && (unsigned char)bytes.data[at + 1] < MORE) {
+        *number = (uint64_t)(bytes.data[at] & (MORE - 1)) | (uint64_t)bytes.data[at + 1] << 7;
+        return 2;
+    }
     for (; at + size < bytes.length && size < LONGEST_VARINT; size++) {
         unsigned char byte = (unsigned char)bytes.data[at + size];
 
@@ -50,7 +58,7 @@ bool dxo_next_field_slowly(dx_text *rest, dxo_field *field)
 {
     uint64_t key;
 
-    field->size = 0;
+    *field = (dxo_field){0};
     if (!rest->data || rest->length == 0)
         return false;
 

@@ -20,14 +20,22 @@ typedef struct dxo_field {
 bool dxo_next_field_slowly(dx_text *rest, dxo_field *field);
 
 /* Takes the first field off a message. False at its end, and at damage, which stays in `rest`. */
-static inline bool dxo_next_field(dx_text *rest, dxo_field *field)
+static DX_INLINE bool dxo_next_field(dx_text *rest, dxo_field *field)
 {
     const unsigned char *head = (const unsigned char *)rest->data;
 
     /* Most are a key of one byte, and then a varint or a length of one byte. */
     if (!head || rest->length < 2 || head[0] < DXO_KEY(1, 0) || head[1] >= 0x80 ||
-        (head[0] & (0x80 | (7 & ~DXO_BYTES))) != 0)
-        return dxo_next_field_slowly(rest, field);
+        (head[0] & (0x80 | (7 & ~DXO_BYTES))) != 0) {
+        /* On copies, so that the caller's can stay in registers. */
+        dx_text left = *rest;
+        dxo_field taken;
+        bool is_taken = dxo_next_field_slowly(&left, &taken);
+
+        *rest = left;
+        *field = taken;
+        return is_taken;
+    }
 
     size_t length = head[0] & DXO_BYTES ? head[1] : 0;
     *field = (dxo_field){head[0], head[1], {rest->data + 2, length}, 2 + length};
