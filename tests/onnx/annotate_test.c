@@ -19,6 +19,11 @@ static const struct {
     {"in x: f32[None, None]; y = Neg(x)", NULL, "x['x_d0','x_d1'] y['x_d0','x_d1']"},
     {"in x: f32[n, m]; y = Neg(x); out y", "n", "x[3,'m'] y[3,'m']"},
 
+    /* One size has one name. */
+    {"in x: f32[p], m: f32[q]; y = Concat(x, m, axis=0); z = ConstantOfShape(Add(Shape(m), "
+     "Shape(x)))",
+     NULL, "y['p + q'] z['p + q']"},
+
     /* No two sizes share a name. */
     {"in x: f32[p], m: f32[`p + 1`]; y = Pad(x, [0, 1]); z = Neg(m)", NULL,
      "y['(p + 1)'] z['p + 1']"},

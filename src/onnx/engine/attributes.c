@@ -14,11 +14,6 @@ dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name)
     return (dxo_found_attribute){own, call->function};
 }
 
-const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name)
-{
-    return dxo_find_attribute(call, dx_string(name)).attribute;
-}
-
 const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
 {
     const dxo_attribute *attribute = dxo_optional_attribute(call, name);
@@ -26,13 +21,6 @@ const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name)
     if (!attribute)
         dxo_refuse(call, "it needs the attribute %s", name);
     return attribute;
-}
-
-int64_t dxo_int(const dxo_call *call, const char *name, int64_t otherwise)
-{
-    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
-
-    return attribute ? attribute->integer : otherwise;
 }
 
 dx_expr dxo_needed_int(dxo_call *call, const char *name)
@@ -50,13 +38,6 @@ dxo_list dxo_ints(dxo_call *call, const char *name, size_t count, int64_t otherw
         dxo_refuse(call, "%s has %zu elements, and needs %zu", name, attribute->integers.rank,
                    count);
     return dxo_numbers(call, attribute->integers);
-}
-
-bool dxo_text_is(const dxo_call *call, const char *name, const char *text)
-{
-    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
-
-    return attribute && dx_is_same_text(attribute->text, dx_string(text));
 }
 
 dxo_found_attribute dxo_subgraph(dxo_call *call, const char *name, size_t inputs, size_t outputs)

@@ -165,7 +165,8 @@ dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const dxo_value *
     for (size_t i = 0; i < elements.count; i++) {
         if (!dx_is_valid(simplified[i]))
             return DXO_NOT_KNOWN;
-        simplified[i] = dx_simplify(scope, simplified[i]);
+        if (dx_kind_of(call.cx, simplified[i]) != DX_KIND_CONSTANT)
+            simplified[i] = dx_simplify(scope, simplified[i]);
     }
 
     dx_expr list = dx_list(call.cx, simplified, elements.count);

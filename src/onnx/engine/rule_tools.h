@@ -41,9 +41,19 @@ typedef struct dxo_found_attribute {
 /* Follows a reference to an attribute of the function that the node is in. */
 dxo_found_attribute dxo_find_attribute(const dxo_call *call, dx_text name);
 
-const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name);
+static inline const dxo_attribute *dxo_optional_attribute(const dxo_call *call, const char *name)
+{
+    return dxo_find_attribute(call, dx_string(name)).attribute;
+}
+
 const dxo_attribute *dxo_needed_attribute(dxo_call *call, const char *name);
-int64_t dxo_int(const dxo_call *call, const char *name, int64_t otherwise);
+
+static inline int64_t dxo_int(const dxo_call *call, const char *name, int64_t otherwise)
+{
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
+
+    return attribute ? attribute->integer : otherwise;
+}
 
 /* An integer attribute that the node must have, as an expression. */
 dx_expr dxo_needed_int(dxo_call *call, const char *name);
@@ -51,7 +61,12 @@ dx_expr dxo_needed_int(dxo_call *call, const char *name);
 /* `count` integers, which are each `otherwise` if the node has no such attribute. */
 dxo_list dxo_ints(dxo_call *call, const char *name, size_t count, int64_t otherwise);
 
-bool dxo_text_is(const dxo_call *call, const char *name, const char *text);
+static inline bool dxo_text_is(const dxo_call *call, const char *name, const char *text)
+{
+    const dxo_attribute *attribute = dxo_optional_attribute(call, name);
+
+    return attribute && dx_is_same_text(attribute->text, dx_string(text));
+}
 
 /* Inputs and outputs, in node_ports.c. */
 

@@ -59,11 +59,14 @@ dx_text dxo_operator_name(dxo_arena *arena, const dxo_operator *op)
 static int compare_with_row(const void *key, const void *row)
 {
     const dx_text *name = key;
-    dx_text other = dx_string(((const dxo_row *)row)->name);
-    int order =
-        memcmp(name->data, other.data, name->length < other.length ? name->length : other.length);
+    const char *other = ((const dxo_row *)row)->name;
+    size_t i = 0;
 
-    return order != 0 ? order : (name->length > other.length) - (name->length < other.length);
+    while (i < name->length && other[i] && name->data[i] == other[i])
+        i++;
+    if (i == name->length || !other[i])
+        return (i < name->length) - (other[i] != '\0');
+    return (unsigned char)name->data[i] - (unsigned char)other[i];
 }
 
 static const dxo_method *method_of(dxo_call *call, const dxo_operator *op)
@@ -101,14 +104,16 @@ static void set_types(dxo_call *call, const dxo_row *row)
     int32_t usual = type_of_input(call, 0);
 
     for (size_t i = 0; i < DXO_TYPED_OUTPUTS; i++) {
-        int type = row->types[0] == DXO_BY_RULE ? DXO_BY_RULE : row->types[i];
+        int type = row->types[i];
 
-        bool is_absent = type < 0 && type != DXO_BY_RULE &&
-                         ((size_t)-type >= call->input_count || !call->node->inputs[-type]);
-
-        call->types[i] = type == 0 || is_absent ? usual
-                         : type > 0             ? type
-                                                : type_of_input(call, (size_t)-type);
+        if (type > 0)
+            call->types[i] = type;
+        else if (row->types[0] == DXO_BY_RULE)
+            call->types[i] = 0;
+        else if (type < 0 && (size_t)-type < call->input_count && call->node->inputs[-type])
+            call->types[i] = type_of_input(call, (size_t)-type);
+        else
+            call->types[i] = usual;
     }
     if (given > 0 && given <= INT32_MAX)
         call->types[0] = (int32_t)given;

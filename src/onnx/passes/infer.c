@@ -1,6 +1,7 @@
 /* dx_onnx_infer, the rules that a host gives it, and what it leaves for the host to read. */
 #include "onnx/passes/model.h"
 #include "onnx/rules/domains.h"
+#include "onnx/values/tensor_value.h"
 
 static void give_each_operator_a_place(dx_onnx_model *model)
 {
@@ -140,8 +141,7 @@ dx_onnx_tensor dx_onnx_tensor_at(const dx_onnx_model *model, size_t index)
 
 typedef struct element_request {
     dx_onnx_model *model;
-    const struct dxo_value *value;
-    dxo_arena arena;
+    const dxo_value *value;
     dx_expr list;
 } element_request;
 
@@ -149,17 +149,19 @@ static void read_elements(void *argument)
 {
     element_request *job = argument;
 
-    job->list = dxo_public_elements(&job->arena, job->model->scope, job->value);
+    job->list = dxo_public_elements(&job->model->results_arena, job->model->scope, job->value);
 }
 
 dx_expr dx_onnx_tensor_values(dx_onnx_model *model, size_t index)
 {
     element_request job = {.model = model, .value = value_at(model, index)};
 
-    if (job.value) {
-        job.arena = (dxo_arena){dx_arena_on(&model->memory), &model->trap};
+    if (job.value && job.value->kind == DXO_TENSOR && (job.value->elements || job.value->stored) &&
+        dxo_integer_bits(job.value->type)) {
+        dx_arena before = model->results_arena.base;
+
         dxo_serve(model, read_elements, &job, NULL);
-        dx_arena_free(&job.arena.base);
+        dx_arena_rewind(&model->results_arena.base, before);
     }
     return job.list;
 }

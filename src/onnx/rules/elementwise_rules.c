@@ -88,12 +88,27 @@ static dx_expr broadcast_pair(dxo_call *call, dx_expr a, dx_expr b)
     return dx_broadcast(call->scope, (dx_expr[]){a, b}, 2, dxo_origin(call));
 }
 
+/* Whether each size of `part` is plainly 1 or that of `whole`, as those of a bias are. */
+static bool stretches_to(dxo_call *call, const dxo_value *part, const dxo_value *whole)
+{
+    size_t rank = part->sizes.count;
+    dx_expr one = dxo_number(call, 1);
+
+    if (!part->has_rank || rank > whole->sizes.count)
+        return false;
+    for (size_t i = 0; i < rank; i++)
+        if (!dx_is_same(part->sizes.at[i], one) &&
+            !dx_is_same(part->sizes.at[i], whole->sizes.at[whole->sizes.count - rank + i]))
+            return false;
+    return true;
+}
+
 dxo_value *dxo_broadcast_of(dxo_call *call, int32_t type, const dxo_value *a, const dxo_value *b)
 {
-    if ((b->has_rank && b->sizes.count == 0) ||
-        (dx_is_same(a->shape, b->shape) && dx_is_valid(a->shape)) || a == b)
+    if (a == b || (dx_is_same(a->shape, b->shape) && dx_is_valid(a->shape)) ||
+        stretches_to(call, b, a))
         return dxo_shaped_like(call, type, a);
-    if (a->has_rank && a->sizes.count == 0)
+    if (stretches_to(call, a, b))
         return dxo_shaped_like(call, type, b);
     return dxo_of_shape(call, type, dxo_derive(call, broadcast_pair, a->shape, b->shape));
 }

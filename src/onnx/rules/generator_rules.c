@@ -101,7 +101,8 @@ void dxo_range(dxo_call *call)
     dxo_require(call, dxo_ne(call, delta, zero), "delta is 0");
 
     dx_expr steps = dxo_ceildiv(call, dxo_sub(call, limit, start), delta);
-    dxo_value *y = dxo_give(call, 0, DXO_LIST(dxo_max(call, steps, zero)));
+    dx_expr length = dxo_is_plainly_size(call, steps) ? steps : dxo_max(call, steps, zero);
+    dxo_value *y = dxo_give(call, 0, DXO_LIST(length));
     size_t count;
 
     if (!dxo_integer_bits(y->type))

@@ -2,9 +2,17 @@
 
 static void give_product(dxo_call *call, size_t left, size_t right)
 {
-    dxo_give_shape(call, 0,
-                   dxo_of_shapes(call, dx_matmul, dxo_input(call, left)->shape,
-                                 dxo_input(call, right)->shape));
+    const dxo_value *a = dxo_input(call, left), *b = dxo_input(call, right);
+    size_t rank = a->sizes.count;
+
+    /* Most are with a matrix of weights that plainly fits. */
+    if (rank > 0 && b->sizes.count == 2 && dx_is_same(a->sizes.at[rank - 1], b->sizes.at[0])) {
+        dxo_list sizes = dxo_replace(call, a->sizes, rank - 1, b->sizes.at[1]);
+
+        dxo_set_output(call, 0, dxo_of_sizes(call, dxo_output_type(call, 0), sizes));
+    } else {
+        dxo_give_shape(call, 0, dxo_of_shapes(call, dx_matmul, a->shape, b->shape));
+    }
 }
 
 /* A scale or zero point is one number, or one for each row of `a` or column of `b`. */

@@ -1,5 +1,8 @@
 /* Operators that keep or repeat a tensor's elements, under another shape. */
+#include "base/arithmetic.h"
 #include "onnx/rules/rules.h"
+
+enum { MOST_FACTORS = 12 };
 
 /* What an element of Reshape's target means, unless it is -1: a 0 copies the input's size. */
 static dx_expr copy_if_zero(dxo_call *call, const dxo_value *x, dx_expr element, size_t axis)
@@ -142,6 +145,48 @@ static bool copies_only_when_empty(dxo_call *call, dxo_list target, dxo_list cop
     return !dxo_is(call, *copies, false);
 }
 
+/* A product, as a constant and its other factors. */
+typedef struct factors {
+    int64_t constant;
+    size_t count;
+    dx_expr open[MOST_FACTORS];
+} factors;
+
+/* Says whether there was room. */
+static bool add_factors(dxo_call *call, factors *product, dx_expr e, int depth)
+{
+    int64_t constant;
+
+    if (dx_get_constant(call->cx, e, &constant))
+        return dx_checked_mul(product->constant, constant, &product->constant);
+    if (depth < MOST_FACTORS && dx_kind_of(call->cx, e) == DX_KIND_MUL)
+        return add_factors(call, product, dx_operand(call->cx, e, 0), depth + 1) &&
+               add_factors(call, product, dx_operand(call->cx, e, 1), depth + 1);
+    if (product->count == MOST_FACTORS)
+        return false;
+    product->open[product->count++] = e;
+    return true;
+}
+
+/* Whether two shapes only group the same factors differently, as most of a model's do. */
+static bool have_same_factors(dxo_call *call, dxo_list a, dxo_list b)
+{
+    factors left = {.constant = 1}, right = {.constant = 1};
+
+    for (size_t i = 0; i < a.count + b.count; i++)
+        if (!(i < a.count ? add_factors(call, &left, a.at[i], 0)
+                          : add_factors(call, &right, b.at[i - a.count], 0)))
+            return false;
+    for (size_t i = 0; i < left.count; i++) {
+        size_t k = place_of((dxo_list){right.open, right.count}, left.open[i]);
+
+        if (k == right.count)
+            return false;
+        right.open[k] = right.open[--right.count];
+    }
+    return right.count == 0 && left.constant == right.constant;
+}
+
 static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
 {
     const dxo_value *x = call->inputs[0];
@@ -184,7 +229,7 @@ static dx_expr reshaped(dxo_call *call, dxo_list target, bool allows_zero)
             return dxo_tensor(call, 0, copied)->shape;
     }
     call->is_unchecked |= !dx_is_valid(x->shape);
-    if (!dx_is_valid(x->shape))
+    if (!dx_is_valid(x->shape) || (x->has_rank && have_same_factors(call, x->sizes, copied)))
         return dxo_pack(call, copied);
 
     /* The requirements above may have settled a choice that an earlier 0 left in the input. */

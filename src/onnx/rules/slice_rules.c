@@ -1,4 +1,5 @@
 /* Operators that cut, join or pad along axes. */
+#include "base/arithmetic.h"
 #include "base/slicing.h"
 #include "onnx/rules/rules.h"
 
@@ -246,9 +247,12 @@ static dxo_list sizes_if_one_is_empty(dxo_call *call, const dxo_value *const *pa
 {
     dxo_list sizes = first;
     dx_expr total = dxo_number(call, 0);
-    bool may_be_empty = false;
+    bool is_open = false, may_be_empty = false;
 
-    for (size_t i = 0; i < first.count; i++)
+    for (size_t k = 0; k < count; k++)
+        is_open |= parts[k]->sizes.count == first.count &&
+                   dx_kind_of(call->cx, parts[k]->sizes.at[along]) != DX_KIND_CONSTANT;
+    for (size_t i = 0; i < first.count && is_open; i++)
         if (i != along && !share_axis(call, parts, count, first, i))
             sizes = dxo_replace(call, sizes, i, DXO_NOT_KNOWN);
     for (size_t k = 0; k < count && sizes.at != first.at; k++) {
@@ -257,8 +261,8 @@ static dxo_list sizes_if_one_is_empty(dxo_call *call, const dxo_value *const *pa
 
         dx_expr length = parts[k]->sizes.at[along];
         total = dxo_add(call, total, length);
-        may_be_empty |= dx_kind_of(call->cx, length) != DX_KIND_CONSTANT &&
-                        !dxo_proves(call, dxo_at_least(call, length, 1));
+        may_be_empty |=
+            !dxo_is(call, length, 0) && !dxo_proves(call, dxo_at_least(call, length, 1));
     }
     return may_be_empty ? dxo_replace(call, sizes, along, total) : (dxo_list){0};
 }
@@ -288,6 +292,60 @@ static dx_expr as_first_if_empty(dxo_call *call, dx_expr shape, dxo_list first, 
     return dxo_tensor(call, 0, (dxo_list){sizes, joined.count})->shape;
 }
 
+/* The joined sizes of parts that plainly agree, and are constants along the axis, as most are.
+ * `at` is NULL for any others. */
+static dxo_list plainly_joined(dxo_call *call, const dxo_value *const *parts, size_t count,
+                               size_t along)
+{
+    dxo_list first = parts[0]->sizes;
+    int64_t total = 0, length;
+
+    for (size_t k = 0; k < count; k++) {
+        dxo_list sizes = parts[k]->sizes;
+
+        if (sizes.count != first.count || along >= sizes.count ||
+            !dx_get_constant(call->cx, sizes.at[along], &length) ||
+            !dx_checked_add(total, length, &total))
+            return (dxo_list){0};
+        for (size_t i = 0; i < sizes.count; i++)
+            if (i != along && !dx_is_same(sizes.at[i], first.at[i]))
+                return (dxo_list){0};
+    }
+    return dxo_replace(call, first, along, dxo_number(call, total));
+}
+
+/* The shape of parts of which `first` has a rank. */
+static dx_expr joined_in_general(dxo_call *call, const dxo_value *const *parts, size_t count,
+                                 const dxo_value *first, size_t along)
+{
+    dx_expr shape = DXO_NOT_KNOWN;
+    bool parts_differ = false, lacks_first = false;
+
+    for (size_t i = 0; i < count; i++)
+        parts_differ |= plainly_differ(call, first->sizes, parts[i]->sizes, along);
+    if (parts_differ)
+        dxo_dispute(call);
+
+    dxo_list lax = sizes_if_one_is_empty(call, parts, count, first->sizes, along);
+    if (!parts_differ && lax.at && dxo_is_lax(call))
+        return dxo_tensor(call, 0, lax)->shape;
+    for (size_t i = 0; i < count; i++) {
+        if (is_passed_over(call, parts[i], first->sizes.count, along, parts_differ)) {
+            lacks_first |= i == 0;
+            continue;
+        }
+        if (dx_is_valid(shape))
+            shape = dxo_derive(call, joined_shape, shape,
+                               dx_dim(call->cx, parts[i]->shape, (int64_t)along));
+        else
+            shape = parts[i]->shape;
+    }
+    if (lacks_first)
+        shape = as_first_if_empty(call, dx_is_valid(shape) ? shape : first->shape, parts[0]->sizes,
+                                  along);
+    return shape;
+}
+
 dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t count,
                            int64_t axis)
 {
@@ -311,31 +369,10 @@ dxo_value *dxo_concatenate(dxo_call *call, const dxo_value *const *parts, size_t
     call->is_unchecked |= !is_complete;
 
     size_t along = dxo_axis(call, axis, first->sizes.count);
-    dx_expr shape = DXO_NOT_KNOWN;
-    bool parts_differ = false, lacks_first = false;
+    dxo_list plain = plainly_joined(call, parts, count, along);
+    dx_expr shape =
+        plain.at ? dxo_pack(call, plain) : joined_in_general(call, parts, count, first, along);
 
-    for (size_t i = 0; i < count; i++)
-        parts_differ |= plainly_differ(call, first->sizes, parts[i]->sizes, along);
-    if (parts_differ)
-        dxo_dispute(call);
-
-    dxo_list lax = sizes_if_one_is_empty(call, parts, count, first->sizes, along);
-    if (!parts_differ && lax.at && dxo_is_lax(call))
-        return dxo_give(call, 0, is_complete ? lax : dxo_replace(call, lax, along, DXO_NOT_KNOWN));
-    for (size_t i = 0; i < count; i++) {
-        if (is_passed_over(call, parts[i], first->sizes.count, along, parts_differ)) {
-            lacks_first |= i == 0;
-            continue;
-        }
-        if (dx_is_valid(shape))
-            shape = dxo_derive(call, joined_shape, shape,
-                               dx_dim(call->cx, parts[i]->shape, (int64_t)along));
-        else
-            shape = parts[i]->shape;
-    }
-    if (lacks_first)
-        shape = as_first_if_empty(call, dx_is_valid(shape) ? shape : first->shape, parts[0]->sizes,
-                                  along);
     if (!is_complete)
         return dxo_give(call, 0, dxo_replace(call, dxo_unpack(call, shape), along, DXO_NOT_KNOWN));
 

@@ -17,9 +17,10 @@ static void require_each_at_least(dxo_call *call, dxo_list list, int64_t least, 
 static sliding sliding_of(dxo_call *call, dxo_list kernel)
 {
     size_t count = kernel.count;
-    bool is_same =
-        dxo_text_is(call, "auto_pad", "SAME_UPPER") || dxo_text_is(call, "auto_pad", "SAME_LOWER");
-    dxo_list pads = is_same || dxo_text_is(call, "auto_pad", "VALID")
+    bool is_automatic = dxo_optional_attribute(call, "auto_pad");
+    bool is_same = is_automatic && (dxo_text_is(call, "auto_pad", "SAME_UPPER") ||
+                                    dxo_text_is(call, "auto_pad", "SAME_LOWER"));
+    dxo_list pads = is_same || (is_automatic && dxo_text_is(call, "auto_pad", "VALID"))
                         ? dxo_filled(call, 2 * count, dxo_number(call, 0))
                         : dxo_ints(call, "pads", 2 * count, 0);
 
@@ -73,9 +74,43 @@ static dx_expr same_windows(dxo_call *call, dx_expr size, dx_expr packed)
                           window.at[DILATION], dxo_origin(call));
 }
 
+/* The stride, and how many fewer places than elements there are for a window: all that a length
+ * depends on. Not known unless the window is of valid constants. */
+static dx_expr stride_and_loss(dxo_call *call, dx_expr packed)
+{
+    int64_t window[AFTER + 1];
+
+    for (size_t i = KERNEL; i <= AFTER; i++)
+        if (!dx_get_constant(call->cx, dx_operand(call->cx, packed, i), &window[i]) ||
+            window[i] < (i < BEFORE) || window[i] > INT32_MAX)
+            return DXO_NOT_KNOWN;
+
+    int64_t loss = window[DILATION] * (window[KERNEL] - 1) - window[BEFORE] - window[AFTER];
+    return dx_constant_list(call->cx, (dx_dims){(int64_t[]){window[STRIDE], loss}, 2});
+}
+
+/* Windows of 1, and of 3 with a padding of 1, give one length, so it is found once. */
+static dx_expr remembered_windows(dxo_call *call, dx_expr size, dx_expr packed)
+{
+    dx_expr kind = stride_and_loss(call, packed);
+
+    if (!dx_is_valid(kind))
+        return padded_windows(call, size, packed);
+
+    dx_expr *length = dxo_recall(call, (dxo_question)stride_and_loss, size, kind);
+    if (dx_is_valid(*length))
+        return *length;
+    if (dx_is_same(kind, dx_constant_list(call->cx, (dx_dims){(int64_t[]){1, 0}, 2})) &&
+        dxo_proves(call, dxo_at_least(call, size, 1)))
+        return *length = size;
+    *length = dxo_accept(call, padded_windows(call, size, packed));
+    dxo_note_proved(call, dxo_at_least(call, *length, 1));
+    return *length;
+}
+
 static dx_expr convolved_length(dxo_call *call, const sliding *window, dx_expr size, size_t i)
 {
-    return dxo_derive(call, window->is_same ? same_windows : padded_windows, size,
+    return dxo_derive(call, window->is_same ? same_windows : remembered_windows, size,
                       packed_window(call, window, i));
 }
 
@@ -104,10 +139,14 @@ static dxo_list give_convolution(dxo_call *call, size_t weights, size_t bias)
 {
     dxo_list w = weight_sizes(call, weights), x = dxo_sizes_of_rank(call, 0, w.count);
     sliding window = sliding_of(call, dxo_from(w, 2));
-    dx_expr *sizes = dxo_copy(call, x);
+    dx_expr *sizes = dxo_copy(call, x), groups = group_count(call);
 
-    dxo_same(call, x.at[1], dxo_mul(call, w.at[1], group_count(call)));
-    dxo_divide_exactly(call, w.at[0], group_count(call));
+    if (dxo_is(call, groups, 1)) {
+        dxo_same(call, x.at[1], w.at[1]);
+    } else {
+        dxo_same(call, x.at[1], dxo_mul(call, w.at[1], groups));
+        dxo_divide_exactly(call, w.at[0], groups);
+    }
     dxo_expect(call, bias, dxo_before(w, 1));
     sizes[1] = w.at[0];
     for (size_t i = 2; i < x.count; i++)
@@ -206,10 +245,13 @@ void dxo_transposed_convolution(dxo_call *call)
 
 void dxo_require_poolable(dxo_call *call, dxo_list x)
 {
-    for (size_t i = 1; i < x.count; i++)
-        dxo_require(call,
-                    dxo_or(call, dxo_at_least(call, x.at[i], 1), dxo_equals(call, x.at[0], 0)),
-                    "only the batch may be empty");
+    for (size_t i = 1; i < x.count; i++) {
+        dx_expr has_elements = dxo_at_least(call, x.at[i], 1);
+
+        if (!dxo_proves(call, has_elements))
+            dxo_require(call, dxo_or(call, has_elements, dxo_equals(call, x.at[0], 0)),
+                        "only the batch may be empty");
+    }
 }
 
 static dx_expr fitting_windows(dxo_call *call, const sliding *window, dx_expr size, size_t i)

@@ -22,14 +22,21 @@ typedef enum dxo_exit {
     DXO_UNDECIDED  /* the outputs depend on `undecided`, so each case must be tried */
 } dxo_exit;
 
-/* Rules ask for the small constants so often that their handles are kept. */
-enum { DXO_KEPT_NUMBERS = 128 };
+/* Rules ask for the same constants so often that their handles are kept, by their remainders. A
+ * prime spreads the counts of channels. */
+enum { DXO_KEPT_NUMBERS = 61 };
+
+typedef struct dxo_kept_number {
+    int64_t value;
+    dx_expr handle;
+} dxo_kept_number;
 
 /* What the calls of one inference know beside the scope. */
 typedef struct dxo_reasoning {
     dx_map memo_by_hash;
     DX_VECTOR(struct dxo_memo *) memos;
-    dx_expr numbers[DXO_KEPT_NUMBERS];
+    dxo_kept_number numbers[DXO_KEPT_NUMBERS];
+    dxo_table stored_shapes;         /* see dxo_stored_value */
     struct dxo_extension *extension; /* the innermost one that is open */
     dxo_table symbol_names;          /* those of axes and parameters */
     size_t data_size_count;

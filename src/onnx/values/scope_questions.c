@@ -65,6 +65,27 @@ dx_expr dxo_simplify(dxo_call *call, dx_expr e)
     return *simplified;
 }
 
+/* Sums, products and choices of sizes are not negative. Asking the scope would read its facts. */
+static bool is_made_of_sizes(dxo_call *call, dx_expr e, int depth)
+{
+    dx_kind kind = dx_kind_of(call->cx, e);
+    size_t first = kind == DX_KIND_SELECT;
+    int64_t constant;
+
+    if (dx_get_constant(call->cx, e, &constant))
+        return constant >= 0;
+    if (dx_is_valid(*RECALL(call, dxo_size, e)))
+        return true;
+    return depth > 0 && (kind == DX_KIND_ADD || kind == DX_KIND_MUL || kind == DX_KIND_SELECT) &&
+           is_made_of_sizes(call, dx_operand(call->cx, e, first), depth - 1) &&
+           is_made_of_sizes(call, dx_operand(call->cx, e, first + 1), depth - 1);
+}
+
+bool dxo_is_plainly_size(dxo_call *call, dx_expr e)
+{
+    return is_made_of_sizes(call, e, DEEPEST_SIZE);
+}
+
 bool dxo_proves(dxo_call *call, dx_expr condition)
 {
     bool is_proved = false;
@@ -75,6 +96,12 @@ bool dxo_proves(dxo_call *call, dx_expr condition)
     dx_expr *proved = RECALL(call, dxo_proves, condition);
     if (dx_is_valid(*proved))
         return true;
+    if (dx_kind_of(call->cx, condition) == DX_KIND_GE &&
+        dxo_is(call, dx_operand(call->cx, condition, 1), 0) &&
+        dxo_is_plainly_size(call, dx_operand(call->cx, condition, 0))) {
+        *proved = condition;
+        return true;
+    }
 
     /* A failure stands only until there is another guard. */
     dx_expr *failed = dxo_recall(call, (dxo_question)dxo_proves, condition,
@@ -85,6 +112,11 @@ bool dxo_proves(dxo_call *call, dx_expr condition)
     dxo_check(call);
     *(is_proved ? proved : failed) = condition;
     return is_proved;
+}
+
+void dxo_note_proved(dxo_call *call, dx_expr condition)
+{
+    *RECALL(call, dxo_proves, condition) = condition;
 }
 
 bool dxo_try_to_require(dxo_call *call, dx_expr condition)
@@ -245,20 +277,16 @@ dx_expr dxo_along(dxo_call *call, dxo_axes_function *function, dx_expr shape, dx
     return result ? *result : DXO_NOT_KNOWN;
 }
 
-/* Sums, products and choices of sizes are not negative. Asking the scope would read its facts. */
-static bool is_made_of_sizes(dxo_call *call, dx_expr e, int depth)
+/* `a + b` as `b + a`, if the model has that size already. One handle for both spares proofs. */
+static dx_expr in_known_order(dxo_call *call, dx_expr e)
 {
     dx_kind kind = dx_kind_of(call->cx, e);
-    size_t first = kind == DX_KIND_SELECT;
-    int64_t constant;
 
-    if (dx_get_constant(call->cx, e, &constant))
-        return constant >= 0;
-    if (dx_is_valid(*RECALL(call, dxo_size, e)))
-        return true;
-    return depth > 0 && (kind == DX_KIND_ADD || kind == DX_KIND_MUL || kind == DX_KIND_SELECT) &&
-           is_made_of_sizes(call, dx_operand(call->cx, e, first), depth - 1) &&
-           is_made_of_sizes(call, dx_operand(call->cx, e, first + 1), depth - 1);
+    if (kind != DX_KIND_ADD && kind != DX_KIND_MUL)
+        return e;
+
+    dx_expr swapped = dxo_apply(call, kind, dx_operand(call->cx, e, 1), dx_operand(call->cx, e, 0));
+    return dx_is_same(*RECALL(call, dxo_size, swapped), swapped) ? swapped : e;
 }
 
 dx_expr dxo_size(dxo_call *call, dx_expr e)
@@ -275,9 +303,9 @@ dx_expr dxo_size(dxo_call *call, dx_expr e)
 
     dx_expr *size = RECALL(call, dxo_size, e);
     if (!dx_is_valid(*size)) {
-        dx_expr simplified = dxo_simplify(call, e);
+        dx_expr simplified = in_known_order(call, dxo_simplify(call, e));
 
-        if (!is_made_of_sizes(call, simplified, DEEPEST_SIZE))
+        if (!dxo_is_plainly_size(call, simplified))
             dxo_require(call, dxo_at_least(call, simplified, 0), "a size would be negative");
         *size = *RECALL(call, dxo_size, simplified) = simplified;
     }

@@ -16,6 +16,12 @@ dx_expr *dxo_recall_for(dxo_call *call, dxo_question question, const void *objec
 dxo_unary dxo_simplify;
 bool dxo_proves(dxo_call *call, dx_expr condition);
 
+/* Whether it is seen not to be negative, without asking the scope. */
+bool dxo_is_plainly_size(dxo_call *call, dx_expr e);
+
+/* For a condition that follows from what was just required, so that nobody need prove it. */
+void dxo_note_proved(dxo_call *call, dx_expr condition);
+
 /* `cause` is for the error if the condition never holds. If it is not known, the node is
  * unchecked. */
 void dxo_require(dxo_call *call, dx_expr condition, const char *cause);

@@ -1,5 +1,8 @@
-/* The values of initializers and constants, which are decoded only when a rule asks. */
+/* The values of initializers and constants, of which the longer are decoded only when a rule asks.
+ */
 #include "onnx/values/elements.h"
+
+enum { SHORT_CONSTANT = 64 }; /* bytes */
 
 /* A sign, a biased exponent and a fraction, as in IEEE 754. Not known unless it is finite. */
 static dx_expr half_from_bits(dxo_call *call, int32_t type, uint16_t bits)
@@ -49,10 +52,31 @@ const dx_expr *dxo_stored_elements(dxo_call *call, const dxo_stored_tensor *tens
     return elements;
 }
 
+typedef struct stored_shape {
+    const dxo_value *value;
+    dxo_table elements; /* of small INT64 tensors, by their bytes */
+} stored_shape;
+
+/* Weights have few shapes between them, and the constants for axes and sizes repeat too. */
 dxo_value *dxo_stored_value(dxo_call *call, const dxo_stored_tensor *tensor)
 {
-    dxo_value *value = dxo_tensor(call, tensor->element_type, dxo_numbers(call, tensor->dims));
+    dx_text sizes = {(const char *)tensor->dims.dims, tensor->dims.rank * sizeof(int64_t)};
+    void **place = dxo_table_place(call->arena, &call->reasoning->stored_shapes, sizes);
+    stored_shape *shape = *place ? *place : DXO_NEW(call->arena, stored_shape, 1);
 
+    *place = shape;
+    if (!shape->value)
+        shape->value = dxo_tensor(call, 0, dxo_numbers(call, tensor->dims));
+
+    dxo_value *value = dxo_clone(call, shape->value);
+    value->type = tensor->element_type;
     value->stored = tensor;
+    if (value->type == DXO_INT64 && tensor->raw.length > 0 &&
+        tensor->raw.length <= SHORT_CONSTANT) {
+        place = dxo_table_place(call->arena, &shape->elements, tensor->raw);
+        if (!*place)
+            *place = (void *)dxo_elements(call, value).at;
+        value->elements = *place;
+    }
     return value;
 }

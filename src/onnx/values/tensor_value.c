@@ -18,19 +18,24 @@ void dxo_check_rank(dxo_call *call, size_t rank)
                  DX_MAX_RANK);
 }
 
+dxo_value *dxo_of_sizes(dxo_call *call, int32_t type, dxo_list sizes)
+{
+    dxo_value *value = dxo_unknown(call, type);
+
+    value->has_rank = true;
+    value->sizes = sizes;
+    value->shape = dxo_pack(call, sizes);
+    return value;
+}
+
 dxo_value *dxo_tensor(dxo_call *call, int32_t type, dxo_list sizes)
 {
     dxo_check_rank(call, sizes.count);
 
-    dxo_value *value = dxo_unknown(call, type);
     dx_expr *settled = dxo_allocate(call->arena, sizes.count * sizeof *settled);
-
     for (size_t i = 0; i < sizes.count; i++)
         settled[i] = dxo_size(call, sizes.at[i]);
-    value->has_rank = true;
-    value->sizes = (dxo_list){settled, sizes.count};
-    value->shape = dxo_pack(call, value->sizes);
-    return value;
+    return dxo_of_sizes(call, type, (dxo_list){settled, sizes.count});
 }
 
 dxo_value *dxo_scalar(dxo_call *call, int32_t type, dx_expr element)

@@ -66,6 +66,9 @@ dxo_value *dxo_unknown(dxo_call *call, int32_t type);
 dxo_value *dxo_scalar(dxo_call *call, int32_t type, dx_expr element);
 dxo_value *dxo_clone(dxo_call *call, const dxo_value *value);
 
+/* From sizes that other tensors have, which it borrows. */
+dxo_value *dxo_of_sizes(dxo_call *call, int32_t type, dxo_list sizes);
+
 /* From a shape function's result, which may have no known rank, or be not known. */
 dxo_value *dxo_of_shape(dxo_call *call, int32_t type, dx_expr shape);
 

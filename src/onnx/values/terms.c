@@ -2,13 +2,11 @@
 
 dx_expr dxo_number(dxo_call *call, int64_t value)
 {
-    if (value < 0 || value >= DXO_KEPT_NUMBERS)
-        return dx_constant(call->cx, value);
+    dxo_kept_number *kept = &call->reasoning->numbers[(uint32_t)value % DXO_KEPT_NUMBERS];
 
-    dx_expr *kept = &call->reasoning->numbers[value];
-    if (!dx_is_valid(*kept))
-        *kept = dx_constant(call->cx, value);
-    return *kept;
+    if (kept->value != value || !dx_is_valid(kept->handle))
+        *kept = (dxo_kept_number){value, dx_constant(call->cx, value)};
+    return kept->handle;
 }
 
 bool dxo_is(dxo_call *call, dx_expr e, int64_t value)
