@@ -1,6 +1,8 @@
 // onnx.h
+#include <cstring>
 #include <deque>
 #include <string_view>
+#include <unordered_map>
 
 #include <dimexpr/onnx.h>
 
@@ -72,54 +74,166 @@ nb::object tensor_to_python(const Place &place, const dx_onnx_tensor &tensor)
                           tensor.element_type, tensor.is_sequence);
 }
 
+// Bytes that grow as a model is streamed into them.
+struct Saved {
+    PyObject *bytes = nullptr;
+    size_t size = 0;
+
+    bool resize(size_t capacity)
+    {
+        if (!bytes)
+            bytes = PyBytes_FromStringAndSize(nullptr, Py_ssize_t(capacity));
+        return bytes && _PyBytes_Resize(&bytes, Py_ssize_t(capacity)) == 0;
+    }
+
+    static bool append(void *state, const void *part, size_t length)
+    {
+        Saved &saved = *static_cast<Saved *>(state);
+        size_t needed = saved.size + length;
+
+        if ((!saved.bytes || needed > size_t(PyBytes_GET_SIZE(saved.bytes))) &&
+            !saved.resize(needed + needed / 4))
+            return false;
+        std::memcpy(PyBytes_AS_STRING(saved.bytes) + saved.size, part, length);
+        saved.size = needed;
+        return true;
+    }
+};
+
 nb::object save(dx_onnx_model *model)
 {
     Failure failure;
-    size_t size = dx_onnx_save(model, nullptr, 0, &failure.error);
-    nb::object bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, Py_ssize_t(size)));
+    Saved saved;
+    bool is_saved = dx_onnx_stream(model, Saved::append, &saved, &failure.error) > 0 &&
+                    saved.resize(saved.size);
+    nb::object bytes = nb::steal(saved.bytes);
 
-    if (!bytes)
+    if (PyErr_Occurred())
         throw nb::python_error();
-    if (size == 0 || dx_onnx_save(model, PyBytes_AS_STRING(bytes.ptr()), size, &failure.error) == 0)
+    if (!is_saved)
         throw failure;
     return bytes;
 }
 
-nb::object node_to_python(const dx_onnx_model *model, size_t index)
-{
-    dx_onnx_node_info node = dx_onnx_node_at(model, index);
-    auto names = [&](auto tensor_of, size_t first, size_t count) {
-        return make_tuple_of(count, [&](size_t i) {
-            size_t tensor = tensor_of(model, index, first + i);
+using Converted = std::unordered_map<uint64_t, nb::object>;
 
-            return tensor == DX_ONNX_NO_TENSOR ? nb::none()
-                                               : to_python(dx_onnx_tensor_at(model, tensor).name);
+// A model has few distinct shapes, and fewer sizes in those.
+nb::handle convert_once(const Place &place, Converted &converted, dx_expr e)
+{
+    if (!dx_is_valid(e))
+        return Py_None;
+
+    dx_context *cx = place.scope->context();
+    nb::object &known = converted[e.node];
+    auto size = [&](size_t i) {
+        return nb::borrow(convert_once(place, converted, dx_operand(cx, e, i)));
+    };
+
+    if (!known)
+        known = dx_kind_of(cx, e) == DX_KIND_LIST ? make_tuple_of(dx_operand_count(cx, e), size)
+                                                  : to_plain_python(place, e);
+    return known;
+}
+
+using OwnedModel = std::unique_ptr<dx_onnx_model, decltype(&dx_onnx_free)>;
+
+// What inference found. The shapes are converted at once, since their handles do not last. Names
+// and nodes stay in the model until they are asked for.
+class Description
+{
+    struct Tensor {
+        nb::handle shape, elements; // that `converted` owns
+    };
+
+    nb::object source; // the bytes that the model borrows
+    OwnedModel model;
+    Converted converted;
+    std::vector<Tensor> tensors;
+
+    nb::object name_of(size_t tensor) const
+    {
+        return tensor == DX_ONNX_NO_TENSOR ? nb::none()
+                                           : to_python(dx_onnx_tensor_at(model.get(), tensor).name);
+    }
+
+  public:
+    // A size that is only passed along still has its name, unless `simplifies`.
+    Description(const Place &place, nb::object bytes, OwnedModel inferred, bool simplifies)
+        : source(std::move(bytes)), model(std::move(inferred)),
+          tensors(dx_onnx_tensor_count(model.get()))
+    {
+        Uninterrupted uninterrupted;
+
+        for (size_t i = 0; i < tensors.size(); i++) {
+            dx_expr shape = dx_onnx_tensor_at(model.get(), i).shape;
+
+            if (simplifies && dx_is_valid(shape))
+                shape = dx_simplify(place.scope->get(), shape);
+            tensors[i] = {convert_once(place, converted, shape),
+                          convert_once(place, converted, dx_onnx_tensor_values(model.get(), i))};
+        }
+        place.scope->check();
+    }
+
+    nb::dict shapes() const
+    {
+        nb::dict all;
+
+        for (size_t i = 0; i < tensors.size(); i++)
+            all[name_of(i)] = tensors[i].shape;
+        return all;
+    }
+
+    nb::dict elements() const
+    {
+        nb::dict known;
+
+        for (size_t i = 0; i < tensors.size(); i++)
+            if (!tensors[i].elements.is_none())
+                known[name_of(i)] = tensors[i].elements;
+        return known;
+    }
+
+    nb::object tensor_fields() const
+    {
+        return make_tuple_of(tensors.size(), [&](size_t i) {
+            dx_onnx_tensor tensor = dx_onnx_tensor_at(model.get(), i);
+
+            return nb::make_tuple(to_python(tensor.name), tensors[i].shape, tensor.element_type,
+                                  tensor.is_sequence);
         });
-    };
+    }
 
-    return nb::make_tuple(to_python(node.name), to_python(node.domain), to_python(node.op_type),
-                          names(dx_onnx_node_input, 0, node.input_count),
-                          names(dx_onnx_node_output, 0, node.output_count),
-                          names(dx_onnx_node_input, node.input_count, node.capture_count));
-}
+    nb::object node_fields() const
+    {
+        return make_tuple_of(dx_onnx_node_count(model.get()), [&](size_t index) {
+            dx_onnx_node_info node = dx_onnx_node_at(model.get(), index);
+            auto names = [&](auto tensor_of, size_t first, size_t count) {
+                return make_tuple_of(count, [&](size_t i) {
+                    return name_of(tensor_of(model.get(), index, first + i));
+                });
+            };
 
-// The tensors, their elements, the nodes, and what was not checked.
-nb::object describe(const Place &place, dx_onnx_model *model)
-{
-    auto tensor = [&](size_t i) { return tensor_to_python(place, dx_onnx_tensor_at(model, i)); };
-    auto elements = [&](size_t i) { return to_python(place, dx_onnx_tensor_values(model, i)); };
-    auto node = [&](size_t i) { return node_to_python(model, i); };
-    auto omission = [&](size_t i) {
-        dx_onnx_omission found = dx_onnx_unchecked(model, i);
+            return nb::make_tuple(to_python(node.name), to_python(node.domain),
+                                  to_python(node.op_type),
+                                  names(dx_onnx_node_input, 0, node.input_count),
+                                  names(dx_onnx_node_output, 0, node.output_count),
+                                  names(dx_onnx_node_input, node.input_count, node.capture_count));
+        });
+    }
 
-        return nb::make_tuple(to_python(found.subject), to_python(found.reason));
-    };
+    nb::dict unchecked() const
+    {
+        nb::dict reasons;
 
-    return nb::make_tuple(make_tuple_of(dx_onnx_tensor_count(model), tensor),
-                          make_tuple_of(dx_onnx_tensor_count(model), elements),
-                          make_tuple_of(dx_onnx_node_count(model), node),
-                          make_tuple_of(dx_onnx_unchecked_count(model), omission));
-}
+        for (size_t i = 0; i < dx_onnx_unchecked_count(model.get()); i++) {
+            dx_onnx_omission omission = dx_onnx_unchecked(model.get(), i);
+
+            reasons[to_python(omission.subject)] = to_python(omission.reason);
+        }
+        return reasons;
+    }
+};
 
 // `change` is an input's name and its axes, each a size or a name. With no name among them it
 // only fixes sizes.
@@ -156,7 +270,7 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
     std::deque<Rule> added;
 
     place.name(scope);
-    std::unique_ptr<dx_onnx_model, decltype(&dx_onnx_free)> owner(
+    OwnedModel owner(
         is_path ? dx_onnx_open(bytes.c_str(), nullptr, &failure.error)
                 : dx_onnx_load_borrowed(bytes.data(), bytes.size(), nullptr, &failure.error),
         dx_onnx_free);
@@ -194,10 +308,14 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
             fail(DX_ERROR_ARGUMENT,
                  ("there is no size named `" + std::string(nb::str(name).c_str()) + "`").c_str());
     auto warning = [&](size_t i) { return to_python(dx_onnx_warning(model, i)); };
-    return nb::make_tuple(make_tuple_of(dx_onnx_warning_count(model), warning),
-                          result == "model" || result == "folded" ? save(model)
-                          : result == "description"               ? describe(place, model)
-                                                                  : nb::none());
+    bool is_narrowed = bound.size() + input_changes.size() + facts.size() > 0;
+    nb::object warnings = make_tuple_of(dx_onnx_warning_count(model), warning), found = nb::none();
+
+    if (result == "description")
+        found = nb::cast(Description(place, bytes, std::move(owner), is_narrowed));
+    else if (!result.empty())
+        found = save(model);
+    return nb::make_tuple(warnings, found);
 }
 
 nb::object inputs(Call &call, const dx_onnx_node *node)
@@ -234,6 +352,13 @@ void bind_onnx(Binder &bind)
 {
     const nb::class_<NodeInUse> node(bind.module, "OnnxNode");
 
+    nb::class_<Description>(bind.module, "OnnxDescription")
+        .def("shapes", &Description::shapes)
+        .def("unchecked", &Description::unchecked)
+        .def("elements", &Description::elements)
+        .def("tensors", &Description::tensor_fields)
+        .def("nodes", &Description::node_fields)
+        .def("__deepcopy__", [](nb::handle self, nb::handle) { return nb::borrow(self); });
     bind.module.def("is_onnx",
                     [](const nb::bytes &bytes) { return dx_is_onnx(bytes.data(), bytes.size()); });
     bind.module.def(

@@ -4,7 +4,7 @@ import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex, TypeAlias
 
 from . import _core
@@ -36,6 +36,7 @@ Model: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | _Me
 Rules: TypeAlias = str | Iterable[str] | Mapping[Any, str | Callable[["Node"], object]]
 
 _ALL_TENSORS, _TRUST_DECLARED = 1, 2  # the flags of dx_onnx_infer
+_SMALL = 1 << 20  # bytes of a model that a result may keep alive
 
 
 class InferenceWarning(UserWarning):
@@ -68,33 +69,48 @@ class GraphNode(NamedTuple):
 class Shapes(Mapping[str, Sizes | None]):
     """A mapping from each tensor of the main graph to its shape, or to None if that has no rank."""
 
-    def __init__(
-        self,
-        scope: Scope,
-        tensors: dict[str, Tensor],
-        elements: Mapping[str, Sizes] | None = None,
-        nodes: Iterable[GraphNode] = (),
-        unchecked: Iterable[tuple[str, str]] = (),
-    ) -> None:
+    def __init__(self, scope: Scope, found: Any, *, keeps_model: bool) -> None:
         self.scope = scope
         """The model's inputs, guards and outputs."""
-        self.tensors = tensors
-        """Each tensor, with its element type."""
-        self.elements = dict(elements or {})
-        """The contents of each small integer tensor that is known, row by row."""
-        self.nodes = tuple(nodes)
-        """In an order that can run."""
-        self.unchecked = dict(unchecked)
+        self._found = found
+        if not keeps_model:
+            for name in ("_shapes", "tensors", "elements", "nodes", "unchecked"):
+                getattr(self, name)
+            del self._found
+
+    @cached_property
+    def _shapes(self) -> dict[str, Sizes | None]:
+        shapes: dict[str, Sizes | None] = self._found.shapes()
+        return shapes
+
+    @cached_property
+    def unchecked(self) -> dict[str, str]:
         """Each operator or loop whose requirements the scope lacks, and why."""
+        return dict(self._found.unchecked())
+
+    @cached_property
+    def tensors(self) -> dict[str, Tensor]:
+        """Each tensor, with its element type."""
+        return {fields[0]: Tensor._make(fields) for fields in self._found.tensors()}
+
+    @cached_property
+    def elements(self) -> dict[str, Sizes]:
+        """The contents of each small integer tensor that is known, row by row."""
+        return dict(self._found.elements())
+
+    @cached_property
+    def nodes(self) -> tuple[GraphNode, ...]:
+        """In an order that can run."""
+        return tuple(map(GraphNode._make, self._found.nodes()))
 
     def __getitem__(self, name: str) -> Sizes | None:
-        return self.tensors[name].shape
+        return self._shapes[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.tensors)
+        return iter(self._shapes)
 
     def __len__(self) -> int:
-        return len(self.tensors)
+        return len(self._shapes)
 
     def __repr__(self) -> str:
         return f"Shapes({dict(self)})"
@@ -151,17 +167,9 @@ def infer_shapes(
     a signature or a function that states what a Node requires and sets its outputs. With
     `trust_declared`, an operator without a rule gives the sizes that the file declares.
     """
-    scope, found = _infer(model, inputs, values, given, rules, trust_declared, "description")
-    fields, lists, nodes, unchecked = found
-    tensors = {name: Tensor(name, *rest) for name, *rest in fields}
-    # A size that is only passed along still has its name in place of its value.
-    for name, tensor in tensors.items() if values or inputs or given else ():
-        if tensor.shape is not None:
-            tensors[name] = tensor._replace(shape=scope.simplify(tensor.shape))
-    elements = {
-        name: known for (name, *_), known in zip(fields, lists, strict=True) if known is not None
-    }
-    return Shapes(scope, tensors, elements, map(GraphNode._make, nodes), unchecked)
+    source = _source_of(model, has_weights=False)
+    scope, found = _infer(source, inputs, values, given, rules, trust_declared, "description")
+    return Shapes(scope, found, keeps_model=isinstance(source, bytes) and len(source) <= _SMALL)
 
 
 def compile(
@@ -175,9 +183,9 @@ def compile(
     trust_declared: bool = False,
 ) -> Program:
     """A program from the inputs' shapes to those of the outputs, or of all that nodes make."""
-    return _infer(model, inputs, values, given, rules, trust_declared, all_tensors=all_tensors)[
-        0
-    ].compile()
+    source = _source_of(model, has_weights=False)
+    scope, _ = _infer(source, inputs, values, given, rules, trust_declared, all_tensors=all_tensors)
+    return scope.compile()
 
 
 def annotate(
@@ -190,7 +198,8 @@ def annotate(
     trust_declared: bool = False,
 ) -> bytes:
     """The model, with every shape and element type in its `value_info`."""
-    saved: bytes = _infer(model, inputs, values, given, rules, trust_declared, "model")[1]
+    source = _source_of(model, has_weights=True)
+    saved: bytes = _infer(source, inputs, values, given, rules, trust_declared, "model")[1]
     return saved
 
 
@@ -207,15 +216,19 @@ def fold(
     It gives the same results, and refuses an input that breaks `inputs`, `values` or `given`.
     If its weights are in other files, save it in the folder that it came from.
     """
-    saved: bytes = _infer(model, inputs, values, given, rules, False, "folded")[1]
+    source = _source_of(model, has_weights=True)
+    saved: bytes = _infer(source, inputs, values, given, rules, False, "folded")[1]
     return saved
 
 
-def _bytes_of(model: Model, *, has_weights: bool) -> bytes:
-    if isinstance(model, (str, os.PathLike)):
-        return Path(model).read_bytes()
+def _source_of(model: Model, *, has_weights: bool) -> bytes | str:
+    """The model's bytes, or the path of a large file, which is then mapped."""
     if isinstance(model, (bytes, bytearray, memoryview)):
         return bytes(model)
+    if isinstance(model, (str, os.PathLike)):
+        with open(model, "rb", buffering=0) as file:
+            is_mapped = os.name == "posix" and os.fstat(file.fileno()).st_size > _SMALL
+            return os.fsdecode(model) if is_mapped else file.read()
     if not hasattr(model, "SerializeToString"):
         found = type(model).__name__
         raise make_error(Code.TYPE, f"expected a path, bytes or a ModelProto, not {found}")
@@ -255,7 +268,7 @@ def _listed(rules: Rules | None, scope: Scope, refusals: list[Error]) -> Iterato
 
 
 def _infer(
-    model: Model,
+    source: bytes | str,
     inputs: Inputs | None,
     values: Mapping[str, SupportsIndex] | None,
     given: str,
@@ -265,30 +278,19 @@ def _infer(
     *,
     all_tensors: bool = False,
 ) -> tuple[Scope, Any]:
-    path = model if isinstance(model, (str, os.PathLike)) else None
-    # Reading the file is what raises the usual OSError.
-    if (
-        path is not None
-        and os.path.isfile(path)
-        and os.access(path, os.R_OK)
-        and os.name == "posix"
-    ):
-        source, is_path = os.fsencode(path), True
-    else:
-        source, is_path = _bytes_of(model, has_weights=wanted in ("model", "folded")), False
     flags = (_ALL_TENSORS if all_tensors else 0) | (_TRUST_DECLARED if trust_declared else 0)
 
     scope = Scope()
     for name, value in (values or {}).items():
         scope.bind(scope.symbol(name, signed=operator.index(value) < 0), value)
-    changes = tuple(read_inputs(inputs).items())
+    changes = tuple(read_inputs(inputs).items()) if inputs else ()
     refusals: list[Error] = []
     try:
-        added = tuple(_listed(rules, scope, refusals))
+        added = tuple(_listed(rules, scope, refusals)) if rules else ()
         notes, result = _core.onnx_infer(
             scope,
-            source,
-            is_path,
+            source if isinstance(source, bytes) else os.fsencode(source),
+            isinstance(source, str),
             flags,
             added,
             changes,

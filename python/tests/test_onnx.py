@@ -1,3 +1,4 @@
+import copy
 import re
 import subprocess
 import sys
@@ -117,6 +118,22 @@ def test_nodes_and_elements():
         ("If", ("c",), ("z",), ("s", "y")),
     ]
     assert str(shapes.elements) == "{'s': (n, 4)}"
+
+
+@pytest.mark.parametrize("padding", [0, 2 << 20], ids=["read", "mapped"])
+def test_shapes_outlast_their_file_and_their_handles(tmp_path, padding):
+    model, path = onnx.load(FLATTEN), tmp_path / "model.onnx"
+    model.doc_string = " " * padding
+    onnx.save(model, path)
+    shapes = dimexpr.onnx.infer_shapes(path)
+    path.write_bytes(b"")
+    batch = shapes.scope.symbol("batch")
+    for number in range(50_000):  # so that the scope moves to a new context
+        batch + number
+    for kept in (shapes, copy.deepcopy(shapes)):
+        assert str(kept["y"]) == str(kept.tensors["y"].shape) == "(batch, 3 * width)"
+        assert [node.op_type for node in kept.nodes] == ["Flatten"]
+        assert (kept.elements, kept.unchecked) == ({}, {})
 
 
 def test_python_and_c_agree_on_what_is_a_weight():
