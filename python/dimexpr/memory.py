@@ -57,7 +57,10 @@ def _by_key(buffers: _Buffers) -> dict[Hashable, Buffer]:
 
 
 def _arguments(
-    buffers: dict[Hashable, Buffer], alignment: SupportsIndex, typical: _Typical | None
+    scope: Scope,
+    buffers: dict[Hashable, Buffer],
+    alignment: SupportsIndex,
+    typical: _Typical | None,
 ) -> tuple[Any, ...]:
     if alignment == 0:  # which to C is the default
         raise make_error(Code.ARGUMENT, "the alignment is 0; for none, give 1")
@@ -67,7 +70,11 @@ def _arguments(
         ends += low, high
     steps = [step for buffer in buffers.values() for step in (buffer.first, buffer.last)]
     sizes = [buffer.bytes for buffer in buffers.values()]
-    return sizes, steps, alignment, list(typical or ()), ends
+    # Read as text, a mistyped name would become a parameter.
+    names = [
+        scope.symbol(n) if isinstance(n, str) and n.isidentifier() else n for n in typical or ()
+    ]
+    return scope, sizes, steps, alignment, names, ends
 
 
 def plan(
@@ -82,7 +89,7 @@ def plan(
     `typical` says where the arena should be tight: `{"batch": 1, "seq": (16, 512)}`.
     """
     by_key = _by_key(buffers)
-    arena, offsets = _core.plan_memory(scope, *_arguments(by_key, alignment, typical))
+    arena, offsets = _core.plan_memory(*_arguments(scope, by_key, alignment, typical))
     return Plan(arena, dict(zip(by_key, offsets, strict=True)))
 
 
@@ -97,5 +104,5 @@ def peaks(
 
     The most frequent comes first. No arena is smaller than any of them.
     """
-    found = _core.find_peaks(scope, *_arguments(_by_key(buffers), alignment, typical))
+    found = _core.find_peaks(*_arguments(scope, _by_key(buffers), alignment, typical))
     return [Peak(*fields) for fields in found]
