@@ -61,14 +61,19 @@ static bool check_clause(const clause *one, dx_scope *scope)
 
 /* Says whether a value passes the guards. One that it breaks is told as a run would tell it, and
  * any other fault is left for fixing it to find. */
-static bool check_guards(const clause *one, dx_scope *scope, dx_expr variable, dx_expr value)
+static bool check_guards(const options *given, const clause *one, dx_scope *scope, dx_expr variable,
+                         dx_expr value)
 {
     dx_context *cx = dx_scope_context(scope);
     dx_error error;
 
     dx_evaluate_at(scope, dx_constant(cx, 0), &variable, &value, 1);
-    return dx_take_error(cx, &error) == DX_OK || error.guard < 0 ||
-           complain("%s '%s': %s", one->option, one->text, error.message);
+    if (dx_take_error(cx, &error) == DX_OK || error.guard < 0)
+        return true;
+    complain("%s '%s': %s", one->option, one->text, error.message);
+    if (given->plans)
+        note("dimexpr sizes lists the sizes that the model accepts");
+    return false;
 }
 
 static dx_expr signature_of(const clause *input, dx_context *cx)
@@ -121,11 +126,11 @@ static dx_text name_in_scope(const void *scope, size_t index)
     return dx_get_input_name((dx_scope *)scope, index);
 }
 
-static bool fix_shape(const clause *shape, dx_scope *scope, size_t index)
+static bool fix_shape(const options *given, const clause *shape, dx_scope *scope, size_t index)
 {
     dx_context *cx = dx_scope_context(scope);
 
-    if (!check_guards(shape, scope, dx_input(cx, index), signature_of(shape, cx)))
+    if (!check_guards(given, shape, scope, dx_input(cx, index), signature_of(shape, cx)))
         return false;
     dx_fix_input(scope, index, (dx_dims){shape->sizes, shape->rank});
     return check_clause(shape, scope);
@@ -138,7 +143,7 @@ static bool fix_inputs_of_scope(const options *given, dx_scope *scope)
     bool is_fixed = shapes != NULL;
 
     for (size_t i = 0; is_fixed && i < inputs.count; i++)
-        is_fixed = !shapes[i] || shapes[i]->is_signature || fix_shape(shapes[i], scope, i);
+        is_fixed = !shapes[i] || shapes[i]->is_signature || fix_shape(given, shapes[i], scope, i);
     free((void *)shapes);
     return is_fixed;
 }
@@ -157,7 +162,7 @@ bool fix_sizes_of_scope(const options *given, dx_scope *scope)
         dx_expr symbol = dx_find_name(scope, text_of(&setting->name), NULL);
         if (!dx_is_same(symbol, dx_symbol(cx, text_of(&setting->name))) || !dx_is_valid(symbol))
             return refuse_setting(given, setting, scope);
-        if (!check_guards(setting, scope, symbol, dx_constant(cx, setting->value)))
+        if (!check_guards(given, setting, scope, symbol, dx_constant(cx, setting->value)))
             return false;
         dx_bind_symbol(scope, symbol, setting->value);
         if (!check_clause(setting, scope))

@@ -32,6 +32,20 @@ static void append_bytes_line(buffer *text, const char *label, int64_t bytes, co
     append_format(text, "%s\n", remark);
 }
 
+static void start_activations(buffer *text, const model_plan *plan)
+{
+    start_line(text, "activations");
+    append(text, leaves_tensors_out(plan) ? "at least " : "");
+}
+
+static void append_budget(buffer *text, const model_plan *plan, int64_t budget, const char *remark)
+{
+    start_line(text, "budget");
+    append_bytes(text, budget);
+    append(text, remark);
+    append(text, leaves_tensors_out(plan) ? ", but some tensors are not counted in it\n" : "\n");
+}
+
 static void append_step(buffer *text, const model_plan *plan, size_t step)
 {
     append_format(text, "at step %zu, ", step);
@@ -47,7 +61,7 @@ static void describe_formulas(buffer *text, open_sizes *sizes)
     start_line(text, "inputs");
     append_as_named(text, plan->scope, dx_simplify(plan->scope, plan->input_bytes));
     append(text, " bytes\n");
-    start_line(text, "activations");
+    start_activations(text, plan);
     if (peak.count == 0)
         append(text, "0 bytes\n");
     if (peak.count > 1)
@@ -91,7 +105,7 @@ static void describe_peak(buffer *text, const model_plan *plan, const snapshot *
     int width = snprintf(NULL, 0, "%" PRId64, rest);
     size_t index = plan->count;
 
-    start_line(text, "activations");
+    start_activations(text, plan);
     append_bytes(text, rest);
     if (rest == 0) {
         append(text, "\n");
@@ -121,9 +135,9 @@ static void describe_numbers(buffer *text, const options *given, const open_size
         describe_peak(text, sizes->plan, &taken);
         append_bytes_line(text, "arena", taken.arena, "");
         if (given->has_budget)
-            append_bytes_line(text, "budget", given->budget,
-                              taken.arena <= given->budget ? ": the arena fits"
-                                                           : ": the arena does not fit");
+            append_budget(text, sizes->plan, given->budget,
+                          taken.arena <= given->budget ? ": the arena fits"
+                                                       : ": the arena does not fit");
     }
     free_snapshot(&taken);
 }
@@ -152,10 +166,18 @@ static void describe_limit(buffer *text, const open_sizes *sizes, const open_siz
 
 static void describe_limits(buffer *text, const options *given, const open_sizes *sizes)
 {
-    append_bytes_line(text, "budget", given->budget, " for the arena alone");
+    size_t line_count = 0;
+
+    append_budget(text, sizes->plan, given->budget, " for the arena alone");
     for (const open_size *size = sizes->at; size < sizes->at + sizes->count; size++)
-        if (!dx_is_valid(size->formula))
+        if (!dx_is_valid(size->formula)) {
             describe_limit(text, sizes, size, given->budget);
+            line_count++;
+        }
+    if (line_count > 1) {
+        start_line(text, "note");
+        append(text, "each limit holds alone: --set the other sizes, or tie them with --given\n");
+    }
 }
 
 static void append_some(buffer *text, dx_text first, size_t count)

@@ -32,6 +32,11 @@ typedef struct model_plan {
 model_plan read_model_plan(dx_onnx_model *model, dx_scope *scope, const dx_onnx_memory *memory);
 void free_model_plan(model_plan *plan);
 
+static inline bool leaves_tensors_out(const model_plan *plan)
+{
+    return plan->unplaced_count > 0 || plan->nesting_count > 0;
+}
+
 static inline bool is_live_at(const dx_buffer *one, size_t step)
 {
     return one->first <= step && step <= one->last;

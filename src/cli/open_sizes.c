@@ -147,6 +147,11 @@ open_sizes find_open_sizes(const model_plan *plan)
     dx_size_rules(plan->scope, rules, count);
     while (count > 0 && rules[count - 1].uses_data)
         count--;
+    /* A size that can have only one value is not open. */
+    for (size_t i = 0; i < count; i++)
+        if (dx_kind_of(cx, rules[i].size) == DX_KIND_SYMBOL &&
+            rules[i].range.low == rules[i].range.high)
+            dx_bind_symbol(plan->scope, rules[i].size, rules[i].range.low);
     for (size_t i = 0; i < count; i++) {
         rules[i].condition = dx_lower_extended(plan->scope, rules[i].condition);
         sizes.accepted = dx_and(cx, sizes.accepted, rules[i].condition);

@@ -123,6 +123,13 @@ static bool read_option(options *given, const char *argument, const char *next, 
     return complain("unknown option '%s'", argument);
 }
 
+static bool has_other_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && !strpbrk(dot, "/\\") && strcmp(dot, extension) != 0;
+}
+
 static bool check_complete(const options *given)
 {
     const command *chosen = given->command;
@@ -137,6 +144,8 @@ static bool check_complete(const options *given)
                         folds(given)          ? "folded"
                         : shows_memory(given) ? "read"
                                               : "compiled");
+    if (given->output && shows_memory(given) && has_other_extension(given->output, ".svg"))
+        return complain("-o %s: memory draws SVG, so the name should end in .svg", given->output);
     if (given->is_in_place && !given->plans)
         return complain("--in-place needs --plan");
     if (given->plans && (given->wants_all || given->emits_onnx))

@@ -104,7 +104,7 @@ static void draw_heading(const picture *drawn, const open_sizes *sizes)
         append_escaped(svg, drawn->plan->step_names[taken->peak_step]);
         append(svg, "</text>\n");
     }
-    if (drawn->plan->unplaced_count + drawn->plan->nesting_count > 0)
+    if (leaves_tensors_out(drawn->plan))
         append_format(
             svg, "<text x='%d' y='68'>Some tensors have no place here: see the report.</text>\n",
             LEFT);

@@ -185,13 +185,20 @@ static const struct {
     {merged, "dimexpr memory m --set cached=1 --set b=2 --set n=3 --set p=5",
      "arena        64 bytes\nnot counted  the tensors inside If -> y\n[0]"},
     {merged, "dimexpr memory m --set cached=1 --set n=3 --set p=5 --budget 3200", " b <= 100\n"},
+    {counting, "dimexpr memory m --budget 1kB",
+     "activations  at least n * 8 bytes\n               at step 0, NonZero -> y\nbudget       1000 "
+     "bytes for the arena alone, but some tensors are not counted in it\n"},
+    {chain, "dimexpr memory m --given 'b <= 3 and b >= 3' --given 'n * 2 == 8'",
+     "arena        256 bytes\n"},
+    {halving, "dimexpr memory m --in 3", "note: dimexpr sizes lists"},
     {halving, "dimexpr memory m --set n=3", "--set 'n=3': "},
     {chain, "dimexpr memory m --in 4000000000x4000000000", "error: "},
     {chain, "echo 'param n' >p.dx; dimexpr memory p.dx", "not an ONNX model, which memory needs"},
 
     /* Budgets. Every value up to a limit must fit, even where greater ones fit again. */
     {chain, "dimexpr memory m --budget 1.5GiB",
-     " b <= 100663296    with n = 1\n             n <= 100663296    with b = 1\n[0]"},
+     " b <= 100663296    with n = 1\n             n <= 100663296    with b = 1\nnote         each "
+     "limit holds alone"},
     {chain, "dimexpr memory m --budget 16384 --given 'n == b'", " b <= 32    with n = b\n[0]"},
     {chain, "dimexpr memory m --budget 127 --given 'b >= 1'", " b: its least value does not fit"},
     {chain, "dimexpr memory m --budget 1MB --set b=1 --given 'n <= 512'",
@@ -233,6 +240,7 @@ static const struct {
      "print(*x.parse(sys.stdin.buffer).getroot().itertext())'",
      "</title><script>&\\x0A\\xFF\\xEF\\xBF\\xBF\n256 bytes at 0, steps 0 to 0"},
     {"in x: f32[n]; out x", "dimexpr memory m -o - | tail -n 1", "</svg>\n[0]"},
+    {chain, "dimexpr memory m -o a.png", "the name should end in .svg"},
     {chain, "dimexpr memory m -o m", "-o m would overwrite the file that is read"},
     {chain, "dimexpr memory m -o absent/o.svg", "cannot write absent/o.svg"},
 };
