@@ -162,10 +162,29 @@ static bool reads_input_left_out(const completion *job, const dx_image_step *ste
     return false;
 }
 
+/* One past the last register that an axis or its name may need. Guards and outputs come later. */
+static uint32_t end_of_signature(const completion *job)
+{
+    const dx_image *image = job->image;
+    int64_t last = -1;
+
+    for (uint32_t i = 0; i < image->reasons.count; i++) {
+        const dx_image_reason *reason = &image->reasons.items[i];
+
+        if (is_of_signature(image, reason))
+            last = dx_greater(last, dx_greater(reason->values[0], reason->values[1]));
+    }
+    for (uint32_t i = 0; i < job->name_count; i++)
+        last = dx_greater(last, image->notes.items[i].subject);
+    return (uint32_t)(last + 1);
+}
+
 /* A step whose operands are not known keeps any value that its register was given. */
 static void take_known_steps(const completion *job)
 {
-    for (uint32_t reg = job->image->first_step; reg < dx_register_count(job->image); reg++) {
+    uint32_t end = end_of_signature(job);
+
+    for (uint32_t reg = job->image->first_step; reg < end; reg++) {
         bool had_value = !is_unknown(job, reg);
         int64_t value = job->run.registers[reg];
 
