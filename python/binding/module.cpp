@@ -50,7 +50,7 @@ void register_classes(nb::type_object scope, nb::type_object expression, nb::typ
                       nb::object as_operand)
 {
     shortcut_operators(expression);
-    enable_vectorcall(program);
+    enable_vectorcall(program.release());
     classes = {scope.release(),   expression.release(), shape.release(),
                strides.release(), make_error.release(), as_operand.release()};
 }

@@ -163,6 +163,7 @@ bool Place::ensure_scope()
 void Place::recycle_scope() const
 {
     bool is_as_new = Py_REFCNT(owner.ptr()) == 1 && dx_guard_count(scope->get()) == 0 &&
+                     dx_variable_count(scope->get()) == 0 &&
                      scope->memory_used() < most_spare_bytes;
 
     if (is_as_new && !spare_scope)

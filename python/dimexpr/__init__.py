@@ -8,7 +8,6 @@
 n // 8
 """
 
-import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -84,7 +83,6 @@ from ._shapes import (
     window,
     window_transposed,
 )
-from ._sympy import from_sympy, to_sympy
 
 if TYPE_CHECKING:
     from . import memory as memory
@@ -93,6 +91,7 @@ if TYPE_CHECKING:
     from ._answers import Proof, SizeRule
     from ._labels import Extent, Point, Region
     from ._layout import Layout, Rule
+    from ._sympy import from_sympy, to_sympy
 
 __version__: str = _core.version
 
@@ -203,15 +202,30 @@ _HOMES = {
     **dict.fromkeys(("Proof", "SizeRule"), "_answers"),
     **dict.fromkeys(("Extent", "Point", "Region"), "_labels"),
     **dict.fromkeys(("Layout", "Rule"), "_layout"),
+    **dict.fromkeys(("from_sympy", "to_sympy"), "_sympy"),
 }
+
+
+def _publish(name: str) -> None:
+    """A pickle names a class or a function by its module, and only this one is permanent.
+
+    A class that is loaded later sets its own `__module__`, as an instance may come before its name.
+    """
+    value = globals()[name]
+    if type(value) is not ModuleType and getattr(value, "__name__", "") == name:
+        value.__module__ = __name__
+
 
 if not TYPE_CHECKING:  # a checker would then take any name
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = importlib.import_module(f".{_HOMES[name]}", __name__)
+        from importlib import import_module
+
+        home = import_module(f".{_HOMES[name]}", __name__)
         globals()[name] = home if name == _HOMES[name] else getattr(home, name)
+        _publish(name)
         return globals()[name]
 
 
@@ -219,11 +233,5 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *_HOMES})
 
 
-# A pickle names a class or a function by its module, and only this one is permanent. A class that
-# is loaded later sets its own `__module__`.
 for _name in globals().keys() & __all__:
-    if (
-        type(globals()[_name]) is not ModuleType
-        and getattr(globals()[_name], "__name__", "") == _name
-    ):
-        globals()[_name].__module__ = __name__
+    _publish(_name)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import math
 import numbers
 import operator
 import sys
@@ -483,7 +482,7 @@ def _comparison(
     """Every number compares with an infinity, such as a missing bound, as 0 does."""
 
     def build_or_settle(e: Expr, other: object) -> Expr:
-        if isinstance(other, float) and not math.isfinite(other):
+        if isinstance(other, float) and not abs(other) < float("inf"):
             return e._truth(compare(0, other))
         if isinstance(other, float) and _is_fraction(e):
             numerator, denominator = other.as_integer_ratio()

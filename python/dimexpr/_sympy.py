@@ -20,7 +20,9 @@ _LEAVES = Kind.SYMBOL, Kind.DIM, Kind.RANK, Kind.NUMEL
 
 # An axis of an input or a tensor is a symbol there, named as it prints here. The name of an input
 # comes before it, as in `x:in0.d1`, since two scopes may have different inputs in one place.
-_AXIS = r"(?:(?P<input>.+):(?=in))?(?P<axis>(in\d+|tensor\(\d+\))\.(d\d+|shape\[-\d+\]|rank|numel))"
+_AXIS = re.compile(
+    r"(?:(?P<input>.+):(?=in))?(?P<axis>(in\d+|tensor\(\d+\))\.(d\d+|shape\[-\d+\]|rank|numel))"
+)
 
 
 @functools.cache
@@ -163,7 +165,7 @@ def from_sympy(e: Any, scope: Scope | None = None) -> Any:
 
     @functools.cache
     def name_of(symbol: sympy.Symbol) -> str:
-        if match := re.fullmatch(_AXIS, symbol.name):
+        if match := _AXIS.fullmatch(symbol.name):
             axis = parse(match["axis"])
             if match["input"]:
                 _core.set_input_name(axis.scope, axis.operands[0].id, match["input"])
