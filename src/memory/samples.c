@@ -1,12 +1,12 @@
 /*
  * Each variable is drawn evenly in its logarithm, in a Latin hypercube, so that the samples are
- * small, large and lopsided. A point that breaks guards is then mended, one variable at a time.
+ * small, large and lopsided. A point that breaks guards is then mended.
  */
 #include "memory/samples.h"
 
 #include "expr/walk.h"
+#include "memory/mending.h"
 #include "policy/before_data.h"
-#include "prover/tape.h"
 #include "scope/lower.h"
 
 enum {
@@ -14,9 +14,6 @@ enum {
     LEAST_SPREAD = 64,         /* then the greatest over the least */
     LOG_FRACTION_BITS = 8,
     MOST_DRAWS = 8,         /* for one sample */
-    MOST_GAPS = 4,          /* see find_suspects */
-    SCALED_MOVES = 12,      /* a variable is rounded to, or scaled by, so many powers of two */
-    LONGEST_SCAN = 256,     /* and then counted up so far */
     SAMPLE_STEPS = 1 << 16, /* of the tape, for one sample */
     LEAST_SAMPLE_RUNS = 64, /* of the tape, however long it is */
     SAMPLE_BITS = 42        /* DX_MAX_BUFFERS sizes of so many bits can be added */
@@ -26,7 +23,6 @@ enum {
 enum { AT_LEAST, AT_LEAST_POSITIVE, AT_GREATEST = 1024 };
 
 typedef struct sampled_variable {
-    uint32_t step;
     dx_interval allowed, drawn;
     bool is_told, has_example;
     int64_t example;
@@ -36,16 +32,11 @@ typedef struct sampled_variable {
 typedef struct sampler {
     dx_planning *planning;
     dx_scope *scope;
-    dx_map replaced;            /* see add_without_replaced */
-    dx_tape tape;               /* the checks, and then the sizes */
-    DX_VECTOR(uint32_t) checks; /* the steps of the guards, and then those of the typical ranges */
-    uint32_t guard_count, check_steps;
+    dx_map replaced; /* see add_without_replaced */
+    dx_tape tape;    /* the checks, and then the sizes */
+    dx_mender mender;
     uint32_t *size_steps;
-    bool *is_suspect; /* of each step: whether a broken check reads it */
-    int64_t gaps[MOST_GAPS];
-    int gap_count;
     sampled_variable *variables;
-    int64_t runs_left; /* of the checks, for this sample */
     uint64_t seed;
 } sampler;
 
@@ -75,7 +66,7 @@ static void add_sample_check(sampler *s, dx_id condition)
 {
     uint32_t step = add_without_replaced(s, condition);
 
-    (void)DX_PUSH(s->tape.arena, &s->checks, step);
+    (void)DX_PUSH(s->tape.arena, &s->mender.checks, step);
 }
 
 static void lay_out_sampler(sampler *s, const dx_typical_size *typical, size_t typical_count)
@@ -90,7 +81,7 @@ static void lay_out_sampler(sampler *s, const dx_typical_size *typical, size_t t
         if (!dx_uses_data(scope, arena, &uses_data, dx_lower_node(scope, condition)))
             add_sample_check(s, condition);
     }
-    s->guard_count = s->checks.count;
+    s->mender.guard_count = s->mender.checks.count;
     for (size_t i = 0; i < typical_count && !dx_failed(cx); i++) {
         dx_id size = dx_unwrap(cx, typical[i].size);
         dx_id low = dx_make_constant(cx, typical[i].low);
@@ -98,11 +89,13 @@ static void lay_out_sampler(sampler *s, const dx_typical_size *typical, size_t t
         dx_id high = dx_make_constant(cx, typical[i].high);
         add_sample_check(s, dx_make_binary(cx, DX_KIND_LE, size, high));
     }
-    s->check_steps = s->tape.steps.count;
+    s->mender.check_steps = s->tape.steps.count;
     s->size_steps = DX_NEW(arena, uint32_t, s->planning->sizes.count);
     for (uint32_t i = 0; i < s->planning->sizes.count && !dx_failed(cx); i++)
         s->size_steps[i] = add_without_replaced(s, s->planning->sizes.items[i].bytes);
-    s->is_suspect = DX_NEW(arena, bool, s->tape.steps.count);
+    s->mender.is_suspect = DX_NEW(arena, bool, s->tape.steps.count);
+    s->mender.tape = &s->tape;
+    s->mender.ranges = DX_NEW(arena, dx_interval, s->tape.variables.count);
     s->variables = DX_NEW(arena, sampled_variable, s->tape.variables.count);
 }
 
@@ -151,8 +144,7 @@ static void describe_variables(sampler *s, const dx_typical_size *typical, size_
         uint32_t told = dx_map_get_index(&typical_of, dx_key_of_index(step));
         const dx_record *record = dx_find_record(s->scope, s->tape.steps.items[step].node);
 
-        *variable = (sampled_variable){.step = step,
-                                       .allowed = record ? record->range : DX_ANY_SIZE,
+        *variable = (sampled_variable){.allowed = record ? record->range : DX_ANY_SIZE,
                                        .has_example = record && record->has_example,
                                        .example = record ? record->example : 0};
         variable->drawn = usual_range(variable->allowed);
@@ -161,6 +153,7 @@ static void describe_variables(sampler *s, const dx_typical_size *typical, size_
             variable->drawn =
                 (dx_interval){dx_interval_nearest(variable->allowed, typical[told].low),
                               dx_interval_nearest(variable->allowed, typical[told].high)};
+        s->mender.ranges[i] = (dx_interval){variable->drawn.low, variable->allowed.high};
         deal_positions(s, variable->positions);
     }
 }
@@ -192,11 +185,6 @@ static int64_t value_at_position(dx_interval range, int64_t position)
                                rough_power(from + (to - from) * (position - 1) / AT_GREATEST));
 }
 
-static int64_t *value_of_variable(sampler *s, const sampled_variable *variable)
-{
-    return &s->tape.steps.items[variable->step].outcome.value;
-}
-
 static int64_t runs_within_budget(uint32_t steps)
 {
     return LEAST_SAMPLE_RUNS + SAMPLE_STEPS / (steps + 1);
@@ -209,22 +197,22 @@ static void allow_harmless_zeros(sampler *s)
     uint32_t count = s->tape.variables.count, size_count = s->planning->sizes.count;
 
     for (uint32_t i = 0; i < count; i++)
-        *value_of_variable(s, &s->variables[i]) = s->variables[i].drawn.low;
+        *dx_value_on_tape(&s->tape, i) = s->variables[i].drawn.low;
     for (uint32_t i = 0; i < count && i < runs_within_budget(s->tape.steps.count); i++) {
         sampled_variable *variable = &s->variables[i];
         uint32_t left = 0;
 
         if (variable->is_told || !dx_interval_has_zero(variable->allowed))
             continue;
-        *value_of_variable(s, variable) = 0;
+        *dx_value_on_tape(&s->tape, i) = 0;
         dx_run_tape(&s->tape);
         for (uint32_t k = 0; k < size_count; k++) {
             dx_outcome size = s->tape.steps.items[s->size_steps[k]].outcome;
             left += size.fault.code == DX_OK && size.value > 0;
         }
-        *value_of_variable(s, variable) = variable->drawn.low;
+        *dx_value_on_tape(&s->tape, i) = variable->drawn.low;
         if (2 * left > size_count)
-            variable->drawn.low = 0;
+            variable->drawn.low = s->mender.ranges[i].low = 0;
     }
 }
 
@@ -238,117 +226,9 @@ static void draw_point(sampler *s, uint32_t sample, uint32_t draw)
                       : dx_draw_below(&s->seed, AT_GREATEST * (MOST_DRAWS - draw) / MOST_DRAWS);
         bool is_example = variable->has_example && sample == DX_PLAN_SAMPLES - 1 && draw == 0;
 
-        *value_of_variable(s, variable) =
+        *dx_value_on_tape(&s->tape, i) =
             is_example ? variable->example : value_at_position(variable->drawn, position);
     }
-}
-
-static bool is_broken_check(const sampler *s, uint32_t index)
-{
-    return !dx_outcome_is(s->tape.steps.items[s->checks.items[index]].outcome, 1);
-}
-
-/* The checks that the point breaks. One guard counts for more than all the typical ranges. */
-static int64_t weigh_broken_checks(sampler *s)
-{
-    dx_tape checks_alone = s->tape;
-    int64_t weight = 0;
-
-    s->runs_left--;
-    checks_alone.steps.count = s->check_steps;
-    dx_run_tape(&checks_alone);
-    for (uint32_t i = 0; i < s->checks.count; i++)
-        if (is_broken_check(s, i))
-            weight += i < s->guard_count ? s->checks.count : 1;
-    return weight;
-}
-
-/* Marks what the broken checks read, and notes by how much the first equalities there miss. */
-static void find_suspects(sampler *s)
-{
-    const dx_tape_step *steps = s->tape.steps.items;
-
-    memset(s->is_suspect, 0, s->tape.steps.count * sizeof *s->is_suspect);
-    for (uint32_t i = 0; i < s->checks.count; i++)
-        s->is_suspect[s->checks.items[i]] = is_broken_check(s, i);
-    s->gap_count = 0;
-    for (uint32_t i = s->check_steps; i-- > 0;) {
-        const uint32_t *operands = steps[i].operands;
-
-        if (!s->is_suspect[i])
-            continue;
-        for (uint32_t k = 0; k < steps[i].arity; k++)
-            s->is_suspect[operands[k]] = true;
-        if (steps[i].opcode == DX_OP_EQ && dx_outcome_is(steps[i].outcome, 0) &&
-            s->gap_count < MOST_GAPS &&
-            dx_checked_sub(steps[operands[0]].outcome.value, steps[operands[1]].outcome.value,
-                           &s->gaps[s->gap_count]))
-            s->gap_count++;
-    }
-}
-
-/* The moves that mend the usual guards: equalities, divisibility, short periods, limits, and
- * long periods. The near ones come first, since the far ones bunch the samples up. */
-static int64_t moved_value(const sampler *s, int64_t value, int move)
-{
-    if (move < 2 * s->gap_count)
-        return dx_saturated_sum(value, dx_saturated_product(s->gaps[move / 2], move % 2 ? 1 : -1));
-    move -= 2 * s->gap_count;
-
-    int64_t power = INT64_C(2) << move % SCALED_MOVES;
-    switch (move / SCALED_MOVES) {
-    case 0:
-        return dx_saturated_product(dx_ceil_quotient(value, power), power);
-    case 1:
-        return dx_saturated_sum(value, move - SCALED_MOVES + 1);
-    case 2:
-        return value / power;
-    case 3:
-        return dx_saturated_product(value, power);
-    default:
-        return dx_saturated_sum(value, move - 3 * SCALED_MOVES + 1);
-    }
-}
-
-/* Makes the first move of a variable that lowers the weight of the broken checks, and returns that
- * weight. */
-static int64_t mend_variable(sampler *s, const sampled_variable *variable, int64_t weight)
-{
-    int64_t *value = value_of_variable(s, variable), start = *value;
-    dx_interval range = {variable->drawn.low, variable->allowed.high};
-
-    for (int move = 0; move < 3 * SCALED_MOVES + LONGEST_SCAN && s->runs_left > 0; move++) {
-        int64_t moved = dx_interval_nearest(range, moved_value(s, start, move));
-        if (moved == *value)
-            continue;
-        *value = moved;
-        int64_t now = weigh_broken_checks(s);
-        if (now < weight) {
-            find_suspects(s);
-            return now;
-        }
-    }
-    *value = start;
-    return weight;
-}
-
-/* Says whether the point then passes the guards. */
-static bool mend_point(sampler *s)
-{
-    uint32_t count = s->tape.variables.count, next = dx_draw_below(&s->seed, count);
-    int64_t weight = weigh_broken_checks(s);
-
-    if (weight > 0)
-        find_suspects(s);
-    for (uint32_t futile = 0; futile < count && weight > 0; next = (next + 1) % count) {
-        const sampled_variable *variable = &s->variables[next];
-        int64_t before = weight;
-
-        if (s->is_suspect[variable->step])
-            weight = mend_variable(s, variable, weight);
-        futile = weight < before ? 0 : futile + 1;
-    }
-    return weight == 0 || weight < s->checks.count;
 }
 
 /* Writes the sizes at the point, scaled down if they are huge. Says whether they all have values.
@@ -374,10 +254,11 @@ static bool keep_sample(sampler *s, uint32_t sample)
 
 static bool find_sample(sampler *s, uint32_t sample)
 {
-    s->runs_left = runs_within_budget(s->check_steps + s->checks.count);
+    s->mender.runs_left = runs_within_budget(s->mender.check_steps + s->mender.checks.count);
     for (uint32_t draw = 0; draw < MOST_DRAWS; draw++) {
         draw_point(s, sample, draw);
-        bool is_accepted = mend_point(s);
+        bool is_accepted =
+            dx_mend_point(&s->mender, dx_draw_below(&s->seed, s->tape.variables.count));
         /* The first is kept in any case, for where no point at all is accepted. */
         if ((is_accepted || draw == 0) && keep_sample(s, sample) && is_accepted)
             return true;
