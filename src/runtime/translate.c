@@ -189,6 +189,7 @@ static bool fuse_with_constant(translator *t, uint32_t opcode, uint32_t x, int64
 {
     bool is_inside = constant > INT64_MIN && constant < INT64_MAX;
     bool is_divisor = constant > 0 && constant <= INT64_C(1) << DX_SMALL_BITS;
+    bool is_power_of_2 = constant > 0 && (constant & (constant - 1)) == 0;
 
     if (opcode == DX_OP_ADD || (opcode == DX_OP_SUB && is_inside)) {
         resume_fused(t, x, STAGE_ADDEND);
@@ -199,9 +200,13 @@ static bool fuse_with_constant(translator *t, uint32_t opcode, uint32_t x, int64
     } else if (opcode == DX_OP_FLOORDIV && is_divisor) {
         resume_fused(t, x, STAGE_ENDING);
         fuse_division(t, constant);
-    } else if (opcode == DX_OP_MOD && constant > 0 && (constant & (constant - 1)) == 0) {
+    } else if (opcode == DX_OP_MOD && is_power_of_2) {
         resume_fused(t, x, STAGE_ENDING);
         fuse_ending(t, DX_ENDING_MASK, constant - 1, 0);
+    } else if (opcode == DX_OP_ALIGN && is_power_of_2) {
+        resume_fused(t, x, STAGE_ADDEND);
+        fuse_addend(t, constant - 1);
+        fuse_ending(t, DX_ENDING_MASK, -constant, 0);
     } else if (opcode == DX_OP_CEILDIV && is_divisor) {
         resume_fused(t, x, STAGE_ADDEND);
         fuse_addend(t, constant - 1);

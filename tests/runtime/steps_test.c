@@ -216,9 +216,10 @@ static const struct {
     const char *text;
     long instructions; /* between those that take the arguments and the last */
 } fusions[] = {
-    {"in0.d0 * in0.d1 // 2", 1}, {"(3 * n + 5) // 7", 1},    {"max(a - b, 1)", 2},
-    {"n given n % 8 == 0", 2},   {"n given n >= 4", 1}, /* nothing is computed for the message */
-    {"[a * b, a * b]", 1},       {"[a * b, a * b // 2]", 2},
+    {"align(n * 12, 64)", 1},  {"in0.d0 * in0.d1 // 2", 1},
+    {"(3 * n + 5) // 7", 1},   {"max(a - b, 1)", 2},
+    {"n given n % 8 == 0", 2}, {"n given n >= 4", 1}, /* nothing is computed for the message */
+    {"[a * b, a * b]", 1},     {"[a * b, a * b // 2]", 2},
 };
 
 START_TEST(steps_are_fused)
