@@ -158,15 +158,24 @@ fn build_leaf(cx: &mut sys::Context, kind: Kind, value: i64) -> Handle {
 fn read_leaf(cx: &mut sys::Context, kind: Kind, handle: Handle) -> Tree {
     let (mut constant, mut id, mut float, mut name) = (0, 0, 0.0, Text::default());
 
-    if sys::dx_get_float(cx, handle, &mut float) {
-        Tree::Leaf(kind, float.to_bits() as i64)
-    } else if sys::dx_get_constant(cx, handle, &mut constant) || kind == sys::DX_KIND_HOLE {
-        Tree::Leaf(kind, constant)
-    } else if sys::dx_get_id(cx, handle, &mut id) {
-        Tree::Leaf(kind, id as i64)
-    } else if sys::dx_get_name(cx, handle, &mut name) {
-        Tree::symbol(name.to_lossy_string().into())
-    } else {
-        Tree::operator(kind, false, [].into_iter())
+    match kind {
+        sys::DX_KIND_CONSTANT | sys::DX_KIND_BOOLEAN => {
+            sys::dx_get_constant(cx, handle, &mut constant);
+            Tree::Leaf(kind, constant)
+        }
+        sys::DX_KIND_SYMBOL => {
+            sys::dx_get_name(cx, handle, &mut name);
+            Tree::symbol(name.to_lossy_string().into())
+        }
+        sys::DX_KIND_INPUT | sys::DX_KIND_TENSOR => {
+            sys::dx_get_id(cx, handle, &mut id);
+            Tree::Leaf(kind, id as i64)
+        }
+        sys::DX_KIND_FLOAT => {
+            sys::dx_get_float(cx, handle, &mut float);
+            Tree::Leaf(kind, float.to_bits() as i64)
+        }
+        sys::DX_KIND_HOLE => Tree::Leaf(kind, 0),
+        _empty_list => Tree::operator(kind, false, [].into_iter()),
     }
 }

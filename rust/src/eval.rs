@@ -4,7 +4,7 @@
 //! else, such as a failure, a float or great depth, the library evaluates the whole tree. So it
 //! alone says what hides a failure, and how each reads.
 
-use crate::error::{Result, to_size, to_sizes};
+use crate::error::{Result, to_size, to_sizes, to_word};
 use crate::expression::{Expression, symbols};
 use crate::layout::count_elements;
 use crate::shape::at_axis;
@@ -14,7 +14,7 @@ use crate::{Condition, Dim, Scope, Shape};
 
 struct Values<'a> {
     inputs: &'a [&'a [usize]],
-    symbols: &'a [(&'a str, i64)],
+    symbols: &'a [(&'a str, usize)],
 }
 
 #[inline]
@@ -35,13 +35,18 @@ impl Values<'_> {
 
     fn walk_node(&self, node: &Node) -> Option<i64> {
         match &node.payload {
-            Payload::Name(name) => self.symbol(name),
+            Payload::Name(name) => self.symbol(name)?.try_into().ok(),
             Payload::Two(
                 [Tree::Leaf(sys::DX_KIND_INPUT, index), Tree::Leaf(sys::DX_KIND_CONSTANT, axis)],
             ) => i64::try_from(*at_axis(self.inputs.get(*index as usize)?, *axis)?).ok(),
             Payload::Two([a, b]) => compute(node.kind, self.walk(a)?, self.walk(b)?),
             Payload::One([Tree::Leaf(sys::DX_KIND_INPUT, index)]) => {
                 count(node.kind, self.inputs.get(*index as usize)?)
+            }
+            Payload::One([list]) if list.kind() == sys::DX_KIND_LIST => {
+                let size_of = |element| usize::try_from(self.walk(element)?).ok();
+                let sizes: Vec<_> = list.operands().iter().map(size_of).collect::<Option<_>>()?;
+                count(node.kind, &sizes)
             }
             Payload::One([a]) => compute(node.kind, self.walk(a)?, 0),
             // Both branches are walked, since even one that is not taken needs its axes to exist.
@@ -55,7 +60,7 @@ impl Values<'_> {
         }
     }
 
-    fn symbol(&self, name: &str) -> Option<i64> {
+    fn symbol(&self, name: &str) -> Option<usize> {
         self.symbols.iter().find(|(given, _)| *given == name).map(|&(_, value)| value)
     }
 
@@ -81,21 +86,17 @@ impl Values<'_> {
     #[cold]
     fn ask_library<T: Expression>(&self, e: &T) -> Result<T> {
         let names = symbols(e)?;
+        let used = names.iter().filter_map(|name| Some((&**name, self.symbol(name)?)));
         let used: Vec<_> =
-            names.iter().filter_map(|name| Some((&**name, self.symbol(name)?))).collect();
-        let mut scope = Scope::new();
-
-        for (name, _) in used.iter().filter(|(_, value)| *value < 0) {
-            scope.add_signed_parameter(name)?;
-        }
-        scope.evaluate(e, self.inputs, &used)
+            used.map(|(name, size)| Ok((name, to_word(size)?))).collect::<Result<_>>()?;
+        Scope::new().evaluate(e, self.inputs, &used)
     }
 }
 
 /// The rank or the element count of a shape.
 fn count(kind: Kind, shape: &[usize]) -> Option<i64> {
     match kind {
-        sys::DX_KIND_RANK => shape.len().try_into().ok(),
+        sys::DX_KIND_RANK if shape.len() <= sys::MAX_RANK => shape.len().try_into().ok(),
         sys::DX_KIND_NUMEL => count_elements(shape).ok()?.try_into().ok(),
         _ => None,
     }
@@ -112,15 +113,21 @@ impl Dim {
     /// Its value for the shapes of some inputs, as a size: a negative one is an error.
     #[inline]
     pub fn eval(&self, inputs: &[&[usize]]) -> Result<usize> {
-        to_size(self.eval_with(inputs, &[])?)
+        self.eval_with(inputs, &[])
     }
 
-    /// Its value for some inputs and symbols, which may be negative.
+    /// The same, with a size for each symbol. Of two with one name, the first counts.
     ///
-    /// This knows no facts. [`Scope::evaluate`] and a [`Program`](crate::Program) check them, and
-    /// what a scope has simplified is right only where they hold.
+    /// This knows no facts, and what a scope has simplified is right only where its facts hold.
+    /// [`Scope::evaluate`] and a [`Program`](crate::Program) check them, and take signed symbols.
     #[inline]
-    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, i64)]) -> Result<i64> {
+    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, usize)]) -> Result<usize> {
+        to_size(self.eval_signed(inputs, symbols)?)
+    }
+
+    /// [`eval_with`](Self::eval_with), for a result that may be negative.
+    #[inline]
+    pub fn eval_signed(&self, inputs: &[&[usize]], symbols: &[(&str, usize)]) -> Result<i64> {
         Values { inputs, symbols }.of_scalar(self)
     }
 }
@@ -131,8 +138,8 @@ impl Condition {
         self.eval_with(inputs, &[])
     }
 
-    /// Whether it holds for some inputs and symbols. See [`Dim::eval_with`].
-    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, i64)]) -> Result<bool> {
+    /// The same, with a size for each symbol. See [`Dim::eval_with`].
+    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, usize)]) -> Result<bool> {
         Ok(Values { inputs, symbols }.of_scalar(self)? != 0)
     }
 }
@@ -140,11 +147,16 @@ impl Condition {
 impl Shape {
     /// Its sizes for the shapes of some inputs.
     pub fn eval(&self, inputs: &[&[usize]]) -> Result<Vec<usize>> {
-        to_sizes(&self.eval_with(inputs, &[])?)
+        self.eval_with(inputs, &[])
     }
 
-    /// Its elements for some inputs and symbols; strides may be negative. See [`Dim::eval_with`].
-    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, i64)]) -> Result<Vec<i64>> {
+    /// The same, with a size for each symbol. See [`Dim::eval_with`].
+    pub fn eval_with(&self, inputs: &[&[usize]], symbols: &[(&str, usize)]) -> Result<Vec<usize>> {
+        to_sizes(&self.eval_signed(inputs, symbols)?)
+    }
+
+    /// [`eval_with`](Self::eval_with), for strides that may be negative.
+    pub fn eval_signed(&self, inputs: &[&[usize]], symbols: &[(&str, usize)]) -> Result<Vec<i64>> {
         Values { inputs, symbols }.of_list(self)
     }
 }

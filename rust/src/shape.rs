@@ -144,3 +144,9 @@ impl<T: Into<Dim>> From<Vec<T>> for Shape {
         Self::new(sizes)
     }
 }
+
+impl<T: Clone + Into<Dim>> From<&[T]> for Shape {
+    fn from(sizes: &[T]) -> Self {
+        Self::new(sizes.iter().cloned())
+    }
+}

@@ -43,9 +43,10 @@ fn mix(hash: u64, word: u64) -> u64 {
     product ^ (product >> 32)
 }
 
-impl Node {
+impl Payload {
+    #[inline]
     fn operands(&self) -> &[Tree] {
-        match &self.payload {
+        match self {
             Payload::Name(_) => &[],
             Payload::One(operands) => operands,
             Payload::Two(operands) => operands,
@@ -54,7 +55,7 @@ impl Node {
     }
 
     fn move_operands_to(&mut self, trees: &mut Vec<Tree>) {
-        match mem::replace(&mut self.payload, Payload::Many(Box::default())) {
+        match mem::replace(self, Payload::Many(Box::default())) {
             Payload::Name(_) => {}
             Payload::One(operands) => trees.extend(operands),
             Payload::Two(operands) => trees.extend(operands),
@@ -69,32 +70,31 @@ impl Drop for Node {
             return;
         }
         let mut pending = Vec::new();
-        self.move_operands_to(&mut pending);
+        self.payload.move_operands_to(&mut pending);
         while let Some(tree) = pending.pop() {
             let Tree::Node(node) = tree else { continue };
             if let Some(mut unshared) = Arc::into_inner(node) {
-                unshared.move_operands_to(&mut pending);
+                unshared.payload.move_operands_to(&mut pending);
             }
         }
     }
 }
 
 impl Tree {
-    #[inline]
-    pub fn new(kind: Kind, is_inexact: bool, payload: Payload) -> Self {
-        let mut node = Node { kind, is_inexact, depth: 0, size: 1, hash: 0, payload };
+    /// Inlined, it is compiled for each payload, and building a node is a few instructions.
+    #[inline(always)]
+    fn new(kind: Kind, is_inexact: bool, payload: Payload) -> Self {
         let (mut depth, mut size, mut hash) = (0, 1_u16, mix(0, kind.0 as u64));
 
-        if let Payload::Name(name) = &node.payload {
+        if let Payload::Name(name) = &payload {
             hash = name.bytes().map(u64::from).fold(hash, mix);
         }
-        for operand in node.operands() {
+        for operand in payload.operands() {
             depth = operand.depth().saturating_add(1).max(depth);
             size = size.saturating_add(operand.size());
             hash = mix(hash, operand.structural_hash());
         }
-        (node.depth, node.size, node.hash) = (depth, size, hash);
-        Self::Node(Arc::new(node))
+        Self::Node(Arc::new(Node { kind, is_inexact, depth, size, hash, payload }))
     }
 
     #[inline]
@@ -139,7 +139,7 @@ impl Tree {
     pub fn operands(&self) -> &[Tree] {
         match self {
             Self::Leaf(..) => &[],
-            Self::Node(node) => node.operands(),
+            Self::Node(node) => node.payload.operands(),
         }
     }
 
@@ -200,11 +200,11 @@ impl PartialEq for Tree {
                 (Self::Node(x), Self::Node(y)) if Arc::ptr_eq(x, y) => {}
                 (Self::Node(x), Self::Node(y))
                     if (x.hash, x.kind, a.name()) == (y.hash, y.kind, b.name())
-                        && x.operands().len() == y.operands().len() =>
+                        && a.operands().len() == b.operands().len() =>
                 {
                     let addresses = a.address_if_large().zip(b.address_if_large());
                     if addresses.is_none_or(|pair| met.insert(pair)) {
-                        pending.extend(x.operands().iter().zip(y.operands()));
+                        pending.extend(a.operands().iter().zip(b.operands()));
                     }
                 }
                 _ => return false,

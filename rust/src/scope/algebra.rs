@@ -131,7 +131,8 @@ impl Scope {
         })
     }
 
-    /// True if a condition is proved, false if it is refuted, and otherwise `None`.
+    /// True if a condition is proved, false if it is refuted, and otherwise `None`. As for a
+    /// traced branch, it must also be proved to have a value: no divisor in it may be 0.
     pub fn truth(&mut self, condition: &Condition) -> Result<Option<bool>> {
         let truth = self.ask(condition, |scope, condition, _, truth| {
             sys::dx_prove_or_refute(scope, condition, truth)

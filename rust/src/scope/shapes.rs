@@ -1,15 +1,24 @@
 //! The shape functions, as a table.
 
+use std::borrow::Borrow;
+
 use super::Scope;
 use crate::error::Result;
 use crate::sys::{self, Dims, NamedSize, Text};
 use crate::{Condition, Dim, Shape};
 
+/// As in the language, a target's constant -1 is its hole.
+fn with_hole(target: &Shape) -> Shape {
+    let open = |size: Dim| if size.as_constant() == Some(-1) { Dim::hole() } else { size };
+    target.dims().map_or_else(|| target.clone(), |sizes| sizes.into_iter().map(open).collect())
+}
+
 /// The type of a parameter of each sort.
 macro_rules! parameter {
     (Size) => { impl Into<Dim> };
     (Shape) => { &Shape };
-    (Shapes) => { &[Shape] };
+    (Target) => { &Shape };
+    (Shapes) => { &[impl Borrow<Shape>] };
     (Axis) => { i64 };
     (Axes) => { &[i64] };
     (Flag) => { bool };
@@ -30,7 +39,10 @@ macro_rules! argument {
         $bridge.send($widths)
     };
     (Shapes, $bridge:expr, $shapes:ident) => {
-        &$bridge.send_all($shapes)
+        &Vec::from_iter($shapes.iter().map(|shape| $bridge.send::<Shape>(shape.borrow())))
+    };
+    (Target, $bridge:expr, $target:ident) => {
+        $bridge.send(&with_hole($target))
     };
     (Axes, $bridge:expr, $axes:ident) => {
         Dims::new($axes)
@@ -63,8 +75,8 @@ macro_rules! shape_functions {
 shape_functions! {
     /// The shape that all broadcast to, by NumPy's rule.
     broadcast(shapes: Shapes) -> Shape = broadcast;
-    /// `target`, which must have as many elements. One [hole](Dim::hole) in it is solved for.
-    reshape(shape: Shape, target: Shape) -> Shape = dx_reshape;
+    /// `target`, which must have as many elements. One -1 or [hole](Dim::hole) is solved for.
+    reshape(shape: Shape, target: Target) -> Shape = dx_reshape;
     /// Makes `axes[i]` axis `i`.
     permute(shape: Shape, axes: Axes) -> Shape = dx_permute;
     /// Swaps two axes.
@@ -85,7 +97,7 @@ shape_functions! {
     tile(shape: Shape, repeats: Shape) -> Shape = dx_tile;
     /// NumPy's `pad`. Each side is a [`Shape`] with a width for every axis, or one [`Dim`] for all.
     pad(shape: Shape, before: SizeOrList, after: SizeOrList) -> Shape = dx_pad;
-    /// PyTorch's `expand`: sizes of 1 stretch to `target`, where a [hole](Dim::hole) keeps one.
+    /// PyTorch's `expand`: sizes of 1 stretch to `target`, where -1 keeps the old size.
     expand(shape: Shape, target: Shape) -> Shape = dx_expand;
     /// Slices an axis as Python does. `i64::MIN` and `i64::MAX` serve as open ends.
     slice(shape: Shape, axis: Axis, start: Size, stop: Size, step: Size) -> Shape = dx_slice;
@@ -137,7 +149,7 @@ shape_functions! {
     is_non_overlapping_and_dense(shape: Shape, strides: Shape) -> Condition =
         dx_is_non_overlapping_and_dense;
     /// The strides of PyTorch's `view` as `target`, which must not need a copy.
-    view_strides(shape: Shape, strides: Shape, target: Shape) -> Shape = dx_view_strides;
+    view_strides(shape: Shape, strides: Shape, target: Target) -> Shape = dx_view_strides;
     /// The sum of each coordinate times its stride.
     offset(strides: Shape, coordinates: Shape) -> Dim = dx_offset;
     /// The coordinates of a row-major index.

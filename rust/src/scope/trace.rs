@@ -75,6 +75,13 @@ impl Scope {
         self.rewrite(e, sys::dx_upper_bound)
     }
 
+    /// An upper bound that does without these symbols or axes too: given `m <= 20`, `m * n` without
+    /// `m` is `20 * n`.
+    pub fn upper_bound_without<T: Expression>(&mut self, e: &T, sizes: &[Dim]) -> Result<T> {
+        let (e, sizes) = (self.bridge.send(e), self.bridge.send_all(sizes));
+        self.make(|scope, _| sys::upper_bound_without(scope, e, &sizes))
+    }
+
     /// Makes tensor `ids[i]` input `i`, from now on. The error names an id that is repeated, or that
     /// a guard or output uses and `ids` lacks. A later call must start with the same ids.
     pub fn map_inputs(&mut self, ids: &[u64]) -> Result<()> {

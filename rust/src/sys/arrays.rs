@@ -22,6 +22,8 @@ on_slices! {
     build = dx_build(cx: &mut Context, kind: Kind; operands: Handle;) -> Handle;
     list_join = dx_list_join(cx: &mut Context; parts: Handle;) -> Handle;
     map_inputs = dx_map_inputs(scope: &mut Scope; ids: u64;) -> Status;
+    upper_bound_without = dx_upper_bound_without(scope: &mut Scope, e: Handle; sizes: Handle;)
+        -> Handle;
     broadcast = dx_broadcast(scope: &mut Scope; shapes: Handle; origin: Text<'_>) -> Handle;
     concat = dx_concat(scope: &mut Scope, axis: i64; shapes: Handle; origin: Text<'_>) -> Handle;
     stack = dx_stack(scope: &mut Scope, axis: i64; shapes: Handle; origin: Text<'_>) -> Handle;

@@ -185,6 +185,8 @@ c_functions! {
     pub safe fn dx_add_data_size(scope: &mut Scope, name: Text<'_>, low: Handle, high: Handle)
         -> Handle;
     pub safe fn dx_upper_bound(scope: &mut Scope, e: Handle) -> Handle;
+    pub(super) unsafe fn dx_upper_bound_without(scope: &mut Scope, e: Handle, sizes: *const Handle,
+        count: usize) -> Handle;
     pub(super) unsafe fn dx_map_inputs(scope: &mut Scope, ids: *const u64, count: usize) -> Status;
     pub safe fn dx_mapped(scope: &mut Scope, e: Handle) -> Handle;
     pub(super) unsafe fn dx_inline(scope: &mut Scope, callee: &Scope, arguments: *const Handle,

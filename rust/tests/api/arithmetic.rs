@@ -152,7 +152,7 @@ fn sizes() -> BoxedStrategy<Dim> {
 }
 
 fn eval(size: &Dim, at: Sizes) -> Option<i128> {
-    size.eval_with(&[&at[..2]], &[("n", at[2] as i64)]).ok().map(i128::from)
+    size.eval_signed(&[&at[..2]], &[("n", at[2])]).ok().map(i128::from)
 }
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for more, or for others.
@@ -201,7 +201,7 @@ proptest! {
     fn what_is_decided_holds(condition in conditions(sizes()), at in points()) {
         let Some(truth) = truth_of(&condition, at) else { return Ok(()) };
 
-        prop_assert_eq!(condition.eval_with(&[&at[..2]], &[("n", at[2] as i64)])?, truth);
+        prop_assert_eq!(condition.eval_with(&[&at[..2]], &[("n", at[2])])?, truth);
         prop_assert_ne!(Scope::new().truth(&condition)?, Some(!truth));
     }
 

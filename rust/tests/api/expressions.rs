@@ -115,11 +115,13 @@ fn evaluation_names_what_is_wrong() -> Result<()> {
     assert!(refusal(Axis, x.eval(&[&[1]])).contains("in0"));
     assert!(refusal(ErrorKind::Shape, (&x - 3).eval(&[&[1, 0]])).contains("-3"));
     refusal(Axis, Condition::from(true).select(1, &x).eval(&[&[1]]));
-    refusal(ErrorKind::Shape, Shape::new([-1]).eval_with(&[], &[]));
+    refusal(ErrorKind::Shape, Shape::new([-1]).eval_signed(&[], &[]));
 
-    assert_eq!(Shape::strides([-&n]).eval_with(&[], &[("n", 2)])?, [-2]);
+    assert_eq!(Shape::strides([-&n]).eval_signed(&[], &[("n", 2)])?, [-2]);
     assert_eq!(n.equals(0).select(0, 6 / &n).eval_with(&[], &[("n", 0), ("unused", 1)])?, 0);
-    assert_eq!(n.lt(0).select(n.abs(), n.isqrt()).eval_with(&[], &[("n", -4)])?, 4);
+    assert_eq!(n.lt(5).select(&n - 5, (&n - 5).isqrt()).eval_signed(&[], &[("n", 1)])?, -4);
+    assert_eq!(Shape::from([&n, &x]).numel().eval_with(&[&[1, 3]], &[("n", 2)])?, 6);
+    refusal(ErrorKind::Shape, Shape::from([-1, -1]).numel().eval(&[]));
     assert!(!(x.gt(0) & Dim::from(6).is_multiple_of(&x)).eval(&[&[1, 0]])?);
     Ok(())
 }

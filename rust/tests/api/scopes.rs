@@ -76,6 +76,9 @@ fn a_graph_is_declared_printed_and_compiled() -> Result<()> {
     assert_eq!(scope.evaluate(&q, &[&[5, 24]], &[])?, [5, 12, 2].into());
     assert!(refusal(ErrorKind::Shape, scope.evaluate(&q, &[&[5, 25]], &[])).starts_with("split: "));
 
+    assert_eq!(scope.evaluate(&Dim::symbol("shift"), &[], &[("shift", -2)])?, (-2).into());
+    refusal(ErrorKind::Shape, scope.evaluate(&Dim::symbol("seq"), &[], &[("seq", -2)]));
+
     let mut reread = Scope::new();
     reread.parse_statements(&scope.to_source()?)?;
     for program in [scope.compile()?, reread.compile()?] {
@@ -99,6 +102,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
     let mut s = Scope::new();
     let cases: Vec<(Expr, &str)> = vec![
         (s.broadcast(&[x.clone(), [7, 1].into()])?.into(), "[2, 7, 12]"),
+        (s.reshape(&x, &[-1, 8][..].into())?.into(), "[3, 8]"),
         (s.permute(&x, &[2, 0, 1])?.into(), "[12, 2, 1]"),
         (s.transpose(&x, 0, -1)?.into(), "[12, 1, 2]"),
         (s.squeeze(&x, &[1])?.into(), "[2, 12]"),
@@ -115,7 +119,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
         (s.reduce(&y, &[0])?.into(), "[5]"),
         (s.reduce_keepdims(&y, &[0])?.into(), "[1, 5]"),
         (s.matmul(&x, &y)?.into(), "[2, 1, 5]"),
-        (s.einsum("...j,jk->k...", &[x.clone(), y.clone()])?.into(), "[5, 2, 1]"),
+        (s.einsum("...j,jk->k...", &[&x, &y])?.into(), "[5, 2, 1]"),
         (s.rearrange(&y, "(h w) c -> h w c", &named)?.into(), "[3, 4, 5]"),
         (s.repeat(&y, "w c -> h w c", &named)?.into(), "[3, 12, 5]"),
         (s.reduce_by_pattern(&y, "(h w) c -> w", &named)?.into(), "[4]"),
@@ -130,7 +134,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
         (s.is_pitched(&y, &[8, 1].into())?.into(), "true"),
         (s.is_channels_last(&[2, 3, 4, 5].into(), &[60, 1, 15, 3].into())?.into(), "true"),
         (s.is_non_overlapping_and_dense(&y, &[1, 12].into())?.into(), "true"),
-        (s.view_strides(&x, &strides, &[6, 4].into())?.into(), "as_strides([4, 1])"),
+        (s.view_strides(&x, &strides, &[-1, 4].into())?.into(), "as_strides([4, 1])"),
         (s.offset(&strides, &[1, 0, 3].into())?.into(), "15"),
         (s.coordinates(&y, 13)?.into(), "[2, 3]"),
     ];
@@ -139,7 +143,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
         assert_eq!(s.simplify(&built)?, s.simplify(&expected)?, "{text}");
     }
     refusal(ErrorKind::Shape, s.matmul(&y, &y));
-    refusal(Argument, s.broadcast(&[]));
+    refusal(Argument, s.broadcast(&[] as &[Shape]));
     Ok(())
 }
 
@@ -162,6 +166,7 @@ fn a_trace_records_its_decisions() -> Result<()> {
 
     let count = scope.add_data_size("count", 0, x.dim(1))?;
     assert_eq!(scope.upper_bound(&count)?, x.dim(1));
+    assert_eq!(scope.upper_bound_without(&(count + x.dim(2)), &[x.dim(2)])?, x.dim(1) + 8);
     assert!(refusal(Name, scope.map_inputs(&[8])).contains('7'));
     scope.map_inputs(&[7])?;
     assert_eq!(scope.mapped(&x)?, Shape::input(0));
