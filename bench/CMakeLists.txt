@@ -20,7 +20,7 @@ add_dependencies(joined_dimexpr_runtime joined_dimexpr)
 add_executable(dimexpr_bench
   algebra_rows.cpp corpus.cpp evaluate_rows.cpp formula.cpp growth_rows.cpp main.cpp measure.cpp
   model.cpp model_rows.cpp network_rows.cpp onnx_rows.cpp plan_rows.cpp python_rows.cpp query.cpp
-  report.cpp tree.cpp ../tests/onnx/model_text.c)
+  report.cpp rust_rows.cpp tree.cpp ../tests/onnx/model_text.c)
 target_link_libraries(dimexpr_bench PRIVATE dimexpr::onnx_static ${CMAKE_DL_LIBS})
 add_dependencies(dimexpr_bench dimexpr dimexpr_growth joined_dimexpr joined_dimexpr_runtime)
 

@@ -39,6 +39,7 @@ const struct {
     {"plan-layers", plan_layers_row},
     {"python", python_row},
     {"torch", torch_row},
+    {"rust", rust_row},
 };
 
 void print_usage()

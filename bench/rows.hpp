@@ -15,3 +15,4 @@ Row onnx_row, bytes_row, layers_row, weights_row;      // onnx_rows.cpp
 Row fold_row, fold_weights_row;                        // onnx_rows.cpp
 Row plan_row, planning_row, plan_layers_row;           // plan_rows.cpp
 Row python_row, torch_row;                             // python_rows.cpp
+Row rust_row;                                          // rust_rows.cpp
