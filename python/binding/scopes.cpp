@@ -237,7 +237,7 @@ void bind_scopes(Binder &bind)
     bind.question("get_example", dx_get_example, "int");
     bind.method("specialize", dx_specialize, "int");
     bind.method("add_data_size", dx_add_data_size, expr);
-    bind.question("upper_bound", dx_upper_bound, any);
+    bind.question("upper_bound", dx_upper_bound_without, any);
     bind.method("map_inputs", dx_map_inputs, "None");
     bind.question("mapped", dx_mapped, any);
     bind.method("inline", inline_scope, "tuple[typing.Any, ...]");

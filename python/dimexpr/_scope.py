@@ -326,9 +326,9 @@ class Scope(_core.Scope):
         most = 2**63 - 1 if high is None else high
         return _core.add_data_size(self, name, least, most)
 
-    def upper_bound(self, e: Operand) -> Any:
-        """A bound of a number or a shape that uses no data-dependent size."""
-        return keeping_numpy_type(_core.upper_bound(self, e), e)
+    def upper_bound(self, e: Operand, *, without: Sequence[Operand] = ()) -> Any:
+        """A bound of a number or a shape that uses no data-dependent size, nor any in `without`."""
+        return keeping_numpy_type(_core.upper_bound(self, e, without), e)
 
     def map_inputs(self, tensors: Iterable[Shape | SupportsIndex]) -> None:
         """Makes these traced tensors, or those with these ids, the inputs."""

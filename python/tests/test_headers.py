@@ -26,6 +26,7 @@ NOT_BOUND = {
     "`None in shape` and `0 in shape`": "dims_is_dynamic dims_is_empty",
     "the shape functions take plain tuples too": "dims_coordinates",
     "`print_shared`, for each part": "print_query",
+    "`upper_bound_without` with no sizes": "upper_bound",
     "`evaluate_at` needs no value for what an expression does not use": "evaluate",
     "`parse_redeclaring` with no inputs": "parse_statements",
     "`window_padded` takes the word": "window_same",

@@ -175,3 +175,11 @@ def test_the_memory_limit():
         for step in range(100_000):
             e += step
     assert caught.value.code is dimexpr.Code.LIMIT
+
+
+def test_an_upper_bound_does_without_some_sizes():
+    scope = dimexpr.Scope("input x: [m, n]\nrequire m <= 20")
+    for size in ("m", scope.symbol("m")):
+        assert str(scope.upper_bound("m * n", without=[size])) == "20 * n"
+    with pytest.raises(TypeError, match="a sequence"):
+        scope.upper_bound("m * n", without="mn")
