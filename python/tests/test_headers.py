@@ -36,7 +36,7 @@ NOT_BOUND = {
     "a call takes keywords and gives a dict": "find_input find_parameter find_output",
     "a port's offset says where its value is": "output_value",
     "the shapes are a mapping": "onnx_find_tensor onnx_input_name",
-    "a model is borrowed, and is saved as bytes": "onnx_load onnx_stream",
+    "a model is borrowed, and is saved as bytes": "onnx_load onnx_save",
     "the command gives a model's memory": "onnx_describe_node onnx_external_files "
     "onnx_find_buffers onnx_plan",
     "the form for several axes is bound": "squeeze unsqueeze",
