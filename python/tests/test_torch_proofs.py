@@ -121,3 +121,20 @@ def test_scope_of_names_sizes_after_dims_and_inputs():
 def test_scope_of_requires_that_a_squeezed_count_is_not_one():
     program = dimexpr.torch.scope_of(export(lambda x: kept(x).squeeze(), (12,))).compile()
     assert [program.accepts((5,), u0=count) for count in range(3)] == [True, False, True]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_scope_of_refuses_what_a_named_dim_allows_and_the_trace_left_out(is_saved, tmp_path):
+    exported = export(lambda x: x.repeat(2) if x.shape[0] > 1 else x * 2, (12,), {0: Dim("n")})
+    if is_saved:
+        torch.export.save(exported, tmp_path / "program.pt2")
+        exported = torch.export.load(tmp_path / "program.pt2")
+    program = dimexpr.torch.scope_of(exported).compile()
+    assert [program.accepts((n,)) for n in range(4)] == [False, False, True, True]
+
+
+def test_scope_of_accepts_a_size_of_one_that_was_traced_for():
+    with torch.fx.experimental._config.patch(backed_size_oblivious=True):
+        exported = export(lambda x: x * 2, (12,), {0: Dim("n")})
+    program = dimexpr.torch.scope_of(exported).compile()
+    assert [program.accepts((n,)) for n in range(3)] == [False, True, True]

@@ -235,14 +235,12 @@ def grade_export(program, mode, expected, *, is_ours):
 
     grades = grade_all("guarded", exported.module())
     # The shapes after a `squeeze` hold only for data that passes a check, and we give no data.
-    if (
-        is_ours
-        and mode == "plain"
-        and not ("squeeze" in program.source and "> 0]" in program.source)
-    ):
+    if is_ours and not ("squeeze" in program.source and "> 0]" in program.source):
         shapes = dimexpr.torch.scope_of(exported).compile()
         for point in program.grid:
-            if min(point) >= 2 and grades["guarded", point] == RIGHT:
+            # Traced for a size of 1, a graph's shapes may leave out a `squeeze` that it does run.
+            is_due = (min(point) >= 2 and mode != "deferred") or shapes.accepts(*inputs_at(*point))
+            if is_due and grades["guarded", point] == RIGHT:
                 grades["scope_of", point] = grade_shapes(shapes, exported, point, expected[point])
     return grades | grade_all("bare", without_guards(exported))
 

@@ -44,6 +44,7 @@ class _Reader:
         self._declared: set[Any] = set()
         self._names: dict[Any, str] = {}  # a size that depends on data keeps PyTorch's
         self._read: dict[Any, Expr] = {}
+        self._assumed_low: dict[Any, int | None] = {}  # by the trace, of each input's size
 
         nodes = {node.name: node for node in exported.graph.nodes}
         specs = exported.graph_signature.input_specs
@@ -66,7 +67,7 @@ class _Reader:
     def _name_sizes(self, inputs: dict[str, Any], taken: set[str]) -> None:
         import torch
 
-        from ._sympy import dim_name
+        from ._sympy import assumed_low, dim_name
 
         sizes = []
         for name, value in inputs.items():
@@ -85,6 +86,10 @@ class _Reader:
                     name += "_"
                 taken.add(name)
                 self._names[symbol] = name
+                low = assumed_low(symbol, node.shape_env)
+                # A saved program has lost its sources, and whether it was traced for a size of 1.
+                is_loaded = not node.shape_env.var_to_sources.get(symbol)
+                self._assumed_low[symbol] = 2 if is_loaded and low == 1 else low
 
     def _name_of(self, symbol: Any) -> str:
         return self._names.get(symbol) or str(symbol.name)
@@ -130,6 +135,10 @@ class _Reader:
                 self._declared |= size.node.expr.free_symbols if hasattr(size, "node") else set()
 
     def _add_ranges(self) -> None:
+        """A named Dim's range may start at 0, but the nodes' shapes hold only as traced."""
+        for symbol, low in self._assumed_low.items():
+            if low is not None and symbol in self._declared:
+                self.scope.require(self.scope.parse(self._text(symbol)) >= low, "range")
         for theirs in self._exported.range_constraints:
             if theirs.free_symbols <= self._declared:
                 e, (low, high) = self.scope.parse(self._text(theirs)), self._ends(theirs)

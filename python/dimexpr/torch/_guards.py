@@ -17,7 +17,7 @@ from torch.utils._traceback import CapturedTraceback
 from .. import _core
 from .._expr import Expr, Kind
 from .._scope import Scope, Truth
-from ._sympy import LeftToPyTorch, examples_of, finite
+from ._sympy import LeftToPyTorch, assumed_low, examples_of, finite
 from ._terms import Term, Terms
 
 _HIGHEST_UNCHECKED = 2  # an exported module checks the low end of a range only above this
@@ -75,9 +75,8 @@ class Guards:
         return ours, example
 
     def _range_of(self, symbol: Any) -> Expr:
-        known = self._ranges[symbol]
-        low = finite(max(known.lower, sympy.S.One) if symbol.is_positive else known.lower)
-        return within(self.terms.scope.symbol(symbol.name), low, finite(known.upper))
+        low, high = assumed_low(symbol, self._env()), finite(self._ranges[symbol].upper)
+        return within(self.terms.scope.symbol(symbol.name), low, high)
 
     def learn_ranges(self, env: Any) -> None:
         for symbol, seen in self._ranges.items():

@@ -109,6 +109,12 @@ def finite(end: Any) -> int | None:
     return int(end) if getattr(end, "is_Integer", False) and abs(end) < 2**63 else None
 
 
+def assumed_low(symbol: Any, env: Any) -> int | None:
+    """The least value that a trace reckons with. SymPy's own assumption may be above the range."""
+    low = env.var_to_range[symbol].lower
+    return finite(max(low, sympy.S.One) if symbol.is_positive else low)
+
+
 def examples_of(env: Any) -> Any:
     """Of the symbols that have one. PyTorch 2.10 has the shorter name."""
     return env.backed_var_to_val if hasattr(env, "backed_var_to_val") else env.var_to_val
