@@ -2,6 +2,10 @@
 
 enum { TYPE_MASK = 7, MORE = 0x80, LONGEST_VARINT = 10, RUN_SIZE = 4096 };
 
+/* Bytes are copied if their length takes one byte. There is always room for that, or two varints.
+ */
+enum { MOST_COPIED = MORE - 1, ROOM = MORE };
+
 /* The bytes of the varint that starts at `at`: more than are left if it is cut short, and more than
  * LONGEST_VARINT if it is none. */
 static inline size_t read_varint(dx_text bytes, size_t at, uint64_t *number)
@@ -99,86 +103,158 @@ bool dxo_next_number(dxo_number_reader *reader, uint64_t *number)
     return true;
 }
 
-static void append_varint(dxo_piece *piece, uint64_t number)
+static size_t write_varint(char *at, uint64_t number)
 {
+    size_t size = 0;
+
     for (; number >= MORE; number >>= 7)
-        piece->head[piece->head_size++] = (char)(number | MORE);
-    piece->head[piece->head_size++] = (char)number;
+        at[size++] = (char)(number | MORE);
+    at[size] = (char)number;
+    return size + 1;
 }
 
-static dxo_piece piece_of(uint32_t key, uint64_t number, dx_text bytes)
+static DX_COLD bool grow_buffer(dxo_encoder *encoder)
 {
-    dxo_piece piece = {.bytes = bytes};
+    while (!encoder->has_failed && encoder->buffer.capacity - encoder->buffer.count < ROOM) {
+        uint32_t before = encoder->buffer.capacity;
 
-    append_varint(&piece, key);
-    append_varint(&piece, number);
-    return piece;
+        encoder->buffer.items =
+            dx_grow(encoder->arena, encoder->buffer.items, 1, &encoder->buffer.capacity);
+        encoder->has_failed = encoder->buffer.capacity == before;
+    }
+    return !encoder->has_failed;
 }
 
-static void add_piece(dxo_encoder *encoder, dxo_piece piece)
+/* Whether one more field can be buffered. */
+static inline bool has_room(dxo_encoder *encoder)
 {
-    encoder->has_failed = encoder->has_failed || !DX_PUSH(encoder->arena, &encoder->pieces, piece);
-    encoder->size += piece.head_size + piece.bytes.length;
+    return encoder->buffer.capacity - encoder->buffer.count >= ROOM || grow_buffer(encoder);
+}
+
+static inline void advance(dxo_encoder *encoder, size_t size)
+{
+    encoder->buffer.count += (uint32_t)size;
+    encoder->size += size;
+}
+
+static void insert(dxo_encoder *encoder, dx_text bytes)
+{
+    encoder->has_failed =
+        encoder->has_failed || !DX_PUSH(encoder->arena, &encoder->insertions,
+                                        (dxo_insertion){encoder->buffer.count, 0, bytes});
+    encoder->size += bytes.length;
+}
+
+static void append(dxo_encoder *encoder, dx_text bytes)
+{
+    if (bytes.length > MOST_COPIED) {
+        insert(encoder, bytes);
+    } else if (bytes.length > 0 && has_room(encoder)) {
+        memcpy(encoder->buffer.items + encoder->buffer.count, bytes.data, bytes.length);
+        advance(encoder, bytes.length);
+    }
 }
 
 void dxo_encode_number(dxo_encoder *encoder, uint32_t key, uint64_t number)
 {
-    add_piece(encoder, piece_of(key, number, (dx_text){0}));
+    if (!has_room(encoder))
+        return;
+
+    char *end = encoder->buffer.items + encoder->buffer.count;
+    size_t key_size = write_varint(end, key);
+
+    advance(encoder, key_size + write_varint(end + key_size, number));
 }
 
 void dxo_encode_bytes(dxo_encoder *encoder, uint32_t key, dx_text bytes)
 {
-    add_piece(encoder, piece_of(key, bytes.length, bytes));
+    dxo_encode_number(encoder, key, bytes.length);
+    append(encoder, bytes);
 }
 
 void dxo_copy_fields_except(dxo_encoder *encoder, dx_text message, const uint32_t *keys)
 {
-    for (dxo_field field; dxo_next_field(&message, &field);) {
+    for (dxo_field field; message.length > 0 && dxo_next_field(&message, &field);) {
         const uint32_t *key = keys;
 
         while (*key != 0 && *key != field.key)
             key++;
         if (*key == 0)
-            add_piece(encoder,
-                      (dxo_piece){.bytes = {message.data - field.size, (size_t)field.size}});
+            append(encoder, (dx_text){message.data - field.size, (size_t)field.size});
     }
 }
 
+/* The first byte of its length is in the buffer, and any others are inserted after that. */
 dxo_open_message dxo_begin_message(dxo_encoder *encoder, uint32_t key)
 {
-    add_piece(encoder, (dxo_piece){0});
-    return (dxo_open_message){key, encoder->pieces.count - 1, encoder->size};
+    dxo_encode_number(encoder, key, 0);
+    insert(encoder, (dx_text){0});
+    return (dxo_open_message){encoder->insertions.count - 1, encoder->size};
 }
 
 void dxo_end_message(dxo_encoder *encoder, dxo_open_message message)
 {
-    dxo_piece head = piece_of(message.key, encoder->size - message.start, (dx_text){0});
+    uint64_t length = encoder->size - message.start;
+    char varint[LONGEST_VARINT];
 
-    encoder->size += head.head_size;
-    if (!encoder->has_failed)
-        encoder->pieces.items[message.piece] = head;
+    if (encoder->has_failed)
+        return;
+
+    dxo_insertion *rest = &encoder->insertions.items[message.insertion];
+    encoder->size += write_varint(varint, length) - 1;
+    encoder->buffer.items[rest->offset - 1] = varint[0];
+    rest->length = length >> 7;
+    /* Nothing in a short message has an insertion, so its own is the last. */
+    if (rest->length == 0)
+        encoder->insertions.count--;
+}
+
+typedef struct sender {
+    bool (*send)(void *state, const void *bytes, size_t size);
+    void *state;
+    size_t length;
+    char run[RUN_SIZE];
+} sender;
+
+static bool flush(sender *out)
+{
+    size_t length = out->length;
+
+    out->length = 0;
+    return length == 0 || out->send(out->state, out->run, length);
+}
+
+static bool pass_on(sender *out, const char *bytes, size_t size)
+{
+    if (size > RUN_SIZE - out->length && !flush(out))
+        return false;
+    if (size > RUN_SIZE)
+        return out->send(out->state, bytes, size);
+    if (size > 0)
+        memcpy(out->run + out->length, bytes, size);
+    out->length += size;
+    return true;
 }
 
 bool dxo_send_pieces(const dxo_encoder *encoder,
                      bool (*send)(void *state, const void *bytes, size_t size), void *state)
 {
-    char run[RUN_SIZE];
-    size_t length = 0;
+    const char *buffer = encoder->buffer.items ? encoder->buffer.items : "";
+    char varint[LONGEST_VARINT];
+    size_t sent = 0;
+    sender out;
 
-    for (size_t i = 0; i < encoder->pieces.count; i++) {
-        const dxo_piece *piece = &encoder->pieces.items[i];
+    out.send = send;
+    out.state = state;
+    out.length = 0;
+    for (size_t i = 0; i < encoder->insertions.count; i++) {
+        const dxo_insertion *next = &encoder->insertions.items[i];
 
-        memcpy(run + length, piece->head, sizeof piece->head);
-        length += piece->head_size;
-        if (piece->bytes.length + length + sizeof piece->head > sizeof run) {
-            if ((length > 0 && !send(state, run, length)) ||
-                (piece->bytes.length > 0 && !send(state, piece->bytes.data, piece->bytes.length)))
-                return false;
-            length = 0;
-        } else if (piece->bytes.length > 0) {
-            memcpy(run + length, piece->bytes.data, piece->bytes.length);
-            length += piece->bytes.length;
-        }
+        if (!pass_on(&out, buffer + sent, next->offset - sent) ||
+            !pass_on(&out, varint, next->length > 0 ? write_varint(varint, next->length) : 0) ||
+            !pass_on(&out, next->bytes.data, next->bytes.length))
+            return false;
+        sent = next->offset;
     }
-    return length == 0 || send(state, run, length);
+    return pass_on(&out, buffer + sent, encoder->buffer.count - sent) && flush(&out);
 }

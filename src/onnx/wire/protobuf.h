@@ -1,4 +1,4 @@
-/* Protobuf's encoding. Neither reading nor writing copies a field's bytes. */
+/* Protobuf's encoding. Neither reading nor writing copies a long field's bytes. */
 #ifndef DXO_PROTOBUF_H
 #define DXO_PROTOBUF_H
 
@@ -57,17 +57,19 @@ bool dxo_next_number(dxo_number_reader *reader, uint64_t *number);
 /* Up to 8 bytes, of which the first is the least. */
 uint64_t dxo_little_endian(const char *bytes, size_t size);
 
-/* A key and a varint, and then bytes that are borrowed. Any may be missing. */
-typedef struct dxo_piece {
-    char head[15];
-    uint8_t head_size;
+/* What goes in at an offset of the buffer: the rest of a long message's length, or long bytes,
+ * which are borrowed. */
+typedef struct dxo_insertion {
+    uint32_t offset;
+    uint64_t length; /* as a varint, unless it is 0 */
     dx_text bytes;
-} dxo_piece;
+} dxo_insertion;
 
-/* A message as a list of pieces. If memory runs out, the arena's error says so. */
+/* If memory runs out, the arena's error says so. */
 typedef struct dxo_encoder {
     dx_arena *arena;
-    DX_VECTOR(dxo_piece) pieces;
+    DX_VECTOR(char) buffer;
+    DX_VECTOR(dxo_insertion) insertions;
     uint64_t size;
     bool has_failed;
 } dxo_encoder;
@@ -80,7 +82,7 @@ void dxo_copy_fields_except(dxo_encoder *encoder, dx_text message, const uint32_
 
 /* What is encoded between these two is a field of the message around it. */
 typedef struct dxo_open_message {
-    uint32_t key, piece;
+    uint32_t insertion;
     uint64_t start;
 } dxo_open_message;
 
