@@ -1,8 +1,8 @@
 // onnx.h
+#include <array>
 #include <cstring>
 #include <deque>
 #include <string_view>
-#include <unordered_map>
 
 #include <dimexpr/onnx.h>
 
@@ -115,25 +115,45 @@ nb::object save(dx_onnx_model *model)
     return bytes;
 }
 
-using Converted = std::unordered_map<uint64_t, nb::object>;
-
-// A model has few distinct shapes, and fewer sizes in those.
-nb::handle convert_once(const Place &place, Converted &converted, dx_expr e)
+// A model has few distinct shapes, and fewer sizes in those, so the latest are remembered.
+class Converter
 {
-    if (!dx_is_valid(e))
-        return Py_None;
-
-    dx_context *cx = place.scope->context();
-    nb::object &known = converted[e.node];
-    auto size = [&](size_t i) {
-        return nb::borrow(convert_once(place, converted, dx_operand(cx, e, i)));
+    struct Recent {
+        dx_expr e;
+        nb::handle converted;
     };
 
-    if (!known)
-        known = dx_kind_of(cx, e) == DX_KIND_LIST ? make_tuple_of(dx_operand_count(cx, e), size)
-                                                  : to_plain_python(place, e);
-    return known;
-}
+    const Place &place;
+    std::vector<nb::object> &kept;
+    std::array<Recent, 128> recent{};
+
+    nb::handle convert(dx_expr e)
+    {
+        dx_context *cx = place.scope->context();
+        auto size = [&](size_t i) { return nb::borrow((*this)(dx_operand(cx, e, i))); };
+        nb::object converted = dx_kind_of(cx, e) == DX_KIND_LIST
+                                   ? make_tuple_of(dx_operand_count(cx, e), size)
+                                   : to_plain_python(place, e);
+
+        return kept.emplace_back(std::move(converted));
+    }
+
+  public:
+    Converter(const Place &scope, std::vector<nb::object> &owner) : place(scope), kept(owner)
+    {
+    }
+
+    nb::handle operator()(dx_expr e)
+    {
+        Recent &known = recent[e.node % recent.size()];
+
+        if (!dx_is_valid(e))
+            return Py_None;
+        if (!dx_is_same(known.e, e))
+            known = {e, convert(e)};
+        return known.converted;
+    }
+};
 
 using OwnedModel = std::unique_ptr<dx_onnx_model, decltype(&dx_onnx_free)>;
 
@@ -147,7 +167,7 @@ class Description
 
     nb::object source; // the bytes that the model borrows
     OwnedModel model;
-    Converted converted;
+    std::vector<nb::object> converted;
     std::vector<Tensor> tensors;
 
     nb::object name_of(size_t tensor) const
@@ -163,14 +183,14 @@ class Description
           tensors(dx_onnx_tensor_count(model.get()))
     {
         Uninterrupted uninterrupted;
+        Converter convert(place, converted);
 
         for (size_t i = 0; i < tensors.size(); i++) {
             dx_expr shape = dx_onnx_tensor_at(model.get(), i).shape;
 
             if (simplifies && dx_is_valid(shape))
                 shape = dx_simplify(place.scope->get(), shape);
-            tensors[i] = {convert_once(place, converted, shape),
-                          convert_once(place, converted, dx_onnx_tensor_values(model.get(), i))};
+            tensors[i] = {convert(shape), convert(dx_onnx_tensor_values(model.get(), i))};
         }
         place.scope->check();
     }

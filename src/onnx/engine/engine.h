@@ -40,11 +40,11 @@ typedef struct dxo_request {
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
     /* These three go by the id of a node of the main graph, and cover all that is inside it. */
-    bool *is_disputed;        /* its sizes are ONNX Runtime's, and not the specification's */
-    bool *has_disputed_ranks; /* the specification refuses those of its inputs */
-    bool *has_dead_branch;    /* a subgraph never runs, or cannot */
-    bool is_strict;           /* DXO_AS_LAX_AS_RUNTIME would change them */
-    dxo_table size_names;
+    bool *is_disputed;               /* its sizes are ONNX Runtime's, and not the specification's */
+    bool *has_disputed_ranks;        /* the specification refuses those of its inputs */
+    bool *has_dead_branch;           /* a subgraph never runs, or cannot */
+    bool is_strict;                  /* DXO_AS_LAX_AS_RUNTIME would change them */
+    struct dxo_reasoning *reasoning; /* with the names of sizes, and the answers that it has */
     DX_VECTOR(dx_text) warnings;
     DX_VECTOR(dx_onnx_omission) unchecked;
 } dxo_results;
@@ -56,6 +56,7 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
 dx_onnx_tensor dxo_public_tensor(dx_text name, const struct dxo_value *value);
 
 /* The elements of a small integer tensor, as a list. Invalid unless all are known. */
-dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const struct dxo_value *value);
+dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const dxo_results *results,
+                            const struct dxo_value *value);
 
 #endif

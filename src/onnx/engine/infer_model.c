@@ -129,14 +129,15 @@ static void read_user_signatures(dxo_call *call)
 void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *results)
 {
     const dxo_model *model = request->model;
-    dxo_reasoning reasoning = {.extension = DXO_NEW(arena, dxo_extension, 1)};
+    dxo_reasoning *reasoning = DXO_NEW(arena, dxo_reasoning, 1);
     dxo_engine engine = {request, results,
                          .methods = DXO_NEW(arena, dxo_method, model->operator_count),
                          .inputs = DXO_NEW(arena, dxo_input_facts, model->graph->input_count),
                          .is_free_of_data = DXO_NEW(arena, bool, model->variable_count)};
-    dxo_call call = {arena, dx_scope_context(request->scope), request->scope, &reasoning,
+    dxo_call call = {arena, dx_scope_context(request->scope), request->scope, reasoning,
                      .engine = &engine};
 
+    reasoning->extension = DXO_NEW(arena, dxo_extension, 1);
     dxo_check(&call);
     read_user_signatures(&call);
     /* A first pass has every small integer input as a parameter, to see whose values matter. A
@@ -148,28 +149,29 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
     engine.is_surveying = false;
     infer_graph(&call);
     declare_outputs(&call, model->graph, request->flags);
-    results->size_names = reasoning.symbol_names;
+    results->reasoning = reasoning;
     dxo_check(&call);
 }
 
-dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const dxo_value *value)
+dx_expr dxo_public_elements(dxo_arena *arena, dx_scope *scope, const dxo_results *results,
+                            const dxo_value *value)
 {
-    dxo_reasoning reasoning = {0};
-    dxo_call call = {arena, dx_scope_context(scope), scope, .reasoning = &reasoning};
-    dxo_list elements = dxo_integer_bits(value->type) ? dxo_elements(&call, value) : (dxo_list){0};
+    dxo_call call = {arena, dx_scope_context(scope), scope, .reasoning = results->reasoning};
+    dx_expr simplified[DX_MAX_RANK];
+    size_t count;
 
-    if (!elements.at || elements.count > DX_MAX_RANK)
+    if (!dxo_is_small(&call, value, &count) || count > DX_MAX_RANK)
         return DXO_NOT_KNOWN;
 
-    dx_expr *simplified = dxo_copy(&call, elements);
-    for (size_t i = 0; i < elements.count; i++) {
-        if (!dx_is_valid(simplified[i]))
-            return DXO_NOT_KNOWN;
-        if (dx_kind_of(call.cx, simplified[i]) != DX_KIND_CONSTANT)
-            simplified[i] = dx_simplify(scope, simplified[i]);
-    }
+    /* What is stored is decoded into the arena, so that is done only once. */
+    dx_expr known = DXO_NOT_KNOWN;
+    dx_expr *list =
+        value->elements ? &known : dxo_recall_for(&call, (dxo_question)dxo_public_elements, value);
+    dxo_list elements = dx_is_valid(*list) ? (dxo_list){0} : dxo_elements(&call, value);
 
-    dx_expr list = dx_list(call.cx, simplified, elements.count);
-    dxo_check(&call);
-    return list;
+    for (size_t i = 0; i < elements.count; i++)
+        simplified[i] = dxo_simplify(&call, elements.at[i]);
+    if (elements.at)
+        *list = dxo_pack(&call, (dxo_list){simplified, count});
+    return *list;
 }

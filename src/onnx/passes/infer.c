@@ -149,7 +149,8 @@ static void read_elements(void *argument)
 {
     element_request *job = argument;
 
-    job->list = dxo_public_elements(&job->model->results_arena, job->model->scope, job->value);
+    job->list = dxo_public_elements(&job->model->results_arena, job->model->scope,
+                                    &job->model->results, job->value);
 }
 
 dx_expr dx_onnx_tensor_values(dx_onnx_model *model, size_t index)
@@ -157,18 +158,15 @@ dx_expr dx_onnx_tensor_values(dx_onnx_model *model, size_t index)
     element_request job = {.model = model, .value = value_at(model, index)};
 
     if (job.value && job.value->kind == DXO_TENSOR && (job.value->elements || job.value->stored) &&
-        dxo_integer_bits(job.value->type)) {
-        dx_arena before = model->results_arena.base;
-
+        dxo_integer_bits(job.value->type))
         dxo_serve(model, read_elements, &job, NULL);
-        dx_arena_rewind(&model->results_arena.base, before);
-    }
     return job.list;
 }
 
 bool dx_onnx_has_size(const dx_onnx_model *model, dx_text name)
 {
-    return model && dxo_table_find(&model->results.size_names, name);
+    return model && model->results.reasoning &&
+           dxo_table_find(&model->results.reasoning->symbol_names, name);
 }
 
 size_t dx_onnx_warning_count(const dx_onnx_model *model)

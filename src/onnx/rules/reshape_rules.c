@@ -309,8 +309,14 @@ void dxo_unsqueeze(dxo_call *call)
 
     if (!named.at)
         dxo_refuse(call, "it needs its axes");
-    dxo_keep_elements(
-        call, dxo_give_shape(call, 0, dxo_along(call, dx_unsqueeze_axes, x->shape, axes)), x);
+
+    dx_expr shape;
+    if (x->has_rank && axes.rank == 1 && (uint64_t)axes.dims[0] <= x->sizes.count)
+        shape =
+            dxo_pack(call, dxo_insert(call, x->sizes, (size_t)axes.dims[0], dxo_number(call, 1)));
+    else
+        shape = dxo_along(call, dx_unsqueeze_axes, x->shape, axes);
+    dxo_keep_elements(call, dxo_give_shape(call, 0, shape), x);
 }
 
 void dxo_transpose(dxo_call *call)
