@@ -7,6 +7,7 @@
 #include <dimexpr/onnx.h>
 
 #include "bind.hpp"
+#include "onnx_memory.hpp"
 
 namespace
 {
@@ -279,10 +280,10 @@ void change_input(dx_onnx_model *model, nb::handle change)
 
 // `bytes` are the model, or its path. Each of `rules` is a signature, or else a domain, an operator
 // and a function. `scope` has no open branch, and has bound the names in `bound`. Returns the
-// warnings, and what is `wanted`: "model", "folded", "description" or nothing.
+// warnings, and what is `wanted`: "model", "folded", "description", "plan" or nothing.
 nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigned flags,
                  const nb::tuple &rules, const nb::tuple &input_changes, const nb::tuple &bound,
-                 const nb::tuple &facts, const nb::str &wanted)
+                 const nb::tuple &facts, const nb::str &wanted, const nb::tuple &planning)
 {
     Place place;
     Failure failure;
@@ -333,6 +334,8 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
 
     if (result == "description")
         found = nb::cast(Description(place, bytes, std::move(owner), is_narrowed));
+    else if (result == "plan")
+        found = plan_model(place, model, planning);
     else if (!result.empty())
         found = save(model);
     return nb::make_tuple(warnings, found);
@@ -381,11 +384,11 @@ void bind_onnx(Binder &bind)
         .def("__deepcopy__", [](nb::handle self, nb::handle) { return nb::borrow(self); });
     bind.module.def("is_onnx",
                     [](const nb::bytes &bytes) { return dx_is_onnx(bytes.data(), bytes.size()); });
-    bind.module.def(
-        "onnx_infer", infer,
-        nb::sig("def onnx_infer(scope: Scope, model: bytes, is_path: bool, flags: int, "
-                "rules: tuple[object, ...], inputs: tuple[object, ...], "
-                "bound: tuple[str, ...], facts: tuple[str, ...], wanted: str, /) -> typing.Any"));
+    bind.module.def("onnx_infer", infer,
+                    nb::sig("def onnx_infer(scope: Scope, model: bytes, is_path: bool, flags: int, "
+                            "rules: tuple[object, ...], inputs: tuple[object, ...], "
+                            "bound: tuple[str, ...], facts: tuple[str, ...], wanted: str, "
+                            "planning: tuple[object, ...], /) -> typing.Any"));
     bind.function("onnx_origin", dx_onnx_origin, "str");
     bind.function("onnx_inputs", inputs, "tuple[typing.Any, ...]");
     bind.function("onnx_input_values", dx_onnx_input_values, "dimexpr.Sizes | None");

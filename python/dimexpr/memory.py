@@ -56,25 +56,33 @@ def _by_key(buffers: _Buffers) -> dict[Hashable, Buffer]:
     return {key: Buffer(*buffer) for key, buffer in items}
 
 
+def _typical_ends(typical: _Typical | None) -> list[SupportsIndex]:
+    ends: list[SupportsIndex] = []
+    for usual in (typical or {}).values():
+        low, high = usual if isinstance(usual, Iterable) else (usual, usual)
+        ends += low, high
+    return ends
+
+
+def _checked(alignment: SupportsIndex) -> SupportsIndex:
+    if alignment == 0:  # which to C is the default
+        raise make_error(Code.ARGUMENT, "the alignment is 0; for none, give 1")
+    return alignment
+
+
 def _arguments(
     scope: Scope,
     buffers: dict[Hashable, Buffer],
     alignment: SupportsIndex,
     typical: _Typical | None,
 ) -> tuple[Any, ...]:
-    if alignment == 0:  # which to C is the default
-        raise make_error(Code.ARGUMENT, "the alignment is 0; for none, give 1")
-    ends: list[SupportsIndex] = []
-    for usual in (typical or {}).values():
-        low, high = usual if isinstance(usual, Iterable) else (usual, usual)
-        ends += low, high
     steps = [step for buffer in buffers.values() for step in (buffer.first, buffer.last)]
     sizes = [buffer.bytes for buffer in buffers.values()]
     # Read as text, a mistyped name would become a parameter.
     names = [
         scope.symbol(n) if isinstance(n, str) and n.isidentifier() else n for n in typical or ()
     ]
-    return scope, sizes, steps, alignment, names, ends
+    return scope, sizes, steps, _checked(alignment), names, _typical_ends(typical)
 
 
 def plan(

@@ -4,10 +4,11 @@ import operator
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, SupportsIndex, TypeAlias
 
-from . import _core
+from . import _core, memory
 from ._errors import Code, Error, make_error
 from ._expr import Sizes
 from ._inputs import Inputs, read_inputs
@@ -18,6 +19,7 @@ from ._scope import Scope
 __all__ = [
     "GraphNode",
     "InferenceWarning",
+    "ModelPlan",
     "Node",
     "Shapes",
     "Tensor",
@@ -25,6 +27,7 @@ __all__ = [
     "compile",
     "fold",
     "infer_shapes",
+    "plan",
 ]
 
 
@@ -35,7 +38,8 @@ class _Message(Protocol):
 Model: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | _Message
 Rules: TypeAlias = str | Iterable[str] | Mapping[Any, str | Callable[["Node"], object]]
 
-_ALL_TENSORS, _TRUST_DECLARED = 1, 2  # the flags of dx_onnx_infer
+_ALL_TENSORS, _TRUST_DECLARED, _NO_OUTPUTS = 1, 2, 4  # the flags of dx_onnx_infer
+_IN_PLACE = 1  # of dx_onnx_plan
 _SMALL = 1 << 20  # bytes of a model that a result may keep alive
 
 
@@ -114,6 +118,19 @@ class Shapes(Mapping[str, Sizes | None]):
 
     def __repr__(self) -> str:
         return f"Shapes({dict(self)})"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelPlan(memory.Plan):
+    """Where a model's tensors lie. `offsets` lacks those that lie outside the arena."""
+
+    scope: Scope
+    """The model's inputs and guards. Its outputs are `arena` and the offsets."""
+    buffers: dict[str, memory.Buffer]
+    """By the first tensor in each. A step is the index of a node."""
+    owners: dict[str, str]
+    """For a view, or a result that is made in place: the first tensor in its memory."""
+    weight_bytes: int
 
 
 class Node:
@@ -221,6 +238,38 @@ def fold(
     return saved
 
 
+def plan(
+    model: Model,
+    *,
+    in_place: bool = False,
+    alignment: SupportsIndex = _core.DEFAULT_ALIGNMENT,
+    typical: memory._Typical | None = None,
+    inputs: Inputs | None = None,
+    values: Mapping[str, SupportsIndex] | None = None,
+    given: str = "",
+    rules: Rules | None = None,
+    trust_declared: bool = False,
+) -> ModelPlan:
+    """Each tensor's offset in one arena, for every size that is left open.
+
+    With `in_place`, an elementwise result may overwrite an operand that nothing reads later.
+    `typical` gives named sizes their usual values: `{"batch": 1, "seq": (16, 512)}`.
+    """
+    source = _source_of(model, has_weights=False)
+    flags = _IN_PLACE if in_place else 0
+    planning = (
+        flags,
+        memory._checked(alignment),
+        list(typical or ()),
+        memory._typical_ends(typical),
+    )
+    scope, (arena, offsets, fields, owners, weight_bytes) = _infer(
+        source, inputs, values, given, rules, trust_declared, "plan", planning=planning
+    )
+    buffers = {name: memory.Buffer._make(buffer) for name, buffer in fields.items()}
+    return ModelPlan(arena, offsets, scope, buffers, owners, weight_bytes)
+
+
 def _source_of(model: Model, *, has_weights: bool) -> bytes | str:
     """The model's bytes, or the path of a large file, which is then mapped."""
     if isinstance(model, (bytes, bytearray, memoryview)):
@@ -274,11 +323,13 @@ def _infer(
     given: str,
     rules: Rules | None,
     trust_declared: bool,
-    wanted: Literal["", "description", "model", "folded"] = "",
+    wanted: Literal["", "description", "model", "folded", "plan"] = "",
     *,
     all_tensors: bool = False,
+    planning: tuple[object, ...] = (),
 ) -> tuple[Scope, Any]:
     flags = (_ALL_TENSORS if all_tensors else 0) | (_TRUST_DECLARED if trust_declared else 0)
+    flags |= _NO_OUTPUTS if planning else 0
 
     scope = Scope()
     for name, value in (values or {}).items():
@@ -297,6 +348,7 @@ def _infer(
             tuple(values or ()),
             (given,) if given else (),
             wanted,
+            planning,
         )
     except Error as error:
         if refusals and refusals[-1].code is error.code:

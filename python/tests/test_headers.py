@@ -37,8 +37,8 @@ NOT_BOUND = {
     "a port's offset says where its value is": "output_value",
     "the shapes are a mapping": "onnx_find_tensor onnx_input_name",
     "a model is borrowed, and is saved as bytes": "onnx_load onnx_save",
-    "the command gives a model's memory": "onnx_describe_node onnx_external_files "
-    "onnx_find_buffers onnx_plan",
+    "a model's plan has its buffers too": "onnx_find_buffers",
+    "only the command prints nodes and writes files": "onnx_describe_node onnx_external_files",
     "the form for several axes is bound": "squeeze unsqueeze",
     "`Region.index` calls `at` for each": "region_at_each",
 }

@@ -232,7 +232,7 @@ static bool are_accepted(const open_sizes *sizes)
 bool try_sizes(open_sizes *sizes, int64_t wanted, const open_size *small)
 {
     for (open_size *size = sizes->at; size < sizes->at + sizes->count; size++)
-        move_near(sizes, size, size == small ? 1 : wanted);
+        move_near(sizes, size, small && size == small ? 1 : wanted);
     return are_accepted(sizes);
 }
 
