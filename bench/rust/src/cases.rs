@@ -64,7 +64,11 @@ impl Case {
     }
 
     pub fn named(&self, values: &[i64]) -> Vec<(&str, usize)> {
-        self.names.iter().map(String::as_str).zip(values.iter().map(|&value| value as usize)).collect()
+        self.names
+            .iter()
+            .map(String::as_str)
+            .zip(values.iter().map(|&value| value as usize))
+            .collect()
     }
 
     /// Values of the symbols at which the facts hold, and the goal's value there.

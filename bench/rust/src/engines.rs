@@ -224,7 +224,8 @@ impl Engine for Tract {
         size: TDim,
         values: Vec<(&'a str, usize)>,
     ) -> impl FnMut() -> Option<i64> + use<'a> {
-        let bind = |all: SymbolValues, &(name, value)| all.with(&self.scope.sym(name), value as i64);
+        let bind =
+            |all: SymbolValues, &(name, value)| all.with(&self.scope.sym(name), value as i64);
         let values = values.iter().fold(SymbolValues::default(), bind);
         move || size.maybe_eval_to_i64(&values)
     }
