@@ -148,6 +148,7 @@ struct dx_workspace {
     DX_VECTOR(struct dx_read_frame) frames;
     dx_map form_of_node;
     uint32_t branch_depth;
+    bool has_branches; /* some were read again, under their conditions */
     bool is_simplifying;
     bool has_negative_modulus; /* was read, so a spelling may have one too */
 

@@ -34,6 +34,7 @@ static uint32_t read_branch(dx_workspace *workspace, uint32_t operand, uint32_t 
 
     dx_map outer = workspace->form_of_node;
     workspace->form_of_node = (dx_map){0};
+    workspace->has_branches = true;
     workspace->branch_depth++;
     dx_assumptions earlier =
         dx_suppose(workspace, is_true ? condition : dx_negate(workspace, condition));

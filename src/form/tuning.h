@@ -45,6 +45,7 @@ enum {
 /* From a form back to an expression. */
 enum {
     DX_SMALLEST_WORTH_SPELLING_FIRST = 6, /* operations */
+    DX_DEEPEST_SPELLED_FIRST = 2,         /* the atoms of such a form */
     DX_MOST_PASSES = 4,                   /* of simplifying a result again */
     DX_SMALLEST_TO_REPEAT = 3,            /* operations */
     DX_LARGEST_TO_REPEAT = 1000,

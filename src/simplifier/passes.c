@@ -9,8 +9,9 @@
 #include "simplifier/question.h"
 #include "simplifier/simplify.h"
 
-bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
-                               dx_headroom headroom)
+/* Says whether another may improve the results. */
+static bool run_pass(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
+                     dx_headroom headroom)
 {
     dx_workspace workspace;
 
@@ -25,8 +26,15 @@ bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_o
         return false;
     dx_open_question(&workspace, scope, nodes, count,
                      (dx_question_options){.most_facts = DX_MOST_FACTS, .is_simplifying = true});
-    dx_simplify_in(&workspace, nodes, count, origins, headroom);
+    bool may_improve = dx_simplify_in(&workspace, nodes, count, origins, headroom);
     dx_workspace_close(&workspace);
+    return may_improve;
+}
+
+bool dx_simplify_with_headroom(dx_scope *scope, dx_id *nodes, size_t count, dx_origins *origins,
+                               dx_headroom headroom)
+{
+    run_pass(scope, nodes, count, origins, headroom);
     return !dx_failed(scope->cx);
 }
 
@@ -109,12 +117,11 @@ static bool has_more_operations(dx_context *cx, dx_id a, size_t size, dx_id b)
                                        : dx_count_operations(cx, b, size) < size;
 }
 
-/* One pass, and the distinct operations that it leaves. Spellings are compared as trees, and after
- * lowering. Either can hide that the result has more of those than were written. */
-static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
+/* Spellings are compared as trees, and after lowering. Either can hide that the result has more
+ * distinct operations than were written. `*size` gets those that it has. */
+static dx_id unless_larger(dx_scope *scope, dx_id simplified, dx_id written, size_t *size)
 {
     dx_context *cx = scope->cx;
-    dx_id simplified = simplify_keeping_type(scope, written);
 
     *size = 0;
     if (simplified == written || dx_node_count(cx, simplified) == 0)
@@ -132,12 +139,16 @@ static dx_id simplify_once(dx_scope *scope, dx_id written, size_t *size)
  * lowering fractions, whose numerators would then pass for values that fit. */
 dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node)
 {
+    size_t size;
+
+    if (dx_node_has(scope->cx, node, DX_HAS_SUGAR | DX_HAS_FLOAT))
+        return unless_larger(scope, simplify_keeping_type(scope, node), node, &size);
     for (int pass = 0; pass < DX_MOST_PASSES; pass++) {
         dx_id before = node;
-        size_t size;
-        node = simplify_once(scope, before, &size);
-        if (node == before || size < DX_SMALLEST_TO_REPEAT || size > DX_LARGEST_TO_REPEAT ||
-            dx_node_has(scope->cx, before, DX_HAS_SUGAR))
+        bool may_improve = run_pass(scope, &node, 1, NULL, headroom_for_reading);
+        node = dx_failed(scope->cx) ? 0 : unless_larger(scope, node, before, &size);
+        if (!may_improve || node == before || size < DX_SMALLEST_TO_REPEAT ||
+            size > DX_LARGEST_TO_REPEAT)
             break;
     }
     return node;

@@ -16,6 +16,7 @@
 #include "simplifier/float_spelling.h"
 #include "simplifier/like_terms.h"
 #include "simplifier/overflow.h"
+#include "simplifier/plain_forms.h"
 #include "simplifier/spell.h"
 
 /* What needs the spelling of a form. */
@@ -32,6 +33,8 @@ typedef struct simplifier {
     dx_form_demand *demands; /* these three are by the index of a form */
     uint8_t *needs;          /* form_need */
     dx_spelling **spellings;
+    bool may_improve; /* it regrouped operands, or kept a new spelling as a smaller one could
+                         overflow */
 } simplifier;
 
 /* Notes the values of a node and of the nearest below it that it cannot do without. */
@@ -78,19 +81,8 @@ static dx_spelling *prefer_if_safe(simplifier *state, uint32_t index, dx_spellin
     if (candidate == written)
         return written;
     dx_spelling *safe = safe_spelling(state, index, candidate);
+    state->may_improve |= safe != candidate && written && !written->node;
     return safe == candidate ? dx_smaller(safe, written) : dx_smaller(written, safe);
-}
-
-/* Whether `p` is `k * x + c`, or that around a quotient of such. The search spells those well. */
-static bool is_plain_chain(const dx_polynomial *p)
-{
-    for (int depth = 0; depth < 2 && p && p->count == 1; depth++) {
-        const dx_atom *atom = p->terms[0].atom;
-        if (atom->kind == DX_ATOM_VARIABLE)
-            return true;
-        p = dx_constant_divisor(atom) ? atom->operands[0] : NULL;
-    }
-    return false;
 }
 
 /* Notes that a spelling, which may be NULL, is built already. */
@@ -118,7 +110,7 @@ static dx_spelling *spell_outright(simplifier *state, uint32_t index)
         return dx_spell_constant(workspace, p->constant);
     if (dx_is_lone_atom(p) && p->terms[0].atom->kind == DX_ATOM_VARIABLE)
         return dx_spell_terms(workspace, p);
-    if (form->size >= DX_SMALLEST_WORTH_SPELLING_FIRST && is_plain_chain(p)) {
+    if (form->size >= DX_SMALLEST_WORTH_SPELLING_FIRST && dx_is_plain_chain(p)) {
         dx_spelling *spelled = safe_spelling(state, index, dx_spell_polynomial(workspace, p));
         return spelled && 2 * spelled->size < form->size ? spelled : NULL;
     }
@@ -129,6 +121,35 @@ static bool is_same_form(const dx_node_form *a, const dx_node_form *b)
 {
     return a->condition ? a->condition == b->condition
                         : dx_polynomial_equal(a->polynomial, b->polynomial);
+}
+
+/* Whether a part of the text has the root's value, and so may be its spelling. */
+static bool is_equal_to_a_part(const dx_workspace *workspace, uint32_t root)
+{
+    for (uint32_t i = 0; i < root; i++)
+        if (is_same_form(&workspace->forms.items[root], &workspace->forms.items[i]))
+            return true;
+    return false;
+}
+
+/* A written spelling beats the search by sharing what expansion repeats. So if the only root's form
+ * repeats nothing, its operands need no spellings. NULL if they do. */
+static dx_spelling *spell_only_root(simplifier *state, uint32_t index)
+{
+    dx_workspace *workspace = state->workspace;
+    const dx_node_form *form = &workspace->forms.items[index];
+    const dx_polynomial *p = form->condition ? form->condition->polynomial : form->polynomial;
+
+    if (!p || p->count == 0 || !dx_repeats_nothing(p) || is_equal_to_a_part(workspace, index))
+        return NULL;
+    if (form->size > (form->condition ? 1 : dx_fewest_operations(p))) {
+        dx_spelling *found = form->condition ? dx_spell_condition(workspace, form->condition)
+                                             : dx_spell_polynomial(workspace, p);
+        if (!found || found->size < form->size)
+            return safe_spelling(state, index, found) == found ? found : NULL;
+    }
+    return dx_has_read_as_written(workspace) ? dx_spell_node(workspace, form->node, form->size)
+                                             : NULL;
 }
 
 /* The constant that a spelling adds to its first operand, or 0. */
@@ -172,8 +193,11 @@ static dx_spelling *spell_operator(simplifier *state, uint32_t index)
             return operands[i];
         is_unchanged &= operands[i] && operands[i]->node == operand->node;
     }
-    if (kind == DX_KIND_MIN || kind == DX_KIND_MAX)
-        return dx_spell_extremum(workspace, kind, operands[0], operands[1]);
+    if (kind == DX_KIND_MIN || kind == DX_KIND_MAX) {
+        dx_spelling *extremum = dx_spell_extremum(workspace, kind, operands[0], operands[1]);
+        state->may_improve |= extremum && extremum->kind != kind;
+        return extremum;
+    }
     dx_spelling *plain =
         as_node(dx_spell(workspace, kind, operands, form->count), is_unchanged ? form->node : 0);
     if (kind != DX_KIND_MUL || !plain || operands[1]->size == 0)
@@ -181,6 +205,7 @@ static dx_spelling *spell_operator(simplifier *state, uint32_t index)
     dx_spelling *power = dx_spell_factors(workspace, operands[0], operands[1]);
     if (!power || power->size == plain->size)
         return plain;
+    state->may_improve = true;
     return prefer_if_safe(state, index, dx_with_form(power, form->polynomial), plain);
 }
 
@@ -356,6 +381,12 @@ static bool spell_forms(simplifier *state, const uint32_t *roots, size_t root_co
         state->needs[roots[i]] = BY_OTHERS;
     dx_renew_allowance(workspace);
 
+    /* Not for a program, whose messages name its steps as they were written. */
+    if (root_count == 1 && state->headroom.margin > 0) {
+        state->spellings[roots[0]] = spell_only_root(state, roots[0]);
+        if (state->spellings[roots[0]])
+            return !dx_failed(workspace->cx);
+    }
     for (uint32_t i = count; i-- > 0;) {
         if (state->needs[i] != BY_NOTHING)
             keep_spelling(state, i, spell_outright(state, i));
@@ -517,7 +548,7 @@ static void simplify_scalars(simplifier *state, const dx_id *nodes, size_t count
         dx_build_spelling(workspace, state->spellings[roots.items[i]]);
 }
 
-void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
+bool dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
                     dx_headroom headroom)
 {
     dx_context *cx = workspace->cx;
@@ -540,4 +571,6 @@ void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_orig
             dx_map_set(&workspace->arena, &rebuilt, nodes[i], rebuild_list(&state, nodes[i]));
         nodes[i] = dx_map_get(&rebuilt, nodes[i]);
     }
+    return state.may_improve || workspace->has_powers || workspace->has_branches ||
+           !dx_can_afford(workspace);
 }

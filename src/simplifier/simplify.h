@@ -27,8 +27,10 @@ typedef struct dx_headroom {
 
 #define DX_NO_HEADROOM ((dx_headroom){INT64_MAX, 0, false, false})
 
-/* dx_simplify_with_headroom for lowered nodes, in a workspace that is open for them. */
-void dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
+/* dx_simplify_with_headroom for lowered nodes, in a workspace that is open for them. Says whether
+ * another pass may improve the results: one reads much the same forms again, but for those in
+ * branches, and finds the same spellings, unless overflow or the allowance was in the way. */
+bool dx_simplify_in(dx_workspace *workspace, dx_id *nodes, size_t count, dx_origins *origins,
                     dx_headroom headroom);
 
 /* passes.c */

@@ -237,8 +237,8 @@ static dx_spelling *spell_around_atoms(dx_workspace *workspace, const dx_polynom
 }
 
 /* An operation joins two leaves, and each variable is a leaf, as is one constant if there is any.
- * A spelling this small is not worth a search. */
-static uint64_t fewest_operations(const dx_polynomial *p)
+ */
+uint64_t dx_fewest_operations(const dx_polynomial *p)
 {
     uint64_t leaves = p->constant != 0;
 
@@ -255,7 +255,7 @@ static dx_spelling *search_spellings(dx_workspace *workspace, const dx_polynomia
     dx_spelling *best = dx_spell_terms(workspace, p);
     bool is_bare_term = p->count == 1 && p->constant == 0 && p->terms[0].coefficient == 1;
 
-    if (is_bare_term || (best && best->size <= fewest_operations(p)) ||
+    if (is_bare_term || (best && best->size <= dx_fewest_operations(p)) ||
         p->count > DX_MOST_TERMS_TO_SEARCH || workspace->spelling_fuel <= 0 ||
         !dx_can_afford(workspace))
         return best;
@@ -316,7 +316,7 @@ dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p
     if (index == DX_NO_INDEX || !written)
         return NULL;
     dx_best_spelling *known = &workspace->best_spellings.items[index];
-    if (written->size > 1 && written->size > fewest_operations(p)) {
+    if (written->size > 1 && written->size > dx_fewest_operations(p)) {
         workspace->spelling_fuel = DX_SPELLING_FUEL;
         known = search_best_spelling(workspace, index);
     }

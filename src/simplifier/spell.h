@@ -17,6 +17,9 @@ typedef struct dx_best_spelling {
 dx_spelling *dx_spell_polynomial(dx_workspace *workspace, const dx_polynomial *p);
 dx_spelling *dx_spell_condition(dx_workspace *workspace, const dx_condition *condition);
 
+/* A spelling this small is not worth a search. `p` is no constant. */
+uint64_t dx_fewest_operations(const dx_polynomial *p);
+
 /* The smaller of a written spelling of a form and what the search finds. */
 dx_spelling *dx_improve_spelling(dx_workspace *workspace, const dx_polynomial *p,
                                  dx_spelling *written);

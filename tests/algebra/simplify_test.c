@@ -34,6 +34,14 @@ static const struct {
     {"max(h // 2, 1) given h >= 1, max(h // 8, 1) == max(h % 16 + 16, h) // 8", "h // 2"},
     {"max(h, 9) + max(h, 10) given ceildiv(h, 16) * 2 == ceildiv(h, 8), h >= 1", "h + max(h, 10)"},
 
+    /* A form that repeats nothing: as written if that is as small, but for what the scope solves */
+    {"(b + a) * 3 // c", "(b + a) * 3 // c"},
+    {"a + k given k >= 3, k <= 3", "a + 3"},
+    {"a * k given k == b + 0, b >= 1", "a * b"},
+
+    /* A second pass, after one that made a power */
+    {"2 * (a + 3) * (a + 3) * 4", "8 * (a + 3) ** 2"},
+
     /* Powers, parity and monotony */
     {"2**(k + 1) - 2**k", "2 ** k"},
     {"2 * 2**(k - 1)", "2 ** k"},
