@@ -1,7 +1,8 @@
 #include "support/fixture.h"
 
 static const char *const whole[] = {
-    "in0.d3 * n // 2", "n > 1", "[n, ?]", "in0[1:]", "floor(n * 1.5)", "tensor(7).numel",
+    "in0.d3 * n // 2", "n > 1",           "[n, ?]",           "in0[1:]",
+    "floor(n * 1.5)",  "tensor(7).numel", "[n - 1, 2].numel",
 };
 
 START_TEST(reads_what_means_the_same_in_any_scope)
@@ -14,6 +15,7 @@ static const struct {
     const char *text, *message;
 } partial[] = {
     {"n given n > 2", "the text needs a scope, to keep the condition `n > 2`"},
+    {"[n - 1].numel given n > 2", "the text needs a scope, to keep the condition `n > 2`"},
     {"n given n = 2", "the text needs a scope, to keep the value of `n`"},
     {"k given signed(k)", "the text needs a scope, to keep the sign of `k`"},
     {"in0.d0 given in0 = [3]", "the text needs a scope, to keep the rank of `in0`"},
