@@ -81,6 +81,11 @@ impl Sealed for Expr {
     }
 }
 
+fn refuse_type(wanted: Type, found: &Expr) -> Error {
+    let its_type = found.value_type();
+    Error::new(ErrorKind::Type, format_args!("expected {wanted}, but found {its_type}: `{found}`"))
+}
+
 macro_rules! variants_of_expr {
     ($($type:ident),*) => {$(
         impl Sealed for $type {
@@ -91,10 +96,7 @@ macro_rules! variants_of_expr {
             fn from_expr(e: Expr) -> Result<Self> {
                 match e {
                     Expr::$type(typed) => Ok(typed),
-                    other => Err(Error::new(
-                        ErrorKind::Type,
-                        format_args!("expected {}, but found {}: `{other}`", Type::$type, other.value_type()),
-                    )),
+                    other => Err(refuse_type(Type::$type, &other)),
                 }
             }
         }

@@ -234,7 +234,8 @@ macro_rules! as_text {
 
             fn from_str(text: &str) -> Result<Self> {
                 let labels = &mut vec![0; text.len()];
-                Self::from_c(&Error::or_result(|value, error| sys::$parse(text, labels, value, error))?)
+                let value = Error::or_result(|value, error| sys::$parse(text, labels, value, error));
+                Self::from_c(&value?)
             }
         }
     )*};

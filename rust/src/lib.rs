@@ -20,7 +20,7 @@
 //! | [`Dim`], [`Condition`], [`Shape`] | an expression, as a plain value that needs no context |
 //! | [`Scope`] | what is known about a graph; it simplifies, proves, traces, plans and compiles |
 //! | [`Program`] | a compiled scope, which computes all its outputs without allocating |
-//! | [`Layout`], [`Extent`], [`Point`], [`Region`] | concrete sizes and strides, with labels or not |
+//! | [`Layout`], [`Extent`], [`Point`], [`Region`] | concrete sizes, strides and labels |
 //! | [`Error`] | why a call failed; bad input never panics |
 //!
 //! The feature `serde` stores expressions and labelled layouts as their text.

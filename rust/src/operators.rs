@@ -8,7 +8,9 @@ use crate::tree::Tree;
 use crate::{BinaryOp, Condition, Dim, UnaryOp};
 
 macro_rules! binary_operators {
-    ($($type:ident: $trait:ident::$method:ident, $assign:ident::$assign_method:ident = $kind:expr;)*) => {$(
+    ($(
+        $type:ident: $trait:ident::$method:ident, $assign:ident::$assign_method:ident = $kind:expr;
+    )*) => {$(
         impl<T: Into<$type>> ops::$trait<T> for $type {
             type Output = $type;
 
@@ -60,7 +62,9 @@ macro_rules! integers_on_the_left {
 
 macro_rules! arithmetic {
     ($($trait:ident::$method:ident, $assign:ident::$assign_method:ident = $operator:ident;)*) => {$(
-        binary_operators!(Dim: $trait::$method, $assign::$assign_method = BinaryOp::$operator.to_c(););
+        binary_operators! {
+            Dim: $trait::$method, $assign::$assign_method = BinaryOp::$operator.to_c();
+        }
         integers_on_the_left!($trait::$method: i32, i64, u32, u64, usize);
     )*};
 }

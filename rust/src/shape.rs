@@ -6,8 +6,8 @@ use crate::sys;
 use crate::tree::Tree;
 use crate::{Condition, Dim, Slice};
 
-/// A tensor's sizes, or its strides: a list of up to 64 [`Dim`]s, or all the axes of an input, whose
-/// rank need not be known.
+/// A tensor's sizes, or its strides: a list of up to 64 [`Dim`]s, or all the axes of an input,
+/// whose rank need not be known.
 ///
 /// ```
 /// use dimexpr::{Dim, Shape};

@@ -32,7 +32,7 @@ pub trait Engine: Sized {
     fn count_operations(size: &Self::Size, met: &mut HashSet<String>) -> usize;
 }
 
-/// Decides a claim for a library that has no conditions, from whether a size is provably at least 0.
+/// Decides a claim for a library that has no conditions, from the bounds that it proves.
 fn truth_by_signs<E: Engine>(
     engine: &E,
     claim: &Claim,

@@ -1,8 +1,8 @@
 //! dimexpr-bench SIMPLIFY_TABLE PROVE_TABLE measures the crate beside its peers, for rust_rows.cpp.
 //!
-//! Each race is on the queries that the peer can express. It prints one line: the work, the peer, the
-//! target, our nanoseconds in each pass, the peer's, how many of our answers are wrong and of how
-//! many, and a note.
+//! Each race is on the queries that the peer can express. It prints one line: the work, the peer,
+//! the target, our nanoseconds in each pass, the peer's, how many of our answers are wrong and of
+//! how many, and a note.
 
 mod cases;
 mod engines;

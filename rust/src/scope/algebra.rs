@@ -68,8 +68,8 @@ impl Scope {
     }
 
     /// `e` in plain integer operators, for a host that walks it into an IR of its own. No node of
-    /// the result is `Other`, and no operator is a shift, a mask or later in its enum than `Max` or
-    /// `Abs`. What has no such form, as `isqrt(n)` has none, is [`ErrorKind::Type`].
+    /// the result is `Other`. Its operators are `Neg`, `Abs`, and those from `Add` to `Max` in
+    /// [`BinaryOp`](crate::BinaryOp). What needs others, as `isqrt(n)` does, is an error.
     pub fn lower<T: Expression>(&mut self, e: &T) -> Result<T> {
         self.rewrite(e, sys::dx_lower)
     }
@@ -124,7 +124,7 @@ impl Scope {
         (bytes != sys::DYNAMIC).then(|| to_size(bytes)).transpose()
     }
 
-    /// Whether a condition is proved. This is the cheapest question; not proved does not mean false.
+    /// Whether a condition is proved. It is the cheapest question; not proved is not false.
     pub fn proves(&mut self, condition: &Condition) -> Result<bool> {
         self.ask(condition, |scope, condition, _, proved| {
             sys::dx_prove_true(scope, condition, proved)

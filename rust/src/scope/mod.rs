@@ -129,8 +129,8 @@ impl Scope {
         Ok(Branch(self))
     }
 
-    /// Parses an expression, which may use the scope's names. Its `given` clauses, and the guards of
-    /// its shape functions, go into the scope. They stay even if `T` is not its type.
+    /// Parses an expression, which may use the scope's names. Its `given` clauses, and the guards
+    /// of its shape functions, go into the scope. They stay even if `T` is not its type.
     pub fn parse<T: Expression>(&mut self, text: &str) -> Result<T> {
         self.make(|scope, _| sys::dx_parse(scope, Text::new(text)))
     }
@@ -202,8 +202,8 @@ impl Scope {
         self.ask(fact, |scope, fact, _, ()| sys::dx_assume(scope, fact))
     }
 
-    /// Requires a condition. If it is proved, nothing is recorded; if it is refuted, or false on the
-    /// examples, that is an error now. Otherwise it becomes a guard.
+    /// Requires a condition. If it is proved, nothing is recorded; if it is refuted, or false on
+    /// the examples, that is an error now. Otherwise it becomes a guard.
     pub fn require(&mut self, condition: &Condition) -> Result<()> {
         self.ask(condition, |scope, condition, origin, ()| {
             sys::dx_require(scope, condition, origin)

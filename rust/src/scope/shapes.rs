@@ -59,7 +59,10 @@ macro_rules! argument {
 }
 
 macro_rules! shape_functions {
-    ($($(#[$doc:meta])* $name:ident($($parameter:ident: $sort:ident),*) -> $result:ty = $function:ident;)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident($($parameter:ident: $sort:ident),*) -> $result:ty = $function:ident;
+    )*) => {
         /// The shape functions, which follow the language's. Each proves what it requires, refuses
         /// it now, or records it as a guard. A negative axis counts from the end.
         impl Scope {$(
@@ -102,7 +105,8 @@ shape_functions! {
     /// Slices an axis as Python does. `i64::MIN` and `i64::MAX` serve as open ends.
     slice(shape: Shape, axis: Axis, start: Size, stop: Size, step: Size) -> Shape = dx_slice;
     /// Part `index` of NumPy's `array_split`, into a [`Dim`] of parts or at a [`Shape`] of cuts.
-    array_split(shape: Shape, axis: Axis, sections: SizeOrList, index: Size) -> Shape = dx_array_split;
+    array_split(shape: Shape, axis: Axis, sections: SizeOrList, index: Size) -> Shape =
+        dx_array_split;
     /// Drops the axes.
     reduce(shape: Shape, axes: Axes) -> Shape = dx_reduce;
     /// Sets the sizes of the axes to 1.
@@ -121,7 +125,8 @@ shape_functions! {
 
     /// The output length of a convolution or pool, as in PyTorch. `pad` is a [`Dim`] for both ends,
     /// or the [`Shape`] `[before, after]`.
-    window(size: Size, kernel: Size, stride: Size, pad: SizeOrList, dilation: Size) -> Dim = dx_window;
+    window(size: Size, kernel: Size, stride: Size, pad: SizeOrList, dilation: Size) -> Dim =
+        dx_window;
     /// [`window`](Self::window) in ceil mode: the last window may overhang.
     window_ceil(size: Size, kernel: Size, stride: Size, pad: SizeOrList, dilation: Size) -> Dim =
         dx_window_ceil;
@@ -132,7 +137,8 @@ shape_functions! {
         dx_same_padding;
     /// The output length of PyTorch's transposed convolution.
     window_transposed(
-        size: Size, kernel: Size, stride: Size, pad: SizeOrList, output_padding: Size, dilation: Size
+        size: Size, kernel: Size, stride: Size, pad: SizeOrList, output_padding: Size,
+        dilation: Size
     ) -> Dim = dx_window_transposed;
 
     /// Row-major strides, in elements.

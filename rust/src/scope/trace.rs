@@ -82,8 +82,8 @@ impl Scope {
         self.make(|scope, _| sys::upper_bound_without(scope, e, &sizes))
     }
 
-    /// Makes tensor `ids[i]` input `i`, from now on. The error names an id that is repeated, or that
-    /// a guard or output uses and `ids` lacks. A later call must start with the same ids.
+    /// Makes tensor `ids[i]` input `i`, from now on. The error names an id that is repeated, or
+    /// that a guard or output uses and `ids` lacks. A later call must start with the same ids.
     pub fn map_inputs(&mut self, ids: &[u64]) -> Result<()> {
         sys::map_inputs(self.raw(), ids);
         self.bridge.check()

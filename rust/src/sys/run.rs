@@ -11,7 +11,7 @@ use super::types::{Dims, Error, NamedValue, Program};
 const IS_USIZE_A_WORD: bool =
     size_of::<usize>() == size_of::<i64>() && align_of::<usize>() == align_of::<i64>();
 
-/// The memory of a run. Where a `usize` is not laid out as an `i64` is, sizes are copied in and out.
+/// The memory of a run. Where a `usize` is not laid out as an `i64` is, sizes are copied.
 #[derive(Default)]
 pub struct Work<const COPIES: bool = { !IS_USIZE_A_WORD }> {
     words: Vec<i64>,
@@ -63,7 +63,7 @@ impl<const COPIES: bool> Work<COPIES> {
     pub fn run(&mut self, program: &Program, shapes: &[&[usize]], parameters: &[i64]) -> Status {
         self.point_to(shapes);
         let Self { words, inputs, .. } = self;
-        // SAFETY: each count is its array's, the program checks them, and no array overlaps `words`.
+        // SAFETY: each count is its array's, the program checks them, and none overlaps `words`.
         let status = unsafe {
             let (work, given) = (words.as_mut_ptr(), parameters.as_ptr());
             dx_run(

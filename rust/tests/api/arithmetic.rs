@@ -117,7 +117,8 @@ const BINARY: &[BinaryOp] = {
 
 fn constants() -> impl Strategy<Value = i64> {
     let edges = select(&[i64::MIN, i64::MIN + 1, -1, 0, 1, 1 << 32, i64::MAX][..]);
-    prop_oneof![8 => -4..12_i64, 1 => edges, 1 => (any::<i64>(), 0..64).prop_map(|(n, shift)| n >> shift)]
+    let of_any_width = (any::<i64>(), 0..64).prop_map(|(n, shift)| n >> shift);
+    prop_oneof![8 => -4..12_i64, 1 => edges, 1 => of_any_width]
 }
 
 fn points() -> impl Strategy<Value = Sizes> {
@@ -144,8 +145,10 @@ fn sizes() -> BoxedStrategy<Dim> {
         let operators = prop_oneof![select(&BINARY[..8]), select(BINARY)];
         prop_oneof![
             1 => (select(UNARY), inner.clone()).prop_map(|(build, a)| build(a)),
-            6 => (operators, inner.clone(), inner.clone()).prop_map(|(op, a, b)| Dim::binary(op, a, b)),
-            1 => (conditions(inner.clone()), inner.clone(), inner).prop_map(|(test, a, b)| test.select(a, b)),
+            6 => (operators, inner.clone(), inner.clone())
+                .prop_map(|(op, a, b)| Dim::binary(op, a, b)),
+            1 => (conditions(inner.clone()), inner.clone(), inner)
+                .prop_map(|(test, a, b)| test.select(a, b)),
         ]
     });
     trees.boxed()
@@ -168,7 +171,9 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn a_step_is_exact_or_an_error(op in select(BINARY), build in select(UNARY), a in constants(), b in constants()) {
+    fn a_step_is_exact_or_an_error(
+        op in select(BINARY), build in select(UNARY), a in constants(), b in constants(),
+    ) {
         for size in [Dim::binary(op, a, b), build(a.into())] {
             prop_assert_eq!(eval(&size, [0; 3]), value_of(&size, [0; 3]), "{}", size);
         }
@@ -190,7 +195,8 @@ proptest! {
         prop_assert_eq!(eval(&size, at), Some(value));
         // Unlike a program, a simplified tree may overflow where the sizes are huge.
         let is_huge = at.iter().any(|&size| size > 1 << 15);
-        prop_assert!(value_of(&simplified, at).map_or(is_huge, |found| found == value), "{}", simplified);
+        let agrees = value_of(&simplified, at).map_or(is_huge, |found| found == value);
+        prop_assert!(agrees, "{}", simplified);
         prop_assert!(bounds.low.is_none_or(|low| i128::from(low) <= value));
         prop_assert!(bounds.high.is_none_or(|high| i128::from(high) >= value));
         let ran = program.run(&[&at[..2]], &[at[2] as i64], &mut program.work())?.value(0)?;
@@ -212,7 +218,9 @@ proptest! {
     }
 
     #[test]
-    fn no_text_panics(text in "([-+*/%()\\[\\],.?<>=`\n\0é ]|in0|d1|n|7|if|else|max|let|given){0,12}") {
+    fn no_text_panics(
+        text in "([-+*/%()\\[\\],.?<>=`\n\0é ]|in0|d1|n|7|if|else|max|let|given){0,12}",
+    ) {
         match text.parse::<dimexpr::Expr>() {
             Ok(e) => prop_assert_eq!(e.to_string().parse(), Ok(e)),
             Err(error) => prop_assert!(error.report("file", &text).contains("error: ")),

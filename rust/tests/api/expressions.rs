@@ -91,6 +91,37 @@ fn text_keeps_all_of_the_language() -> Result<()> {
 }
 
 #[test]
+fn unusual_trees_read_back() -> Result<()> {
+    let (x, less) = (Shape::input(0), Dim::symbol("n") - 1);
+    let list = Shape::from([less.clone(), x.dim(-3)]);
+    let joined = Shape::join(&[x.slice(1..)?, list.clone()])?;
+    let deep = (0..200).fold(less.clone(), |size, _| size / 2);
+    let names = ["L['k']", "None", "max", "let", "x.shape", "in0", "größe", "a#b"];
+    let mut trees: Vec<Expr> = vec![
+        Dim::tensor(u64::MAX, 0).into(),
+        Dim::from(i64::MIN).pow(-1).into(),
+        list.numel().into(),
+        list.rank().into(),
+        (list.numel() + Shape::from([&less - 5, &less / 2 - 9]).numel()).into(),
+        x.slice(1..)?.dim(2).into(),
+        joined.numel().into(),
+        joined.dim(3).into(),
+        x.equals(&list).into(),
+        list.equals(&list).into(),
+        Shape::from([deep.clone(), deep]).into(),
+        Shape::strides([-less]).into(),
+        list.slice(1..)?.into(),
+        list.into(),
+        joined.into(),
+    ];
+    trees.extend(names.map(|name| Expr::from(Dim::symbol(name) + 1)));
+    for tree in trees {
+        assert_eq!(tree.to_string().parse(), Ok(tree));
+    }
+    Ok(())
+}
+
+#[test]
 fn text_that_says_more_or_something_else_is_refused() {
     assert!(refusal(Syntax, "n given n > 2".parse::<Dim>()).contains("n > 2"));
     assert_eq!(
