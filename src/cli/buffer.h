@@ -4,6 +4,15 @@
 
 #include <dimexpr/dimexpr.h>
 
+/* To MinGW's GCC, `printf` names Microsoft's, without %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define LIKE_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define LIKE_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define LIKE_PRINTF(text, first)
+#endif
+
 /* A zeroed one is empty. Once written to, `data` is terminated. The owner frees `data`. */
 typedef struct buffer {
     char *data;
@@ -23,10 +32,7 @@ void append_text(buffer *text, dx_text more);
 void append(buffer *text, const char *string);
 void append_integer(buffer *text, int64_t value);
 
-#ifdef __GNUC__
-__attribute__((format(printf, 2, 3)))
-#endif
-void append_format(buffer *text, const char *format, ...);
+LIKE_PRINTF(2, 3) void append_format(buffer *text, const char *format, ...);
 
 /* To three or four digits: `1.5 MiB`. */
 void append_rounded_bytes(buffer *text, int64_t bytes);

@@ -7,10 +7,7 @@
 #include "buffer.h"
 
 /* Prints one line to standard error, and returns false. */
-#ifdef __GNUC__
-__attribute__((format(printf, 1, 2)))
-#endif
-bool complain(const char *format, ...);
+LIKE_PRINTF(1, 2) bool complain(const char *format, ...);
 
 /* The same for an error of the library's, in the style of a compiler. */
 bool report(const dx_error *error, const char *file_name, dx_text source);

@@ -209,16 +209,14 @@ bool evaluate_at_sizes(const open_sizes *sizes, const dx_expr *integers, size_t 
 }
 
 /* The next value that its own rule allows, or else the last. */
-static void move_near(const open_sizes *sizes, open_size *size, int64_t wanted)
+static void move_near(dx_scope *scope, open_size *size, int64_t wanted)
 {
-    dx_scope *scope = scope_of_sizes(sizes);
     bool is_found = dx_is_valid(size->formula);
 
     if (!is_found)
         dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_UP, &size->value, &is_found);
     if (!is_found)
         dx_nearest_size(scope, size->symbol, size->rule, wanted, DX_DOWN, &size->value, &is_found);
-    dx_scope_free(scope);
 }
 
 static bool are_accepted(const open_sizes *sizes)
@@ -231,8 +229,11 @@ static bool are_accepted(const open_sizes *sizes)
 
 bool try_sizes(open_sizes *sizes, int64_t wanted, const open_size *small)
 {
+    dx_scope *scope = scope_of_sizes(sizes);
+
     for (open_size *size = sizes->at; size < sizes->at + sizes->count; size++)
-        move_near(sizes, size, small && size == small ? 1 : wanted);
+        move_near(scope, size, small && size == small ? 1 : wanted);
+    dx_scope_free(scope);
     return are_accepted(sizes);
 }
 
@@ -245,12 +246,16 @@ bool choose_sizes(open_sizes *sizes, int64_t least)
     for (; !try_sizes(sizes, wanted, NULL); wanted *= 2)
         if (wanted >= GREATEST_CHOICE)
             return false;
+
+    dx_scope *scope = scope_of_sizes(sizes);
+
     for (open_size *size = sizes->at; size < end && wanted > least; size++) {
         int64_t accepted = size->value;
 
-        move_near(sizes, size, least);
+        move_near(scope, size, least);
         size->value = are_accepted(sizes) ? size->value : accepted;
     }
+    dx_scope_free(scope);
     return true;
 }
 
