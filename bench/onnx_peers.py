@@ -1,6 +1,7 @@
 """The Python half of the benchmark's ONNX rows.
 
-onnx_peers.py time FILE          a line for each peer: nanoseconds from bytes to shapes, or none
+onnx_peers.py time FILE...    for each file, a line of nanoseconds for each of PEERS; empty if it fails
+onnx_peers.py python FILE...  the same for FROM_PYTHON, which needs the package dimexpr
 onnx_peers.py memory FILE DIMEXPR  writes a 1 GB model; prints the peak bytes of dimexpr and onnx.load
 """
 
@@ -10,17 +11,22 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
-MOST_SECONDS = 3
+MOST_SECONDS = 1
 
 onnx = import_module("onnx")
 
 
 def by_onnx(data: bytes) -> object:
     return onnx.shape_inference.infer_shapes(data, data_prop=True)
+
+
+def written_by_onnx(data: bytes) -> object:
+    """What that calls, without parsing the bytes that it gets."""
+    return onnx.shape_inference.C.infer_shapes(data, False, False, True)
 
 
 def by_onnx_runtime(data: bytes) -> object:
@@ -33,6 +39,18 @@ def by_onnx_shape_inference(data: bytes) -> object:
     return import_module("onnx_shape_inference").infer_symbolic_shapes(model)
 
 
+def by_dimexpr(data: bytes) -> object:
+    return sys.modules["dimexpr.onnx"].infer_shapes(data)
+
+
+def written_by_dimexpr(data: bytes) -> object:
+    return sys.modules["dimexpr.onnx"].annotate(data)
+
+
+PEERS = (written_by_onnx, by_onnx, by_onnx_runtime, by_onnx_shape_inference)
+FROM_PYTHON = (written_by_dimexpr, written_by_onnx, by_dimexpr, by_onnx)
+
+
 class TooSlow(BaseException):
     """No peer catches this."""
 
@@ -42,19 +60,19 @@ def give_up(*_: object) -> None:
 
 
 def times_of(infer: Callable[[bytes], object], data: bytes) -> list[int]:
-    """None if the peer fails on the model. One that takes seconds counts as if it ended then."""
+    """None if the peer fails on the model. One that is too slow counts as if it ended then."""
     times: list[int] = []
     # Not the process's clock, which moves only in whole ticks while the timer is set.
     start = time.thread_time_ns()
     signal.signal(signal.SIGPROF, give_up)
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
-        while len(times) < 4 or sum(times) < 1e8:
+        while len(times) < 3 or sum(times) < 3e7:
             start = time.thread_time_ns()
             infer(data)
             times.append(time.thread_time_ns() - start)
     except TooSlow:
-        return times or [time.thread_time_ns() - start]
+        return times[-1:] or [time.thread_time_ns() - start]
     except Exception:
         return []
     finally:
@@ -87,18 +105,26 @@ def peak_bytes_of(*command: str) -> int:
     return int(usage.ru_maxrss) * 1024
 
 
-def main(job: str, path: str, command: str = "") -> None:
+def print_times(contenders: Iterable[Callable[[bytes], object]], paths: Iterable[str]) -> None:
+    for path in paths:
+        for infer in contenders:
+            print(*times_of(infer, Path(path).read_bytes()))
+
+
+def main(job: str, path: str, *rest: str) -> None:
     logging.disable()
     if job == "time":
         for peer in ("onnxruntime.tools.symbolic_shape_infer", "onnx_shape_inference"):
             import_module(peer)
-        for infer in (by_onnx, by_onnx_runtime, by_onnx_shape_inference):
-            print(*times_of(infer, Path(path).read_bytes()))
+        print_times(PEERS, (path, *rest))
+    elif job == "python":
+        import_module("dimexpr.onnx")
+        print_times(FROM_PYTHON, (path, *rest))
     elif job == "write":
         write_heavy_model(path)
     else:
         subprocess.run([sys.executable, __file__, "write", path], check=True)
-        print(peak_bytes_of(command, "compile", path, "--all", "-o", os.devnull))
+        print(peak_bytes_of(rest[0], "compile", path, "--all", "-o", os.devnull))
         print(peak_bytes_of(sys.executable, "-c", "import onnx, sys; onnx.load(sys.argv[1])", path))
         os.remove(path)
 

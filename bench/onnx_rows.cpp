@@ -1,6 +1,7 @@
 // Reading and folding ONNX models: time beside the Python tools, growth with the layers, and
 // memory.
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -17,35 +18,67 @@ extern "C" {
 namespace
 {
 
-// scripts/bench installs the peers in the build folder.
-Path peers_python()
+// Empty if the environment is missing, which scripts/bench installs in the build folder. A peer
+// that fails may leave files where it runs.
+std::string ask_peers(std::vector<std::string> arguments, const char *name = "onnx_peers.py",
+                      const char *environment = "onnx-peers")
 {
-    return Path(paths.scratch).parent_path() / "onnx-peers/bin/python";
-}
-
-// Empty if they are not installed. A peer that fails may leave files where it runs.
-std::string ask_peers(std::vector<std::string> arguments, const char *name = "onnx_peers.py")
-{
+    Path python = Path(paths.scratch).parent_path() / environment / "bin/python";
     Path script = Path(paths.test_data) / "../../bench" / name;
 
-    if (!std::filesystem::exists(peers_python()))
+    if (!std::filesystem::exists(python))
         return "";
     arguments.insert(arguments.begin(),
-                     {"env", "-C", paths.scratch, peers_python(), "-W", "ignore", script});
+                     {"env", "-C", paths.scratch, python, "-W", "ignore", script});
     return output_of(arguments);
 }
 
-// From bytes to the shape of every tensor that has one.
-std::vector<dx_expr> infer_shapes(const Session &session, const std::string &file)
+// A time for each model, and each of the script's contenders. It is 0 where one fails.
+constexpr size_t contender_count = 4;
+using Times = std::vector<std::array<Figure, contender_count>>;
+
+// Empty if the environment is missing.
+Times time_in_python(const char *job, const char *environment, const std::vector<Path> &models)
+{
+    std::vector<std::string> arguments{job};
+    Times times;
+
+    for (const Path &model : models)
+        arguments.push_back(std::filesystem::absolute(model));
+
+    std::istringstream lines(ask_peers(arguments, "onnx_peers.py", environment));
+    size_t count = 0;
+
+    for (std::string line; std::getline(lines, line); count++) {
+        std::istringstream numbers(line);
+        std::vector<double> samples(std::istream_iterator<double>(numbers), {});
+
+        times.resize(count / contender_count + 1);
+        times.back()[count % contender_count] = samples.empty() ? Figure{} : summarise(samples);
+    }
+    return times;
+}
+
+bool append_to_string(void *text, const void *bytes, size_t size)
+{
+    static_cast<std::string *>(text)->append(static_cast<const char *>(bytes), size);
+    return true;
+}
+
+// From bytes to the shape of every tensor that has one, and on to the `written` model if wanted.
+std::vector<dx_expr> infer_shapes(const Session &session, const std::string &file,
+                                  std::string *written = nullptr)
 {
     dx_error error;
-    dx_onnx_model *model = dx_onnx_load(file.data(), file.size(), nullptr, &error);
+    dx_onnx_model *model = dx_onnx_load_borrowed(file.data(), file.size(), nullptr, &error);
     bool is_read = model && dx_onnx_infer(model, session.scope, 0, &error) == DX_OK;
     std::vector<dx_expr> shapes;
 
     for (size_t i = 0; i < dx_onnx_tensor_count(model); i++)
         if (dx_expr shape = dx_onnx_tensor_at(model, i).shape; dx_is_valid(shape))
             shapes.push_back(shape);
+    if (is_read && written)
+        is_read = dx_onnx_stream(model, append_to_string, written, &error) > 0;
     dx_onnx_free(model);
     if (!is_read)
         throw std::runtime_error(error.message);
@@ -150,9 +183,11 @@ std::istream &operator>>(std::istream &lines, Folded &folded)
     return lines >> folded.size_nodes >> folded.folding >> folded.loading >> folded.running;
 }
 
-// The line of the model with the median ratio, of those that have both times.
-void print_median(Report &report, const std::string &work, std::vector<Timing> timings,
-                  const std::string &against, double target)
+// The line of the model with the median ratio, of those that have both times. Returns those, worst
+// first.
+std::vector<Timing> print_median(Report &report, const std::string &work,
+                                 std::vector<Timing> timings, const std::string &against,
+                                 double target)
 {
     auto has_failed = [](const Timing &t) { return t.ours.median == 0 || t.theirs.median == 0; };
 
@@ -165,48 +200,64 @@ void print_median(Report &report, const std::string &work, std::vector<Timing> t
     report.print_race(work + ", the median of " + std::to_string(timings.size()) + " models, `" +
                           median.model + "`",
                       median.ours, against, median.theirs, target, "");
+    return timings;
 }
 
 } // namespace
 
 void onnx_row(Report &report, const Workloads &workloads)
 {
-    const std::pair<const char *, double> peers[] = {
-        {"onnx.shape_inference", 1}, {"ONNX Runtime's script", 50}, {"onnx-shape-inference", 50}};
-    std::vector<Timing> timings[std::size(peers)];
+    enum { ONNX_WRITES, ONNX, RUNTIME_SCRIPT, SYMBOLIC_PEER };          // PEERS
+    enum { WE_WRITE, ONNX_WRITES_BESIDE_US, WE_INFER, ONNX_BESIDE_US }; // FROM_PYTHON
+    const std::vector<Path> &models = workloads.models;
+    const Times peers = time_in_python("time", "onnx-peers", models);
+    const Times python = time_in_python("python", "pytorch", models);
+    Times from_c;
 
-    for (const Path &model : workloads.models) {
-        std::string file = read_file(model), line;
-        size_t shapes = 0;
-        Figure ours = race({[&](size_t repeats) {
-                               while (repeats-- > 0)
-                                   shapes = infer_shapes(Session(), file).size();
-                           }},
-                           1)[0];
-        std::istringstream lines(ask_peers({"time", std::filesystem::absolute(model)}));
+    for (const Path &model : models) {
+        std::string file = read_file(model);
+        auto loop = [&](bool writes) -> Loop {
+            return [&file, writes](size_t repeats) {
+                for (std::string written; repeats-- > 0; written = {})
+                    infer_shapes(Session(), file, writes ? &written : nullptr);
+            };
+        };
+        std::vector<Figure> ours = race({loop(true), loop(false)}, 1);
 
-        for (auto &found : timings) {
-            std::istringstream numbers(std::getline(lines, line) ? line : "");
-            std::vector<double> times(std::istream_iterator<double>(numbers), {});
-
-            if (!times.empty() || lines.str().empty())
-                found.push_back(
-                    {model.stem(), ours, times.empty() ? Figure{} : summarise(times), shapes});
-        }
+        from_c.emplace_back();
+        from_c.back()[WE_WRITE] = ours[0];
+        from_c.back()[WE_INFER] = ours[1];
     }
-    for (size_t i = 0; i < std::size(peers); i++) {
-        std::vector<Timing> &found = timings[i];
 
-        if (found.empty())
-            throw std::runtime_error(peers[i].first + std::string(" fails on every model"));
-        sort_by_ratio(found);
+    auto print = [&](const std::string &work, const Times &ours, size_t job, const char *against,
+                     const Times &theirs, size_t peer, double target) {
+        std::vector<Timing> timings;
 
-        const Timing &median = found[(found.size() - 1) / 2];
-        report.print_race("Bytes to shapes, the median of " + std::to_string(found.size()) +
-                              " models, `" + median.model + "`",
-                          median.ours, peers[i].first, median.theirs, peers[i].second,
-                          show_count(double(median.shapes)) + " shapes");
-    }
+        for (size_t i = 0; i < std::min(ours.size(), theirs.size()); i++)
+            timings.push_back({models[i].stem(), ours[i][job], theirs[i][peer], 0});
+        if (timings.empty())
+            report.print({work, "", against, "missing", "", "", "", ""});
+        return timings.empty() ? timings : print_median(report, work, timings, against, target);
+    };
+    const char *onnx = "onnx.shape_inference";
+
+    print("Bytes to the bytes of a model with its shapes, from C", from_c, WE_WRITE, onnx, peers,
+          ONNX_WRITES, 2);
+    print("Bytes to the bytes of a model with its shapes, from Python", python, WE_WRITE, onnx,
+          python, ONNX_WRITES_BESIDE_US, 2);
+    print("Bytes to shapes, which only the peer serialises, from C", from_c, WE_INFER, onnx, peers,
+          ONNX, 4);
+
+    const std::string work = "Bytes to shapes, which only the peer serialises, from Python";
+    std::vector<Timing> timings = print(work, python, WE_INFER, onnx, python, ONNX_BESIDE_US, 4);
+
+    if (!timings.empty())
+        report.print_race(work + ", the worst, `" + timings[0].model + "`", timings[0].ours, onnx,
+                          timings[0].theirs, 0.5, "");
+    print("Bytes to symbolic shapes, from C", from_c, WE_INFER, "ONNX Runtime's script", peers,
+          RUNTIME_SCRIPT, 50);
+    print("Bytes to symbolic shapes, from C", from_c, WE_INFER, "onnx-shape-inference", peers,
+          SYMBOLIC_PEER, 50);
 }
 
 void bytes_row(Report &report, const Workloads &workloads)
