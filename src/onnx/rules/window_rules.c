@@ -74,43 +74,47 @@ static dx_expr same_windows(dxo_call *call, dx_expr size, dx_expr packed)
                           window.at[DILATION], dxo_origin(call));
 }
 
-/* The stride, and how many fewer places than elements there are for a window: all that a length
- * depends on. Not known unless the window is of valid constants. */
-static dx_expr stride_and_loss(dxo_call *call, dx_expr packed)
+/* A window may start at `size - loss` places, and one in `stride` of them is used. */
+typedef struct spacing {
+    int64_t stride, loss;
+} spacing;
+
+/* Says whether the window is of valid constants. */
+static bool get_spacing(dxo_call *call, dx_expr packed, spacing *found)
 {
     int64_t window[AFTER + 1];
 
     for (size_t i = KERNEL; i <= AFTER; i++)
         if (!dx_get_constant(call->cx, dx_operand(call->cx, packed, i), &window[i]) ||
-            window[i] < (i < BEFORE) || window[i] > INT32_MAX)
-            return DXO_NOT_KNOWN;
-
-    int64_t loss = window[DILATION] * (window[KERNEL] - 1) - window[BEFORE] - window[AFTER];
-    return dx_constant_list(call->cx, (dx_dims){(int64_t[]){window[STRIDE], loss}, 2});
+            window[i] < (i < BEFORE ? 1 : 0) || window[i] > INT32_MAX)
+            return false;
+    *found = (spacing){window[STRIDE],
+                       window[DILATION] * (window[KERNEL] - 1) - window[BEFORE] - window[AFTER]};
+    return true;
 }
 
-/* Windows of 1, and of 3 with a padding of 1, give one length, so it is found once. */
-static dx_expr remembered_windows(dxo_call *call, dx_expr size, dx_expr packed)
+/* Most windows lose nothing, and follow another, which has left its result at least 1. They then
+ * require nothing. */
+static dx_expr window_count(dxo_call *call, dx_expr size, dx_expr packed)
 {
-    dx_expr kind = stride_and_loss(call, packed);
+    spacing windows;
+    bool surely_fits = get_spacing(call, packed, &windows) && windows.loss == 0 &&
+                       dxo_proves(call, dxo_at_least(call, size, 1));
+    dx_expr count;
 
-    if (!dx_is_valid(kind))
-        return padded_windows(call, size, packed);
-
-    dx_expr *length = dxo_recall(call, (dxo_question)stride_and_loss, size, kind);
-    if (dx_is_valid(*length))
-        return *length;
-    if (dx_is_same(kind, dx_constant_list(call->cx, (dx_dims){(int64_t[]){1, 0}, 2})) &&
-        dxo_proves(call, dxo_at_least(call, size, 1)))
-        return *length = size;
-    *length = dxo_accept(call, padded_windows(call, size, packed));
-    dxo_note_proved(call, dxo_at_least(call, *length, 1));
-    return *length;
+    if (surely_fits && windows.stride == 1)
+        return size;
+    if (surely_fits)
+        count = dxo_simplify(call, dxo_ceildiv(call, size, dxo_number(call, windows.stride)));
+    else
+        count = dxo_accept(call, padded_windows(call, size, packed));
+    dxo_note_proved(call, dxo_at_least(call, count, 1));
+    return count;
 }
 
 static dx_expr convolved_length(dxo_call *call, const sliding *window, dx_expr size, size_t i)
 {
-    return dxo_derive(call, window->is_same ? same_windows : remembered_windows, size,
+    return dxo_derive(call, window->is_same ? same_windows : window_count, size,
                       packed_window(call, window, i));
 }
 
