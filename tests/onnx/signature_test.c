@@ -167,6 +167,12 @@ static const struct {
      "Loop -> y: a requirement is neither linear nor periodic in its counter; "},
     {LOOP("99", "e = Relu(a); f = Gather(a, i)", "Less(f, 0.0)"),
      "Loop -> y: it is not known how often it runs; "},
+    {"in h: f32[n], x: f32[t, 2]; y = Scan(h, x, num_scan_inputs=1, body={in a, c; e = Add(a, c); "
+     "out e})",
+     "Scan -> y: runtimes differ on whether one iteration may reshape a state; "},
+    {"in q: f32[1, 2, s, 4], m: f32[a, b]; y = Attention(q, q, q, m)", ""},
+    {"in q: f32[1, 2, s, 4], m: f32[1, b]; y = Attention(q, q, q, m)",
+     "Attention: runtimes differ on whether its mask may be stretched or padded; "},
 };
 
 START_TEST(what_was_not_checked_is_listed)

@@ -48,9 +48,8 @@ void dxo_infer_node(dxo_call *call);
 
 void dxo_apply_host_rule(dxo_call *call);
 
-/* Each adds a line to the results, unless it has been said. */
+/* Adds a line to the results, unless it has been said. */
 void dxo_warn(dxo_call *call, dx_text warning);
-void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason);
 
 /* `com.microsoft.Gelu`. */
 dx_text dxo_operator_name(dxo_arena *arena, const dxo_operator *op);

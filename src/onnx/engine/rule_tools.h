@@ -148,6 +148,9 @@ bool dxo_decide(dxo_call *call, dx_expr condition);
  * opposite is then required at once, so that no size need carry a choice for it. */
 bool dxo_rule_out(dxo_call *call, dx_expr corner);
 
+/* Tells the host, once, that a runtime may refuse what meets the guards. It borrows the texts. */
+void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason);
+
 /* The rule gives ONNX Runtime's sizes, where the specification has others. */
 void dxo_dispute(dxo_call *call);
 

@@ -117,13 +117,18 @@ static void expect_mask(dxo_call *call, dxo_list scores)
 {
     dxo_list mask = dxo_sizes_of_least_rank(call, 3, 1);
     dx_expr keys = mask.at[mask.count - 1], total = scores.at[WIDTH];
+    dx_expr queries = mask.count > 1 ? mask.at[mask.count - 2] : dxo_number(call, 1);
     bool may_be_short = dxo_is(call, keys, 1) || dxo_optional_input(call, 6) ||
                         dx_kind_of(call->cx, dxo_sub(call, keys, total)) == DX_KIND_CONSTANT;
 
     dxo_require(call, dxo_apply(call, may_be_short ? DX_KIND_LE : DX_KIND_EQ, keys, total),
                 "the mask does not fit the keys");
-    if (mask.count > 1 && !dxo_is(call, mask.at[mask.count - 2], 1))
-        dxo_same(call, mask.at[mask.count - 2], scores.at[LENGTH]);
+    if (!dxo_is(call, queries, 1))
+        dxo_same(call, queries, scores.at[LENGTH]);
+    if (!dxo_proves(call, dxo_and(call, dxo_eq(call, keys, total),
+                                  dxo_eq(call, queries, scores.at[LENGTH]))))
+        dxo_note_unchecked(call, dx_string("Attention"),
+                           "runtimes differ on whether its mask may be stretched or padded");
     dxo_expect_to_broadcast(call, 3, dxo_replace(call, scores, WIDTH, keys));
 }
 
