@@ -198,19 +198,19 @@ static void start_node(graph_reader *reader, dx_text message)
     dxo_node *node = decode_node(reader, message);
     bool is_finished = true;
 
-    for (size_t i = 0; i < node->input_count; i++) {
+    for (size_t i = 0; i < reader->inputs.count; i++) {
         dxo_variable *input = defined_here(reader, reader->inputs.items[i]);
 
         if (input)
             dxo_add_use(model, input, (dxo_use){&node->inputs[i], node, reader->graph, NULL});
         is_finished &= input || reader->inputs.items[i].length == 0;
     }
-    for (size_t i = 0; i < node->output_count; i++)
+    for (size_t i = 0; i < reader->outputs.count; i++)
         if (reader->outputs.items[i].length > 0)
             node->outputs[i] = define(reader, reader->outputs.items[i], node, false);
     node->attributes = (dxo_attributes){
         DXO_NEW(model->arena, dxo_attribute, reader->attributes.count), reader->attributes.count};
-    for (size_t i = 0; i < node->attributes.count; i++) {
+    for (size_t i = 0; i < reader->attributes.count; i++) {
         dxo_decode_attribute(&reader->decoder, reader->attributes.items[i],
                              &node->attributes.items[i]);
         node->has_subgraphs |= node->attributes.items[i].kind == DXO_ATTRIBUTE_GRAPH;
