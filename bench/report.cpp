@@ -43,8 +43,10 @@ std::string show_time(Figure nanoseconds)
 
     for (; nanoseconds.median >= 1000 && unit + 1 < std::size(units); unit++)
         nanoseconds.median /= 1000;
-    return three_digits(nanoseconds.median) + units[unit] + " ±" +
-           std::to_string(std::lround(100 * nanoseconds.spread)) + "%";
+    std::string time = three_digits(nanoseconds.median) + units[unit];
+    if (nanoseconds.spread == 0) // as for a single sample
+        return time;
+    return time + " ±" + std::to_string(std::lround(100 * nanoseconds.spread)) + "%";
 }
 
 std::string show_ratio(double ratio)

@@ -29,6 +29,7 @@ is_installed() {
     libmuparser-dev) pkg-config --exists muparser ;;
     libhalide14-0-dev) test -e /usr/include/halide14/Halide.h ;;
     binutils) command -v size ;;
+    time) test -x /usr/bin/time ;;
     libclang-rt-dev) test -d "$(clang -print-runtime-dir)" ;;
     gcc-mingw-w64-x86-64-win32) command -v x86_64-w64-mingw32-gcc ;;
     wasi-libc) test -e "$(clang --target=wasm32-wasi -print-file-name=crt1.o)" ;;
