@@ -285,7 +285,7 @@ bool dx_learn(dx_scope *scope, dx_id lowered_condition)
     while (work.pending.count > 0 && work.is_possible && !dx_failed(cx)) {
         dx_id node = work.pending.items[--work.pending.count];
         if (dx_map_get(&learned, node) == work.replacements + 1 ||
-            (work.replacements == 0 && dx_map_get(&scope->told, node) == DX_TRUE))
+            (work.replacements == 0 && dx_decide_by_ranges(scope, node) == DX_TRUE))
             continue;
         dx_map_set(&work.arena, &learned, node, work.replacements + 1);
         learn_condition(&work, node);

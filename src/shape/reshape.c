@@ -146,7 +146,8 @@ static dx_id solve_hole(dx_operation *op, dx_sizes *source, dx_sizes *others, in
     dx_finish_values(op, reduced, 2);
     dx_demand(op, dx_fold_divides(cx, reduced[1], reduced[0]), DX_ERROR_SHAPE, hole, count, block,
               "{} elements do not divide by {}");
-    return dx_finish_value(op, dx_fold(cx, DX_KIND_FLOORDIV, reduced[0], reduced[1]));
+    dx_id size = dx_fold(cx, DX_KIND_FLOORDIV, reduced[0], reduced[1]);
+    return size == reduced[0] ? size : dx_finish_value(op, size);
 }
 
 dx_id dx_fill_target(dx_operation *op, dx_id shape, dx_target target)

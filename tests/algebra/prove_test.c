@@ -8,6 +8,14 @@ typedef struct row {
     const char *query, *expected;
 } row;
 
+#define BUFFERS                                                                              \
+    "let x = align(b*(h//2+1)*ceildiv(w, 4)*100, 64)\n"                                      \
+    "let p = max(align(b*max(h%2+2, h)*(w//4+1)*48, 64), align(b*ceildiv(h, 16)*ceildiv(w, " \
+    "2)*24, 64))\n"                                                                          \
+    "let q = p + align(b*max(h%16+16, h)*max(w%4+4, w)*40, 64)\n"                            \
+    "let r = max(q, align(b*(max(h%8+8, h)//2)*ceildiv(w, 8)*40, 64))\n"                     \
+    "let y = r + align(b*(h//16+1)*ceildiv(w, 2)*40, 64)\n"
+
 /* An expected "depends" stands for any pair of points: soundness_test checks those. */
 static const row truths[] = {
     /* Monotony in a symbolic divisor. */
@@ -21,18 +29,9 @@ static const row truths[] = {
      "== ceildiv(h, 4), ceildiv(h, 16) * 2 == ceildiv(h, 8), h >= 1, ceildiv(w, 8) * 2 == "
      "ceildiv(w, 4), ceildiv(w, 16) * 2 == ceildiv(w, 8), w >= 1",
      "true"},
-    {"align(b*h*w*8, 64) <= max(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
-     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
-     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
-     "true"},
-    {"align(b*h*w*8, 64) >= min(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
-     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
-     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
-     "true"},
-    {"align(b*h*w*8, 64) >= max(align(b*h*w*8, 64), max(align(b*max(h%2+2, h)*max(w%2+2, w)*8, "
-     "64), align(b*40*(max(h%4+4, h)//2)*(max(w%4+4, w)//2), 64)) + align(b*max(h%8+8, "
-     "h)*max(w%8+8, w)*24, 64) + align(b*h*w*8, 64))",
-     "depends"},
+    {BUFFERS "x <= max(x, y + x)", "true"},
+    {BUFFERS "x >= min(x, y + x)", "true"},
+    {BUFFERS "x >= max(x, y + x)", "depends"},
 
     /* Linear, with divisions and cases. */
     {"n + 1 > n", "true"},
