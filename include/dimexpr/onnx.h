@@ -202,20 +202,26 @@ DX_API size_t dx_onnx_stream(dx_onnx_model *model, dx_onnx_sink *sink, void *sta
 /** What dx_onnx_fold did. The nodes of subgraphs count, and those of functions do not. */
 typedef struct dx_onnx_fold_report {
     size_t nodes_before, nodes_after;
-    size_t reserved[5];
-    bool has_external_weights; /* so the model must be saved in the folder that it came from */
+    size_t reserved[6];
 } dx_onnx_fold_report;
 
 /**
- * Folds the model's size arithmetic, and then infers it as dx_onnx_infer does, ready for
- * dx_onnx_save. It relies on what `scope` knows and on dx_onnx_assume, and the folded model
- * refuses any input that breaks those. `report` may be NULL.
+ * Folds the model's size arithmetic, and finds its shapes, ready for dx_onnx_save. It relies on
+ * what `scope` knows and on dx_onnx_assume, and the folded model refuses any input that breaks
+ * those. The scope is left as it was: to compile or plan the model, infer it. `report` may be NULL.
  *
  * It fails as dx_onnx_infer does, and with DX_ERROR_ARGUMENT for a fact that the model's opset
  * cannot check. After a failure the model is fit only to be freed.
  */
 DX_API dx_status dx_onnx_fold(dx_onnx_model *model, dx_scope *scope, dx_onnx_fold_report *report,
                               dx_error *error);
+
+/**
+ * Makes the model refuse any input that breaks what `scope` knows or dx_onnx_assume gave, as
+ * dx_onnx_fold does, but folds nothing. Then it is dx_onnx_infer. It fails as dx_onnx_fold does.
+ */
+DX_API dx_status dx_onnx_add_checks(dx_onnx_model *model, dx_scope *scope, unsigned flags,
+                                    dx_error *error);
 
 /* The model's memory. A step is the index of a node, and the graph's outputs last one step more. */
 

@@ -194,16 +194,18 @@ def loop(g, x, rank):
     body = g.inner(**{state: rank})
     body.integers.append(counter)
     goes_on = body.condition() if g.rng.random() < 0.3 else body.emit("Identity", going)
-    if g.rng.random() < 0.5:
+    body.grow(g.rng.randint(1, 2))
+    if g.rng.random() < 0.4:
         following = body.emit("Concat", state, x, axis=g.axis(x))
     else:
-        following = body.emit("Neg", state)
-    body.grow(g.rng.randint(1, 2))
+        following = body.emit("Neg", state) if g.rng.random() < 0.5 else body.result(rank)
     # ONNX Runtime stacks items of any shapes if they are equally long, so each is one row.
     row = body.emit("Unsqueeze", body.result(1), body.ints(0))
     outputs = [f"bool {goes_on}", f"float[] {following}", f"float[] {row}"]
     text = body.text([f"int64 {counter}", f"bool {going}", f"float[] {state}"], outputs)
     trips = g.emit("Min", g.size(), g.number(g.rng.choice([2, 40])))
+    if g.rng.random() < 0.6:  # a loop that may not iterate is left as it is
+        trips = g.emit("Add", trips, g.number(1))
     starts = g.rng.choice(['""', g.emit("Constant", value="bool {1}")])
     g.lines.append(f"{last}, {scanned} = Loop<body = {text}>({trips}, {starts}, {x})")
     g.stacked.append(scanned)

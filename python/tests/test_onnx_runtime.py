@@ -11,6 +11,7 @@ import dimexpr
 import numpy
 import onnx.parser
 import onnxruntime
+import pytest
 from onnx_graphs import random_model
 
 import onnx
@@ -145,10 +146,11 @@ def compare_annotated(seed, tally):
 
 
 def fixing_for(seed, feed):
-    """Nothing, every size, or a fact that some runs break. Also which feeds keep to that."""
+    """Nothing, one size, all, or a fact that some runs break. Also which feeds keep to that."""
     name, first = next(iter(feed.items()))
-    # Its optimizer gives a -1 to a Reshape of a tensor that is declared empty, which then fails.
-    if seed % 4 == 2 and (seed % 8 == 2 or all(array.size for array in feed.values())):
+    if seed % 8 == 1:
+        return {"given": f"{name}.d0 == {len(first)}"}, lambda other: len(other[name]) == len(first)
+    if seed % 4 == 2:
         sizes = {name: array.shape for name, array in feed.items()}
         return {"inputs": sizes}, lambda other: all(other[n].shape == sizes[n] for n in sizes)
     if seed % 4 == 3 and first.ndim > 0:
@@ -159,7 +161,7 @@ def fixing_for(seed, feed):
 
 def compare_folded(seed, tally):
     text, inputs = random_model(seed)
-    model, optimized = onnx.parser.parse_model(text), seed // 4 % 2 == 1
+    model, optimized = onnx.parser.parse_model(text), seed // 8 % 2 == 1
     # An empty input may crash its MaxPool.
     feeds = list(feeds_for(seed, inputs, least=int("MaxPool" in text)))
     options, is_allowed = fixing_for(seed, feeds[0])
@@ -190,10 +192,7 @@ def compare_folded(seed, tally):
         elif expected:
             assert found, f"refused: {where}"
             for name, array in expected.items():
-                # A loop that does not iterate gives whatever sizes its inputs declare.
-                is_unsettled = options and "Loop" in text and array.size == found[name].size == 0
-                is_same = is_unsettled or numpy.array_equal(found[name], array)
-                assert is_same, f"{name} differs: {where}"
+                assert numpy.array_equal(found[name], array), f"{name} differs: {where}"
             tally["runs"] += 1
     tally["before"] += len(model.graph.node)
     tally["after"] += len(folded.graph.node)
@@ -221,6 +220,65 @@ def test_a_folded_model_runs_and_refuses_as_the_original():
         compare_folded(seed, tally)
     assert min(tally["runs"], tally["refused"]) > len(SEEDS)
     assert tally["after"] < 0.8 * tally["before"]
+
+
+# Each has inputs x and z of rank 3, whose axes are a to f. Then the sizes to fix, and those to run.
+CORNERS = [
+    # ONNX Runtime takes these inputs and the specification does not. `u` would tell if a fact that
+    # they break had been used.
+    ('t = Pad<mode = "reflect">(x, pads) u = Slice(x, zero, two, two)', {}, (0, 1, 1), (1, 1, 1)),
+    (
+        "t = MaxPool<kernel_shape = [3], pads = [1, 1]>(x) u = Slice(x, zero, one, two)",
+        {},
+        (0, 1, 0),
+        (1, 1, 1),
+    ),
+    ("t = ConvTranspose(x, w) u = Slice(x, zero, one, two)", {}, (1, 1, 0), (1, 1, 1)),
+    (
+        "t = Concat<axis = 1>(x, z) s = Shape<start = 2>(x) r = Slice(z, zero, s, two) u = Neg(r)",
+        {},
+        (0, 2, 3),
+        (0, 4, 5),
+    ),
+    # Here it would act on a fixed size that it knew.
+    (
+        "n = Size(z) u = Neg(x) t = Loop<body = b (int64 i, bool c) => (bool d, float[] r)"
+        ' {d = Identity(c) r = Neg(x)}>(n, "")',
+        {"a": 2, "b": 1},
+        (2, 1, 3),
+        (0, 1, 1),
+    ),
+    (
+        "s = Shape<end = 1>(x) r = Concat<axis = 0>(s, rest)"
+        " t = Reshape<allowzero = 1>(x, r) u = Neg(t)",
+        {"a": 0},
+        (0, 2, 3),
+        (1, 1, 1),
+    ),
+    (
+        "s = Shape<end = 1>(x) b = Shape<start = 1, end = 2>(x) c = Shape<start = 2>(x)"
+        " m = Mul(b, c) r = Concat<axis = 0>(m, s) t = Reshape(x, r) u = Neg(t)",
+        {"a": 0},
+        (0, 0, 2),
+        (1, 1, 1),
+    ),
+]
+
+
+@pytest.mark.parametrize("optimized", [False, True])
+@pytest.mark.parametrize(("nodes", "values", "x", "z"), CORNERS)
+def test_a_folded_model_answers_as_the_original_in_corners(nodes, values, x, z, optimized):
+    model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["": 19]>
+        corner (float[a, b, c] x, float[d, e, f] z) => (float[] t, float[] u, int64[] sizes)
+        <int64[1] zero = {{0}}, int64[1] one = {{1}}, int64[1] two = {{2}}, int64[1] rest = {{-1}},
+         int64[6] pads = {{0, 0, 2, 0, 0, 2}}, float[1, 1, 3] w = {{1, 2, 3}}>
+        {{ {nodes} sizes = Shape<start = -1>(u) }}""")
+    folded = onnx.load_from_string(dimexpr.onnx.fold(model, values=values))
+    feed = {"x": numpy.ones(x, "f"), "z": numpy.ones(z, "f")}
+    expected = results_of(session_of(model, optimized=optimized), feed)
+    found = results_of(session_of(folded, optimized=optimized), feed)
+    for name, array in expected.items():
+        assert numpy.array_equal(found[name], array), name
 
 
 def test_a_value_that_is_set_is_checked_even_by_an_optimized_model():

@@ -12,6 +12,7 @@ typedef struct annotation {
     dx_context *cx;
     dxo_table name_of_size, size_of_name; /* a size is the bytes of its handle */
     dxo_table input_axes;
+    bool knows_subgraphs; /* a value there is NULL unless it holds in every run */
 } annotation;
 
 static void check_context(const annotation *job)
@@ -70,9 +71,10 @@ static bool output_keeps(annotation *job, const dxo_axis_type *axis, dx_expr siz
 static dxo_axis_type axis_to_write(annotation *job, dxo_axis_type declared, const dx_expr *size,
                                    const dxo_variable *variable, bool is_output)
 {
-    dxo_caution caution = job->cautions[variable->index];
+    dxo_caution caution = job->cautions[variable->id];
     dxo_axis_type axis = {.size = -1, .source = declared.source};
-    bool is_input = !variable->producer, is_number = dx_get_constant(job->cx, *size, &axis.size);
+    bool is_input = !variable->producer && !variable->graph->owner;
+    bool is_number = dx_get_constant(job->cx, *size, &axis.size);
     bool is_fixed_by_file = dxo_is_fixed_axis(&declared) && declared.name.length == 0;
 
     if (!dx_is_valid(*size))
@@ -83,7 +85,7 @@ static dxo_axis_type axis_to_write(annotation *job, dxo_axis_type declared, cons
     if (!is_number || caution.most != DXO_WHOLE_SHAPE)
         axis = (dxo_axis_type){-1, name_for(job, size), declared.source};
     if (caution.needs_own_names && !is_input && !is_number && axis.name.length > 0)
-        axis.name = dxo_format(job->arena, "%s #%zu", axis.name.data, variable->index);
+        axis.name = dxo_format(job->arena, "%s #%zu", axis.name.data, variable->id);
     return axis;
 }
 
@@ -91,7 +93,7 @@ static const dxo_type *type_to_write(annotation *job, const dxo_variable *variab
 {
     const dxo_value *value = job->results->values[variable->id];
     const dxo_type *old = &variable->declared;
-    dxo_detail most = job->cautions[variable->index].most;
+    dxo_detail most = job->cautions[variable->id].most;
 
     if (variable->initializer || old->is_other || !dxo_has_one_type(value))
         return NULL;
@@ -119,6 +121,29 @@ static const dxo_type *type_to_write(annotation *job, const dxo_variable *variab
     return type;
 }
 
+static void annotate_graph(annotation *job, const dxo_graph *graph, const dxo_type **types)
+{
+    for (size_t i = 0; i < graph->output_count; i++) {
+        const dxo_variable *output = graph->outputs[i];
+
+        if (output->graph == graph)
+            types[output->id] = type_to_write(job, output, true);
+    }
+    for (size_t i = 0; i < graph->variables.count; i++) {
+        const dxo_variable *variable = graph->variables.items[i];
+
+        if (!types[variable->id])
+            types[variable->id] = type_to_write(job, variable, false);
+    }
+    for (size_t i = 0; i < graph->nodes.count && job->knows_subgraphs; i++) {
+        const dxo_attributes *attributes = &graph->nodes.items[i]->attributes;
+
+        for (size_t k = 0; k < attributes->count; k++)
+            if (attributes->items[k].graph)
+                annotate_graph(job, attributes->items[k].graph, types);
+    }
+}
+
 const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena)
 {
     const dxo_results *results =
@@ -137,16 +162,8 @@ const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena
             *dxo_table_place(arena, &job.input_axes, axis->name) = &job;
         }
     check_context(&job);
-    for (size_t i = 0; i < graph->output_count; i++) {
-        const dxo_variable *output = graph->outputs[i];
-
-        types[output->id] = type_to_write(&job, output, true);
-    }
-    for (size_t i = 0; i < graph->variables.count; i++) {
-        const dxo_variable *variable = graph->variables.items[i];
-
-        if (!types[variable->id])
-            types[variable->id] = type_to_write(&job, variable, false);
-    }
+    /* Only folding leaves one set of results for both. */
+    job.knows_subgraphs = model->open_results.values == model->results.values;
+    annotate_graph(&job, graph, types);
     return types;
 }

@@ -64,13 +64,46 @@ static dxo_list sizes_of_input(dxo_call *call, const dxo_value *value)
     return (dxo_list){sizes, value->sizes.count};
 }
 
-bool dxo_is_fixed_by_user(const dxo_folding *job, const dxo_variable *input, size_t axis,
-                          int64_t *size)
+/* Whether an axis of an input is a constant only because the user fixed it, and then its size. */
+static bool is_fixed_by_user(const dxo_folding *job, const dxo_variable *input, size_t axis,
+                             int64_t *size)
 {
     const dxo_axis_type *declared = &input->declared.axes[axis];
+    dxo_list sizes = job->variables[input->id].sizes;
 
-    return dx_get_constant(job->cx, job->variables[input->id].sizes.at[axis], size) &&
+    return axis < sizes.count && dx_get_constant(job->cx, sizes.at[axis], size) &&
            (!dxo_is_fixed_axis(declared) || declared->name.length > 0);
+}
+
+/* A size without a name is always written as a number, which the runtime then enforces. */
+const dxo_axis_type *dxo_fixed_axes(const dxo_folding *job, const dxo_variable *input)
+{
+    dxo_axis_type *axes = DXO_NEW(job->model->arena, dxo_axis_type, input->declared.rank);
+    bool has_fixed_axis = false;
+    int64_t size;
+
+    for (size_t i = 0; i < input->declared.rank; i++) {
+        axes[i] = input->declared.axes[i];
+        if (is_fixed_by_user(job, input, i, &size)) {
+            axes[i] = (dxo_axis_type){size, .source = axes[i].source};
+            has_fixed_axis = true;
+        }
+    }
+    return has_fixed_axis ? axes : NULL;
+}
+
+/* Inference for a written model passes over a fact with an unknown name, which would go unchecked.
+ */
+static void refuse_unknown_names(dxo_call *call)
+{
+    const dxo_request *request = call->engine->request;
+
+    if (request->fact_count == 0 || dx_push(call->scope) != DX_OK)
+        return;
+    for (size_t i = 0; i < request->fact_count; i++)
+        dx_parse_statements(call->scope, request->facts[i]);
+    dx_pop(call->scope);
+    dxo_check(call);
 }
 
 void dxo_note_inputs(dxo_folding *job, dxo_call *call)
@@ -78,6 +111,7 @@ void dxo_note_inputs(dxo_folding *job, dxo_call *call)
     const dxo_graph *graph = job->model->graph;
 
     job->has_started = true;
+    refuse_unknown_names(call);
     declare_signed_parameters(job, call->scope);
     for (size_t i = 0; i < graph->input_count; i++) {
         dxo_variable *input = graph->inputs[i];
@@ -88,8 +122,6 @@ void dxo_note_inputs(dxo_folding *job, dxo_call *call)
         job->variables[input->id] =
             (dxo_variable_notes){.value = value, .sizes = sizes_of_input(call, value)};
         note_parameters(job, call, input, value);
-        for (size_t axis = 0; axis < input->declared.rank; axis++)
-            job->has_fixed_sizes |= dxo_is_fixed_by_user(job, input, axis, &(int64_t){0});
     }
     for (size_t i = 0; i < dx_guard_count(call->scope); i++) {
         dx_expr condition = dx_get_guard(call->scope, i, NULL, NULL);
@@ -143,34 +175,59 @@ void dxo_check_branch(dxo_folding *job, const dxo_node *node, const dxo_graph *b
     job->is_checking = false;
 }
 
-/* A runtime's error names the node, and so the condition. NULL if no check is needed, or the model
- * has this one. */
-static dxo_variable *check_of(dxo_folding *job, dx_expr condition)
+/* A runtime's error names the node, and so the condition. `holds` is NULL if the opset cannot say
+ * that. Returns NULL if the model has this check. */
+static dxo_variable *check_named(dxo_folding *job, const char *condition, dxo_variable *holds)
+{
+    dx_text name = dxo_format(job->model->arena, DXO_CHECK_PREFIX "%s", condition);
+    void **taken = dxo_table_place(job->arena, &job->names, name);
+    bool is_whole = strlen(condition) < LONGEST_CHECK_NAME - 1;
+
+    if (*taken && is_whole)
+        return NULL;
+    if (!holds || job->graph->opset < DXO_FIRST_FOLDED_OPSET)
+        dxo_fail(job->arena->trap, DX_ERROR_ARGUMENT,
+                 "the folded model could not check '%s': that takes integer arithmetic of opset "
+                 "%" PRId64 " on the inputs' sizes, with divisors that are always positive",
+                 condition, job->graph->opset);
+    *taken = job;
+    job->has_changed = true;
+
+    dxo_variable *checked = one_if_true(job, holds);
+    if (is_whole)
+        checked->producer->name = checked->name = name;
+    return checked;
+}
+
+/* NULL if no check is needed. */
+static dxo_variable *check_of_condition(dxo_folding *job, dx_expr condition)
 {
     char text[LONGEST_CHECK_NAME] = "";
 
     if (dxo_holds_in(job, job->bare, condition))
         return NULL;
+    dx_print(job->cx, condition, text, sizeof text);
+    return check_named(job, text,
+                       dxo_build_vector(job, DXO_BOOL, DXO_LIST(dx_lower(job->bare, condition))));
+}
 
-    bool is_whole = dx_print(job->cx, condition, text, sizeof text) < sizeof text;
-    dx_text name = dxo_format(job->model->arena, DXO_CHECK_PREFIX "%s", text);
-    void **taken = dxo_table_place(job->arena, &job->names, name);
+/* The notes have this size as a constant, so it cannot be built from them. */
+static dxo_variable *check_of_axis(dxo_folding *job, dxo_variable *input, size_t axis, int64_t size)
+{
+    dxo_variable *shape = DXO_EMIT(job, "Shape", input);
+    dxo_variable *found = DXO_EMIT(job, "Gather", shape, vector_of_one(job, (int64_t)axis));
+    dx_text text = dxo_format(job->arena, "%s.d%zu == %" PRId64,
+                              dxo_safe_text(job->arena, input->name).data, axis, size);
 
-    if (*taken && is_whole)
-        return NULL;
+    return check_named(job, text.data, DXO_EMIT(job, "Equal", found, vector_of_one(job, size)));
+}
 
-    dxo_variable *holds = dxo_build_vector(job, DXO_BOOL, DXO_LIST(dx_lower(job->bare, condition)));
-    if (!holds || job->graph->opset == 0)
-        dxo_fail(job->arena->trap, DX_ERROR_ARGUMENT,
-                 "the folded model could not check '%s': that takes integer arithmetic of opset "
-                 "%" PRId64 " on the inputs' sizes, with divisors that are always positive",
-                 text, job->graph->opset);
-
-    dxo_variable *checked = one_if_true(job, holds);
-    if (is_whole)
-        checked->producer->name = checked->name = name;
-    *taken = job;
-    return checked;
+/* Either may be NULL. */
+static dxo_variable *both_checks(dxo_folding *job, dxo_variable *a, dxo_variable *b)
+{
+    if (a && b)
+        return DXO_EMIT(job, "Mul", a, b);
+    return a ? a : b;
 }
 
 /* A target of zeros, which copy each size. They are picked from beside `one`, so that they wait for
@@ -209,18 +266,24 @@ static void make_output_wait(dxo_folding *job, dxo_variable *output, dxo_variabl
         graph->outputs[i] = graph->outputs[i] == output ? waiting : graph->outputs[i];
 }
 
-void dxo_add_checks(dxo_folding *job)
+void dxo_add_checks(dxo_folding *job, const dxo_caution *cautions)
 {
     const dxo_graph *graph = job->model->graph;
     dxo_variable *all = NULL;
+    size_t node_count = job->model->node_count;
+    int64_t size;
 
     job->is_checking = true;
     dxo_offer_only_inputs(job);
-    for (size_t i = 0; i < job->given.count; i++) {
-        dxo_variable *one = check_of(job, job->given.items[i]);
+    for (size_t i = 0; i < job->given.count; i++)
+        all = both_checks(job, all, check_of_condition(job, job->given.items[i]));
+    for (size_t i = 0; i < graph->input_count; i++) {
+        dxo_variable *input = graph->inputs[i];
 
-        if (one)
-            all = all ? DXO_EMIT(job, "Mul", all, one) : one;
+        for (size_t axis = 0; axis < input->declared.rank; axis++)
+            if (cautions[input->id].most != DXO_WHOLE_SHAPE &&
+                is_fixed_by_user(job, input, axis, &size))
+                all = both_checks(job, all, check_of_axis(job, input, axis, size));
     }
     for (size_t i = 0; all && i < graph->output_count; i++) {
         dxo_variable *output = graph->outputs[i];
@@ -233,5 +296,6 @@ void dxo_add_checks(dxo_folding *job)
             break;
         }
     }
-    dxo_sweep(job);
+    if (job->model->node_count > node_count)
+        dxo_sweep(job);
 }

@@ -3,12 +3,6 @@
 #include "onnx/engine/inference.h"
 #include "onnx/passes/folding.h"
 
-bool dxo_is_operator(const dxo_node *node, const char *op_type)
-{
-    return node->op->domain.length == 0 && !node->op->function &&
-           dx_is_same_text(node->op->name, dx_string(op_type));
-}
-
 static bool ends_folding(dx_status code)
 {
     return code == DX_ERROR_MEMORY || code == DX_ERROR_INTERRUPTED;
@@ -35,21 +29,21 @@ typedef struct node_visit {
     dxo_folding *job;
     dxo_call *call;
     dxo_node_notes notes;
-    bool is_followed, may_refuse;
+    bool may_refuse, has_noted_subgraphs;
 } node_visit;
 
-static const dxo_value *if_plain(const dxo_value *value)
+const dxo_value *dxo_if_plain(const dxo_value *value)
 {
     return value && value->kind == DXO_TENSOR && value->has_rank && !dx_is_valid(value->presence)
                ? value
                : NULL;
 }
 
-static const dxo_value *plain_input(const dxo_call *call, size_t index)
+const dxo_value *dxo_plain_input(const dxo_call *call, size_t index)
 {
     const dxo_variable *input = index < call->input_count ? call->node->inputs[index] : NULL;
 
-    return input ? if_plain(call->engine->results->values[input->id]) : NULL;
+    return input ? dxo_if_plain(call->engine->results->values[input->id]) : NULL;
 }
 
 dx_expr dxo_value_of_symbol(dxo_call *call, dx_expr symbol)
@@ -65,19 +59,28 @@ dx_expr dxo_value_of_symbol(dxo_call *call, dx_expr symbol)
     return *value;
 }
 
-static dxo_list each_simplified(dxo_call *call, dxo_list list)
+static dx_expr simplified(dxo_call *call, dx_expr e)
 {
-    dx_expr *items = dxo_copy(call, list);
+    dx_kind kind = dx_kind_of(call->cx, e);
 
-    for (size_t i = 0; i < list.count; i++)
-        items[i] = dx_kind_of(call->cx, items[i]) == DX_KIND_SYMBOL
-                       ? dxo_value_of_symbol(call, items[i])
-                       : dxo_simplify(call, items[i]);
-    return (dxo_list){items, list.count};
+    if (kind == DX_KIND_CONSTANT)
+        return e;
+    return kind == DX_KIND_SYMBOL ? dxo_value_of_symbol(call, e) : dxo_simplify(call, e);
 }
 
-/* `at` is NULL unless all are known. */
-static dxo_list known_elements(dxo_call *call, const dxo_value *value)
+/* Most lists are simple already, and are not copied. */
+static dxo_list each_simplified(dxo_call *call, dxo_list list)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        dx_expr item = simplified(call, list.at[i]);
+
+        if (!dx_is_same(item, list.at[i]))
+            list = dxo_replace(call, list, i, item);
+    }
+    return list;
+}
+
+dxo_list dxo_known_elements(dxo_call *call, const dxo_value *value)
 {
     dxo_list elements = value ? dxo_elements(call, value) : (dxo_list){0};
 
@@ -87,80 +90,42 @@ static dxo_list known_elements(dxo_call *call, const dxo_value *value)
     return elements.at ? each_simplified(call, elements) : elements;
 }
 
-static bool proves_equal(dxo_call *call, dx_expr a, dx_expr b)
+/* A size that equals a constant simplifies to it, and a proof that fails is slow. */
+bool dxo_proves_equal(dxo_call *call, dx_expr a, dx_expr b)
 {
-    return dx_is_same(a, b) || dxo_proves(call, dxo_eq(call, a, b));
+    if (dx_is_same(a, b))
+        return true;
+    a = simplified(call, a);
+    b = simplified(call, b);
+    return dx_is_same(a, b) ||
+           (dx_kind_of(call->cx, a) != DX_KIND_CONSTANT &&
+            dx_kind_of(call->cx, b) != DX_KIND_CONSTANT && dxo_proves(call, dxo_eq(call, a, b)));
 }
 
-static bool is_axis_of(dxo_call *call, const dxo_value *x, size_t axis, dx_expr size)
+void dxo_note_value(dxo_folding *job, dxo_call *call, const dxo_variable *variable,
+                    const dxo_value *value)
 {
-    return axis < x->sizes.count && proves_equal(call, size, x->sizes.at[axis]);
+    if (!dxo_if_plain(value))
+        return;
+
+    bool is_exact = value->type == DXO_INT64 || value->type == DXO_INT32 || value->type == DXO_BOOL;
+    job->variables[variable->id] =
+        (dxo_variable_notes){value, each_simplified(call, value->sizes),
+                             .elements = dxo_known_elements(call, is_exact ? value : NULL)};
 }
 
-/* Reshape(x, [x.d0, 4])  =  Reshape(x, [0, 4]), which refuses the same inputs. With `allowzero`,
- * only the first takes an empty tensor beside a -1. */
-static dxo_list target_by_copying(dxo_call *call, const dxo_value *x, dxo_list target)
+void dxo_forget_subgraphs(dxo_folding *job, const dxo_node *node)
 {
-    bool allows_zero = dxo_int(call, "allowzero", 0), has_hole = false, may_copy_zero = false;
-    dx_expr *constants = dxo_copy(call, target);
-    int64_t size;
+    for (size_t i = 0; i < node->attributes.count; i++) {
+        const dxo_graph *graph = node->attributes.items[i].graph;
 
-    for (size_t i = 0; i < target.count; i++) {
-        if (dx_get_constant(call->cx, target.at[i], &size) && !(allows_zero && size == 0)) {
-            has_hole |= size == -1;
-            continue;
+        for (size_t k = 0; graph && k < graph->variables.count; k++)
+            job->variables[graph->variables.items[k]->id] = (dxo_variable_notes){0};
+        for (size_t k = 0; graph && k < graph->nodes.count; k++) {
+            job->nodes[graph->nodes.items[k]->id] = (dxo_node_notes){0};
+            dxo_forget_subgraphs(job, graph->nodes.items[k]);
         }
-        if (!is_axis_of(call, x, i, target.at[i]))
-            return (dxo_list){0};
-        may_copy_zero |= allows_zero && !dxo_proves(call, dxo_at_least(call, target.at[i], 1));
-        constants[i] = dxo_number(call, 0);
     }
-    return has_hole && may_copy_zero ? (dxo_list){0} : (dxo_list){constants, target.count};
-}
-
-/* For a Reshape that refuses nothing, any target with the same result will do. One size may be -1,
- * if no other can be 0. */
-static dxo_list target_by_result(dxo_call *call, const dxo_value *x, dxo_list result)
-{
-    dx_expr *constants = dxo_copy(call, result);
-    bool may_copy_zero = false;
-    size_t holes = 0;
-    int64_t size;
-
-    for (size_t i = 0; i < result.count; i++) {
-        if (dx_get_constant(call->cx, result.at[i], &size) && size > 0)
-            continue;
-
-        bool is_copied = is_axis_of(call, x, i, result.at[i]);
-        holes += !is_copied;
-        may_copy_zero |= is_copied && !dxo_proves(call, dxo_at_least(call, result.at[i], 1));
-        constants[i] = dxo_number(call, is_copied ? 0 : -1);
-    }
-    return holes > (may_copy_zero ? 0 : 1) ? (dxo_list){0} : (dxo_list){constants, result.count};
-}
-
-/* Expand(x, [x.d0, 4])  =  Expand(x, [1, 4]), with the axes aligned from the right. */
-static dxo_list target_by_broadcasting(dxo_call *call, const dxo_value *x, dxo_list target)
-{
-    dx_expr *constants = dxo_copy(call, target);
-
-    for (size_t i = 0; i < target.count; i++) {
-        if (dx_kind_of(call->cx, target.at[i]) == DX_KIND_CONSTANT)
-            continue;
-        if (!is_axis_of(call, x, x->sizes.count + i - target.count, target.at[i]))
-            return (dxo_list){0};
-        constants[i] = dxo_number(call, 1);
-    }
-    return (dxo_list){constants, target.count};
-}
-
-/* The second input of a Reshape or an Expand; `at` is NULL if it is unknown, or constant. */
-static dxo_list open_target(const node_visit *visit)
-{
-    dxo_list target = known_elements(visit->call, plain_input(visit->call, 1));
-
-    return plain_input(visit->call, 0) && !dxo_are_constants(visit->job, target) ? target
-                                                                                 : (dxo_list){0};
 }
 
 /* NULL unless the scope decides the condition. */
@@ -180,20 +145,17 @@ static void note_before(void *argument)
 {
     node_visit *visit = argument;
     dxo_call *call = visit->call;
-    bool reshapes = dxo_is_operator(call->node, "Reshape");
+    dxo_node_notes *so_far = &visit->job->nodes[call->node->id];
 
     /* A condition of either of two ranks would have each branch inferred twice. */
-    if (dxo_is_operator(call->node, "If") && plain_input(call, 0)) {
-        visit->notes.has_followed_branches = visit->is_followed;
-        visit->notes.taken = branch_taken(call, dxo_condition_in(call, plain_input(call, 0)));
+    if (dxo_is_operator(call->node, "If") && dxo_plain_input(call, 0)) {
+        visit->notes.taken = branch_taken(call, dxo_condition_in(call, dxo_plain_input(call, 0)));
+        visit->has_noted_subgraphs = visit->notes.follows_subgraphs = true;
+    } else if (dxo_has_body(call->node)) {
+        so_far->follows_subgraphs = true;
+        visit->has_noted_subgraphs = dxo_note_body(visit->job, call);
     }
-    if (!reshapes && !dxo_is_operator(call->node, "Expand"))
-        return;
-
-    dxo_list target = open_target(visit);
-    if (target.at)
-        visit->notes.target = reshapes ? target_by_copying(call, plain_input(call, 0), target)
-                                       : target_by_broadcasting(call, plain_input(call, 0), target);
+    visit->notes.target = dxo_target_by_operands(visit->job, call);
 }
 
 /* Whether an operator takes any integers at all as this input, unlike indices or a divisor. */
@@ -219,14 +181,14 @@ static bool takes_any_integers(const dxo_node *node, size_t index)
 static bool may_refuse_input(const node_visit *visit, size_t index)
 {
     dxo_call *call = visit->call;
-    const dxo_value *value = plain_input(call, index);
+    const dxo_value *value = dxo_plain_input(call, index);
 
     if (!value || value->type == 0 || value->type == DXO_STRING)
         return true;
     if (!dxo_integer_bits(value->type) || takes_any_integers(call->node, index))
         return false;
 
-    dxo_list elements = known_elements(call, value);
+    dxo_list elements = dxo_known_elements(call, value);
     bool divides =
         index == 1 && (dxo_is_operator(call->node, "Div") || dxo_is_operator(call->node, "Mod"));
 
@@ -237,7 +199,7 @@ static bool may_refuse_input(const node_visit *visit, size_t index)
     return !elements.at;
 }
 
-static bool can_branches_go(const dxo_folding *job, const dxo_node *node)
+static bool can_subgraphs_go(const dxo_folding *job, const dxo_node *node)
 {
     for (size_t i = 0; i < node->attributes.count; i++) {
         const dxo_graph *graph = node->attributes.items[i].graph;
@@ -269,7 +231,8 @@ static bool keeps_order(dxo_call *call)
         return are_all_within(call, dxo_integers_or_attribute(call, 1, "pads"), 0, 0);
     if (dxo_is_operator(call->node, "Slice"))
         return !dxo_optional_input(call, 4) ||
-               are_all_within(call, known_elements(call, plain_input(call, 4)), 1, INT64_MAX);
+               are_all_within(call, dxo_known_elements(call, dxo_plain_input(call, 4)), 1,
+                              INT64_MAX);
     for (size_t i = 0; i < DX_COUNT(always); i++)
         if (dxo_is_operator(call->node, always[i]))
             return true;
@@ -283,7 +246,7 @@ static bool changes_nothing(dxo_call *call, const dxo_value *x, const dxo_value 
         !keeps_order(call))
         return false;
     for (size_t i = 0; i < x->sizes.count; i++)
-        if (!proves_equal(call, x->sizes.at[i], y->sizes.at[i]))
+        if (!dxo_proves_equal(call, x->sizes.at[i], y->sizes.at[i]))
             return false;
     return true;
 }
@@ -313,19 +276,11 @@ static void note_after(void *argument)
     const dxo_node *node = call->node;
     dxo_node_notes *notes = &visit->notes;
 
-    for (size_t i = 0; i < call->output_count; i++) {
-        const dxo_value *value = node->outputs[i] ? if_plain(call->outputs[i]) : NULL;
-
-        if (!value)
-            continue;
-
-        bool is_exact =
-            value->type == DXO_INT64 || value->type == DXO_INT32 || value->type == DXO_BOOL;
-        visit->job->variables[node->outputs[i]->id] =
-            (dxo_variable_notes){value, each_simplified(call, value->sizes),
-                                 .elements = known_elements(call, is_exact ? value : NULL)};
-    }
-    if (notes->has_followed_branches && !notes->taken) {
+    for (size_t i = 0; i < call->output_count; i++)
+        if (node->outputs[i])
+            dxo_note_value(visit->job, call, node->outputs[i], call->outputs[i]);
+    dxo_note_zeros(visit->job, call);
+    if (notes->follows_subgraphs && !notes->taken) {
         notes->taken = branch_taken(call, dxo_condition_input(call, 0));
         notes->must_check_condition = true;
     }
@@ -333,18 +288,17 @@ static void note_after(void *argument)
         notes->taken = NULL;
     for (size_t i = 0; i < call->input_count; i++)
         visit->may_refuse = visit->may_refuse || (node->inputs[i] && may_refuse_input(visit, i));
-    notes->can_go = !visit->may_refuse && can_branches_go(visit->job, node) &&
-                    (!node->has_subgraphs || notes->has_followed_branches);
+    notes->can_go = !visit->may_refuse && can_subgraphs_go(visit->job, node) &&
+                    (!node->has_subgraphs || visit->has_noted_subgraphs);
     if (!notes->can_go || call->output_count != 1 || !node->outputs[0])
         return;
 
     const dxo_variable_notes *result = &visit->job->variables[node->outputs[0]->id];
-    const dxo_value *x = plain_input(call, 0);
+    const dxo_value *x = dxo_plain_input(call, 0);
 
     notes->changes_nothing = x && result->value && changes_nothing(call, x, result->value);
-    if (result->value && !notes->target.at && dxo_is_operator(node, "Reshape") &&
-        open_target(visit).at)
-        notes->target = target_by_result(call, x, result->sizes);
+    if (result->value && !notes->target.at)
+        notes->target = dxo_target_by_result(visit->job, call, result->sizes);
 }
 
 /* A question that fails, as on an overflow, leaves the node as it is. */
@@ -396,42 +350,20 @@ static bool is_in_doubt(const dxo_call *call)
             memcmp(output->name.data, prefix.data, prefix.length) == 0);
 }
 
-/* Whether its one visit stands for every run of it, as that of a loop's body does not. */
+/* Whether this visit stands for every run of the node, as most of those in a loop do not. */
 static bool is_followed(const dxo_folding *job, const dxo_call *call)
 {
     const dxo_graph *graph = call->node->graph;
 
-    return !call->function && !call->engine->request->user_rules[call->node->op->id].function &&
-           (graph == job->model->graph ||
-            (graph->owner && job->nodes[graph->owner->id].has_followed_branches));
+    while (graph->owner && job->nodes[graph->owner->id].follows_subgraphs)
+        graph = graph->owner->graph;
+    return graph == job->model->graph && !call->function && !call->engine->is_surveying &&
+           !call->engine->request->user_rules[call->node->op->id].function;
 }
 
-/* An If in a loop is decided if every visit takes the same branch. */
-static void note_repeated_if(const node_visit *visit, dxo_graph *taken, dxo_node_notes earlier)
+static void hide_outputs(dxo_folding *job, dxo_call *call)
 {
-    dxo_folding *job = visit->job;
-    const dxo_node *node = visit->call->node;
-    bool agrees = taken && !earlier.is_contested && (!earlier.taken || earlier.taken == taken) &&
-                  can_inline(visit->call, taken);
-
-    job->nodes[node->id] =
-        (dxo_node_notes){.taken = agrees ? taken : NULL, .is_contested = !agrees};
-    if (agrees && !earlier.taken)
-        DXO_PUSH(job->arena, &job->repeated_ifs, node);
-}
-
-/* The visits stand for every iteration only if inference followed each of them to its end. */
-static void end_outermost_node(dxo_folding *job, bool is_checked)
-{
-    for (size_t i = 0; i < job->repeated_ifs.count; i++)
-        if (!is_checked || job->unfinished_visits > 0)
-            job->nodes[job->repeated_ifs.items[i]->id].taken = NULL;
-    job->repeated_ifs.count = 0;
-    job->unfinished_visits = 0;
-}
-
-static void hide_outputs(dxo_call *call)
-{
+    job->has_hidden_outputs = true;
     for (size_t i = 0; i < call->output_count; i++)
         if (call->outputs[i])
             call->outputs[i] = dxo_unknown(call, call->outputs[i]->type);
@@ -442,40 +374,37 @@ void dxo_take_notes(void *state, dxo_call *call)
     dxo_folding *job = state;
     const dxo_engine *engine = call->engine;
     const dxo_node *node = call->node;
-    const dxo_node_notes earlier = job->nodes[node->id];
-    node_visit visit = {job, call, .is_followed = is_followed(job, call)};
+    node_visit visit = {.job = job, .call = call};
 
     if (!job->has_started && !engine->is_surveying)
         dxo_note_inputs(job, call);
 
-    bool is_repeated_if = !visit.is_followed && !call->function && dxo_is_operator(node, "If");
-    bool is_noted = !engine->is_surveying && (visit.is_followed || is_repeated_if) &&
-                    try_to_note(&visit, note_before);
+    bool is_noted = is_followed(job, call);
+    if (is_noted) {
+        is_noted = try_to_note(&visit, note_before);
+        if (node->has_subgraphs && !visit.has_noted_subgraphs)
+            dxo_forget_subgraphs(job, node);
+        /* A node that is refused does not come back here, and keeps no other notes. */
+        job->nodes[node->id] = (dxo_node_notes){.follows_subgraphs = visit.notes.follows_subgraphs};
+    }
+
     size_t first_guard = dx_guard_count(call->scope), omissions = engine->omission_count;
     size_t data_sizes = call->reasoning->data_size_count;
 
-    /* A node that is refused does not come back here, and keeps no notes but on its branches. */
-    job->nodes[node->id] =
-        (dxo_node_notes){.has_followed_branches = is_noted && visit.notes.has_followed_branches};
-    job->unfinished_visits += !engine->is_surveying;
     dxo_infer_node(call);
-    job->unfinished_visits -= !engine->is_surveying;
-    if (is_in_doubt(call)) {
+    if (job->hides_doubts && is_in_doubt(call)) {
         /* An If read its condition before any doubt arose inside it. */
-        if (is_noted && visit.is_followed && visit.notes.taken &&
-            can_inline(call, visit.notes.taken))
+        if (is_noted && visit.notes.taken && can_inline(call, visit.notes.taken))
             job->nodes[node->id].taken = visit.notes.taken;
-        hide_outputs(call);
-    } else if (is_noted && visit.is_followed) {
+        hide_outputs(job, call);
+    } else if (is_noted) {
         visit.may_refuse = has_new_requirement(job, call, first_guard) ||
                            engine->omission_count > omissions ||
                            call->reasoning->data_size_count > data_sizes ||
                            node->op->domain.length > 0 || !engine->methods[node->op->id].row;
         if (try_to_note(&visit, note_after))
             job->nodes[node->id] = visit.notes;
+        if (dxo_is_hazardous_reshape(job, call))
+            dxo_dispute(call);
     }
-    if (is_repeated_if && !engine->is_surveying)
-        note_repeated_if(&visit, is_noted ? visit.notes.taken : NULL, earlier);
-    if (node->graph == job->model->graph)
-        end_outermost_node(job, engine->omission_count == omissions);
 }

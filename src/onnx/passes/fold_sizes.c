@@ -1,4 +1,6 @@
 /* Compiling expressions back into nodes, each of them once. */
+#include <stdlib.h>
+
 #include "onnx/passes/folding.h"
 
 /* The opsets from which these operators take integers. */
@@ -11,6 +13,9 @@ enum {
 
 /* A tensor that takes more steps than this to build is left as the file computes it. */
 enum { MOST_BUILDING_STEPS = 512 };
+
+/* A longer sum or product, or a deeper expression, is matched only in part. */
+enum { MOST_TERMS = 8, DEEPEST_MATCH = 16 };
 
 /* What a branch knows holds only inside it, and a trial's nodes may have been withdrawn. */
 static bool can_be_read(const dxo_folding *job, const dxo_holder *holder)
@@ -40,6 +45,70 @@ static void offer(dxo_folding *job, dxo_table *table, dx_text key, dxo_holder ho
         *place = memcpy(dxo_allocate(job->arena, sizeof holder), &holder, sizeof holder);
 }
 
+static int compare_handles(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(dx_expr));
+}
+
+static bool can_be_reordered(dx_kind kind)
+{
+    return kind == DX_KIND_ADD || kind == DX_KIND_MUL || kind == DX_KIND_MIN ||
+           kind == DX_KIND_MAX || kind == DX_KIND_AND || kind == DX_KIND_OR;
+}
+
+/* The first expression met that differs from this only in the order of terms, as a + b + c does
+ * from c + (b + a). The tables go by these. */
+static dx_expr representative_within(dxo_folding *job, dx_expr e, int depth)
+{
+    dx_context *cx = job->cx;
+    dx_kind kind = dx_kind_of(cx, e);
+
+    if (kind < DX_KIND_ADD || kind > DX_KIND_SELECT || depth == 0)
+        return e;
+
+    const dx_expr *known = dxo_table_find(&job->representatives, dxo_key_of(&e, 1));
+    if (known)
+        return *known;
+
+    dx_expr *own = memcpy(dxo_allocate(job->arena, sizeof e), &e, sizeof e);
+    dx_expr *spelling = DXO_NEW(job->arena, dx_expr, 1 + MOST_TERMS), *terms = spelling + 1;
+    bool is_reordered = can_be_reordered(kind) && dx_precision_of(cx, e) == DX_PRECISION_EXACT;
+    size_t count = dx_operand_count(cx, e);
+
+    spelling[0].node = kind;
+    for (size_t i = 0; i < count; i++)
+        terms[i] = dx_operand(cx, e, i);
+    for (size_t i = 0; i < count; i++) {
+        while (is_reordered && count < MOST_TERMS && dx_kind_of(cx, terms[i]) == kind) {
+            terms[count++] = dx_operand(cx, terms[i], 1);
+            terms[i] = dx_operand(cx, terms[i], 0);
+        }
+        terms[i] = representative_within(job, terms[i], depth - 1);
+    }
+    if (is_reordered)
+        qsort(terms, count, sizeof *terms, compare_handles);
+
+    void **first = dxo_table_place(job->arena, &job->spellings, dxo_key_of(spelling, 1 + count));
+    *first = *first ? *first : own;
+    *dxo_table_place(job->arena, &job->representatives, dxo_key_of(own, 1)) = *first;
+    return *(const dx_expr *)*first;
+}
+
+static dx_expr representative_of(dxo_folding *job, dx_expr e)
+{
+    return representative_within(job, e, DEEPEST_MATCH);
+}
+
+static dx_text key_of_list(dxo_folding *job, dxo_list list)
+{
+    dx_expr *key = dxo_allocate(job->arena, list.count * sizeof *key);
+
+    for (size_t i = 0; i < list.count; i++)
+        key[i] = representative_of(job, list.at[i]);
+    return dxo_key_of(key, list.count);
+}
+
+/* The sizes of a small tensor are constants. */
 static dx_text key_of_tensor(dxo_folding *job, int32_t type, dxo_list sizes, dxo_list elements)
 {
     size_t count = 2 + sizes.count + elements.count;
@@ -48,9 +117,16 @@ static dx_text key_of_tensor(dxo_folding *job, int32_t type, dxo_list sizes, dxo
     key[0] = dx_constant(job->cx, type);
     key[1] = dx_constant(job->cx, (int64_t)sizes.count);
     for (size_t i = 0; i < sizes.count + elements.count; i++)
-        key[2 + i] = i < sizes.count ? sizes.at[i] : elements.at[i - sizes.count];
+        key[2 + i] =
+            i < sizes.count ? sizes.at[i] : representative_of(job, elements.at[i - sizes.count]);
     dxo_has_failed(job);
     return dxo_key_of(key, count);
+}
+
+static const dxo_holder *axis_of_size(dxo_folding *job, dx_expr size)
+{
+    size = representative_of(job, size);
+    return holder_in(job, &job->by_size, dxo_key_of(&size, 1));
 }
 
 void dxo_offer_sizes(dxo_folding *job, dxo_variable *variable)
@@ -59,9 +135,14 @@ void dxo_offer_sizes(dxo_folding *job, dxo_variable *variable)
 
     if (dxo_are_constants(job, sizes) || dx_is_valid(job->variables[variable->id].value->presence))
         return;
-    offer(job, &job->by_shape, dxo_key_of(sizes.at, sizes.count), (dxo_holder){variable, 0});
+
+    dx_text key = key_of_list(job, sizes);
+    if (holder_in(job, &job->by_shape, key))
+        return;
+    offer(job, &job->by_shape, key, (dxo_holder){variable, 0});
     for (size_t i = 0; i < sizes.count; i++)
-        offer(job, &job->by_size, dxo_key_of(&sizes.at[i], 1), (dxo_holder){variable, i});
+        offer(job, &job->by_size, (dx_text){key.data + i * sizeof(dx_expr), sizeof(dx_expr)},
+              (dxo_holder){variable, i});
 }
 
 void dxo_offer_elements(dxo_folding *job, dxo_variable *variable)
@@ -72,6 +153,16 @@ void dxo_offer_elements(dxo_folding *job, dxo_variable *variable)
         offer(job, &job->by_elements,
               key_of_tensor(job, notes->value->type, notes->sizes, notes->elements),
               (dxo_holder){variable, 0});
+}
+
+void dxo_offer_body_inputs(dxo_folding *job, dxo_graph *body)
+{
+    job->graph = body;
+    for (size_t i = 0; i < body->input_count; i++) {
+        dxo_offer_sizes(job, body->inputs[i]);
+        if (!dxo_are_constants(job, job->variables[body->inputs[i]->id].elements))
+            dxo_offer_elements(job, body->inputs[i]);
+    }
 }
 
 /* Only a check looks at an input that nothing reads, since callers pass it whatever they have. */
@@ -143,8 +234,9 @@ static bool is_always_at_least(const dxo_folding *job, dx_expr e, int64_t least)
     return dxo_holds_in(job, job->bare, dx_ge(job->cx, e, dx_constant(job->cx, least)));
 }
 
-/* Div rounds toward zero, so  a // b  =  Div(a - a % b, b)  unless a >= 0. A graph evaluates both
- * sides of a choice, so a divisor must be positive whatever the condition. */
+/* Div rounds toward zero, so unless a >= 0,  a // b  =  -((b - 1 - a) // b)  =  Div(a - a % b, b).
+ * A graph evaluates both sides of a choice, so a divisor must be positive whatever the condition.
+ */
 static dxo_variable *division_for(dxo_folding *job, dx_kind kind, dx_expr a, dx_expr b, size_t rank)
 {
     dx_context *cx = job->cx;
@@ -154,13 +246,16 @@ static dxo_variable *division_for(dxo_folding *job, dx_kind kind, dx_expr a, dx_
         return NULL;
     if (kind == DX_KIND_MOD && has_mod)
         return operation_for(job, "Mod", DXO_LIST(a, b), rank);
-    if (!is_always_at_least(job, a, 0))
-        return has_mod
-                   ? operation_for(job, "Div", DXO_LIST(dx_sub(cx, a, dx_mod(cx, a, b)), b), rank)
-                   : NULL;
     if (kind == DX_KIND_MOD)
         return element_for(job, dx_sub(cx, a, dx_mul(cx, dx_floordiv(cx, a, b), b)), rank);
-    return operation_for(job, "Div", DXO_LIST(a, b), rank);
+    if (is_always_at_least(job, a, 0))
+        return operation_for(job, "Div", DXO_LIST(a, b), rank);
+
+    dx_expr mirrored = dx_simplify(job->bare, dx_sub(cx, dx_sub(cx, b, dx_constant(cx, 1)), a));
+    if (is_always_at_least(job, mirrored, 0))
+        return element_for(job, dx_neg(cx, dx_floordiv(cx, mirrored, b)), rank);
+    return has_mod ? operation_for(job, "Div", DXO_LIST(dx_sub(cx, a, dx_mod(cx, a, b)), b), rank)
+                   : NULL;
 }
 
 /* The operators that ONNX lacks, or lacks for integers, in terms of the others. */
@@ -243,7 +338,7 @@ static dxo_variable *one_element_for(dxo_folding *job, dx_expr e, size_t rank)
     const dxo_holder *in_other_rank =
         holder_in(job, &job->by_elements,
                   key_of_tensor(job, type_for(job, e), (dxo_list){&one, 1 - rank}, DXO_LIST(e)));
-    const dxo_holder *axis = holder_in(job, &job->by_size, dxo_key_of(&e, 1));
+    const dxo_holder *axis = axis_of_size(job, e);
     const dxo_holder *parameter = holder_in(job, &job->parameters, dxo_key_of(&e, 1));
     dxo_variable *whole;
 
@@ -275,7 +370,8 @@ static dxo_list leading_axes(dxo_folding *job, const dxo_holder *first, dxo_list
     size_t count = 0;
 
     for (size_t axis = 0; axis < sizes.count && count < elements.count;) {
-        if (dx_is_same(sizes.at[axis], elements.at[count])) {
+        if (dx_is_same(representative_of(job, sizes.at[axis]),
+                       representative_of(job, elements.at[count]))) {
             axes[count++] = dx_constant(job->cx, (int64_t)axis);
             axis = 0;
         } else {
@@ -292,7 +388,7 @@ static dxo_variable *many_elements_for(dxo_folding *job, dxo_list elements)
     size_t count = 0;
 
     for (size_t i = 0; i < elements.count; i++) {
-        const dxo_holder *axis = holder_in(job, &job->by_size, dxo_key_of(&elements.at[i], 1));
+        const dxo_holder *axis = axis_of_size(job, elements.at[i]);
         dxo_list axes = axis ? leading_axes(job, axis, elements) : DXO_SCALAR;
 
         if (axes.count == elements.count) {
@@ -321,8 +417,7 @@ static dxo_variable *new_tensor_for(dxo_folding *job, int32_t type, dxo_list siz
     if (sizes.count > 1 || type != type_for(job, elements.at[0]))
         return NULL;
 
-    const dxo_holder *shaped =
-        holder_in(job, &job->by_shape, dxo_key_of(elements.at, elements.count));
+    const dxo_holder *shaped = holder_in(job, &job->by_shape, key_of_list(job, elements));
     if (shaped && sizes.count == 1)
         return DXO_EMIT(job, "Shape", shaped->variable);
     if (elements.count == 1)

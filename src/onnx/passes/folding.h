@@ -9,20 +9,22 @@
 #ifndef DXO_FOLDING_H
 #define DXO_FOLDING_H
 
-#include "onnx/passes/model.h"
+#include "onnx/passes/runtime_hazards.h"
 #include "onnx/values/elements.h"
 
 /* The names of the tensors that check what the user gave start so. */
 #define DXO_CHECK_PREFIX "dimexpr/check/"
 
+/* Before it, operators broadcast otherwise, and take as attributes what are now inputs. */
+enum { DXO_FIRST_FOLDED_OPSET = 7 };
+
 /* Zeroed notes leave a node or a variable as it is. */
 typedef struct dxo_node_notes {
-    bool can_go;          /* it refuses nothing that earlier nodes accept, empty inputs apart */
-    bool changes_nothing; /* its output is its first input */
-    bool has_followed_branches;
-    dxo_graph *taken;          /* the branch that an If always takes */
+    bool can_go;            /* it refuses nothing that earlier nodes accept, empty inputs apart */
+    bool changes_nothing;   /* its output is its first input */
+    bool follows_subgraphs; /* the visits of their nodes that are under way are noted */
+    dxo_graph *taken;       /* the branch that an If always takes */
     bool must_check_condition; /* it does so only because the other branch cannot run */
-    bool is_contested;         /* the visits of an If in a loop do not all take one branch */
     dxo_list target; /* constants that can stand for its second input; `at` is NULL if none */
     bool is_settled;
     size_t last_count; /* the latest count of nodes that it was in */
@@ -31,7 +33,8 @@ typedef struct dxo_node_notes {
 typedef struct dxo_variable_notes {
     const dxo_value *value; /* NULL unless it is a tensor of a known rank */
     dxo_list sizes;
-    dxo_list elements; /* `at` is NULL unless all are known, and are integers or conditions */
+    dxo_list elements;      /* `at` is NULL unless all are known, and are integers or conditions */
+    bool has_computed_zero; /* among its elements, which the file does not store as one */
     bool is_settled;
 } dxo_variable_notes;
 
@@ -45,10 +48,8 @@ typedef struct dxo_folding {
     dxo_node_notes *nodes; /* these two go by id, and have none for what the round adds */
     dxo_variable_notes *variables;
     size_t node_count, variable_count;
-    bool has_started, has_changed;
-    bool has_fixed_sizes;                     /* the user has fixed an axis of an input */
-    DX_VECTOR(const dxo_node *) repeated_ifs; /* inside the main graph's current node */
-    size_t unfinished_visits;                 /* likewise: those of nodes that were refused */
+    bool hides_doubts; /* nothing is known of the outputs of a node that is in doubt */
+    bool has_started, has_changed, has_hidden_outputs;
     DX_VECTOR(dx_expr) given; /* the user's conditions, but for sizes that an input can declare */
     dxo_table parameters;     /* from a symbol to the dxo_holder of its input */
 
@@ -58,6 +59,7 @@ typedef struct dxo_folding {
     dxo_table names;
     size_t name_count;
     dxo_table by_elements, by_shape, by_size;
+    dxo_table spellings, representatives; /* see representative_of */
     size_t steps_left;
 } dxo_folding;
 
@@ -67,6 +69,7 @@ typedef struct dxo_holder {
     size_t index;
 } dxo_holder;
 
+/* It borrows the items. */
 static inline dx_text dxo_key_of(const dx_expr *items, size_t count)
 {
     return (dx_text){(const char *)items, count * sizeof *items};
@@ -79,13 +82,34 @@ typedef struct dxo_subgraph_cursor {
 /* The next graph that a node of `graph` holds, or NULL. The cursor starts zeroed. */
 dxo_graph *dxo_next_subgraph(const dxo_graph *graph, dxo_subgraph_cursor *cursor);
 
+/* Whether a node is this operator of ONNX's own. */
+static inline bool dxo_is_operator(const dxo_node *node, const char *op_type)
+{
+    const dxo_operator *op = node->op;
+
+    return op->name.length > 0 && op->name.data[0] == op_type[0] && op->domain.length == 0 &&
+           !op->function && dx_is_same_text(op->name, dx_string(op_type));
+}
+
 /* fold_notes.c */
 
 /* A dxo_visitor, whose state is the dxo_folding. */
 void dxo_take_notes(void *state, dxo_call *call);
 
-/* Whether a node is this operator of ONNX's own. */
-bool dxo_is_operator(const dxo_node *node, const char *op_type);
+void dxo_note_value(dxo_folding *job, dxo_call *call, const dxo_variable *variable,
+                    const dxo_value *value);
+
+/* Zeroes the notes of all that is inside a node. */
+void dxo_forget_subgraphs(dxo_folding *job, const dxo_node *node);
+
+/* Each is NULL unless it is a tensor of a known rank, and not an optional one. */
+const dxo_value *dxo_if_plain(const dxo_value *value);
+const dxo_value *dxo_plain_input(const dxo_call *call, size_t index);
+
+/* Simplified. `at` is NULL unless all are known; the value may be NULL. */
+dxo_list dxo_known_elements(dxo_call *call, const dxo_value *value);
+
+bool dxo_proves_equal(dxo_call *call, dx_expr a, dx_expr b);
 
 /* The constant that the scope leaves a symbol, or else the symbol. */
 dx_expr dxo_value_of_symbol(dxo_call *call, dx_expr symbol);
@@ -95,6 +119,37 @@ bool dxo_has_failed(const dxo_folding *job);
 
 /* Not proved, if the question fails. */
 bool dxo_holds_in(const dxo_folding *job, dx_scope *scope, dx_expr condition);
+
+/* fold_targets.c */
+
+/* A constant target that refuses the same inputs; `at` is NULL if there is none, or the node takes
+ * none. It is asked before the node is inferred. */
+dxo_list dxo_target_by_operands(const dxo_folding *job, dxo_call *call);
+
+/* One that gives this result, for a node that refuses nothing. */
+dxo_list dxo_target_by_result(const dxo_folding *job, dxo_call *call, dxo_list result);
+
+/* Whether a Reshape, as it is noted, could fail once a runtime knew which sizes are 0. */
+bool dxo_is_hazardous_reshape(const dxo_folding *job, dxo_call *call);
+
+/* Sets `has_computed_zero` in the notes of the node's outputs. */
+void dxo_note_zeros(dxo_folding *job, dxo_call *call);
+
+/* fold_loops.c */
+
+bool dxo_has_body(const dxo_node *node);
+
+/* Before such a node is inferred. Says whether the notes of its body hold in every iteration. */
+bool dxo_note_body(dxo_folding *job, dxo_call *call);
+
+/* fold_round.c */
+
+/* Drops the notes of the nodes where it is hazardous to tell a runtime more. */
+const dxo_caution *dxo_avoid_hazards(dxo_folding *job, const dx_onnx_model *model,
+                                     const dxo_results *results);
+
+/* Returns the cautions, which are whole only if nothing has changed. */
+const dxo_caution *dxo_edit_by_notes(dxo_folding *job, const dx_onnx_model *model);
 
 /* fold_edits.c. Each leaves the uses and the order to dxo_sweep. */
 
@@ -140,6 +195,9 @@ void dxo_sweep(dxo_folding *job);
 void dxo_offer_sizes(dxo_folding *job, dxo_variable *variable);
 void dxo_offer_elements(dxo_folding *job, dxo_variable *variable);
 
+/* Likewise those of a subgraph's inputs. */
+void dxo_offer_body_inputs(dxo_folding *job, dxo_graph *body);
+
 /* Forgets all that was offered or built, and offers the main graph's inputs. */
 void dxo_offer_only_inputs(dxo_folding *job);
 
@@ -154,17 +212,17 @@ dxo_variable *dxo_build_vector(dxo_folding *job, int32_t type, dxo_list elements
 
 /* fold_checks.c */
 
-/* Whether an axis of an input is a constant only because the user fixed it, and then its size. */
-bool dxo_is_fixed_by_user(const dxo_folding *job, const dxo_variable *input, size_t axis,
-                          int64_t *size);
-
 /* Notes the inputs and what the user gave, before the first node. */
 void dxo_note_inputs(dxo_folding *job, dxo_call *call);
 
 /* Makes the graph fail unless an If would take this branch. */
 void dxo_check_branch(dxo_folding *job, const dxo_node *node, const dxo_graph *branch);
 
-/* Makes the graph fail on an input that breaks a given condition. */
-void dxo_add_checks(dxo_folding *job);
+/* The axes to declare for an input of which the user has fixed some; else NULL. */
+const dxo_axis_type *dxo_fixed_axes(const dxo_folding *job, const dxo_variable *input);
+
+/* Makes the graph fail on an input that breaks a given condition, or a size that was fixed and is
+ * too hazardous to declare. */
+void dxo_add_checks(dxo_folding *job, const dxo_caution *cautions);
 
 #endif

@@ -166,10 +166,24 @@ static bool may_gain_minus_one(const hazard_search *job, const dxo_node *reshape
     return named > 0 && others <= 1 && fixed + others > 0;
 }
 
+/* Marks the inputs of such Reshapes: the node itself, or those inside it. */
+static void find_reshapes(const hazard_search *job, dxo_caution *cautions, const dxo_node *node)
+{
+    if (node->output_count == 1 && made_by(node->outputs[0], "Reshape", 2) && node->inputs[0] &&
+        may_gain_minus_one(job, node))
+        cautions[node->inputs[0]->id].needs_own_names = true;
+    for (size_t i = 0; i < node->attributes.count && node->has_subgraphs; i++) {
+        const dxo_graph *graph = node->attributes.items[i].graph;
+
+        for (size_t k = 0; graph && k < graph->nodes.count; k++)
+            find_reshapes(job, cautions, graph->nodes.items[k]);
+    }
+}
+
 static void limit(dxo_caution *cautions, const dxo_variable *variable, dxo_detail most)
 {
-    if (variable && cautions[variable->index].most < most)
-        cautions[variable->index].most = most;
+    if (variable && cautions[variable->id].most < most)
+        cautions[variable->id].most = most;
 }
 
 /* A limit on an operand holds for all that it comes from, since it could be inferred from that. */
@@ -178,13 +192,11 @@ static void limit_operands(const hazard_search *job, dxo_caution *cautions, cons
     dxo_detail most = detail_before(job, node);
 
     for (size_t i = 0; i < node->output_count; i++)
-        if (node->outputs[i] && cautions[node->outputs[i]->index].most > most)
-            most = cautions[node->outputs[i]->index].most;
+        if (node->outputs[i] && cautions[node->outputs[i]->id].most > most)
+            most = cautions[node->outputs[i]->id].most;
     for (size_t i = 0; i < dxo_operand_count(node); i++)
         limit(cautions, dxo_operand(node, i), most);
-    if (node->output_count == 1 && made_by(node->outputs[0], "Reshape", 2) && node->inputs[0] &&
-        may_gain_minus_one(job, node))
-        cautions[node->inputs[0]->index].needs_own_names = true;
+    find_reshapes(job, cautions, node);
 }
 
 /* Nothing that follows a disputed size has a shape. */
@@ -193,10 +205,10 @@ static void limit_outputs(const hazard_search *job, dxo_caution *cautions, const
     bool is_disputed = job->results->is_disputed[node->id];
 
     for (size_t i = 0; i < dxo_operand_count(node); i++)
-        is_disputed |= dxo_operand(node, i) && cautions[dxo_operand(node, i)->index].is_disputed;
+        is_disputed |= dxo_operand(node, i) && cautions[dxo_operand(node, i)->id].is_disputed;
     for (size_t i = 0; i < node->output_count && is_disputed; i++)
         if (node->outputs[i]) {
-            cautions[node->outputs[i]->index].is_disputed = true;
+            cautions[node->outputs[i]->id].is_disputed = true;
             limit(cautions, node->outputs[i], DXO_NO_SHAPE);
         }
 }
@@ -206,7 +218,7 @@ const dxo_caution *dxo_find_cautions(dxo_arena *arena, const dx_onnx_model *mode
 {
     const hazard_search job = {model, results, arena};
     const dxo_graph *graph = model->graphs.graph;
-    dxo_caution *cautions = DXO_NEW(arena, dxo_caution, graph->variables.count);
+    dxo_caution *cautions = DXO_NEW(arena, dxo_caution, model->graphs.variable_count);
 
     for (size_t i = graph->nodes.count; i-- > 0;)
         limit_operands(&job, cautions, graph->nodes.items[i]);

@@ -22,7 +22,7 @@ typedef struct dxo_caution {
     bool is_disputed;
 } dxo_caution;
 
-/* For each variable of the main graph, by its index. */
+/* By the variable's id. In a subgraph they say only which need names of their own. */
 const dxo_caution *dxo_find_cautions(dxo_arena *arena, const dx_onnx_model *model,
                                      const dxo_results *results);
 
