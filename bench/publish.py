@@ -43,7 +43,9 @@ class Job(NamedTuple):
 
 
 JOBS = [
-    Job("Give every tensor of an ONNX model its shape", "onnx", "median", in_readme=True),
+    Job("Write every tensor's shape into an ONNX model", "onnx", "its shapes, from C", in_readme=True),
+    Job("The same from Python", "onnx", "its shapes, from Python"),
+    Job("Find the symbolic shapes of an ONNX model", "onnx", "symbolic shapes", in_readme=True),
     Job("Memory to read a model of 1 GB", "weights", in_readme=True),
     Job("Fold a model's size arithmetic", "fold", "file to file", in_readme=True),
     Job("Size nodes left after folding", "fold", "nodes left"),
