@@ -231,7 +231,7 @@ DX_API dx_status dx_onnx_add_checks(dx_onnx_model *model, dx_scope *scope, unsig
 /** In place of a buffer: an input, a constant, a small result of size arithmetic, or their view. */
 #define DX_ONNX_OUTSIDE SIZE_MAX
 
-/** In place of a buffer: strings, a sequence, or a tensor whose rank or type is not known. */
+/** In place of a buffer: strings, a sequence, or a tensor with no known rank, type or bound. */
 #define DX_ONNX_UNSIZED (SIZE_MAX - 1)
 
 typedef struct dx_onnx_place {
@@ -245,6 +245,7 @@ typedef struct dx_onnx_memory {
     const dx_onnx_place *places; /* by the index of the tensor */
     const dx_buffer *buffers;
     size_t buffer_count;
+    size_t bounded_count; /* of the tensors that have room for the most that any data could need */
     const dx_expr *offsets; /* of dx_onnx_plan, as dx_plan_memory gives them; else NULL */
     dx_expr arena;
     dx_expr input_bytes;    /* of the graph's inputs, but those that are unsized */

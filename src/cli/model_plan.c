@@ -6,13 +6,7 @@
 
 static void add_buffer(model_plan *plan, dx_buffer one, dx_expr offset, dx_text name)
 {
-    dx_expr room = dx_upper_bound(plan->scope, one.bytes);
-    bool is_equal = dx_is_same(room, one.bytes);
-
-    if (!is_equal && !plan->has_bounded)
-        dx_prove_equal(plan->scope, room, one.bytes, &is_equal);
-    plan->has_bounded |= !is_equal;
-    plan->buffers[plan->count] = (dx_buffer){room, one.first, one.last};
+    plan->buffers[plan->count] = one;
     plan->offsets[plan->count] = offset;
     plan->names[plan->count++] = name;
 }
@@ -26,6 +20,7 @@ model_plan read_model_plan(dx_onnx_model *model, dx_scope *scope, const dx_onnx_
                        .input_bytes = memory->input_bytes,
                        .weight_bytes = memory->weight_bytes,
                        .computed_bytes = memory->computed_bytes,
+                       .has_bounded = memory->bounded_count > 0,
                        .nesting_count = memory->nesting_count,
                        .first_nesting = memory->first_nesting,
                        .buffers = allocate(count, sizeof *plan.buffers),

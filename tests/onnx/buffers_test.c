@@ -52,7 +52,19 @@ static const struct {
     {X "a = Neg(x); s = SequenceConstruct(a); b = SequenceAt(s, i64[](0)); out b",
      "a:40@0-1 s? b:40@2-3", 0},
     {"in x: f32; a = Neg(x); out a", "a:any@0-1", 0},
-    {X "a = NonZero(x); out a", "a:any@0-1", 0},
+
+    /* Data has room for all that the nodes so far let through. */
+    {X "a = NonZero(x); out a", "a:80@0-1", 0},
+    {X "a = NonZero(x); b = Neg(a); c = Reshape(b, i64[1](2)); d = Neg(c); e = Neg(a); out d",
+     "a:80@0-4 b:80@1-3 c=b d:16@3-5 e:16@4-4", 0},
+    {X "a = my.Op(x); out a: f32[?]", "a?", 0},
+    {X "a = Cast(NonZero(x), to=1); k = Neg(a); b = Add(a, x);"
+       "c = Concat(k, Unsqueeze(x, i64[1](0)), axis=0); out b",
+     "a:40@1-3 k:40@2-5 b:40@3-6 c:80@5-5", DX_ONNX_IN_PLACE},
+    {"in x: f32[n], c: bool[]; a = If(Greater(ReduceSum(x), f32[](0)), then_branch={t = Expand(x, "
+     "i64[2](3, 1)); out t},"
+     "else_branch={out x}); b = Concat(a, x, axis=0); out b",
+     "a:120@2-3 b:80@3-4", 0},
 
     /* In place. */
     {X "a = Neg(x); b = Relu(a); c = Add(x, b); out c", "a:40@0-3 b=a c=a", DX_ONNX_IN_PLACE},
@@ -107,6 +119,20 @@ START_TEST(each_tensor_has_its_place)
             end += describe_buffer(end, TEXT / 2, memory.buffers[place.buffer]);
     }
     ck_assert_str_eq(text + 1, rows[_i].expected);
+}
+END_TEST
+
+START_TEST(a_fact_of_the_hosts_bounds_the_data)
+{
+    char text[TEXT];
+    dx_onnx_memory memory;
+
+    read_model("in x: f32[n]; y = NonZero(x); out y");
+    dx_assume(scope, expr_of("NonZero_1 <= 3"));
+    ck_assert_int_eq(dx_onnx_find_buffers(model, 0, &memory, NULL), DX_OK);
+    ck_assert_uint_eq(memory.bounded_count, 1);
+    describe_buffer(text, sizeof text, memory.buffers[0]);
+    ck_assert_str_eq(text, ":24@0-1");
 }
 END_TEST
 
@@ -187,6 +213,7 @@ void add_tests(TCase *tests)
 {
     use_models(tests);
     tcase_add_loop_test(tests, each_tensor_has_its_place, 0, COUNT(rows));
+    tcase_add_test(tests, a_fact_of_the_hosts_bounds_the_data);
     tcase_add_test(tests, what_lies_outside_is_counted);
     tcase_add_test(tests, too_many_weights_stop_at_the_greatest_integer);
     tcase_add_test(tests, the_plan_is_the_outputs);

@@ -39,7 +39,10 @@ typedef struct dxo_request {
 /* In a subgraph or a function, a value is what the last visit found, under its premises. */
 typedef struct dxo_results {
     const struct dxo_value **values; /* by the variable's id; NULL for one that is absent */
-    /* These three go by the id of a node of the main graph, and cover all that is inside it. */
+    const struct dxo_value **values_when_made; /* before later requirements ruled out cases */
+    size_t guard_count;                        /* of the scope, when inference ended */
+    /* These four go by the id of a node of the main graph, and cover all that is inside it. */
+    size_t *guard_count_after;
     bool *is_disputed;               /* its sizes are ONNX Runtime's, and not the specification's */
     bool *has_disputed_ranks;        /* the specification refuses those of its inputs */
     bool *has_dead_branch;           /* a subgraph never runs, or cannot */

@@ -49,6 +49,7 @@ static void declare_outputs(dxo_call *call, const dxo_graph *graph, unsigned fla
     for (size_t i = 0; i < graph->variables.count; i++) {
         const dxo_variable *variable = graph->variables.items[i];
 
+        call->engine->results->values_when_made[variable->id] = values[variable->id];
         values[variable->id] = settled(call, values[variable->id]);
         if (wants_all && variable->producer)
             declare_output(call, &outputs, variable);
@@ -94,11 +95,13 @@ static void infer_graph(void *argument)
     dxo_engine *engine = call->engine;
     const dxo_model *model = engine->request->model;
 
-    *engine->results =
-        (dxo_results){.values = DXO_NEW(call->arena, const dxo_value *, model->variable_count),
-                      .is_disputed = DXO_NEW(call->arena, bool, model->node_count),
-                      .has_disputed_ranks = DXO_NEW(call->arena, bool, model->node_count),
-                      .has_dead_branch = DXO_NEW(call->arena, bool, model->node_count)};
+    *engine->results = (dxo_results){
+        .values = DXO_NEW(call->arena, const dxo_value *, model->variable_count),
+        .values_when_made = DXO_NEW(call->arena, const dxo_value *, model->variable_count),
+        .guard_count_after = DXO_NEW(call->arena, size_t, model->node_count),
+        .is_disputed = DXO_NEW(call->arena, bool, model->node_count),
+        .has_disputed_ranks = DXO_NEW(call->arena, bool, model->node_count),
+        .has_dead_branch = DXO_NEW(call->arena, bool, model->node_count)};
     engine->said = engine->finished = engine->axis_sizes = call->reasoning->symbol_names =
         (dxo_table){0};
     engine->visits = call->reasoning->data_size_count = 0;
@@ -150,6 +153,7 @@ void dxo_infer(dxo_arena *arena, const dxo_request *request, dxo_results *result
     infer_graph(&call);
     declare_outputs(&call, model->graph, request->flags);
     results->reasoning = reasoning;
+    results->guard_count = dx_guard_count(request->scope);
     dxo_check(&call);
 }
 

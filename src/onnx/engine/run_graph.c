@@ -354,5 +354,6 @@ void dxo_run_graph(dxo_call *call, const dxo_graph *graph, const dxo_call *funct
     for (size_t i = 0; i < graph->nodes.count; i++) {
         engine->outermost = call->node ? engine->outermost : graph->nodes.items[i];
         run_node(&inside, i);
+        engine->results->guard_count_after[engine->outermost->id] = dx_guard_count(call->scope);
     }
 }

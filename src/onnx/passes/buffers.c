@@ -1,9 +1,10 @@
 /* Which tensors of the main graph need memory, which of them share it, and for how long. */
 #include "onnx/passes/buffers.h"
 
-#include <dimexpr/algebra.h>
+#include <dimexpr/trace.h>
 
 #include "base/arithmetic.h"
+#include "onnx/values/scope_questions.h"
 
 /* A result of size arithmetic that has no more bytes than a shape is left to the host. */
 enum { MOST_BYTES_OF_SIZES = 256 };
@@ -40,6 +41,8 @@ typedef struct tensor_usage {
 
 typedef struct buffer_search {
     dx_onnx_model *model;
+    dxo_data_bounds *bounds;
+    dxo_call call; /* with answers of its own, since the host's facts may not last */
     const dxo_graph *graph;
     operator_traits *traits; /* by the operator's id */
     tensor_usage *usages;    /* these two by the tensor's index */
@@ -156,18 +159,54 @@ static bool lies_outside(buffer_search *search, const tensor_usage *usage, dx_ex
     return true;
 }
 
+/* A tensor, without what the nodes after this one require of the data. */
+static dx_onnx_tensor tensor_after(buffer_search *search, const dxo_node *node,
+                                   const dxo_variable *variable)
+{
+    const dxo_results *results = &search->model->results;
+    dx_onnx_tensor made =
+        dxo_public_tensor(variable->name, results->values_when_made[variable->id]);
+
+    if (dx_is_valid(made.shape) &&
+        dxo_scope_after(search->bounds, node, made.shape) != search->model->scope)
+        return made;
+    return dx_onnx_tensor_at(search->model, variable->index);
+}
+
+/* The most bytes that any data could need. Invalid if there is no bound. */
+static dx_expr room_for(buffer_search *search, const dxo_node *node, dx_expr bytes)
+{
+    dx_scope *scope = dxo_scope_after(search->bounds, node, bytes);
+    dxo_call *call = &search->call;
+
+    if (scope == call->scope)
+        return bytes;
+
+    dx_expr known = dxo_number(call, (int64_t)dx_guard_count(scope));
+    dx_expr *room = dxo_recall(call, (dxo_question)room_for, bytes, known);
+
+    if (!dx_is_valid(*room))
+        *room = dx_upper_bound(scope, bytes);
+    search->memory->bounded_count += !dxo_catch(call, DX_ERROR_UNDECIDED);
+    return *room;
+}
+
 /* Whether each element of the result lies just where that of the operand does. An operand that has
  * as many elements as the result is not broadcast, and so neither is any view of it. */
-static bool lies_alike(const dx_onnx_model *model, dx_onnx_tensor operand, dx_onnx_tensor result)
+static bool lies_alike(buffer_search *search, const dxo_node *node, dx_onnx_tensor operand,
+                       dx_onnx_tensor result)
 {
+    dx_context *cx = search->model->cx;
     bool is_alike = dx_is_same(operand.shape, result.shape);
 
     if (!dx_is_valid(operand.shape) ||
         dxo_element_bits(operand.element_type) != dxo_element_bits(result.element_type))
         return false;
-    if (!is_alike)
-        dx_prove_equal(model->scope, dx_numel(model->cx, operand.shape),
-                       dx_numel(model->cx, result.shape), &is_alike);
+    if (!is_alike) {
+        dx_expr is_as_long = dx_eq(cx, dx_numel(cx, operand.shape), dx_numel(cx, result.shape));
+
+        dx_prove_true(dxo_scope_after(search->bounds, node, is_as_long), is_as_long, &is_alike);
+    }
     return is_alike;
 }
 
@@ -185,19 +224,23 @@ static const dx_onnx_place *place_to_overwrite(buffer_search *search, uint32_t s
 
         if (place && place->buffer < search->memory->buffer_count &&
             search->buffers[place->buffer].last == step &&
-            lies_alike(search->model, dx_onnx_tensor_at(search->model, input->index), result))
+            lies_alike(search, node, tensor_after(search, node, input), result))
             return place;
     }
     return NULL;
 }
 
-static dx_onnx_place place_of_result(buffer_search *search, uint32_t step, size_t index,
-                                     bool is_in_place)
+static dx_onnx_place place_of_result(buffer_search *search, uint32_t step,
+                                     const dxo_variable *result, bool is_in_place)
 {
+    const dxo_node *node = search->graph->nodes.items[step];
+    size_t index = result->index;
     const tensor_usage *usage = &search->usages[index];
-    dx_onnx_tensor tensor = dx_onnx_tensor_at(search->model, index);
+    dx_onnx_tensor tensor = tensor_after(search, node, result);
     dx_expr bytes = bytes_of(search->model->cx, tensor);
 
+    if (dx_is_valid(bytes))
+        bytes = room_for(search, node, bytes);
     if (lies_outside(search, usage, bytes))
         return (dx_onnx_place){DX_ONNX_OUTSIDE, .owner = index};
     if (!dx_is_valid(bytes))
@@ -226,9 +269,9 @@ static void place_results(buffer_search *search, bool is_in_place)
 
             size_t index = node->outputs[i]->index, owner = search->places[index].owner;
 
-            search->places[index] = owner == index
-                                        ? place_of_result(search, step, index, is_in_place)
-                                        : search->places[owner];
+            search->places[index] =
+                owner == index ? place_of_result(search, step, node->outputs[i], is_in_place)
+                               : search->places[owner];
         }
     }
 }
@@ -250,11 +293,15 @@ static dx_expr bytes_of_inputs(const dx_onnx_model *model)
     return sum;
 }
 
-dx_onnx_place *dxo_find_buffers(dx_onnx_model *model, dxo_arena *scratch, bool is_in_place,
+dx_onnx_place *dxo_find_buffers(dxo_data_bounds *bounds, dxo_arena *scratch, bool is_in_place,
                                 dx_onnx_memory *memory)
 {
+    dx_onnx_model *model = bounds->model;
     size_t count = dx_onnx_tensor_count(model);
+    dxo_reasoning reasoning = {.extension = DXO_NEW(scratch, dxo_extension, 1)};
     buffer_search search = {.model = model,
+                            .bounds = bounds,
+                            .call = {scratch, model->cx, model->scope, .reasoning = &reasoning},
                             .graph = model->graphs.graph,
                             .traits =
                                 DXO_NEW(scratch, operator_traits, model->graphs.operator_count),

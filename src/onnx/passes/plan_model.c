@@ -10,6 +10,7 @@ typedef struct memory_request {
     bool wants_plan;
     const dx_plan_options *options;
     dxo_arena scratch;
+    dxo_data_bounds bounds;
     dx_onnx_memory memory;
 } memory_request;
 
@@ -55,7 +56,7 @@ static void find_memory(void *argument)
     dxo_reasoning reasoning = {0};
     dxo_call call = {&job->scratch, model->cx, model->scope, .reasoning = &reasoning};
     dx_onnx_place *places =
-        dxo_find_buffers(model, &job->scratch, job->flags & DX_ONNX_IN_PLACE, memory);
+        dxo_find_buffers(&job->bounds, &job->scratch, job->flags & DX_ONNX_IN_PLACE, memory);
 
     dxo_check(&call);
     memory->weight_bytes = dxo_weight_bytes(&model->graphs, &job->scratch);
@@ -85,9 +86,11 @@ static dx_status serve_memory(memory_request job, dx_onnx_memory *memory, dx_err
         return dx_set_error(error, DX_ERROR_ARGUMENT, "%s has no flag %#x", name,
                             job.flags & ~DX_ONNX_IN_PLACE);
     job.scratch = (dxo_arena){dx_arena_on(&model->memory), &model->trap};
+    job.bounds.model = model;
 
     dx_status status = dxo_serve(model, find_memory, &job, error);
 
+    dx_scope_free(job.bounds.scope);
     dx_arena_free(&job.scratch.base);
     if (status != DX_OK)
         dx_take_error(model->cx, NULL);
