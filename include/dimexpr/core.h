@@ -9,7 +9,7 @@
 
 #include <dimexpr/limits.h>
 
-#define DX_VERSION "1.1.0"
+#define DX_VERSION "1.2.0"
 
 #ifndef DX_API
 #if defined(__GNUC__) && !defined(_WIN32) && !defined(DX_PORTABLE)

@@ -4,7 +4,7 @@ console     `$ ` lines are run, and each must print what follows it, on either s
 c           a whole program, which must exit with 0 and print the `output` block after it, if any
 dx          saved for later commands if its first line is `# NAME.dx`, and checked if not
 pycon       a Python session, which python/tests/test_docs.py runs
-rust        a whole program, which `cargo test` runs
+rust        a program, or the body of one, which `cargo test` runs
 sh, cmake   how to build and install, which tests/adoption does
 text        no example
 """
