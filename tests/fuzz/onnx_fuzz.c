@@ -73,15 +73,37 @@ static void expect_to_fold(const uint8_t *data, size_t size)
     dx_context_free(cx);
 }
 
+static void expect_to_plan(dx_onnx_model *model, unsigned flags)
+{
+    dx_error error;
+    dx_onnx_memory memory;
+
+    if (dx_onnx_plan(model, flags, NULL, &memory, &error) != DX_OK) {
+        EXPECT(error.code != DX_OK && error.message[0] != '\0');
+        return;
+    }
+    for (size_t i = 0; i < dx_onnx_tensor_count(model); i++) {
+        size_t buffer = memory.places[i].buffer;
+
+        EXPECT(buffer == memory.places[memory.places[i].owner].buffer);
+        EXPECT(buffer >= DX_ONNX_UNSIZED || dx_is_valid(memory.offsets[buffer]));
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     dx_context *cx = new_context();
     dx_scope *scope = dx_scope_new(cx);
     dx_error error;
     dx_onnx_model *model = dx_onnx_load_borrowed(data, size, NULL, &error);
-    unsigned flags = DX_ONNX_ALL_TENSORS | (size % 2 ? DX_ONNX_TRUST_DECLARED : 0);
+    bool plans = size % 3 == 0;
+    unsigned flags = (plans ? DX_ONNX_NO_OUTPUTS : DX_ONNX_ALL_TENSORS) |
+                     (size % 2 ? DX_ONNX_TRUST_DECLARED : 0);
 
     if (model && dx_onnx_infer(model, scope, flags, &error) == DX_OK) {
+        if (plans)
+            expect_to_plan(model, size % 4 < 2 ? DX_ONNX_IN_PLACE : 0);
+
         dx_program *program = dx_compile(scope);
 
         take_outcome(cx, !program, dx_string(""));
