@@ -317,9 +317,10 @@ nb::object infer(nb::handle scope, const nb::bytes &bytes, bool is_path, unsigne
 
     Pinned pinned(*place.scope);
     std::string_view result = wanted.c_str();
+    auto *read = result == "model" && facts.size() > 0 ? dx_onnx_add_checks : dx_onnx_infer;
     dx_status status = result == "folded"
                            ? dx_onnx_fold(model, place.scope->get(), nullptr, &failure.error)
-                           : dx_onnx_infer(model, place.scope->get(), flags, &failure.error);
+                           : read(model, place.scope->get(), flags, &failure.error);
     if (raised)
         std::rethrow_exception(raised);
     if (status != DX_OK)

@@ -240,6 +240,26 @@ CORNERS = [
         (0, 2, 3),
         (0, 4, 5),
     ),
+    (
+        "t = Concat<axis = 1>(x, z) s = Shape<start = 2>(x) u = Slice(z, zero, s, two)",
+        {"b": 2, "e": 4},
+        (0, 2, 3),
+        (0, 4, 5),
+    ),
+    (
+        "t = GatherND<batch_dims = 1>(x, picks) u = Slice(x, zero, two, zero)",
+        {},
+        (3, 1, 0),
+        (1, 1, 1),
+    ),
+    # A size wraps around in 32 bits, and rounds as a float.
+    (
+        "s = Shape(x) m = Cast<to = 6>(s) r = Cast<to = 7>(m) t = Neg(z) u = ConstantOfShape(r)",
+        {},
+        (0, 1, 2**32 + 3),
+        (1, 1, 1),
+    ),
+    ('t = Neg(z) u = Resize(x, "", scales)', {}, (0, 1, 2**24 + 1), (1, 1, 1)),
     # Here it would act on a fixed size that it knew.
     (
         "n = Size(z) u = Neg(x) t = Loop<body = b (int64 i, bool c) => (bool d, float[] r)"
@@ -271,7 +291,8 @@ def test_a_folded_model_answers_as_the_original_in_corners(nodes, values, x, z, 
     model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["": 19]>
         corner (float[a, b, c] x, float[d, e, f] z) => (float[] t, float[] u, int64[] sizes)
         <int64[1] zero = {{0}}, int64[1] one = {{1}}, int64[1] two = {{2}}, int64[1] rest = {{-1}},
-         int64[6] pads = {{0, 0, 2, 0, 0, 2}}, float[1, 1, 3] w = {{1, 2, 3}}>
+         int64[6] pads = {{0, 0, 2, 0, 0, 2}}, float[1, 1, 3] w = {{1, 2, 3}},
+         int64[2, 1] picks = {{0, 0}}, float[3] scales = {{1, 1, 2}}>
         {{ {nodes} sizes = Shape<start = -1>(u) }}""")
     folded = onnx.load_from_string(dimexpr.onnx.fold(model, values=values))
     feed = {"x": numpy.ones(x, "f"), "z": numpy.ones(z, "f")}
@@ -279,6 +300,35 @@ def test_a_folded_model_answers_as_the_original_in_corners(nodes, values, x, z, 
     found = results_of(session_of(folded, optimized=optimized), feed)
     for name, array in expected.items():
         assert numpy.array_equal(found[name], array), name
+
+
+@pytest.mark.parametrize("k", [5, 2**32 + 3, 2**63 - 1])
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        "m = Cast<to = 6>(k) n = Cast<to = 7>(m)",
+        "m = Add(k, one) n = Max(m, k)",
+        "m = Mul(k, nine) n = Div(m, nine)",
+    ],
+)
+def test_an_integer_wraps_around_in_a_folded_model_as_in_the_original(nodes, k):
+    model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["": 19]>
+        wrapping (int64[1] k) => (float[] y, int64[] d) <int64[1] one = {{1}}, int64[1] nine = {{9}}>
+        {{ {nodes} d = Sub(n, k) size = Mod(n, nine) y = ConstantOfShape(size) }}""")
+    folded, feed = onnx.load_from_string(dimexpr.onnx.fold(model)), {"k": numpy.array([k])}
+    expected, found = results_of(session_of(model), feed), results_of(session_of(folded), feed)
+    assert (found["d"], len(found["y"])) == (expected["d"], len(expected["y"]))
+
+
+def test_a_fact_that_written_shapes_rest_on_is_checked():
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["": 19]>
+        cut (float[n] x) => (float[] y) <int64[1] zero = {0}, int64[1] two = {2}>
+        { y = Slice(x, zero, two) }""")
+    written = onnx.load_from_string(dimexpr.onnx.annotate(model, given="n >= 2"))
+    assert written.graph.output[0].type.tensor_type.shape.dim[0].dim_value == 2
+    session = session_of(written, optimized=True)
+    assert results_of(session, {"x": numpy.ones(3, "f")})["y"].shape == (2,)
+    assert results_of(session, {"x": numpy.ones(1, "f")}) is None
 
 
 def test_a_value_that_is_set_is_checked_even_by_an_optimized_model():

@@ -30,6 +30,14 @@ struct onnx_file {
     dx_onnx_memory memory;
 };
 
+static bool has_facts(const options *given)
+{
+    for (size_t i = 0; i < given->clause_count; i++)
+        if (given->clauses[i].kind == OPTION_GIVEN)
+            return true;
+    return false;
+}
+
 static bool infer_with_options(const options *given, onnx_file *file, dx_error *error)
 {
     unsigned flags = (given->wants_all ? DX_ONNX_ALL_TENSORS : 0) |
@@ -41,6 +49,8 @@ static bool infer_with_options(const options *given, onnx_file *file, dx_error *
             return false;
     if (folds(given))
         return dx_onnx_fold(file->model, file->scope, &file->folding, error) == DX_OK;
+    if (given->emits_onnx && has_facts(given))
+        return dx_onnx_add_checks(file->model, file->scope, flags, error) == DX_OK;
     return dx_onnx_infer(file->model, file->scope, flags, error) == DX_OK;
 }
 

@@ -79,6 +79,8 @@ static const struct {
      "dimexpr fold m -o o --set n=3 && dimexpr run o", "3 nodes, folded to 1\ny = [3]\n[0]"},
     {halving, "dimexpr fold m -o o --given 'n <= 8' && dimexpr run o --in 10",
      "dimexpr/check/n <= 8"},
+    {halving, "dimexpr compile m --emit onnx -o o --given 'n <= 8' && dimexpr run o --in 10",
+     "dimexpr/check/n <= 8"},
     {halving, "dimexpr fold m -o o --given 'n <= 8' && dimexpr run o --in 6", "y = [3, 2]\n[0]"},
     {halving, "dimexpr fold m -o o --set q=1", "--set names 'q', which is no size"},
     {halving, "dimexpr fold m -o m", "would overwrite the file that is folded"},

@@ -108,6 +108,17 @@ static const struct {
     {"in x: f32[4]; y = Shape(Slice(x, [3], [2147483647], [0], [-1])); out y",
      "Constant() Constant() Constant() Constant() Slice(x,#0,#1,#2,#3) Shape(#4)"},
 
+    /* An integer that could wrap around is unknown, unless it is bounded. */
+    {"in x: f32[n]; y = Neg(Reshape(x, Cast(Cast(Shape(x), to=6), to=7))); out y",
+     "Shape(x) Cast<6>(#0) Cast<7>(#1) Reshape(x,#2) Neg(#3)"},
+    {"in x: f32[n]; y = ConstantOfShape(Cast(Cast(Min(Shape(x), [9]), to=6), to=7)); out y",
+     "Shape(x) Min(#0,[9]) ConstantOfShape(#1)"},
+    {"in x: f32[n]; y = Sub(Add(Size(x), 9223372036854775807), Size(x)); out y",
+     "Size(x) Add(#0,9223372036854775807) Sub(#1,#0)"},
+    {"in x: f32[n]; t = Gather(f32[9], Cast(Expand(Size(x), [300]), to=6)); y = Less(Size(x), 9); "
+     "out t, y",
+     "Size(x) Expand(#0,[300]) Cast<6>(#1) Gather(_,#2) Less(#0,9)"},
+
     /* Subgraphs. */
     {"in x: f32[n], c: bool[]; t = If(true, then_branch={a = Tile(x, i64[1](2)); out a}, "
      "else_branch={a = Neg(x); out a});"

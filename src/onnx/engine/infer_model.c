@@ -104,6 +104,7 @@ static void infer_graph(void *argument)
         .has_dead_branch = DXO_NEW(call->arena, bool, model->node_count)};
     engine->said = engine->finished = engine->axis_sizes = call->reasoning->symbol_names =
         (dxo_table){0};
+    call->reasoning->is_for_editing = engine->request->visit && !engine->is_surveying;
     engine->visits = call->reasoning->data_size_count = 0;
     warn_of_opsets(call, model->graph);
     dxo_declare_inputs(call);

@@ -17,10 +17,9 @@ static dx_expr compared_integer(const dxo_iteration *loop, dx_expr side)
     dxo_call *call = loop->call;
     dx_expr integer = dxo_integer_behind(call, side);
 
-    if (!dx_is_same(integer, side) && !is_invariant(loop, integer))
-        dxo_require(call, dxo_compares_exactly(call, integer),
-                    "its counter is too large for a float");
-    return integer;
+    if (dx_is_same(integer, side) || is_invariant(loop, integer))
+        return integer;
+    return dxo_keeps_within(call, dxo_compares_exactly(call, integer)) ? integer : DXO_NOT_KNOWN;
 }
 
 /* A number that is at least 0 just where a comparison of integers holds. */

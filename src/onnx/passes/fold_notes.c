@@ -392,6 +392,7 @@ void dxo_take_notes(void *state, dxo_call *call)
     size_t data_sizes = call->reasoning->data_size_count;
 
     dxo_infer_node(call);
+    dxo_forget_what_may_wrap(job, call);
     if (job->hides_doubts && is_in_doubt(call)) {
         /* An If read its condition before any doubt arose inside it. */
         if (is_noted && visit.notes.taken && can_inline(call, visit.notes.taken))

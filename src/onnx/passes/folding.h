@@ -135,6 +135,11 @@ bool dxo_is_hazardous_reshape(const dxo_folding *job, dxo_call *call);
 /* Sets `has_computed_zero` in the notes of the node's outputs. */
 void dxo_note_zeros(dxo_folding *job, dxo_call *call);
 
+/* fold_overflow.c */
+
+/* Makes unknown each of a node's integers that could have left its type. */
+void dxo_forget_what_may_wrap(const dxo_folding *job, dxo_call *call);
+
 /* fold_loops.c */
 
 bool dxo_has_body(const dxo_node *node);

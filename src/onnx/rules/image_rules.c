@@ -35,20 +35,31 @@ static dxo_list resize_scales(dxo_call *call, size_t count)
     return (dxo_list){scales, count};
 }
 
-/* floor(size * scale). A whole scale or a power of two is exact. Any other is multiplied in
- * float32.
- */
-static dx_expr scaled_size(dxo_call *call, dx_expr size, dx_expr scale)
+/* Not known unless the scale is whole, or a power of two. */
+static dx_expr exactly_scaled(dxo_call *call, dx_expr size, dx_expr scale)
 {
     double number;
 
-    if (dxo_get_real(call, scale, &number) && number > 0 && number <= INT32_MAX) {
-        if (number == (int32_t)number)
-            return dxo_mul(call, size, dxo_number(call, (int32_t)number));
-        for (int64_t divisor = 2; divisor <= INT32_MAX; divisor *= 2)
-            if (number * (double)divisor == 1)
-                return dxo_floordiv(call, size, dxo_number(call, divisor));
-    }
+    if (!dxo_get_real(call, scale, &number) || number <= 0 || number > INT32_MAX)
+        return DXO_NOT_KNOWN;
+    if (number == (int32_t)number)
+        return dxo_mul(call, size, dxo_number(call, (int32_t)number));
+    for (int64_t divisor = 2; divisor <= INT32_MAX; divisor *= 2)
+        if (number * (double)divisor == 1)
+            return dxo_floordiv(call, size, dxo_number(call, divisor));
+    return DXO_NOT_KNOWN;
+}
+
+/* floor(size * scale), in float32 unless that is exact. Past 2^24 ONNX Runtime rounds even then,
+ * which an edit must not change. */
+static dx_expr scaled_size(dxo_call *call, dx_expr size, dx_expr scale)
+{
+    dx_expr exact = exactly_scaled(call, size, scale);
+    bool may_round = call->reasoning->is_for_editing && !dx_is_same(exact, size) &&
+                     !dxo_proves(call, dxo_compares_exactly(call, dxo_max(call, size, exact)));
+
+    if (dx_is_valid(exact) && !may_round)
+        return exact;
     return dx_floor(call->cx, dx_mul(call->cx, dxo_to_real(call, size, DXO_FLOAT), scale));
 }
 

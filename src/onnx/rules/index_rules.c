@@ -211,14 +211,14 @@ static const dxo_value *column_of(dxo_call *call, const dxo_value *tuples, size_
 }
 
 /* The specification needs equal batches. ONNX Runtime shares the tuples out evenly among the
- * data's. */
-static void require_batches(dxo_call *call, dxo_list data, dxo_list tuples)
+ * data's, unless the `slices` that they pick are empty. */
+static void require_batches(dxo_call *call, dxo_list data, dxo_list tuples, dxo_list slices)
 {
     dx_expr batch = dxo_product(call, data), count = dxo_product(call, tuples);
 
     if (!dx_is_same(batch, dxo_product(call, dxo_before(tuples, data.count))))
         dxo_require(call,
-                    dxo_or(call, dxo_is_empty(call, tuples),
+                    dxo_or(call, dxo_is_empty(call, slices),
                            dxo_and(call, dxo_at_least(call, batch, 1),
                                    dxo_equals(call,
                                               dxo_mod(call, count,
@@ -241,7 +241,7 @@ static dxo_list picked_slices(dxo_call *call, int64_t batch_count)
     size_t first = (size_t)batch_count, length = (size_t)tuple;
     dxo_list slices = dxo_join(call, dxo_before(indices, last), dxo_from(data, first + length));
 
-    require_batches(call, dxo_before(data, first), dxo_before(indices, last));
+    require_batches(call, dxo_before(data, first), dxo_before(indices, last), slices);
     for (size_t i = 0; i < length; i++)
         require_in_range(call, column_of(call, call->inputs[1], i, length), slices,
                          data.at[first + i]);

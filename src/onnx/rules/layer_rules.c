@@ -24,6 +24,9 @@ void dxo_group_normalization(dxo_call *call)
     dx_expr channels = dxo_sizes_of_least_rank(call, 0, 2).at[1];
     dx_expr groups = dxo_needed_int(call, "num_groups");
 
+    /* ONNX Runtime broadcasts one channel, if the input is empty. */
+    if (dx_kind_of(call->cx, channels) != DX_KIND_CONSTANT && dxo_is_lax(call))
+        dxo_give_up(call);
     dxo_divide_exactly(call, channels, groups);
     dxo_expect(call, 1, DXO_LIST(call->opset < 21 ? groups : channels));
     dxo_expect(call, 2, DXO_LIST(call->opset < 21 ? groups : channels));

@@ -314,6 +314,40 @@ static dxo_list plainly_joined(dxo_call *call, const dxo_value *const *parts, si
     return dxo_replace(call, first, along, dxo_number(call, total));
 }
 
+/* ONNX Runtime joins two parts that have no elements, whatever their other sizes, and gives those
+ * of the first. Not known unless these may be such parts. */
+static dx_expr joined_even_if_empty(dxo_call *call, dxo_list a, dxo_list b, size_t along)
+{
+    dx_expr are_empty = dxo_and(call, dxo_is_empty(call, a), dxo_is_empty(call, b));
+    bool may_differ = false;
+
+    for (size_t i = 0; i < a.count && a.count == b.count; i++) {
+        dx_expr agree = dxo_eq(call, a.at[i], b.at[i]);
+
+        if (i == along || dx_is_same(a.at[i], b.at[i]) || dxo_proves(call, agree))
+            continue;
+        if (dxo_proves(call, dxo_not(call, are_empty)))
+            return DXO_NOT_KNOWN;
+        dxo_require(call, dxo_or(call, agree, are_empty), "two sizes must be equal");
+        may_differ = true;
+    }
+    if (!may_differ)
+        return DXO_NOT_KNOWN;
+    return dxo_tensor(call, 0, dxo_replace(call, a, along, dxo_add(call, a.at[along], b.at[along])))
+        ->shape;
+}
+
+static dx_expr joined_pair(dxo_call *call, dx_expr shape, const dxo_value *part, size_t along)
+{
+    dx_expr joined = call->reasoning->is_for_editing
+                         ? joined_even_if_empty(call, dxo_unpack(call, shape), part->sizes, along)
+                         : DXO_NOT_KNOWN;
+
+    if (dx_is_valid(joined))
+        return joined;
+    return dxo_derive(call, joined_shape, shape, dx_dim(call->cx, part->shape, (int64_t)along));
+}
+
 /* The shape of parts of which `first` has a rank. */
 static dx_expr joined_in_general(dxo_call *call, const dxo_value *const *parts, size_t count,
                                  const dxo_value *first, size_t along)
@@ -334,11 +368,7 @@ static dx_expr joined_in_general(dxo_call *call, const dxo_value *const *parts, 
             lacks_first |= i == 0;
             continue;
         }
-        if (dx_is_valid(shape))
-            shape = dxo_derive(call, joined_shape, shape,
-                               dx_dim(call->cx, parts[i]->shape, (int64_t)along));
-        else
-            shape = parts[i]->shape;
+        shape = dx_is_valid(shape) ? joined_pair(call, shape, parts[i], along) : parts[i]->shape;
     }
     if (lacks_first)
         shape = as_first_if_empty(call, dx_is_valid(shape) ? shape : first->shape, parts[0]->sizes,
@@ -401,7 +431,7 @@ void dxo_concat(dxo_call *call)
 
 /* Padding that copies needs something to copy, after any cropping. As in ONNX Runtime and PyTorch,
  * a reflection is narrower than its axis. */
-static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after)
+static dx_expr has_source_of_padding(dxo_call *call, dx_expr size, dx_expr before, dx_expr after)
 {
     dx_expr zero = dxo_number(call, 0), widest = dxo_max(call, before, after);
     dx_expr kept =
@@ -409,8 +439,27 @@ static void require_source_of_padding(dxo_call *call, dx_expr size, dx_expr befo
     dx_expr fits = dxo_text_is(call, "mode", "reflect") ? dxo_lt(call, widest, kept)
                                                         : dxo_at_least(call, kept, 1);
 
-    dxo_require(call, dxo_or(call, dxo_le(call, widest, zero), fits),
-                "an axis is too short for this mode of padding");
+    return dxo_or(call, dxo_le(call, widest, zero), fits);
+}
+
+/* ONNX Runtime copies nothing of an empty tensor, and asks only that an empty axis stay so. For a
+ * program to allow for a batch that only may be empty would weaken every rule. */
+static void require_source_of_padding(dxo_call *call, dxo_list x, size_t axis, dx_expr before,
+                                      dx_expr after)
+{
+    dx_expr size = x.at[axis], fits = has_source_of_padding(call, size, before, after);
+    dx_expr is_empty = dxo_is_empty(call, x),
+            padded = dxo_add(call, size, dxo_add(call, before, after));
+    dx_expr fits_if_empty = dxo_or(call, dxo_at_least(call, size, 1), dxo_equals(call, padded, 0));
+    bool spares_empty = !dxo_text_is(call, "mode", "wrap");
+
+    if (spares_empty && dxo_proves(call, is_empty)) {
+        dxo_require(call, fits_if_empty, "an empty axis cannot be padded in this mode");
+        return;
+    }
+    if (spares_empty && !dxo_proves(call, fits) && dxo_is_lax(call))
+        fits = dxo_or(call, fits, dxo_and(call, is_empty, fits_if_empty));
+    dxo_require(call, fits, "an axis is too short for this mode of padding");
 }
 
 static const dx_expr *padded_vector(dxo_call *call, const dxo_value *y, dx_expr before)
@@ -444,22 +493,13 @@ void dxo_pad(dxo_call *call)
                                                          : dxo_counted_integers(call, 1, 2 * count);
     bool copies = dxo_optional_attribute(call, "mode") && !dxo_text_is(call, "mode", "constant");
     dx_expr *sizes = dxo_copy(call, x);
-    /* Nothing is copied then. To allow for a batch that only may be empty would weaken every rule.
-     */
-    bool is_empty =
-        copies && !dxo_text_is(call, "mode", "wrap") && dxo_proves(call, dxo_is_empty(call, x));
 
     for (size_t i = 0; i < count; i++) {
         dx_expr before = pads.at[i], after = pads.at[count + i];
 
         sizes[axes[i]] = dxo_add(call, x.at[axes[i]], dxo_add(call, before, after));
-        if (copies && is_empty)
-            dxo_require(call,
-                        dxo_or(call, dxo_at_least(call, x.at[axes[i]], 1),
-                               dxo_equals(call, sizes[axes[i]], 0)),
-                        "an empty axis cannot be padded in this mode");
-        else if (copies)
-            require_source_of_padding(call, x.at[axes[i]], before, after);
+        if (copies)
+            require_source_of_padding(call, x, axes[i], before, after);
     }
 
     dxo_value *y = dxo_give(call, 0, (dxo_list){sizes, x.count});

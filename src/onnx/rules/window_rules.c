@@ -203,6 +203,15 @@ static dx_expr transposed_length(dxo_call *call, const sliding *window, dx_expr 
     call->is_unchecked |= parts.count == 0 || !dx_is_valid(size);
     if (parts.count == 0 || !dx_is_valid(size))
         return DXO_NOT_KNOWN;
+    /* ONNX Runtime takes an empty axis, if the result is not empty. */
+    if (!dxo_proves(call, dxo_at_least(call, size, 1)) && dxo_is_lax(call)) {
+        dx_expr steps = dxo_mul(call, dxo_plus(call, size, -1), parts.at[STRIDE]);
+        dx_expr length =
+            dxo_add(call, steps, dxo_add(call, unpadded_reach(call, window, i), extra));
+
+        dxo_require(call, dxo_at_least(call, length, 1), "the result would be empty");
+        return dxo_simplify(call, length);
+    }
     return dxo_accept(call, dx_window_transposed(call->scope, size, parts.at[KERNEL],
                                                  parts.at[STRIDE], padding_of(call, parts), extra,
                                                  parts.at[DILATION], dxo_origin(call)));
@@ -320,6 +329,13 @@ static dx_expr padded_for_same(dxo_call *call, const sliding *window, dx_expr si
                    window->kernel.at[i]);
 }
 
+/* ONNX Runtime takes an empty spatial axis in an empty batch. */
+static bool pools_empty_axis(dxo_call *call, dxo_list x, size_t axis)
+{
+    return !dxo_proves(call, dxo_at_least(call, x.at[axis], 1)) &&
+           !dxo_proves(call, dxo_at_least(call, x.at[0], 1)) && dxo_is_lax(call);
+}
+
 void dxo_pool(dxo_call *call)
 {
     sliding window = sliding_of(call, kernel_attribute(call));
@@ -328,13 +344,17 @@ void dxo_pool(dxo_call *call)
 
     require_each_at_least(call, window.strides, 1, "a stride is less than 1");
     require_each_at_least(call, window.dilations, 1, "a dilation is less than 1");
-    require_each_at_least(call, dxo_from(x, 2), 1, "a spatial axis is empty");
-    dxo_require_poolable(call, dxo_before(x, 2));
+    for (size_t i = 2; i < x.count; i++)
+        if (!pools_empty_axis(call, x, i))
+            dxo_require(call, dxo_at_least(call, x.at[i], 1), "a spatial axis is empty");
+    dxo_require_poolable(call, x);
     for (size_t i = 2; i < x.count; i++) {
         dx_expr size = padded_for_same(call, &window, x.at[i], i - 2);
 
         if (window.is_same && dxo_is(call, window.dilations.at[i - 2], 1))
-            sizes[i] = convolved_length(call, &window, x.at[i], i - 2);
+            sizes[i] = pools_empty_axis(call, x, i)
+                           ? dxo_ceildiv(call, size, window.strides.at[i - 2])
+                           : convolved_length(call, &window, size, i - 2);
         else if (dxo_int(call, "ceil_mode", 0))
             sizes[i] = pooled_length_rounding_up(call, &window, size, i - 2);
         else

@@ -40,6 +40,7 @@ typedef struct dxo_reasoning {
     struct dxo_extension *extension; /* the innermost one that is open */
     dxo_table symbol_names;          /* those of axes and parameters */
     size_t data_size_count;
+    bool is_for_editing; /* no program will check the requirements, so only a node's own count */
     dxo_exit exit;
     dx_expr undecided;
 } dxo_reasoning;

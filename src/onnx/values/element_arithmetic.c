@@ -82,9 +82,9 @@ static dx_expr narrowed(dxo_call *call, dx_expr integer, int bits)
 
     dx_expr is_above = dxo_at_least(call, integer, least);
     dx_expr is_below = dxo_le(call, integer, dxo_number(call, least + modulus - 1));
-    bool fits = bits == -32 ? dxo_try_to_require(call, is_above) : dxo_proves(call, is_above);
+    bool fits = bits == -32 ? dxo_keeps_within(call, is_above) : dxo_proves(call, is_above);
 
-    fits = fits && (width == 32 ? dxo_try_to_require(call, is_below) : dxo_proves(call, is_below));
+    fits = fits && (width == 32 ? dxo_keeps_within(call, is_below) : dxo_proves(call, is_below));
     return fits ? integer : DXO_NOT_KNOWN;
 }
 

@@ -145,6 +145,12 @@ void dxo_require(dxo_call *call, dx_expr condition, const char *cause)
     dxo_refuse(call, "%s: %s", cause, dxo_cause(call));
 }
 
+bool dxo_keeps_within(dxo_call *call, dx_expr limit)
+{
+    return call->reasoning->is_for_editing ? dxo_proves(call, limit)
+                                           : dxo_try_to_require(call, limit);
+}
+
 bool dxo_depends_on_data(dxo_call *call, dx_expr e)
 {
     dxo_list symbols =

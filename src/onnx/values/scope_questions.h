@@ -29,6 +29,10 @@ void dxo_require(dxo_call *call, dx_expr condition, const char *cause);
 /* The same for one that is known, but it only says whether that can hold. */
 bool dxo_try_to_require(dxo_call *call, dx_expr condition);
 
+/* Whether a number keeps within a limit past which it would wrap or round. A program checks that.
+ * No node does, so for editing it takes a proof. */
+bool dxo_keeps_within(dxo_call *call, dx_expr limit);
+
 /* Requires two sizes to be equal, and returns dxo_plainer of them. */
 dxo_binary dxo_same;
 
