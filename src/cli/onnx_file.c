@@ -171,9 +171,14 @@ typedef struct model_writer {
     dx_error error; /* unless it is the stream that failed */
 } model_writer;
 
+/* Each weight would otherwise take two system calls. */
 static bool write_model(void *state, FILE *stream)
 {
+    static char pending[1 << 16];
     model_writer *writer = state;
+
+    (void)setvbuf(stream, pending, _IOFBF, sizeof pending);
+
     bool is_written = dx_onnx_stream(writer->model, write_part, stream, &writer->error) > 0;
 
     if (is_written || ferror(stream))

@@ -151,6 +151,9 @@ bool dxo_rule_out(dxo_call *call, dx_expr corner);
 /* Tells the host, once, that a runtime may refuse what meets the guards. It borrows the texts. */
 void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason);
 
+/* For editing: the node may refuse what meets the guards, although its sizes are known. */
+void dxo_waive_requirement(dxo_call *call);
+
 /* The rule gives ONNX Runtime's sizes, where the specification has others. */
 void dxo_dispute(dxo_call *call);
 

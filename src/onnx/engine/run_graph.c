@@ -30,6 +30,11 @@ void dxo_note_unchecked(dxo_call *call, dx_text subject, const char *reason)
                  (dx_onnx_omission){subject, dx_string(reason)});
 }
 
+void dxo_waive_requirement(dxo_call *call)
+{
+    call->engine->omission_count++;
+}
+
 void dxo_dispute(dxo_call *call)
 {
     call->engine->results->is_disputed[call->engine->outermost->id] |=

@@ -130,18 +130,15 @@ void dxo_note_inputs(dxo_folding *job, dxo_call *call)
             DXO_PUSH(job->arena, &job->given, in_open_sizes(job, call, condition));
     }
     dxo_check(call);
-    for (size_t i = 0; i < job->given.count; i++) {
-        dx_assume(job->nonempty, job->given.items[i]);
-        dxo_has_failed(job);
-    }
+    for (size_t i = 0; i < job->given.count; i++)
+        DXO_PUSH(job->arena, &job->untold, job->given.items[i]);
     for (size_t i = 0; i < graph->input_count; i++) {
         dxo_list sizes = job->variables[graph->inputs[i]->id].sizes;
 
-        for (size_t axis = 0; axis < sizes.count; axis++) {
-            dx_assume(job->nonempty, dxo_at_least(call, sizes.at[axis], 1));
-            dxo_has_failed(job);
-        }
+        for (size_t axis = 0; axis < sizes.count; axis++)
+            DXO_PUSH(job->arena, &job->untold, dxo_at_least(call, sizes.at[axis], 1));
     }
+    dxo_check(call);
 }
 
 static dxo_variable *vector_of_one(dxo_folding *job, int64_t number)

@@ -72,6 +72,7 @@ static void take_round(void *argument)
     job->nodes = DXO_NEW(job->arena, dxo_node_notes, job->node_count = job->model->node_count);
     job->variables =
         DXO_NEW(job->arena, dxo_variable_notes, job->variable_count = job->model->variable_count);
+    job->feeds_output = dxo_find_feeding_nodes(job);
     inference.visit = dxo_take_notes;
     inference.visitor_state = job;
     dxo_infer(job->arena, &inference, &model->results);

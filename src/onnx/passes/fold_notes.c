@@ -25,6 +25,17 @@ bool dxo_holds_in(const dxo_folding *job, dx_scope *scope, dx_expr condition)
     return !dxo_has_failed(job) && is_proved;
 }
 
+/* Few questions are put to this scope, so it learns the requirements only when one is. */
+static bool holds_if_nonempty(dxo_folding *job, dx_expr condition)
+{
+    for (size_t i = 0; i < job->untold.count; i++) {
+        dx_assume(job->nonempty, job->untold.items[i]);
+        dxo_has_failed(job);
+    }
+    job->untold.count = 0;
+    return dxo_holds_in(job, job->nonempty, condition);
+}
+
 typedef struct node_visit {
     dxo_folding *job;
     dxo_call *call;
@@ -65,7 +76,8 @@ static dx_expr simplified(dxo_call *call, dx_expr e)
 
     if (kind == DX_KIND_CONSTANT)
         return e;
-    return kind == DX_KIND_SYMBOL ? dxo_value_of_symbol(call, e) : dxo_simplify(call, e);
+    return kind == DX_KIND_SYMBOL && !dxo_depends_on_data(call, e) ? dxo_value_of_symbol(call, e)
+                                                                   : dxo_simplify(call, e);
 }
 
 /* Most lists are simple already, and are not copied. */
@@ -193,8 +205,10 @@ static bool may_refuse_input(const node_visit *visit, size_t index)
         index == 1 && (dxo_is_operator(call->node, "Div") || dxo_is_operator(call->node, "Mod"));
 
     for (size_t i = 0; divides && i < elements.count; i++)
-        if (!dxo_holds_in(visit->job, visit->job->nonempty,
-                          dxo_not(call, dxo_equals(call, elements.at[i], 0))))
+        if (dx_kind_of(call->cx, elements.at[i]) == DX_KIND_CONSTANT
+                ? dxo_is(call, elements.at[i], 0)
+                : !holds_if_nonempty(visit->job,
+                                     dxo_not(call, dxo_equals(call, elements.at[i], 0))))
             return true;
     return !elements.at;
 }
@@ -221,22 +235,27 @@ static bool are_all_within(dxo_call *call, dxo_list list, int64_t least, int64_t
     return list.at != NULL;
 }
 
+static bool may_change_nothing(const dxo_node *node)
+{
+    static const char *const op_types[] = {"Cast", "CastLike", "Expand", "Flatten", "Identity",
+                                           "Pad",  "Reshape",  "Slice",  "Tile"};
+
+    for (size_t i = 0; i < DX_COUNT(op_types); i++)
+        if (dxo_is_operator(node, op_types[i]))
+            return true;
+    return false;
+}
+
 /* Whether the output would be the input, if it had its shape and type. */
 static bool keeps_order(dxo_call *call)
 {
-    static const char *const always[] = {"Cast",     "CastLike", "Expand", "Flatten",
-                                         "Identity", "Reshape",  "Tile"};
-
     if (dxo_is_operator(call->node, "Pad"))
         return are_all_within(call, dxo_integers_or_attribute(call, 1, "pads"), 0, 0);
     if (dxo_is_operator(call->node, "Slice"))
         return !dxo_optional_input(call, 4) ||
                are_all_within(call, dxo_known_elements(call, dxo_plain_input(call, 4)), 1,
                               INT64_MAX);
-    for (size_t i = 0; i < DX_COUNT(always); i++)
-        if (dxo_is_operator(call->node, always[i]))
-            return true;
-    return false;
+    return may_change_nothing(call->node);
 }
 
 /* A runtime that computes halves as singles rounds them at such a node, so it does change them. */
@@ -315,6 +334,17 @@ static bool try_to_note(node_visit *visit, void (*step)(void *argument))
     return !dxo_has_failed(visit->job) && is_noted;
 }
 
+/* Whether the node stays, and as it is, even if it refuses nothing. It is slow to find that out. */
+static bool stays_in_any_case(const dxo_folding *job, const dxo_call *call)
+{
+    if (!job->feeds_output[call->node->id] || may_change_nothing(call->node))
+        return false;
+    for (size_t i = 0; i < call->output_count; i++)
+        if (call->outputs[i] && call->outputs[i]->kind == DXO_TENSOR && call->outputs[i]->elements)
+            return false;
+    return true;
+}
+
 /* Whether the guards from `first` on could fail for inputs that are not empty. */
 static bool has_new_requirement(dxo_folding *job, const dxo_call *call, size_t first)
 {
@@ -324,14 +354,33 @@ static bool has_new_requirement(dxo_folding *job, const dxo_call *call, size_t f
         dx_guard_kind kind;
         dx_expr condition = dx_get_guard(call->scope, i, &kind, NULL);
 
-        if (dxo_holds_in(job, job->nonempty, condition))
-            continue;
-        is_new |= kind != DX_GUARD_FACT;
-        if (call->node->graph == job->model->graph)
-            dx_assume(job->nonempty, condition);
-        dxo_has_failed(job);
+        if (kind != DX_GUARD_FACT && !is_new)
+            is_new = stays_in_any_case(job, call) || !holds_if_nonempty(job, condition);
+        if (call->node->graph == job->model->graph && (is_new || kind == DX_GUARD_FACT))
+            DXO_PUSH(job->arena, &job->untold, condition);
     }
     return is_new;
+}
+
+const bool *dxo_find_feeding_nodes(dxo_folding *job)
+{
+    const dxo_graph *graph = job->model->graph;
+    bool *feeds_output = DXO_NEW(job->arena, bool, job->node_count);
+
+    for (size_t i = 0; i < graph->output_count; i++)
+        if (graph->outputs[i]->producer)
+            feeds_output[graph->outputs[i]->producer->id] = true;
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        const dxo_node *node = graph->nodes.items[i];
+
+        if (!feeds_output[node->id] || dxo_is_operator(node, "Shape") ||
+            dxo_is_operator(node, "Size"))
+            continue;
+        for (size_t k = 0; k < node->input_count; k++)
+            if (node->inputs[k] && node->inputs[k]->producer)
+                feeds_output[node->inputs[k]->producer->id] = true;
+    }
+    return feeds_output;
 }
 
 /* Its outputs may be the file's word, or a size on which runtimes differ. What a check computes is

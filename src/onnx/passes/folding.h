@@ -42,8 +42,10 @@ typedef struct dxo_folding {
     dxo_model *model;
     dxo_arena *arena; /* of the round. What the graph keeps is in the model's. */
     dx_context *cx;
-    dx_scope *bare;     /* knows only which parameters are signed */
-    dx_scope *nonempty; /* the requirements so far, and that no axis of an input is 0 */
+    dx_scope *bare;            /* knows only which parameters are signed */
+    dx_scope *nonempty;        /* the requirements so far, and that no axis of an input is 0 */
+    DX_VECTOR(dx_expr) untold; /* those of them that it has yet to learn */
+    const bool *feeds_output;  /* see dxo_find_feeding_nodes */
 
     dxo_node_notes *nodes; /* these two go by id, and have none for what the round adds */
     dxo_variable_notes *variables;
@@ -98,6 +100,9 @@ void dxo_take_notes(void *state, dxo_call *call);
 
 void dxo_note_value(dxo_folding *job, dxo_call *call, const dxo_variable *variable,
                     const dxo_value *value);
+
+/* By id, the nodes of the main graph whose data reaches an output. */
+const bool *dxo_find_feeding_nodes(dxo_folding *job);
 
 /* Zeroes the notes of all that is inside a node. */
 void dxo_forget_subgraphs(dxo_folding *job, const dxo_node *node);

@@ -22,7 +22,8 @@ static bool send_in_parts(void *argument, const void *bytes, size_t size)
         part = (dx_text){part.data + part.length, size < LARGEST_PART ? size : LARGEST_PART};
         if (!job->sink(job->state, part.data, part.length))
             return false;
-        dxo_page_out(&job->model->file, part);
+        if (job->encoder.size > LARGEST_PART)
+            dxo_page_out(&job->model->file, part);
     }
     return true;
 }

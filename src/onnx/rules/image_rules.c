@@ -55,8 +55,9 @@ static dx_expr exactly_scaled(dxo_call *call, dx_expr size, dx_expr scale)
 static dx_expr scaled_size(dxo_call *call, dx_expr size, dx_expr scale)
 {
     dx_expr exact = exactly_scaled(call, size, scale);
-    bool may_round = call->reasoning->is_for_editing && !dx_is_same(exact, size) &&
-                     !dxo_proves(call, dxo_compares_exactly(call, dxo_max(call, size, exact)));
+    bool may_round =
+        call->reasoning->is_for_editing && !dx_is_same(exact, size) &&
+        !dxo_keeps_within(call, dxo_compares_exactly(call, dxo_max(call, size, exact)));
 
     if (dx_is_valid(exact) && !may_round)
         return exact;

@@ -314,38 +314,22 @@ static dxo_list plainly_joined(dxo_call *call, const dxo_value *const *parts, si
     return dxo_replace(call, first, along, dxo_number(call, total));
 }
 
-/* ONNX Runtime joins two parts that have no elements, whatever their other sizes, and gives those
- * of the first. Not known unless these may be such parts. */
-static dx_expr joined_even_if_empty(dxo_call *call, dxo_list a, dxo_list b, size_t along)
-{
-    dx_expr are_empty = dxo_and(call, dxo_is_empty(call, a), dxo_is_empty(call, b));
-    bool may_differ = false;
-
-    for (size_t i = 0; i < a.count && a.count == b.count; i++) {
-        dx_expr agree = dxo_eq(call, a.at[i], b.at[i]);
-
-        if (i == along || dx_is_same(a.at[i], b.at[i]) || dxo_proves(call, agree))
-            continue;
-        if (dxo_proves(call, dxo_not(call, are_empty)))
-            return DXO_NOT_KNOWN;
-        dxo_require(call, dxo_or(call, agree, are_empty), "two sizes must be equal");
-        may_differ = true;
-    }
-    if (!may_differ)
-        return DXO_NOT_KNOWN;
-    return dxo_tensor(call, 0, dxo_replace(call, a, along, dxo_add(call, a.at[along], b.at[along])))
-        ->shape;
-}
-
+/* ONNX Runtime joins two parts that have no elements whatever their other sizes, and gives those of
+ * the first. So an edit cannot rely on those sizes being equal. */
 static dx_expr joined_pair(dxo_call *call, dx_expr shape, const dxo_value *part, size_t along)
 {
-    dx_expr joined = call->reasoning->is_for_editing
-                         ? joined_even_if_empty(call, dxo_unpack(call, shape), part->sizes, along)
-                         : DXO_NOT_KNOWN;
+    dxo_list a = call->reasoning->is_for_editing ? dxo_unpack(call, shape) : DXO_SCALAR;
+    dxo_list b = part->sizes;
+    bool may_differ = false;
 
-    if (dx_is_valid(joined))
-        return joined;
-    return dxo_derive(call, joined_shape, shape, dx_dim(call->cx, part->shape, (int64_t)along));
+    for (size_t i = 0; i < a.count && a.count == b.count; i++)
+        may_differ |= i != along && !dx_is_same(a.at[i], b.at[i]);
+    if (!may_differ || dxo_proves(call, dxo_not(call, dxo_is_empty(call, a))) ||
+        dxo_proves(call, dxo_not(call, dxo_is_empty(call, b))))
+        return dxo_derive(call, joined_shape, shape, dx_dim(call->cx, part->shape, (int64_t)along));
+    dxo_waive_requirement(call);
+    return dxo_tensor(call, 0, dxo_replace(call, a, along, dxo_add(call, a.at[along], b.at[along])))
+        ->shape;
 }
 
 /* The shape of parts of which `first` has a rank. */

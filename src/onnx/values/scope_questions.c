@@ -147,7 +147,8 @@ void dxo_require(dxo_call *call, dx_expr condition, const char *cause)
 
 bool dxo_keeps_within(dxo_call *call, dx_expr limit)
 {
-    return call->reasoning->is_for_editing ? dxo_proves(call, limit)
+    /* Ranges settle it if anything does, and a search that fails is slow. */
+    return call->reasoning->is_for_editing ? dxo_is(call, dxo_simplify(call, limit), true)
                                            : dxo_try_to_require(call, limit);
 }
 
