@@ -1,5 +1,7 @@
 #include "base/containers.h"
 
+#include "base/arithmetic.h"
+
 enum {
     FIRST_CAPACITY = 8,
     FIRST_LENGTH = 64,
@@ -164,4 +166,17 @@ void dx_map_clear(dx_map *map)
     if (map->hashed_count > 0)
         memset(map->slots, 0, slot_count(map) * sizeof *map->slots);
     map->count = map->hashed_count = 0;
+}
+
+uint64_t dx_mix_text(uint64_t hash, dx_text text)
+{
+    uint64_t word = 0;
+
+    hash += text.length;
+    for (size_t i = 0; i < text.length; i++) {
+        word = word << 8 | (unsigned char)text.data[i];
+        if (i % 8 == 7)
+            hash = dx_mix(hash, word);
+    }
+    return dx_mix(hash, word);
 }

@@ -89,4 +89,7 @@ static inline uint32_t dx_key_of_index(uint32_t index)
     return index + 1;
 }
 
+/* Folds a text into a hash, alike on every machine. */
+uint64_t dx_mix_text(uint64_t hash, dx_text text);
+
 #endif

@@ -78,18 +78,6 @@ dx_id dx_make_leaf(dx_context *cx, dx_kind kind, int64_t value)
     return dx_add_node(cx, &node, slot);
 }
 
-static uint64_t hash_of_name(dx_text name)
-{
-    uint64_t hash = hash_of_kind(DX_KIND_SYMBOL) + name.length, word = 0;
-
-    for (size_t i = 0; i < name.length; i++) {
-        word = word << 8 | (unsigned char)name.data[i];
-        if (i % 8 == 7)
-            hash = dx_mix(hash, word);
-    }
-    return dx_mix(hash, word);
-}
-
 dx_id dx_make_symbol(dx_context *cx, dx_text name)
 {
     uint32_t slot;
@@ -97,7 +85,12 @@ dx_id dx_make_symbol(dx_context *cx, dx_text name)
     if (name.length > DX_MAX_TEXT)
         return dx_fail(cx, DX_ERROR_LIMIT, "a name has %zu bytes; the most is %d (DX_MAX_TEXT)",
                        name.length, DX_MAX_TEXT);
-    dx_node node = {hash_of_name(name), DX_KIND_SYMBOL, DX_TYPE_INTEGER, DX_HAS_VARIABLE, 0, {0}};
+    dx_node node = {dx_mix_text(hash_of_kind(DX_KIND_SYMBOL), name),
+                    DX_KIND_SYMBOL,
+                    DX_TYPE_INTEGER,
+                    DX_HAS_VARIABLE,
+                    0,
+                    {0}};
     dx_id id = find_with_payload(cx, &node, name, &slot);
     if (id || !dx_check_name(cx, name))
         return id;

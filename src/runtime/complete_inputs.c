@@ -24,7 +24,7 @@ static dx_text name_in_note(const dx_image *image, uint32_t note)
 
 dx_text dx_axis_name(const dx_program *program, size_t index)
 {
-    return program && index < dx_count_size_names(&program->image)
+    return program && index < program->names.counts[DX_NAME_OF_AXIS]
                ? name_in_note(&program->image, (uint32_t)index)
                : (dx_text){"", 0};
 }
@@ -36,10 +36,8 @@ static uint32_t register_named(const completion *job, dx_text name)
 
     if (dx_find_parameter(job->program, name, &parameter))
         return (uint32_t)parameter;
-    for (uint32_t i = 0; i < job->name_count; i++)
-        if (dx_is_same_text(name_in_note(job->image, i), name))
-            return job->image->notes.items[i].subject;
-    return DX_NO_INDEX;
+    uint32_t note = dx_look_up_name(job->image, &job->program->names, DX_NAME_OF_AXIS, name);
+    return note == DX_NO_INDEX ? DX_NO_INDEX : job->image->notes.items[note].subject;
 }
 
 /* That of `batch`, for the size `batch@past`. DX_NO_INDEX for a size without a default. */
@@ -333,7 +331,7 @@ dx_status dx_complete_inputs(const dx_program *program, dx_dims *inputs, size_t 
 
     const dx_image *image = &program->image;
     const completion job = {program, image, dx_careful_run_in(image, inputs, sizes),
-                            dx_count_size_names(image), error};
+                            program->names.counts[DX_NAME_OF_AXIS], error};
     dx_status status = DX_OK;
 
     for (uint32_t reg = 0; reg < dx_register_count(image); reg += 64)

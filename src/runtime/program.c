@@ -1,7 +1,6 @@
 /* Making a program, and what it tells about itself. */
 #include "runtime/program.h"
 
-#include "base/writer.h"
 #include "runtime/data_search.h"
 
 static size_t padded_table_size(const dx_image *image, size_t table)
@@ -53,6 +52,8 @@ static void fill_program(dx_program *program, const dx_image *image, const dx_tr
         program->image.tables[i].items = append_to_block(&next, image->tables[i].items,
                                                          image->tables[i].count * dx_record_size(i),
                                                          padded_table_size(image, i));
+    program->names =
+        dx_index_names(image, append_to_block(&next, NULL, 0, dx_name_index_size(image)));
     program->acceptor = NULL;
     *acceptor = *program;
     program->acceptor = acceptor;
@@ -68,7 +69,7 @@ dx_program *dx_make_program(const dx_image *image, dx_arena *arena)
         return NULL;
     /* An image is at most DX_MAX_TEXT bytes, so this fits in 32 bits. */
     size_t size = 2 * sizeof(dx_program) + image->results.count * sizeof(uint32_t) +
-                  data_needs.count * sizeof(dx_data_need) +
+                  data_needs.count * sizeof(dx_data_need) + dx_name_index_size(image) +
                   (code.instructions.count + code.checking_count + 1) * sizeof(dx_instruction);
     for (size_t i = 0; i < DX_TABLE_COUNT; i++)
         size += padded_table_size(image, i);
@@ -148,34 +149,29 @@ dx_port dx_output_port(const dx_program *program, size_t index)
     };
 }
 
-static DX_NOINLINE bool find_port(const dx_program *program,
-                                  dx_port (*port_at)(const dx_program *, size_t), dx_text name,
-                                  size_t *index)
+static bool find_port(const dx_program *program, dx_name_kind kind, dx_text name, size_t *index)
 {
-    for (size_t i = 0;; i++) {
-        dx_port port = port_at(program, i);
-        if (port.type == DX_TYPE_INVALID || name.length == 0)
-            return false;
-        if (dx_is_same_text(port.name, name)) {
-            *index = i;
-            return true;
-        }
-    }
+    uint32_t found =
+        program ? dx_look_up_name(&program->image, &program->names, kind, name) : DX_NO_INDEX;
+
+    if (found != DX_NO_INDEX)
+        *index = found;
+    return found != DX_NO_INDEX;
 }
 
 bool dx_find_input(const dx_program *program, dx_text name, size_t *index)
 {
-    return find_port(program, dx_input_port, name, index);
+    return find_port(program, DX_NAME_OF_INPUT, name, index);
 }
 
 bool dx_find_parameter(const dx_program *program, dx_text name, size_t *index)
 {
-    return find_port(program, dx_parameter_port, name, index);
+    return find_port(program, DX_NAME_OF_PARAMETER, name, index);
 }
 
 bool dx_find_output(const dx_program *program, dx_text name, size_t *index)
 {
-    return find_port(program, dx_output_port, name, index);
+    return find_port(program, DX_NAME_OF_OUTPUT, name, index);
 }
 
 int64_t dx_output_value(const dx_program *program, const int64_t *work, size_t index)

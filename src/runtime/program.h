@@ -9,6 +9,7 @@
 #define DX_RUNTIME_PROGRAM_H
 
 #include "runtime/data_needs.h"
+#include "runtime/name_index.h"
 
 /* Most instructions fuse up to four steps: `to = ending(source * factor + addend)`. */
 typedef enum dx_source {
@@ -99,6 +100,7 @@ struct dx_program {
     dx_image image;
     const uint32_t *sources; /* the word where instructions leave each result */
     dx_data_needs data_needs;
+    dx_name_index names;
     const dx_program *acceptor; /* a twin that ends at the last check, and has no twin itself */
     dx_allocator allocator;
     size_t size; /* of the one block that holds all this */

@@ -162,6 +162,34 @@ START_TEST(counts_are_checked)
 }
 END_TEST
 
+START_TEST(each_of_many_names_is_found)
+{
+    enum { COUNT = 300, LINE = 96 };
+    static char source[COUNT * LINE];
+    char name[LINE];
+    size_t length = 0, index;
+
+    for (int i = 0; i < COUNT; i++)
+        length += (size_t)snprintf(source + length, LINE,
+                                   "param p%d\ninput x%d: [n%d]\noutput y%d = n%d + p%d\n", i, i, i,
+                                   i, i, i);
+    dx_program *program = compiled_from(source);
+    for (size_t i = 0; i < COUNT; i++) {
+        (void)snprintf(name, sizeof name, "x%zu", i);
+        ck_assert(dx_find_input(program, dx_string(name), &index) && index == i);
+        ck_assert(!dx_find_output(program, dx_string(name), &index));
+        name[0] = 'p';
+        ck_assert(dx_find_parameter(program, dx_string(name), &index) && index == i);
+        name[0] = 'y';
+        ck_assert(dx_find_output(program, dx_string(name), &index) && index == i);
+        name[0] = 'n';
+        ck_assert_str_eq(dx_axis_name(program, i).data, name);
+        ck_assert(!dx_find_parameter(program, dx_string(name), &index));
+    }
+    dx_program_free(program);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_fixture(tests);
@@ -169,4 +197,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_fixed_input_is_still_checked, 0, 100);
     tcase_add_test(tests, a_graph_with_a_bound_name_is_inlined_with_its_check);
     tcase_add_test(tests, counts_are_checked);
+    tcase_add_test(tests, each_of_many_names_is_found);
 }
