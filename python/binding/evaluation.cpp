@@ -3,8 +3,11 @@
 // dx_evaluate_at checks the guards anew each time, and asks the prover whether the sizes that are
 // not given can have any value. Here the guards are compiled once, and those sizes take the values
 // of one point that the prover found. Whatever fails here is left to dx_evaluate_at, so the
-// shortcut gives no errors of its own. Like any program, it may pass a guard that is true but
-// overflows as it is written.
+// shortcut gives no errors of its own.
+//
+// Like any program, it may pass a guard that is true but overflows as it is written, which
+// dx_evaluate_at refuses. So that a call always has one result, what the shortcut accepts depends
+// on the scope alone, and it is tried before any refusal is raised.
 #include <algorithm>
 #include <optional>
 
@@ -102,6 +105,13 @@ class Walk
     }
 };
 
+// A size that C has yet to meet, and so has no guard on.
+bool is_only_in_python(const Scope &scope, dx_text name)
+{
+    return scope.named_sizes.count({name.data, name.length}) > 0 &&
+           !dx_is_valid(dx_find_name(scope.get(), name, nullptr));
+}
+
 // A scope's guards as a program, with a value for each size that it takes.
 class CompiledGuards
 {
@@ -125,17 +135,15 @@ class CompiledGuards
         return place ? std::optional(PyLong_AsSize_t(place)) : std::nullopt;
     }
 
-    // Moves `point` to one that has the given sizes and keeps the guards, if the prover finds any.
-    void find_point(Scope &scope, const GivenSizes &given)
+    // Moves `point` to one that keeps the guards, if the prover finds any. A question that depends
+    // on a symbol of its own has such a point as its witness.
+    void find_point(Scope &scope)
     {
         dx_context *cx = scope.context();
-        dx_expr is_there = dx_boolean(cx, true);
+        dx_expr unrelated = dx_symbol(cx, dx_string("any point"));
         dx_proof proof = {};
 
-        for (const GivenSize &size : given)
-            is_there =
-                dx_bit_and(cx, is_there, dx_eq(cx, size.symbol, dx_constant(cx, size.value)));
-        dx_prove(scope.get(), is_there, &proof);
+        dx_prove(scope.get(), dx_eq(cx, unrelated, dx_constant(cx, 0)), &proof);
         scope.check();
         for (size_t i = 0; i < proof.count; i++)
             if (std::optional<size_t> place = find(to_python(scope.name_of(proof.names[i]))))
@@ -164,18 +172,17 @@ class CompiledGuards
 
   public:
     // The scope is inside a question.
-    CompiledGuards(Scope &scope, const GivenSizes &given) : program(dx_compile(scope.get()))
+    explicit CompiledGuards(Scope &scope) : program(dx_compile(scope.get()))
     {
         scope.check();
         for (size_t i = 0; i < dx_parameter_count(program.get()); i++)
             add_size(scope, dx_parameter_port(program.get(), i).name);
         for (size_t i = 0; dx_axis_name(program.get(), i).length > 0; i++)
             add_size(scope, dx_axis_name(program.get(), i));
-        if (given.count < point.size())
-            find_point(scope, given);
+        find_point(scope);
     }
 
-    bool accept(const GivenSizes &given)
+    bool accept(const Scope &scope, const GivenSizes &given)
     {
         Scratch scratch;
         auto *values = scratch.take<int64_t>(point.size());
@@ -183,11 +190,10 @@ class CompiledGuards
         for (size_t i = 0; i < point.size(); i++)
             values[i] = point[i].value;
         for (const GivenSize &size : given) {
-            std::optional<size_t> place = find(size.name);
-
-            if (!place)
+            if (std::optional<size_t> place = find(size.name))
+                values[*place] = size.value;
+            else if (!is_only_in_python(scope, read_text(size.name)))
                 return false;
-            values[*place] = size.value;
         }
         if (!last_accepted.empty() &&
             std::equal(values, values + point.size(), last_accepted.begin()))
@@ -199,6 +205,8 @@ class CompiledGuards
     }
 };
 
+enum class Compiling : uint8_t { when_it_pays, at_once };
+
 } // namespace
 
 // Compiles the guards once the calls that went without have cost about as much. Each time that it
@@ -206,54 +214,51 @@ class CompiledGuards
 class QuickEvaluation
 {
     std::optional<CompiledGuards> guards;
-    uint64_t changes = 0; // of the scope, when the misses began
+    bool has_tried = false; // to compile them
+    uint64_t changes = 0;   // of the scope, when the misses began
     uint64_t misses = 0, patience = 1;
 
-    void compile(const Place &place, const GivenSizes &given)
-    {
-        Scope &scope = *place.scope;
-        Question question(place);
-
-        // C has yet to meet a size that only Python has.
-        for (const GivenSize &size : given)
-            if (dx_text name = read_text(size.name);
-                scope.named_sizes.count({name.data, name.length}) > 0 &&
-                !dx_is_valid(dx_find_name(scope.get(), name, nullptr)))
-                dx_add_parameter(scope.get(), name, false);
-        guards.emplace(scope, given);
-        question.end();
-    }
-
-    void note_miss(const Place &place, const GivenSizes &given)
+    bool has_waited_enough(const dx_scope *scope)
     {
         constexpr size_t least_misses = 32;
-        const dx_scope *scope = place.scope->get();
-        size_t guard_count = dx_guard_count(scope);
 
-        if (++misses < patience * (least_misses + guard_count + dx_scope_output_count(scope)) ||
-            guard_count > most_guards || dx_variable_count(scope) > 2 * most_sizes)
-            return;
-        misses = 0;
-        patience *= 2;
-        try {
-            compile(place, given);
-        } catch (const Failure &) { // as for a scope that is no program yet
-            guards.reset();
+        return ++misses >
+               patience * (least_misses + dx_guard_count(scope) + dx_scope_output_count(scope));
+    }
+
+    void compile(const Place &place)
+    {
+        const dx_scope *scope = place.scope->get();
+
+        if (dx_guard_count(scope) <= most_guards && dx_variable_count(scope) <= 2 * most_sizes) {
+            try {
+                Question question(place);
+
+                guards.emplace(*place.scope);
+                question.end();
+            } catch (const Failure &) { // as for a scope that is no program yet
+                guards.reset();
+            }
         }
+        has_tried = true;
     }
 
   public:
-    bool accepts(const Place &place, const GivenSizes &given)
+    bool accepts(const Place &place, const GivenSizes &given, Compiling compiling)
     {
         if (changes != place.scope->changes) {
             changes = place.scope->changes;
             guards.reset();
+            has_tried = false;
             misses = 0;
         }
-        if (guards && guards->accept(given))
-            return true;
-        note_miss(place, given);
-        return false;
+        if (!has_tried && compiling == Compiling::at_once) {
+            compile(place);
+        } else if (!has_tried && has_waited_enough(place.scope->get())) {
+            patience *= 2;
+            compile(place);
+        }
+        return guards && guards->accept(*place.scope, given);
     }
 };
 
@@ -261,7 +266,8 @@ namespace
 {
 
 // No object, if the shortcut does not apply.
-nb::object evaluate_quickly(const Node &node, PyObject *names, PyObject *const *values)
+nb::object evaluate_quickly(const Node &node, PyObject *names, PyObject *const *values,
+                            Compiling compiling)
 {
     Place place;
 
@@ -278,12 +284,23 @@ nb::object evaluate_quickly(const Node &node, PyObject *names, PyObject *const *
     std::optional<int64_t> value = Walk(cx, given).value_of(node.handle);
     if (!value)
         return {};
+    bool is_condition = dx_type_of(cx, node.handle) == DX_TYPE_CONDITION;
     if (!scope.quick_evaluation)
         scope.quick_evaluation = std::make_shared<QuickEvaluation>();
-    if (!scope.quick_evaluation->accepts(place, given))
+    if (!scope.quick_evaluation->accepts(place, given, compiling))
         return {};
-    return dx_type_of(cx, node.handle) == DX_TYPE_CONDITION ? nb::bool_(*value != 0)
-                                                            : to_python(*value);
+    return is_condition ? nb::bool_(*value != 0) : to_python(*value);
+}
+
+nb::object evaluate_in_general(nb::handle self, PyObject *const *values, size_t count,
+                               PyObject *names)
+{
+    nb::object inputs = make_tuple_of(count, [&](size_t i) { return nb::borrow(values[i]); });
+    nb::dict named;
+
+    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
+        named[nb::handle(PyTuple_GET_ITEM(names, i))] = nb::handle(values[count + size_t(i)]);
+    return nb::borrow(as_node(self)->owner).attr("_evaluate")(self, inputs, named);
 }
 
 } // namespace
@@ -293,14 +310,17 @@ PyObject *evaluate_node(PyObject *self, PyObject *const *values, Py_ssize_t coun
     return guarded([&] {
         const Node &node = *as_node(self);
 
-        if (nb::object value =
-                count == 0 && names ? evaluate_quickly(node, names, values) : nb::object())
+        if (count > 0 || !names)
+            return evaluate_in_general(self, values, size_t(count), names);
+        if (nb::object value = evaluate_quickly(node, names, values, Compiling::when_it_pays))
             return value;
-        nb::dict named;
-        for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
-            named[nb::handle(PyTuple_GET_ITEM(names, i))] = nb::handle(values[count + i]);
-        nb::object inputs =
-            make_tuple_of(size_t(count), [&](size_t i) { return nb::borrow(values[i]); });
-        return nb::borrow(node.owner).attr("_evaluate")(nb::handle(self), inputs, named);
+        try {
+            return evaluate_in_general(self, values, 0, names);
+        } catch (const nb::python_error &error) {
+            if (error.matches(nb::module_::import_("dimexpr").attr("Error")))
+                if (nb::object value = evaluate_quickly(node, names, values, Compiling::at_once))
+                    return value;
+            throw;
+        }
     });
 }

@@ -183,6 +183,7 @@ void Scope::collect_garbage()
 void Scope::set_budget(uint64_t budget)
 {
     steps = budget;
+    changes++;
     dx_set_budget(get(), steps);
 }
 

@@ -120,7 +120,7 @@ def test_evaluating_often_changes_no_answer(source):
     rng, scope = random.Random(1), CountingScope(source)
     texts = ["a", "a // b * 0", "a * a // a", "max(a - b, c) % 5 if a > 3 else -a", "a < b", "2**a"]
     expressions = [scope.parse(text) for text in texts]
-    warm(expressions[0], a=6)
+    warm(expressions[0], a=6, b=1, c=32)
     for _ in range(2000):
         e, values = (
             rng.choice(expressions),
@@ -129,6 +129,32 @@ def test_evaluating_often_changes_no_answer(source):
         expected = outcome(dimexpr.Scope._evaluate, scope, e, (), values)
         assert outcome(e.evaluate, **values) == expected, (e, values)
     assert scope.long_ways < 2000
+
+
+@pytest.mark.parametrize(
+    "guards",
+    [
+        "require a * a * a >= a",
+        "require a * a * a >= a\nrequire a + b <= c",
+        "require a * 2**40 >= 2**41\nrequire b % 32 == 1",
+        "require a * b * 2**20 % 7 != 3",
+        "input x: [a * 2**30, b]",
+    ],
+)
+def test_a_guard_that_overflows_does_the_same_on_every_call(guards):
+    source, rng = f"param a\nparam b\nparam c\n{guards}", random.Random(1)
+    often = CountingScope(source).parse("a + 1")
+    warm(often, a=2, b=1, c=9)
+    for _ in range(300):
+        values = {x: draw_size(rng) for x in "abc" if x == "a" or rng.random() < 0.5}
+        first = dimexpr.Scope(source).parse("a + 1")
+        assert outcome(first.evaluate, **values) == outcome(often.evaluate, **values), values
+
+
+def test_a_true_guard_that_a_program_passes_is_no_error():
+    scope = dimexpr.Scope("param a\nrequire a * 2**40 >= 2**41\noutput y = a + 1")
+    assert scope.compile()(2**31) == {"y": 2**31 + 1}
+    assert {scope.outputs["y"].evaluate(a=2**31) for _ in range(200)} == {2**31 + 1}
 
 
 @pytest.mark.parametrize(
@@ -165,6 +191,14 @@ def test_a_program_takes_more_than_fits_on_the_stack():
     program, shapes = dimexpr.compile(source), [(2, i) for i in range(700)]
     assert program.run(*shapes) == tuple(shape[::-1] for shape in shapes)
     assert program(**{f"x{i}": shape for i, shape in enumerate(shapes)}) == program(*shapes)
+
+
+def test_a_program_takes_thousands_of_names():
+    names = [f"{'layer_' * (i % 40)}{i}_size" if i % 40 else f"n{i}" for i in range(3000)]
+    source = "".join(f"input x{i}: [{name}]\noutput y{i} = x{i}\n" for i, name in enumerate(names))
+    program = dimexpr.compile(source)
+    assert program.axis_names == tuple(names)
+    assert program.run(**{name: i for i, name in enumerate(names)}) == tuple(zip(range(3000)))
 
 
 def test_a_program_is_initialised_once():
