@@ -1,6 +1,7 @@
 """A model's plan. Random graphs are replayed in their arenas, with ONNX Runtime's tensors."""
 
 import os
+import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import dimexpr
 import onnx.parser
 import pytest
 from onnx_graphs import random_model
+from test_agreement import COMMAND
 from test_onnx_runtime import feeds_for, results_of, session_of, with_every_tensor
 
 UNET = Path(__file__).parents[2] / "examples" / "unet.onnx"
@@ -40,6 +42,18 @@ def test_sizes_may_be_fixed_or_typical():
         dimexpr.onnx.plan(UNET, typical={"hight": 64})
     with pytest.raises(dimexpr.Error, match="alignment"):
         dimexpr.onnx.plan(UNET, alignment=0)
+
+
+@pytest.mark.parametrize(("count", "is_exact"), [(256, True), (257, False)])
+def test_the_command_proves_no_peak_in_hundreds_of_sizes(count, is_exact):
+    inputs = ", ".join(f"float[n{i}] x{i}" for i in range(count))
+    operands = ", ".join(f"x{i}" for i in range(count))
+    model = parsed(f"g ({inputs}) => (float[?] y) {{ y = Concat<axis = 0>({operands}) }}")
+    report = subprocess.check_output([COMMAND, "memory", "-"], input=model.SerializeToString())
+
+    formula = report.decode().partition("activations")[2].partition(" bytes")[0]
+    assert dimexpr.parse(formula).evaluate(**{f"n{i}": 3 for i in range(count)}) == 12 * count
+    assert (b"approximate" not in report) == is_exact
 
 
 def names_read_by(node):

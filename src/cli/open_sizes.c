@@ -184,6 +184,33 @@ dx_scope *scope_at_sizes(const open_sizes *sizes, const open_size *open)
     return scope;
 }
 
+/* Of a scope that has no inputs or parameters left. */
+static bool run_outputs(dx_scope *scope, int64_t *values)
+{
+    dx_program *program = dx_compile(scope);
+    int64_t *work = allocate(dx_work_count(program), sizeof *work);
+    bool has_run =
+        program && dx_run(program, NULL, 0, NULL, 0, work, dx_work_count(program), NULL) == DX_OK;
+
+    for (size_t i = 0; has_run && i < dx_output_count(program); i++)
+        values[i] = dx_output_value(program, work, i);
+    free(work);
+    dx_program_free(program);
+    return has_run;
+}
+
+/* Slower, since offsets rest on each other, but a failure is left pending. */
+static bool evaluate_each_output(dx_scope *scope, int64_t *values)
+{
+    dx_context *cx = dx_scope_context(scope);
+    dx_text name;
+
+    for (size_t i = 0; i < dx_scope_output_count(scope); i++)
+        if (!dx_get_constant(cx, dx_evaluate(scope, dx_get_output(scope, i, &name)), &values[i]))
+            return false;
+    return true;
+}
+
 bool evaluate_at_sizes(const open_sizes *sizes, const dx_expr *integers, size_t count,
                        int64_t *values)
 {
@@ -198,12 +225,10 @@ bool evaluate_at_sizes(const open_sizes *sizes, const dx_expr *integers, size_t 
             dx_get_constant(cx, dx_evaluate(scope, size->formula), &value);
             dx_bind_symbol(scope, size->symbol, value);
         }
-    for (size_t i = 0; i < count && is_done; i++) {
-        dx_expr e = dx_lower_extended(scope, dx_lower_extended(sizes->plan->scope, integers[i]));
-
-        is_done = dx_get_constant(cx, e, &values[i]) ||
-                  dx_get_constant(cx, dx_evaluate(scope, e), &values[i]);
-    }
+    for (size_t i = 0; i < count && is_done; i++)
+        is_done = dx_add_output(scope, dx_string(""),
+                                dx_lower_extended(sizes->plan->scope, integers[i])) == DX_OK;
+    is_done = is_done && (run_outputs(scope, values) || evaluate_each_output(scope, values));
     dx_scope_free(scope);
     return is_done;
 }

@@ -5,6 +5,7 @@
 enum {
     LEAST_USUAL_SIZE = 32,
     GREATEST_USUAL_SIZE = 4096,
+    MOST_FREE_SIZES = 256,   /* for the work that grows with their square */
     MOST_FOR_EXACTNESS = 100 /* characters by which an exact formula may be the longer */
 };
 
@@ -109,6 +110,15 @@ static void choose_greatest(const open_sizes *sizes, candidates *steps, peak_for
         steps->is_chosen[best] = add_term(sizes->plan, formula, steps->peaks[best]);
 }
 
+static bool has_few_free_sizes(const open_sizes *sizes)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < sizes->count; i++)
+        count += !dx_is_valid(sizes->at[i].formula);
+    return count <= MOST_FREE_SIZES;
+}
+
 /*
  * Of the steps that win at the planner's samples, those that matter where the sizes are usual, or
  * all but one are large, as when a decoder takes one token. An image of a few pixels has its peak
@@ -129,7 +139,10 @@ static peak_formula approximate_peak(open_sizes *sizes)
     for (int64_t wanted = GREATEST_USUAL_SIZE; wanted >= LEAST_USUAL_SIZE; wanted /= 2)
         if (try_sizes(sizes, wanted, NULL))
             choose_greatest(sizes, &steps, &formula);
-    for (const open_size *small = sizes->at; small < sizes->at + sizes->count; small++) {
+
+    const open_size *end = has_few_free_sizes(sizes) ? sizes->at + sizes->count : sizes->at;
+
+    for (const open_size *small = sizes->at; small < end; small++) {
         int64_t wanted = dx_is_valid(small->formula) ? 0 : GREATEST_USUAL_SIZE;
 
         while (wanted >= LEAST_USUAL_SIZE && !try_sizes(sizes, wanted, small))
@@ -157,7 +170,7 @@ peak_formula find_peak_formula(open_sizes *sizes)
     const model_plan *plan = sizes->plan;
     peak_formula approximate = approximate_peak(sizes), exact = approximate;
 
-    exact.is_exact = add_every_step(plan, &exact);
+    exact.is_exact = has_few_free_sizes(sizes) && add_every_step(plan, &exact);
     if (!exact.is_exact)
         return approximate;
     for (size_t i = 0; i < exact.count; i++)

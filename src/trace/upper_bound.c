@@ -5,6 +5,7 @@
 #include "expr/print.h"
 #include "expr/walk.h"
 #include "form/form.h"
+#include "policy/before_data.h"
 #include "policy/guards.h"
 #include "policy/signature.h"
 #include "prover/prove.h"
@@ -389,14 +390,19 @@ static dx_expr bound_for_host(dx_scope *scope, dx_expr e, const dx_expr *sizes, 
         return (dx_expr){0};
     dx_mark mark = dx_scope_begin(scope);
     dx_arena arena = dx_arena_on(&scope->cx->memory);
-    dx_map is_unwanted = {0};
+    dx_map is_unwanted = {0}, uses_data = {0};
     for (size_t i = 0; i < count && !dx_failed(scope->cx); i++) {
         dx_id variable = dx_size_argument(scope, sizes[i], caller);
         if (variable)
             dx_map_set(&arena, &is_unwanted, variable, true);
     }
-    if (!dx_failed(scope->cx) && dx_admit(scope, node))
-        node = dx_for_reading(scope, bound_lowered(scope, dx_lower_node(scope, node), is_unwanted));
+    if (!dx_failed(scope->cx) && dx_admit(scope, node)) {
+        node = dx_lower_node(scope, node);
+        /* A size without data is its own bound, and reading the facts would be most of its cost. */
+        if (count > 0 || dx_uses_data(scope, &arena, &uses_data, node))
+            node = bound_lowered(scope, node, is_unwanted);
+        node = dx_for_reading(scope, node);
+    }
     dx_arena_free(&arena);
     return dx_scope_end_with(scope, mark, node);
 }
