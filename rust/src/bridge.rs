@@ -130,8 +130,11 @@ impl Bridge {
                 Step::Join(handle, kind, count) => {
                     let is_inexact = sys::dx_type_of(cx, handle) == sys::DX_TYPE_FRACTION
                         || sys::dx_precision_of(cx, handle) != sys::DX_PRECISION_EXACT;
-                    let tree =
-                        Tree::operator(kind, is_inexact, finished.drain(finished.len() - count..));
+                    let first = finished.len() - count;
+                    if matches!(kind, sys::DX_KIND_LIST | sys::DX_KIND_STRIDES) {
+                        finished[first..].iter_mut().for_each(restore_exact_quotient);
+                    }
+                    let tree = Tree::operator(kind, is_inexact, finished.drain(first..));
                     if let Some(address) = tree.address_if_large() {
                         self.handles.insert(address, (handle, tree.clone()));
                         self.trees.insert(handle.node, tree.clone());
@@ -141,6 +144,16 @@ impl Bridge {
             }
         }
         finished.pop().expect("the root is finished last")
+    }
+}
+
+/// A list prints `exactdiv(a, b)` as `a / b`, which means the same there but parses as a fraction.
+fn restore_exact_quotient(element: &mut Tree) {
+    match (element.kind(), element.operands()) {
+        (sys::DX_KIND_DIV, [a, b]) if !a.is_inexact() && !b.is_inexact() => {
+            *element = Tree::binary(sys::DX_KIND_EXACTDIV, a.clone(), b.clone());
+        }
+        _ => {}
     }
 }
 

@@ -109,12 +109,6 @@ macro_rules! variants_of_expr {
             }
         }
 
-        impl From<$type> for Expr {
-            fn from(e: $type) -> Self {
-                Self::$type(e)
-            }
-        }
-
         impl From<&$type> for $type {
             #[inline]
             fn from(e: &$type) -> Self {
@@ -124,6 +118,29 @@ macro_rules! variants_of_expr {
     )*};
 }
 variants_of_expr!(Dim, Condition, Shape);
+
+impl<T: Into<Dim>> From<T> for Expr {
+    fn from(size: T) -> Self {
+        Self::Dim(size.into())
+    }
+}
+
+macro_rules! into_expr {
+    ($($type:ident),*) => {$(
+        impl From<$type> for Expr {
+            fn from(e: $type) -> Self {
+                Self::$type(e)
+            }
+        }
+
+        impl From<&$type> for Expr {
+            fn from(e: &$type) -> Self {
+                Self::$type(e.clone())
+            }
+        }
+    )*};
+}
+into_expr!(Condition, Shape);
 
 /// Text that parses back to the same tree, and is no longer than the shared graph warrants.
 pub(crate) fn print(e: &impl Expression) -> Result<String> {

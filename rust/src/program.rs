@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::error::{Error, ErrorKind, Result, to_size, to_sizes, to_word, to_words};
+use crate::error::{Error, ErrorKind, Result, to_size, to_sizes, to_words};
 use crate::expression::Type;
 use crate::sys::{self, Dims, NamedValue, OwnedProgram, Status, Text};
 
@@ -133,6 +133,12 @@ impl Program {
         &self.parameters
     }
 
+    /// The names in the inputs' signatures, which [`complete_inputs`](Self::complete_inputs) takes.
+    pub fn axis_names(&self) -> Vec<String> {
+        let names = (0..).map(|index| sys::dx_axis_name(&self.compiled, index).to_lossy_string());
+        names.take_while(|name| !name.is_empty()).collect()
+    }
+
     /// What a run gives, in order.
     pub fn outputs(&self) -> &[Port] {
         &self.outputs
@@ -236,14 +242,12 @@ impl Program {
     pub fn complete_inputs(
         &self,
         inputs: &[Option<&[usize]>],
-        values: &[(&str, usize)],
+        values: &[(&str, i64)],
     ) -> Result<Vec<Vec<usize>>> {
         let mut shapes: Vec<_> =
             inputs.iter().map(|input| input.map(to_words).transpose()).collect::<Result<_>>()?;
-        let values: Vec<_> = values
-            .iter()
-            .map(|&(name, value)| Ok(NamedValue::new(name, to_word(value)?)))
-            .collect::<Result<_>>()?;
+        let values =
+            Vec::from_iter(values.iter().map(|&(name, value)| NamedValue::new(name, value)));
 
         Error::unless_ok(|error| {
             sys::complete_inputs(&self.compiled, &mut shapes, &values, error)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::expression::print;
-use crate::{Condition, Dim, Expr, Extent, Point, Region, Result, Shape};
+use crate::{Condition, Dim, Expr, Expression, Extent, Point, Region, Result, Shape};
 
 macro_rules! as_text {
     ($print:expr; $($type:ty),*) => {$(
@@ -21,9 +21,16 @@ macro_rules! as_text {
     )*};
 }
 
+/// A tree that can never have a value, such as `[2].d1`, prints but does not parse. It is refused
+/// now, and not when the stored text is all that is left.
+fn print_readably(e: &impl Expression) -> Result<String> {
+    let text = print(e)?;
+    text.parse::<Expr>().map(|_| text)
+}
+
 fn display(value: &impl ToString) -> Result<String> {
     Ok(value.to_string())
 }
 
-as_text!(print; Dim, Condition, Shape, Expr);
+as_text!(print_readably; Dim, Condition, Shape, Expr);
 as_text!(display; Extent, Point, Region);

@@ -130,9 +130,12 @@ impl Scope {
     }
 
     /// Parses an expression, which may use the scope's names. Its `given` clauses, and the guards
-    /// of its shape functions, go into the scope. They stay even if `T` is not its type.
+    /// of its shape functions, go into the scope.
     pub fn parse<T: Expression>(&mut self, text: &str) -> Result<T> {
-        self.make(|scope, _| sys::dx_parse(scope, Text::new(text)))
+        let parse = |scope: &mut Self| scope.make(|scope, _| sys::dx_parse(scope, Text::new(text)));
+        // Its type shows only once it is parsed, and a wrong one must leave no facts behind.
+        parse(&mut *self.branch()?)?;
+        parse(self)
     }
 
     /// Adds the statements of a `.dx` text.

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use super::Scope;
 use crate::error::Result;
 use crate::sys::{self, Dims, NamedSize, Text};
-use crate::{Condition, Dim, Shape};
+use crate::{Condition, Dim, Expr, Shape};
 
 /// As in the language, a target's constant -1 is its hole.
 fn with_hole(target: &Shape) -> Shape {
@@ -24,7 +24,7 @@ macro_rules! parameter {
     (Flag) => { bool };
     (Pattern) => { &str };
     (NamedSizes) => { &[(&str, Dim)] };
-    (SizeOrList) => { &impl crate::Expression };
+    (SizeOrList) => { impl Into<Expr> };
 }
 
 /// What the C library takes for it.
@@ -36,7 +36,7 @@ macro_rules! argument {
         $bridge.send($shape)
     };
     (SizeOrList, $bridge:expr, $widths:ident) => {
-        $bridge.send($widths)
+        $bridge.send::<Expr>(&$widths.into())
     };
     (Shapes, $bridge:expr, $shapes:ident) => {
         &Vec::from_iter($shapes.iter().map(|shape| $bridge.send::<Shape>(shape.borrow())))

@@ -73,6 +73,7 @@ c_constants! {
         DX_KIND_LIST = 32,
         DX_KIND_STRIDES = 33,
         DX_KIND_HOLE = 34,
+        DX_KIND_DIV = 35,
         DX_KIND_DIFFERENT_TRUTH = 41,
         DX_KIND_SHIFT_LEFT = 42,
         DX_KIND_SHIFT_RIGHT = 43,

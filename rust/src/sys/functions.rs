@@ -219,6 +219,7 @@ c_functions! {
     pub safe fn dx_input_port<'a>(program: &'a Program, index: usize) -> Port<'a>;
     pub safe fn dx_parameter_port<'a>(program: &'a Program, index: usize) -> Port<'a>;
     pub safe fn dx_output_port<'a>(program: &'a Program, index: usize) -> Port<'a>;
+    pub safe fn dx_axis_name<'a>(program: &'a Program, index: usize) -> Text<'a>;
     pub safe fn dx_find_input(program: &Program, name: Text<'_>, index: &mut usize) -> bool;
     pub safe fn dx_find_parameter(program: &Program, name: Text<'_>, index: &mut usize) -> bool;
     pub safe fn dx_find_output(program: &Program, name: Text<'_>, index: &mut usize) -> bool;

@@ -109,6 +109,7 @@ fn unusual_trees_read_back() -> Result<()> {
         x.equals(&list).into(),
         list.equals(&list).into(),
         Shape::from([deep.clone(), deep]).into(),
+        Shape::from([less.div_exact(&less * 2)]).into(),
         Shape::strides([-less]).into(),
         list.slice(1..)?.into(),
         list.into(),
@@ -245,5 +246,7 @@ fn serde_stores_text() -> serde_json::Result<()> {
     assert_eq!(serde_json::to_string(&values)?, stored);
     assert!(serde_json::from_str::<Dim>(r#""n +""#).is_err());
     assert!(serde_json::to_string(&Dim::symbol("")).is_err());
+    assert!(serde_json::to_string(&Shape::new([2]).dim(1)).is_err());
+    assert_eq!(serde_json::to_string(&Shape::new([Dim::hole()]))?, r#""[?]""#);
     Ok(())
 }

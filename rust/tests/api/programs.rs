@@ -121,5 +121,9 @@ fn inputs_are_worked_out_from_names() -> Result<()> {
     assert_eq!(program.complete_inputs(&inputs, &[("past", 7)])?, [vec![2, 5], vec![2, 7, 64]]);
     assert!(refusal(Argument, program.complete_inputs(&inputs, &[])).contains("past"));
     refusal(Argument, Program::compile("in0.d0")?.complete_inputs(&inputs, &[]));
+    assert_eq!(program.axis_names(), ["batch", "seq", "past"]);
+
+    let shifted = Program::compile("param signed k\ninput x: [n + k]\noutput y = n")?;
+    assert_eq!(shifted.complete_inputs(&[None], &[("n", 5), ("k", -2)])?, [[3]]);
     Ok(())
 }

@@ -26,6 +26,17 @@ fn facts_hold_until_their_branch_ends() -> Result<()> {
 }
 
 #[test]
+fn text_of_the_wrong_type_leaves_no_facts() -> Result<()> {
+    let mut scope = Scope::new();
+
+    refusal(ErrorKind::Type, scope.parse::<Dim>("n < 3 given n < 9"));
+    assert_eq!((scope.guards()?, scope.find("n")?), (vec![], None));
+    scope.parse::<Condition>("n < 3 given n < 9")?;
+    assert_eq!(scope.guards()?.len(), 1);
+    Ok(())
+}
+
+#[test]
 fn a_branch_survives_losing_its_scope() -> Result<()> {
     let mut scope = Scope::new();
     let taken = std::mem::take(&mut *scope.branch()?);
@@ -112,7 +123,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
         (s.concat(-1, &pair)?.into(), "[2, 1, 24]"),
         (s.stack(-1, &pair)?.into(), "[2, 1, 12, 2]"),
         (s.tile(&y, &[3].into())?.into(), "[12, 15]"),
-        (s.pad(&y, &one, &Shape::from([0, 4]))?.into(), "[13, 10]"),
+        (s.pad(&y, &one, Shape::from([0, 4]))?.into(), "[13, 10]"),
         (s.expand(&x, &parsed("[?, 4, ?]"))?.into(), "[2, 4, 12]"),
         (s.slice(&y, 0, 1, i64::MAX, 4)?.into(), "[3, 5]"),
         (s.array_split(&y, 1, &two, 0)?.into(), "[12, 3]"),
@@ -123,7 +134,7 @@ fn shape_functions_follow_the_language() -> Result<()> {
         (s.rearrange(&y, "(h w) c -> h w c", &named)?.into(), "[3, 4, 5]"),
         (s.repeat(&y, "w c -> h w c", &named)?.into(), "[3, 12, 5]"),
         (s.reduce_by_pattern(&y, "(h w) c -> w", &named)?.into(), "[4]"),
-        (s.window(224, 7, 4, &two, 3)?.into(), "window(224, 7, 4, 2, 3)"),
+        (s.window(224, 7, 4, 2, 3)?.into(), "window(224, 7, 4, 2, 3)"),
         (s.window_ceil(224, 7, 4, &two, 3)?.into(), "window(224, 7, 4, 2, 3, true)"),
         (s.window_same(225, 7, 4, 3)?.into(), "57"),
         (s.same_padding(224, 7, 4, 3, true)?.into(), "[8, 7]"),
