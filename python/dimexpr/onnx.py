@@ -214,7 +214,10 @@ def annotate(
     rules: Rules | None = None,
     trust_declared: bool = False,
 ) -> bytes:
-    """The model, with every shape and element type in its `value_info`."""
+    """The model, with every shape and element type in its `value_info`.
+
+    It refuses an input that breaks `given`, since the shapes rest on that.
+    """
     source = _source_of(model, has_weights=True)
     saved: bytes = _infer(source, inputs, values, given, rules, trust_declared, "model")[1]
     return saved

@@ -19,6 +19,7 @@ import onnx
 SEEDS = range(10 * int(os.environ.get("DX_TEST_COUNT", "100")))
 RUNS = 8
 onnxruntime.set_default_logger_severity(4)
+pytestmark = pytest.mark.filterwarnings("ignore:the fixed sizes of")
 
 
 def session_of(model, *, optimized=False):
@@ -247,6 +248,12 @@ CORNERS = [
         (0, 4, 5),
     ),
     (
+        "r = Concat<axis = 1>(x, z) s = Shape(r) t = ConstantOfShape(s) u = Neg(t)",
+        {"a": 1, "b": 2, "d": 1, "e": 4},
+        (1, 2, 0),
+        (1, 4, 5),
+    ),
+    (
         "t = GatherND<batch_dims = 1>(x, picks) u = Slice(x, zero, two, zero)",
         {},
         (3, 1, 0),
@@ -280,6 +287,28 @@ CORNERS = [
         " m = Mul(b, c) r = Concat<axis = 0>(m, s) t = Reshape(x, r) u = Neg(t)",
         {"a": 0},
         (0, 0, 2),
+        (1, 1, 1),
+    ),
+    (
+        "s = Shape<end = 1>(x) m = ReduceMax<keepdims = 0>(z) n = Cast<to = 7>(m) c = Mul(n, two)"
+        " r = Concat<axis = 0>(s, c) t = Reshape(x, r) u = Neg(t)",
+        {"a": 0},
+        (0, 2, 3),
+        (1, 1, 1),
+    ),
+    (
+        "k = Shape<end = 1>(z) v = Slice(x, zero, k) q = Slice(x, zero, k) s = Shape(q)"
+        " i = Constant<value = int64 {0}>() g = Gather(s, i)"
+        " h = Unsqueeze(g, zero) m = ReduceMax<keepdims = 0>(z) n = Cast<to = 7>(m)"
+        " c = Mul(n, two) r = Concat<axis = 0>(h, c) t = Reshape(v, r) u = Neg(t)",
+        {"a": 0},
+        (0, 2, 3),
+        (1, 1, 1),
+    ),
+    (
+        "m = Shape<start = 2>(x) s = Sub(m, m) r = Neg(z) t = Expand(r, s) u = Neg(t)",
+        {"f": 1},
+        (1, 1, 1),
         (1, 1, 1),
     ),
 ]

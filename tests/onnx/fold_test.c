@@ -107,6 +107,9 @@ static const struct {
      "Reshape(x,_1) Neg(#0)"},
     {"in x: f32[4]; y = Shape(Slice(x, [3], [2147483647], [0], [-1])); out y",
      "Constant() Constant() Constant() Constant() Slice(x,#0,#1,#2,#3) Shape(#4)"},
+    {"opset 21; in x: f32[1, 1, 2]; y = Shape(MaxPool(x, kernel_shape=[1], strides=[2], "
+     "ceil_mode=1)); out y",
+     "MaxPool(x) Shape(#0)"},
 
     /* An integer that could wrap around is unknown, unless it is bounded. */
     {"in x: f32[n]; y = Neg(Reshape(x, Cast(Cast(Shape(x), to=6), to=7))); out y",
@@ -484,6 +487,10 @@ START_TEST(what_cannot_be_folded_is_an_error)
     ck_assert(load("in x: f32[2]; y = Reshape(x, [3]); out y"));
     dx_onnx_fold(model, scope, NULL, &failure);
     expect_failure(DX_ERROR_SHAPE, "Reshape -> y cannot run");
+
+    ck_assert(load("in x: f32[n, 2, 3], w: f32[n, 2, 4]; y = Concat(x, w, axis=1); out y"));
+    dx_onnx_fold(model, scope, NULL, &failure);
+    expect_failure(DX_ERROR_SHAPE, "Concat -> y cannot run");
 
     ck_assert(load("in x: f32[n, m]; y = Neg(x); out y"));
     dx_onnx_assume(model, dx_string("n % m == 0"), NULL);

@@ -84,7 +84,7 @@ static dxo_axis_type axis_to_write(annotation *job, dxo_axis_type declared, cons
         return declared;
     if (!is_number || caution.most != DXO_WHOLE_SHAPE)
         axis = (dxo_axis_type){-1, name_for(job, size), declared.source};
-    if (caution.needs_own_names && !is_input && !is_number && axis.name.length > 0)
+    if (caution.needs_own_names && !is_input && axis.name.length > 0)
         axis.name = dxo_format(job->arena, "%s #%zu", axis.name.data, variable->id);
     return axis;
 }

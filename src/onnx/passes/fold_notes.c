@@ -454,7 +454,7 @@ void dxo_take_notes(void *state, dxo_call *call)
                            node->op->domain.length > 0 || !engine->methods[node->op->id].row;
         if (try_to_note(&visit, note_after))
             job->nodes[node->id] = visit.notes;
-        if (dxo_is_hazardous_reshape(job, call))
+        if (dxo_has_hazardous_target(job, call))
             dxo_dispute(call);
     }
 }

@@ -107,7 +107,12 @@ void dxo_note_zeros(dxo_folding *job, dxo_call *call)
     const dxo_variable *output = node->output_count > 0 ? node->outputs[0] : NULL;
     bool is_computed = true;
 
-    if (!output || !has_element(call, job->variables[output->id].elements, 0))
+    if (!output)
+        return;
+
+    /* The notes have no elements of a Concat of which one part is unknown. */
+    dxo_list elements = job->variables[output->id].elements;
+    if (elements.at ? !has_element(call, elements, 0) : !dxo_is_operator(node, "Concat"))
         return;
     for (size_t i = 0; i < DX_COUNT(copying); i++)
         is_computed &= !dxo_is_operator(node, copying[i]);
@@ -115,24 +120,35 @@ void dxo_note_zeros(dxo_folding *job, dxo_call *call)
         const dxo_variable *input = node->inputs[i];
 
         is_computed |= input && (input->producer ? job->variables[input->id].has_computed_zero
-                                                 : !input->initializer);
+                                                 : elements.at && !input->initializer);
     }
     job->variables[output->id].has_computed_zero = is_computed;
 }
 
 /* ONNX Runtime does not load a constant -1 beside a 0 under `allowzero`, though it runs one that is
  * computed. And its optimizer puts a -1 for the one open size of a target, even beside a 0. */
-bool dxo_is_hazardous_reshape(const dxo_folding *job, dxo_call *call)
+static bool is_hazardous_reshape(const dxo_folding *job, dxo_call *call,
+                                 const dxo_variable_notes *target)
 {
-    const dxo_node *node = call->node;
-
-    if (!dxo_is_operator(node, "Reshape") || job->nodes[node->id].target.at ||
-        node->input_count < 2 || !node->inputs[1])
-        return false;
-
-    const dxo_variable_notes *target = &job->variables[node->inputs[1]->id];
     if (!target->has_computed_zero)
         return false;
+    if (!target->elements.at)
+        return true;
     return has_element(call, target->elements, -1) ? dxo_int(call, "allowzero", 0) != 0
                                                    : !dxo_are_constants(job, target->elements);
+}
+
+bool dxo_has_hazardous_target(const dxo_folding *job, dxo_call *call)
+{
+    const dxo_node *node = call->node;
+    const dxo_variable *target = node->input_count > 1 ? node->inputs[1] : NULL;
+
+    if (!target)
+        return false;
+    /* The optimizer drops an Expand of a 1 to a constant 0. */
+    if (dxo_is_operator(node, "Expand"))
+        return target->producer && !dxo_is_operator(target->producer, "Constant") &&
+               has_element(call, job->variables[target->id].elements, 0);
+    return dxo_is_operator(node, "Reshape") && !job->nodes[node->id].target.at &&
+           is_hazardous_reshape(job, call, &job->variables[target->id]);
 }

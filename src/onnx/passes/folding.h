@@ -134,8 +134,8 @@ dxo_list dxo_target_by_operands(const dxo_folding *job, dxo_call *call);
 /* One that gives this result, for a node that refuses nothing. */
 dxo_list dxo_target_by_result(const dxo_folding *job, dxo_call *call, dxo_list result);
 
-/* Whether a Reshape, as it is noted, could fail once a runtime knew which sizes are 0. */
-bool dxo_is_hazardous_reshape(const dxo_folding *job, dxo_call *call);
+/* Whether the node, as it is noted, could go wrong once a runtime knew which sizes are 0. */
+bool dxo_has_hazardous_target(const dxo_folding *job, dxo_call *call);
 
 /* Sets `has_computed_zero` in the notes of the node's outputs. */
 void dxo_note_zeros(dxo_folding *job, dxo_call *call);

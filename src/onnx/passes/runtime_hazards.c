@@ -134,6 +134,7 @@ static bool is_stored(const dxo_variable *part)
 /*
  * The optimizer makes a Reshape's concatenated target a constant: 0 for each size that has the name
  * of the input's own, and -1 if just one other is computed. That fails once the input is empty.
+ * A size that is surely 0 counts as named, since it may be written as a name.
  */
 static bool may_gain_minus_one(const hazard_search *job, const dxo_node *reshape)
 {
@@ -157,7 +158,7 @@ static bool may_gain_minus_one(const hazard_search *job, const dxo_node *reshape
         if (!is_axis_of_a_shape(part) || axis >= x->sizes.count || axis >= y->sizes.count ||
             !dx_is_same(x->sizes.at[axis], y->sizes.at[axis]))
             others++;
-        else if (dx_get_constant(job->model->cx, x->sizes.at[axis], &size))
+        else if (dx_get_constant(job->model->cx, x->sizes.at[axis], &size) && size > 0)
             fixed++;
         else
             named++;

@@ -314,22 +314,48 @@ static dxo_list plainly_joined(dxo_call *call, const dxo_value *const *parts, si
     return dxo_replace(call, first, along, dxo_number(call, total));
 }
 
-/* ONNX Runtime joins two parts that have no elements whatever their other sizes, and gives those of
- * the first. So an edit cannot rely on those sizes being equal. */
+/*
+ * ONNX Runtime does not compare a part that has no elements, and gives the other sizes of the first
+ * that has some, or else of the first. The result is not known if the parts must be compared: if
+ * both have elements, or if they surely differ, which it does not load once it sees that.
+ */
+static dx_expr joined_even_if_empty(dxo_call *call, dxo_list a, dxo_list b, size_t along)
+{
+    dxo_list common = a;
+
+    for (size_t i = 0; i < a.count; i++) {
+        if (i == along || dx_is_same(a.at[i], b.at[i]))
+            continue;
+        if (dxo_is(call, dxo_simplify(call, dxo_eq(call, a.at[i], b.at[i])), false)) {
+            dxo_dispute(call);
+            return DXO_NOT_KNOWN;
+        }
+        common = dxo_replace(call, common, i, DXO_NOT_KNOWN);
+    }
+    if (common.at == a.at)
+        return DXO_NOT_KNOWN;
+
+    dx_expr has_first = dxo_not(call, dxo_is_empty(call, a)), lacks_second = dxo_is_empty(call, b);
+    if (dxo_proves(call, dxo_and(call, has_first, dxo_not(call, lacks_second))))
+        return DXO_NOT_KNOWN;
+    dxo_waive_requirement(call);
+
+    dxo_list sizes = dxo_proves(call, dxo_or(call, has_first, lacks_second)) ? a : common;
+    dx_expr length = dxo_add(call, a.at[along], b.at[along]);
+    return dxo_tensor(call, 0, dxo_replace(call, sizes, along, length))->shape;
+}
+
+/* An edit must not rely on sizes that ONNX Runtime does not compare. */
 static dx_expr joined_pair(dxo_call *call, dx_expr shape, const dxo_value *part, size_t along)
 {
-    dxo_list a = call->reasoning->is_for_editing ? dxo_unpack(call, shape) : DXO_SCALAR;
-    dxo_list b = part->sizes;
-    bool may_differ = false;
+    dxo_list sizes = call->reasoning->is_for_editing ? dxo_unpack(call, shape) : DXO_SCALAR;
+    dx_expr joined = sizes.count == part->sizes.count
+                         ? joined_even_if_empty(call, sizes, part->sizes, along)
+                         : DXO_NOT_KNOWN;
 
-    for (size_t i = 0; i < a.count && a.count == b.count; i++)
-        may_differ |= i != along && !dx_is_same(a.at[i], b.at[i]);
-    if (!may_differ || dxo_proves(call, dxo_not(call, dxo_is_empty(call, a))) ||
-        dxo_proves(call, dxo_not(call, dxo_is_empty(call, b))))
-        return dxo_derive(call, joined_shape, shape, dx_dim(call->cx, part->shape, (int64_t)along));
-    dxo_waive_requirement(call);
-    return dxo_tensor(call, 0, dxo_replace(call, a, along, dxo_add(call, a.at[along], b.at[along])))
-        ->shape;
+    if (dx_is_valid(joined))
+        return joined;
+    return dxo_derive(call, joined_shape, shape, dx_dim(call->cx, part->shape, (int64_t)along));
 }
 
 /* The shape of parts of which `first` has a rank. */

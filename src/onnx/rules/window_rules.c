@@ -296,7 +296,8 @@ static dx_expr pooled_length(dxo_call *call, const sliding *window, dx_expr size
     return dxo_max(call, length, one);
 }
 
-/* ceil(slack / stride) + 1, without a last window that would start in the padding at the end. */
+/* ceil(slack / stride) + 1, without a last window that would start in the padding at the end.
+ * Before opset 22 the specification counts that one too. */
 static dx_expr pooled_length_rounding_up(dxo_call *call, const sliding *window, dx_expr size,
                                          size_t i)
 {
@@ -305,7 +306,10 @@ static dx_expr pooled_length_rounding_up(dxo_call *call, const sliding *window, 
     dx_expr starts_inside =
         dxo_lt(call, dxo_mul(call, steps, stride), dxo_add(call, size, window->before.at[i]));
 
-    return dxo_select(call, dxo_simplify(call, starts_inside), dxo_add(call, steps, one), steps);
+    starts_inside = dxo_simplify(call, starts_inside);
+    if (call->opset < 22 && !dxo_proves(call, starts_inside))
+        dxo_dispute(call);
+    return dxo_select(call, starts_inside, dxo_add(call, steps, one), steps);
 }
 
 static dxo_list kernel_attribute(dxo_call *call)
