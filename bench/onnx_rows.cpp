@@ -176,7 +176,40 @@ struct Folded {
 struct Foldings {
     std::string model;
     Folded original, ours, peers[std::size(folding_peers)];
+    Figure in_process;
 };
+
+bool write_to_file(void *file, const void *bytes, size_t size)
+{
+    return static_cast<std::ofstream *>(file)
+        ->write(static_cast<const char *>(bytes), std::streamsize(size))
+        .good();
+}
+
+// As the peers do it: in a process that has started, and from file to file.
+void fold_file(const Path &original, const Path &folded)
+{
+    Session session;
+    dx_error error;
+    std::ofstream file(folded, std::ios::binary);
+    dx_onnx_model *model = dx_onnx_open(original.c_str(), nullptr, &error);
+    bool is_written = model && dx_onnx_fold(model, session.scope, nullptr, &error) == DX_OK &&
+                      dx_onnx_stream(model, write_to_file, &file, &error) > 0;
+
+    dx_onnx_free(model);
+    if (!is_written)
+        throw std::runtime_error(error.message);
+}
+
+// Of the model that fold_peers.py has just completed. It too takes the least of two times.
+Figure time_folding_in_process()
+{
+    Path folder = paths.scratch;
+    auto fold = [&] { fold_file(folder / "original.onnx", folder / "in_process.onnx"); };
+    double first = nanoseconds_of(fold);
+
+    return {std::min(first, nanoseconds_of(fold))};
+}
 
 std::istream &operator>>(std::istream &lines, Folded &folded)
 {
@@ -324,18 +357,19 @@ void fold_row(Report &report, const Workloads &workloads)
     for (const Path &model : workloads.models) {
         std::istringstream lines(
             ask_peers({"model", std::filesystem::absolute(model), paths.command}, "fold_peers.py"));
-        Foldings found{model.stem(), {}, {}, {}};
+        Foldings found{model.stem(), {}, {}, {}, {}};
 
         if (!(lines >> found.original >> found.ours >> found.peers[0] >> found.peers[1])) {
             report.print({"Folding", "", "onnxslim and onnxsim", "missing", "", "", "", ""});
             return;
         }
+        found.in_process = time_folding_in_process();
         all.push_back(found);
         loading.push_back({found.model, {found.ours.loading}, {found.original.loading}, 0});
         running.push_back({found.model, {found.ours.running}, {found.original.running}, 0});
     }
     for (size_t i = 0; i < std::size(folding_peers); i++) {
-        std::vector<Timing> folding;
+        std::vector<Timing> folding, in_process;
         double before = 0, ours = 0, theirs = 0;
 
         for (const Foldings &found : all) {
@@ -343,12 +377,15 @@ void fold_row(Report &report, const Workloads &workloads)
             ours += found.ours.size_nodes;
             theirs += found.peers[i].size_nodes;
             folding.push_back({found.model, {found.ours.folding}, {found.peers[i].folding}, 0});
+            in_process.push_back({found.model, found.in_process, {found.peers[i].folding}, 0});
         }
         report.print({"Size nodes left of " + show_count(before), show_count(ours),
                       folding_peers[i], show_count(theirs),
                       theirs > 0 ? show_ratio(ours / theirs) : "", "≤ 0.5×",
                       2 * ours <= theirs ? "yes" : "NO", ""});
         print_median(report, "Folding from file to file", folding, folding_peers[i], 20);
+        print_median(report, "The same without starting our process, from C", in_process,
+                     folding_peers[i], 20);
     }
     print_median(report, "ONNX Runtime loads it folded", loading, "the original", 0);
     print_median(report, "ONNX Runtime runs it folded", running, "the original", 0);
