@@ -297,13 +297,12 @@ CORNERS = [
         (1, 1, 1),
     ),
     (
-        "k = Shape<end = 1>(z) v = Slice(x, zero, k) q = Slice(x, zero, k) s = Shape(q)"
-        " i = Constant<value = int64 {0}>() g = Gather(s, i)"
-        " h = Unsqueeze(g, zero) m = ReduceMax<keepdims = 0>(z) n = Cast<to = 7>(m)"
-        " c = Mul(n, two) r = Concat<axis = 0>(h, c) t = Reshape(v, r) u = Neg(t)",
-        {"a": 0},
+        "v = Neg(x) s = Shape(z) i = Constant<value = int64 {0}>() g = Gather(s, i)"
+        " h = Unsqueeze(g, zero) n = Shape<start = 2>(x) c = Mul(n, two)"
+        " r = Concat<axis = 0>(h, c) t = Reshape(v, r) u = Neg(t)",
+        {"a": 0, "d": 0},
         (0, 2, 3),
-        (1, 1, 1),
+        (0, 1, 1),
     ),
     (
         "m = Shape<start = 2>(x) s = Sub(m, m) r = Neg(z) t = Expand(r, s) u = Neg(t)",
@@ -342,7 +341,8 @@ def test_a_folded_model_answers_as_the_original_in_corners(nodes, values, x, z, 
 )
 def test_an_integer_wraps_around_in_a_folded_model_as_in_the_original(nodes, k):
     model = onnx.parser.parse_model(f"""<ir_version: 9, opset_import: ["": 19]>
-        wrapping (int64[1] k) => (float[] y, int64[] d) <int64[1] one = {{1}}, int64[1] nine = {{9}}>
+        wrapping (int64[1] k) => (float[] y, int64[] d)
+        <int64[1] one = {{1}}, int64[1] nine = {{9}}>
         {{ {nodes} d = Sub(n, k) size = Mod(n, nine) y = ConstantOfShape(size) }}""")
     folded, feed = onnx.load_from_string(dimexpr.onnx.fold(model)), {"k": numpy.array([k])}
     expected, found = results_of(session_of(model), feed), results_of(session_of(folded), feed)

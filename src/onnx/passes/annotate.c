@@ -163,7 +163,8 @@ const dxo_type *const *dxo_annotate(const dx_onnx_model *model, dxo_arena *arena
         }
     check_context(&job);
     /* Only folding leaves one set of results for both. */
-    job.knows_subgraphs = model->open_results.values == model->results.values;
+    job.knows_subgraphs =
+        results == &model->open_results && results->values == model->results.values;
     annotate_graph(&job, graph, types);
     return types;
 }
