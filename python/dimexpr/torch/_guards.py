@@ -11,7 +11,10 @@ from typing import Any, NamedTuple
 import sympy
 import torch
 from torch._guards import ShapeGuard
-from torch.fx.experimental.symbolic_shapes import RuntimeAssert
+from torch.fx.experimental.symbolic_shapes import (
+    RuntimeAssert,
+    _has_uninterpretable_sympy_function,
+)
 from torch.utils._traceback import CapturedTraceback
 
 from .. import _core
@@ -35,6 +38,16 @@ def is_deferring(env: Any) -> bool:
     return bool(env.prefer_deferred_runtime_asserts_over_guards and torch.compiler.is_exporting())
 
 
+def run_time_asserts(env: Any) -> list[Any]:
+    """Those that do not depend on data."""
+    return [each.expr for each in env.deferred_runtime_asserts.get(None, ())]
+
+
+def lost_asserts(env: Any) -> list[Any]:
+    """Those on floats, which PyTorch leaves out of the graph."""
+    return [*filter(_has_uninterpretable_sympy_function, run_time_asserts(env))]
+
+
 class _Debt(NamedTuple):
     """How to hand a guard over."""
 
@@ -56,7 +69,7 @@ class Guards:
         self._debts: dict[int, _Debt] = {}  # by index in `checked`
         self._handed: set[str] = set()
         self._not_constraints: set[Any] = set()
-        self._is_owing = self._is_telling = False
+        self._is_owing = self._is_telling = self._keeps_lost_asserts = False
 
     # Ranges
 
@@ -86,8 +99,9 @@ class Guards:
                 self.ranged.assume(self._range_of(symbol))
                 self.assumed.assume(self._range_of(symbol))
 
-    def check_ranges(self, env: Any) -> None:
-        """Refuses the sizes of 0 and 1 that the trace left out."""
+    def check_assumptions(self, env: Any) -> None:
+        """Refuses what stock PyTorch lets through: sizes of 0 and 1, and its lost asserts."""
+        self._keeps_lost_asserts = True
         for symbol in list(examples_of(env)):
             self.terms.from_sympy(symbol)
         self.learn_ranges(env)
@@ -187,6 +201,9 @@ class Guards:
 
     def constraints(self, env: Any) -> list[Any]:
         """The guards that an export holds its named Dims to. Its module checks the others too."""
+        for lost in lost_asserts(env) if self._keeps_lost_asserts else ():
+            env.guards.append(_shape_guard(lost, env._get_sloc()))
+            self._not_constraints.add(env.guards[-1].expr)
         return [guard for guard in env.guards if guard.expr not in self._not_constraints]
 
     def only_on(self, symbols: set[Any], claims: Iterable[Expr], env: Any) -> list[Any]:

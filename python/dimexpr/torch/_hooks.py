@@ -237,7 +237,7 @@ def _evaluate_on_data(stock: Stock, env: Any, theirs: Any, *args: Any, **kwargs:
         return stock(env, theirs, *args, **kwargs)
     except GuardOnDataDependentSymNode as error:
         value = _data_sizes.settle(env, theirs, error)
-    _ledger_of(env).guards.check_ranges(env)
+    _ledger_of(env).guards.check_assumptions(env)
     return value
 
 

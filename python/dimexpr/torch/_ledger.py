@@ -20,7 +20,7 @@ from typing import Any
 from torch.fx.experimental import _config
 
 from .. import _core
-from ._guards import Guards, is_deferring
+from ._guards import Guards, is_deferring, lost_asserts
 from ._stock import Stock
 from ._sympy import AND, EQ, NOT, OR, dim_name
 from ._terms import Term
@@ -153,12 +153,17 @@ class Ledger:
 
     def constraints(self, env: Any) -> list[Any]:
         """The guards that an export holds its named Dims to."""
-        has_dims = any(dim_name(symbol, env) for symbol in self.terms.symbols.values())
-        if has_dims and not env.prefer_deferred_runtime_asserts_over_guards:
-            terms = (self.terms.replaced(term, env) for term in self._asked)
-            if any(map(Stock(self.guards, env).fails_export_for, terms)):
-                self.guards.check_ranges(env)
+        if self._stock_would_fail(env):
+            self.guards.check_assumptions(env)
         return self.guards.constraints(env)
+
+    def _stock_would_fail(self, env: Any) -> bool:
+        stock = Stock(self.guards, env)
+        terms = (self.terms.replaced(term, env) for term in self._asked)
+        if env.prefer_deferred_runtime_asserts_over_guards:
+            return bool(lost_asserts(env)) and stock.cannot_solve(terms)
+        has_dims = any(dim_name(symbol, env) for symbol in self.terms.symbols.values())
+        return has_dims and any(map(stock.fails_export_for, terms))
 
     def guards_on(self, symbols: set[Any], env: Any) -> list[Any]:
         """What was decided about these symbols alone, for a cache that keeps no other guard.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import sympy
@@ -12,7 +12,7 @@ from torch.utils._sympy.functions import FloorDiv
 
 from .. import _core
 from .._expr import Kind
-from ._guards import Guards
+from ._guards import Guards, run_time_asserts
 from ._sympy import (
     DIVISIONS,
     EQ,
@@ -131,15 +131,38 @@ class Stock:
 
     def is_about_one_dim(self, term: Term) -> bool:
         """Only a guard on a single named Dim fails an export."""
-        symbols = self._terms.contents_of(term.outline).symbols
+        return self._are_one_dim(self._terms.contents_of(term.outline).symbols)
+
+    def _are_one_dim(self, symbols: Collection[Any]) -> bool:
         return len(symbols) == 1 and all(dim_name(symbol, self._env) for symbol in symbols)
 
     def fails_export_for(self, term: Term) -> bool:
         """Whether it would need such a guard for a term with a division, minimum or maximum."""
-        env = self._env
-        if self._terms.is_polynomial(term) or not self.is_about_one_dim(term):
+        if self._terms.is_polynomial(term):
             return False
-        if env._maybe_evaluate_static(self._written(term), axioms=()) is not None:
-            return False
-        solver = DimConstraints({}, examples_of(env), set(), {})
-        return not solver.add(env.simplify(self._guard_for(term)))
+        _, symbols, _, extrema = self._terms.contents_of(term.outline)
+        # SymPy may lose a size, as in `min(2, max(2, n))` or `2 * n % 2`.
+        if extrema or len(term.spelling.symbols) < len(symbols):
+            symbols = self._written(term).free_symbols
+        return self._are_one_dim(symbols) and not self._add(self._solver(), self._guard_for(term))
+
+    def cannot_solve(self, terms: Iterable[Term]) -> bool:
+        """Whether the solver that ends an export would raise on its guards for these. Slow."""
+        env, solver = self._env, self._solver()
+        try:
+            for guard in (*map(self._guard_for, terms), *run_time_asserts(env)):
+                self._add(solver, guard)
+            for symbol in examples_of(env).keys() - env.replacements.keys():
+                solver.add(symbol >= env.var_to_range[symbol].lower)
+            solver.solve()
+        except (AssertionError, ValueError, TypeError, NotImplementedError):
+            return True
+        return False
+
+    def _solver(self) -> Any:
+        return DimConstraints(dict(self._env.var_to_sources), examples_of(self._env), set(), {})
+
+    def _add(self, solver: Any, guard: Any) -> bool:
+        """True if the guard says nothing."""
+        is_static = self._env._maybe_evaluate_static(guard, axioms=()) is not None
+        return is_static or bool(solver.add(self._env.simplify(guard)))
