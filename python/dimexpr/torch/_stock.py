@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 import sympy
-from torch.fx.experimental.symbolic_shapes import DimConstraints
+from torch.fx.experimental.symbolic_shapes import DimConstraints, canonicalize_bool_expr
 from torch.utils._sympy.functions import FloorDiv
 
 from .. import _core
@@ -51,7 +51,7 @@ class Stock:
         """Whether it would know a condition from its guards for these others."""
         symbols = self._terms.contents_of(term.outline).symbols
         axioms = tuple(
-            self._guard_for(each)
+            canonicalize_bool_expr(self._guard_for(each))  # or else `n > 0` implies nothing
             for each in decided
             if self._terms.contents_of(each.outline).symbols <= symbols
         )
