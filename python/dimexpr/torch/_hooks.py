@@ -24,7 +24,7 @@ from torch.fx.experimental.symbolic_shapes import (
 
 from . import _data_sizes, _sympy
 from ._ledger import Ledger
-from ._node import Node, StoredNode, may_guard, record, term_in
+from ._node import Node, StoredNode, is_model_calling, may_guard, record, term_in
 from ._sympy import Operation
 
 __all__ = ["FIELDS_RELIED_ON", "HOOKS", "RELIED_ON", "ShapeEnv", "carrying_sizes"]
@@ -306,7 +306,7 @@ def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
         term = ledger.terms.results.get(key) or ledger.terms.apply(*key)
         if term is None:
             return stock(self, other)
-        if is_division and key[2].value is None and may_guard() and _is_model(_caller(1)):
+        if is_division and key[2].value is None and may_guard() and is_model_calling():
             ledger.require_divisor(key[2], node.shape_env)
         result = Node(term, ledger, node.shape_env)
         if mode := get_proxy_mode():
@@ -316,11 +316,6 @@ def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
         return sym_bool(result) if result.pytype is bool else sym_int(result)
 
     return method
-
-
-def _is_model(module: str) -> bool:
-    """Whether a module's arithmetic runs in eager mode too. Dynamo does the model's in `utils`."""
-    return not module.startswith("torch.") or module == "torch._dynamo.utils"
 
 
 def _replace_operators() -> None:

@@ -37,6 +37,7 @@ class Ledger:
         self.layouts: dict[tuple[object, ...], bool] = {}  # what PyTorch's tests of them gave
         self._decided: dict[str, Term] = {}  # by outline, the implied conditions too
         self._asked: dict[Term, None] = {}  # those, and the identities
+        self.has_loose_branch = False  # of the model's own
 
     # Questions that leave no guard
 
@@ -94,19 +95,21 @@ class Ledger:
             self._require_divisors_of(term, env)
         if not term.is_settled and not self.is_identity(term):
             self.guards.learn_ranges(env)
-            self._guard(term, env, is_check)
+            is_guarded = self._guard(term, env, is_check)
             self._decided.setdefault(str(term.outline_of_claim()), term)
-            term.is_settled = True
+            term.is_settled, term.is_loose = True, not is_guarded
+        asked.is_loose = term.is_loose
         # The replacements of a frozen ShapeEnv may be taken back.
         asked.is_settled = asked.is_settled or not env.frozen
         return True
 
-    def _guard(self, term: Term, env: Any, is_check: bool) -> None:
+    def _guard(self, term: Term, env: Any, is_check: bool) -> bool:
+        """False if the guards may leave out some size, since stock's would."""
         guards, stock, claim = self.guards, Stock(self.guards, env), term.claim()
         is_implied = guards.checked.proves(claim)
         if not is_implied and self._fold_extrema(term, stock):
             self.decide(term, env, is_check=is_check)
-            return
+            return False
         # An assert that we handed over comes back as a check when the graph is traced again.
         is_our_own = is_check and is_implied and guards.has_made_asserts
         if not is_our_own and stock.learns_from(term):
@@ -114,16 +117,17 @@ class Ledger:
                 is_deferring(env) and not is_implied and not stock.drops(term)
             )
             if is_news and (theirs := stock.rewrites(term)) and guards.tell(theirs, env, is_check):
-                return
+                return guards.checked.proves(claim)
         if is_implied or (guards.may_hold(claim) and stock.drops(term)):
-            return
+            return is_implied
         # SymPy drops each part that is true of positive sizes, and so lets a size of 0 through.
         if term.operation in _CONNECTIVES and not guards.exclude_zero(claim.symbols):
             theirs = stock.rewrites(term) or term
             if theirs is not term and not guards.checked.proves(_core.eq(theirs.claim(), claim)):
                 self._guard(theirs, env, is_check)
-                return
+                return False
         guards.owe(claim, env, is_constraint=stock.is_about_one_dim(term))
+        return True
 
     def _fold_extrema(self, term: Term, stock: Stock) -> bool:
         """SymPy takes `max(1, n)` for `n`. We do not, until a branch depends on it.
@@ -159,11 +163,15 @@ class Ledger:
 
     def _stock_would_fail(self, env: Any) -> bool:
         stock = Stock(self.guards, env)
-        terms = (self.terms.replaced(term, env) for term in self._asked)
-        if env.prefer_deferred_runtime_asserts_over_guards:
-            return bool(lost_asserts(env)) and stock.cannot_solve(terms)
+        terms = [self.terms.replaced(term, env) for term in self._asked]
         has_dims = any(dim_name(symbol, env) for symbol in self.terms.symbols.values())
-        return has_dims and any(map(stock.fails_export_for, terms))
+        is_constrained = has_dims and not env.prefer_deferred_runtime_asserts_over_guards
+        if is_constrained and any(map(stock.fails_export_for, terms)):
+            return True
+        # Its solver is slow, so it is run only for a graph that may take a wrong branch.
+        if not self.has_loose_branch and not lost_asserts(env):
+            return False
+        return not all(map(self.terms.is_polynomial, terms)) and stock.cannot_solve(terms)
 
     def guards_on(self, symbols: set[Any], env: Any) -> list[Any]:
         """What was decided about these symbols alone, for a cache that keeps no other guard.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -20,6 +21,8 @@ from ._sympy import Operation
 from ._terms import Term
 
 _LONGEST_CHAIN = 32  # of FX nodes that are yet to be made, since making them recurses
+_GO_BETWEENS = "torch", "torch.fx.experimental.symbolic_shapes"
+_FOR_THE_MODEL = "torch._dynamo.utils", "torch._dynamo.variables.tensor"  # compute, and branch
 
 
 class _PendingProxy:
@@ -192,7 +195,10 @@ class Node(SymNode):  # type: ignore[misc]
     # Branches
 
     def guard_bool(self, file: str = "", line: int = 0) -> Any:
-        return self._hint if self.term.is_settled else super().guard_bool(file, line)
+        answer = self._hint if self.term.is_settled else super().guard_bool(file, line)
+        if self.term.is_loose and not file and is_model_calling():  # C++ gives its file
+            self.ledger.has_loose_branch = True
+        return answer
 
     bool_ = guard_bool
 
@@ -224,6 +230,14 @@ class Node(SymNode):  # type: ignore[misc]
             return self.ledger.decide(self.term, env, is_check=True)
         # PyTorch's range solver trips over a spelling that SymPy would have evaluated.
         return env.guard_or_defer_runtime_assert(self.as_written().expr, f"{file}:{line}")
+
+
+def is_model_calling() -> bool:
+    """Whether the operation at hand runs in eager mode too, since the model asked for it."""
+    frame: Any = sys._getframe(2)
+    while (module := str(frame.f_globals.get("__name__"))) in _GO_BETWEENS:
+        frame = frame.f_back
+    return not module.startswith("torch.") or module in _FOR_THE_MODEL
 
 
 def may_guard() -> bool:

@@ -155,7 +155,7 @@ class Stock:
             for symbol in examples_of(env).keys() - env.replacements.keys():
                 solver.add(symbol >= env.var_to_range[symbol].lower)
             solver.solve()
-        except (AssertionError, ValueError, TypeError, NotImplementedError):
+        except Exception:
             return True
         return False
 

@@ -56,6 +56,7 @@ class Term:
     is_known = False  # to PyTorch, without a guard
     unknown_at = -1
     is_settled = False  # by the guards
+    is_loose = False  # it was settled with no guard, as stock does, and may fail at 0 or 1
 
     # And about an integer.
     is_divisor = False  # the guards imply that it is not 0
