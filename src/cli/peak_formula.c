@@ -50,8 +50,18 @@ static bool add_term(const model_plan *plan, peak_formula *formula, dx_peak term
     return true;
 }
 
-/* Adds the live bytes of every step, and says whether the formula had room. */
-static bool add_every_step(const model_plan *plan, peak_formula *formula)
+static size_t printed_length(const model_plan *plan, const peak_formula *formula)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; i < formula->count; i++)
+        length += dx_print(plan->cx, formula->terms[i].bytes, NULL, 0);
+    return length;
+}
+
+/* Adds the live bytes of every step, and says whether the formula had room. It stops once that is
+ * too long to show, since proofs about long terms are the slowest. */
+static bool add_every_step(const model_plan *plan, peak_formula *formula, size_t most_length)
 {
     dx_context *cx = plan->cx;
     dx_expr zero = dx_constant(cx, 0), live = zero;
@@ -68,13 +78,13 @@ static bool add_every_step(const model_plan *plan, peak_formula *formula)
         if (dx_is_same(changes[step], zero))
             continue;
         live = dx_simplify(plan->scope, dx_add(cx, live, changes[step]));
-        has_room = add_term(plan, formula, (dx_peak){live, .step = step});
+        has_room = add_term(plan, formula, (dx_peak){live, .step = step}) &&
+                   printed_length(plan, formula) <= most_length;
     }
     free(changes);
     return has_room;
 }
 
-/* A running sum may have a longer spelling. */
 static dx_expr live_bytes_at(const model_plan *plan, size_t step)
 {
     dx_expr sum = dx_constant(plan->cx, 0);
@@ -156,26 +166,17 @@ static peak_formula approximate_peak(open_sizes *sizes)
     return formula;
 }
 
-static size_t printed_length(const model_plan *plan, const peak_formula *formula)
-{
-    size_t length = 0;
-
-    for (size_t i = 0; i < formula->count; i++)
-        length += dx_print(plan->cx, formula->terms[i].bytes, NULL, 0);
-    return length;
-}
-
 peak_formula find_peak_formula(open_sizes *sizes)
 {
     const model_plan *plan = sizes->plan;
     peak_formula approximate = approximate_peak(sizes), exact = approximate;
+    size_t most_length = printed_length(plan, &approximate) + MOST_FOR_EXACTNESS;
 
-    exact.is_exact = has_few_free_sizes(sizes) && add_every_step(plan, &exact);
+    /* A running sum may have a longer spelling than the terms that are shown. */
+    exact.is_exact = has_few_free_sizes(sizes) && add_every_step(plan, &exact, 2 * most_length);
     if (!exact.is_exact)
         return approximate;
     for (size_t i = 0; i < exact.count; i++)
         exact.terms[i].bytes = live_bytes_at(plan, exact.terms[i].step);
-    return printed_length(plan, &exact) <= printed_length(plan, &approximate) + MOST_FOR_EXACTNESS
-               ? exact
-               : approximate;
+    return printed_length(plan, &exact) <= most_length ? exact : approximate;
 }

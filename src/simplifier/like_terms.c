@@ -64,7 +64,7 @@ dx_spelling *dx_spell_collected(dx_workspace *workspace, const dx_collected_sum 
     *fits = sum->has_like_terms && has_only_sizes(workspace, sum);
     for (uint32_t i = 0; sum->has_like_terms && i < sum->terms.count; i++) {
         const dx_summand *term = &sum->terms.items[i];
-        if (dx_is_constant(term->total, 0))
+        if (dx_is_constant(term->total ? term->total : term->form, 0))
             continue;
         dx_spelling *next = term->total ? spell_as_multiple(workspace, term) : term->spelling;
         *fits &= next && term->sign > 0;

@@ -42,6 +42,15 @@ START_TEST(gives_a_shapes_bytes)
 }
 END_TEST
 
+START_TEST(simplifies_a_running_sum_of_bytes)
+{
+    dx_expr bytes = dx_shape_bytes(cx, expr_of("[b, s, 128]"), 4);
+    dx_expr sum = dx_add(cx, dx_add(cx, expr_of("0 + b * 4"), bytes), bytes);
+
+    ck_assert_str_eq(printed(dx_simplify(scope, sum)), "b * 4 + b * s * 1024");
+}
+END_TEST
+
 START_TEST(shares_memory_between_lives)
 {
     dx_buffer buffers[] = {{expr_of("n"), 0, 1},
@@ -235,6 +244,7 @@ void add_tests(TCase *tests)
 {
     use_fixture(tests);
     tcase_add_test(tests, gives_a_shapes_bytes);
+    tcase_add_test(tests, simplifies_a_running_sum_of_bytes);
     tcase_add_test(tests, shares_memory_between_lives);
     tcase_add_test(tests, bounds_what_depends_on_data);
     tcase_add_loop_test(tests, refuses_sizes_that_have_no_plan, 0, COUNT(runs));
