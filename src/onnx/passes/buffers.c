@@ -184,10 +184,16 @@ static dx_expr room_for(buffer_search *search, const dxo_node *node, dx_expr byt
 
     dx_expr known = dxo_number(call, (int64_t)dx_guard_count(scope));
     dx_expr *room = dxo_recall(call, (dxo_question)room_for, bytes, known);
+    dx_expr no_bound = dx_boolean(search->model->cx, false);
 
-    if (!dx_is_valid(*room))
-        *room = dx_upper_bound(scope, bytes);
-    search->memory->bounded_count += !dxo_catch(call, DX_ERROR_UNDECIDED);
+    if (!dx_is_valid(*room)) {
+        dx_expr bound = dx_upper_bound(scope, bytes);
+
+        *room = dxo_catch(call, DX_ERROR_UNDECIDED) ? no_bound : bound;
+    }
+    if (dx_is_same(*room, no_bound))
+        return (dx_expr){0};
+    search->memory->bounded_count++;
     return *room;
 }
 
