@@ -24,7 +24,7 @@ from torch.fx.experimental.symbolic_shapes import (
 
 from . import _data_sizes, _sympy
 from ._ledger import Ledger
-from ._node import Node, StoredNode, is_model_calling, may_guard, record, term_in
+from ._node import Node, StoredNode, as_stock, is_model_calling, may_guard, record, term_in
 from ._sympy import Operation
 
 __all__ = ["FIELDS_RELIED_ON", "HOOKS", "RELIED_ON", "ShapeEnv", "carrying_sizes"]
@@ -283,6 +283,16 @@ def _caller(depth: int) -> str:
     return str(sys._getframe(depth + 1).f_globals.get("__name__"))
 
 
+def _beside_floats(*sizes: Any) -> tuple[Any, ...]:
+    """What is left to PyTorch must give stock's guards. With data, the prover wants our spelling."""
+    nodes = [size.node for size in sizes if type(size) is torch.SymInt]
+    is_mixed = len(nodes) == len(sizes) and Node in map(type, nodes)
+    # An FX trace records these very nodes, and calls again.
+    if not is_mixed or get_proxy_mode() or any(node.hint is None for node in nodes):
+        return sizes
+    return sizes if all(map(_adopted, nodes)) else tuple(map(torch.SymInt, map(as_stock, nodes)))
+
+
 def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
     sym_int, sym_bool = torch.SymInt, torch.SymBool
     is_division, is_maximum = operation in (_sympy.FLOORDIV, _sympy.MOD), operation is _sympy.MAX
@@ -291,7 +301,7 @@ def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
     def method(self: Any, other: Any) -> Any:
         node = self.node
         if type(node) is not Node:
-            return stock(self, other)
+            return stock(*_beside_floats(self, other))
         ledger = node.ledger
         if type(other) is int:
             # Through torch.sym_max, this module computes strides: see Node.sym_max.
@@ -301,7 +311,7 @@ def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
         else:
             theirs = node.term_of(other.node) if type(other) is sym_int else None
         if theirs is None:
-            return stock(self, other)
+            return stock(*_beside_floats(self, other))
         key = (operation, theirs, node.term) if is_reflected else (operation, node.term, theirs)
         term = ledger.terms.results.get(key) or ledger.terms.apply(*key)
         if term is None:
@@ -321,7 +331,8 @@ def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
 def _replace_operators() -> None:
     arithmetic = {"add": _sympy.ADD, "sub": _sympy.SUB, "mul": _sympy.MUL}
     arithmetic |= {"floordiv": _sympy.FLOORDIV, "mod": _sympy.MOD}
-    others = _sympy.EQ, _sympy.NE, _sympy.LT, _sympy.LE, _sympy.GT, _sympy.GE, _sympy.MAX
+    comparisons = _sympy.EQ, _sympy.NE, _sympy.LT, _sympy.LE, _sympy.GT, _sympy.GE
+    others = *comparisons, _sympy.MIN, _sympy.MAX
     for name, operation in (arithmetic | {each.name: each for each in others}).items():
         HOOKS[f"torch:SymInt.__{name}__"] = functools.partial(_operator, operation, False)
     for name, operation in arithmetic.items():

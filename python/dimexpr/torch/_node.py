@@ -83,7 +83,7 @@ def _into_floats(stock: Callable[..., Any]) -> Callable[..., Any]:
     def method(*nodes: Any) -> Any:
         if get_proxy_mode():  # which records these nodes, and calls again
             return stock(*nodes)
-        return stock(*(node.as_written() if type(node) is Node else node for node in nodes))
+        return stock(*map(as_stock, nodes))
 
     return method
 
@@ -230,6 +230,10 @@ class Node(SymNode):  # type: ignore[misc]
             return self.ledger.decide(self.term, env, is_check=True)
         # PyTorch's range solver trips over a spelling that SymPy would have evaluated.
         return env.guard_or_defer_runtime_assert(self.as_written().expr, f"{file}:{line}")
+
+
+def as_stock(node: Any) -> Any:
+    return node.as_written() if type(node) is Node else node
 
 
 def is_model_calling() -> bool:
