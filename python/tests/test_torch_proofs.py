@@ -123,6 +123,16 @@ def test_scope_of_requires_that_a_squeezed_count_is_not_one():
     assert [program.accepts((5,), u0=count) for count in range(3)] == [True, False, True]
 
 
+def test_scope_of_refuses_a_trace_that_kept_a_squeezed_axis_of_one():
+    def forward(x):
+        return x[::4].squeeze() + len(range(x.shape[0]))
+
+    with torch.fx.experimental._config.patch(backed_size_oblivious=True):
+        exported = export(forward, (3,))
+    with pytest.raises(dimexpr.InvalidError, match="kept an axis in `squeeze`"):
+        dimexpr.torch.scope_of(exported)
+
+
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_scope_of_refuses_what_a_named_dim_allows_and_the_trace_left_out(is_saved, tmp_path):
     exported = export(lambda x: x.repeat(2) if x.shape[0] > 1 else x * 2, (12,), {0: Dim("n")})

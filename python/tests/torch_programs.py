@@ -235,14 +235,24 @@ def grade_export(program, mode, expected, *, is_ours):
 
     grades = grade_all("guarded", exported.module())
     # The shapes after a `squeeze` hold only for data that passes a check, and we give no data.
-    if is_ours and not ("squeeze" in program.source and "> 0]" in program.source):
-        shapes = dimexpr.torch.scope_of(exported).compile()
+    is_known = not ("squeeze" in program.source and "> 0]" in program.source)
+    if is_ours and is_known and (shapes := shapes_of(exported, mode)) is not None:
         for point in program.grid:
             # Traced for a size of 1, a graph's shapes may leave out a `squeeze` that it does run.
             is_due = (min(point) >= 2 and mode != "deferred") or shapes.accepts(*inputs_at(*point))
             if is_due and grades["guarded", point] == RIGHT:
                 grades["scope_of", point] = grade_shapes(shapes, exported, point, expected[point])
     return grades | grade_all("bare", without_guards(exported))
+
+
+def shapes_of(exported, mode):
+    """None if the trace kept a squeezed axis of 1, as one for a size of 1 may."""
+    try:
+        return dimexpr.torch.scope_of(exported).compile()
+    except dimexpr.InvalidError as error:
+        if mode == "deferred" and "kept an axis" in str(error):
+            return None
+        raise
 
 
 def grade_shapes(shapes, exported, point, expected):

@@ -175,9 +175,13 @@ class _Reader:
         """PyTorch keeps an axis whose size depends on data, and does not check that it is not 1."""
         shape, axes = node.args[0].meta["val"].shape, node.args[1] if node.args[1:] else None
         axes = range(len(shape)) if axes is None else [axes] if isinstance(axes, int) else axes
-        for size in (self._size(shape[axis]) for axis in axes if shape):
-            if isinstance(size, Expr) and not self.scope.proves(size == 1):
-                self.scope.require(size != 1, node.name)
+        sizes = [self.scope.expr(self._size(shape[axis])) for axis in axes if shape]
+        others = [size for size in sizes if not self.scope.proves(size == 1)]
+        for size in others:
+            self.scope.require(size != 1, node.name)
+        if len(shape) - node.meta["val"].dim() < len(sizes) - len(others):
+            cause = f"the trace kept an axis in `{node.name}` that the guards fix at 1"
+            raise make_error(Code.SHAPE, f"{cause}, so its shapes are wrong for every input")
 
     @staticmethod
     def _is_integer_arithmetic(value: Any) -> bool:

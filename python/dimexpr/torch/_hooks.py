@@ -284,7 +284,7 @@ def _caller(depth: int) -> str:
 
 
 def _beside_floats(*sizes: Any) -> tuple[Any, ...]:
-    """What is left to PyTorch must give stock's guards. With data, the prover wants our spelling."""
+    """What is left to PyTorch needs stock's spelling. With data, the prover wants ours."""
     nodes = [size.node for size in sizes if type(size) is torch.SymInt]
     is_mixed = len(nodes) == len(sizes) and Node in map(type, nodes)
     # An FX trace records these very nodes, and calls again.

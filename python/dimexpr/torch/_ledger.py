@@ -108,6 +108,10 @@ class Ledger:
         guards, stock, claim = self.guards, Stock(self.guards, env), term.claim()
         is_implied = guards.checked.proves(claim)
         if not is_implied and self._fold_extrema(term, stock):
+            # What held of the exact size may fail for the folded one, and stock guards that.
+            for earlier in list(self._asked):
+                if earlier is not term and self.terms.replaced(earlier, env) is not earlier:
+                    self.decide(earlier, env)
             self.decide(term, env, is_check=is_check)
             return False
         # An assert that we handed over comes back as a check when the graph is traced again.
