@@ -12,6 +12,7 @@ text        no example
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -102,7 +103,7 @@ class Docs(unittest.TestCase):
             blocks = [edge, *blocks_of(page.read_text(encoding="utf-8")), edge]
             with tempfile.TemporaryDirectory() as folder:
                 self.folder = Path(folder)
-                (self.folder / "examples").symlink_to(ROOT / "examples")
+                shutil.copytree(ROOT / "examples", self.folder / "examples")
                 for previous, block, following in zip(blocks, blocks[1:], blocks[2:]):
                     with self.subTest(f"{page.name}:{block.line}"):
                         self.run_block(previous, block, following)
