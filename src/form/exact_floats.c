@@ -179,7 +179,7 @@ static bool compare_by_sign(const dx_polynomial **x, const dx_polynomial *other)
 void dx_compare_as_integers(dx_workspace *workspace, const dx_polynomial **a,
                             const dx_polynomial **b)
 {
-    if (!step_of_double(*a) && !step_of_double(*b))
+    if (!*a || !*b || (!step_of_double(*a) && !step_of_double(*b)))
         return;
     if (compare_by_sign(a, *b) || compare_by_sign(b, *a))
         return;

@@ -139,7 +139,7 @@ static dx_id unless_larger(dx_scope *scope, dx_id simplified, dx_id written, siz
  * lowering fractions, whose numerators would then pass for values that fit. */
 dx_id dx_simplify_until_stable(dx_scope *scope, dx_id node)
 {
-    size_t size;
+    size_t size = 0;
 
     if (dx_node_has(scope->cx, node, DX_HAS_SUGAR | DX_HAS_FLOAT))
         return unless_larger(scope, simplify_keeping_type(scope, node), node, &size);
