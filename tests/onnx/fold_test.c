@@ -208,6 +208,8 @@ static const struct {
 static const struct {
     const char *model, *given, *bound, *nodes, *accepted, *refused;
 } fixing_rows[] = {
+    {"in x: f32[n, 0], w: f32[m, 2]; y = Shape(Concat(x, w, axis=1)); out y", "n == 4 and m == 4",
+     NULL, "Identity([4,2])", "x.d0 == 4, w.d0 == 4", "x.d0 == 5, w.d0 == 5"},
     {"in x: f32[n]; y = Range(0, Size(x), 2); out y", NULL, "n", "Identity([0,2])", "x.d0 == 4",
      "x.d0 == 5"},
     {"in x: f32[?]; y = Neg(x); out y", "x_d0 == 4", NULL, "Neg(x)", "x.d0 == 4", "x.d0 == 5"},

@@ -326,11 +326,14 @@ static dx_expr joined_even_if_empty(dxo_call *call, dxo_list a, dxo_list b, size
     for (size_t i = 0; i < a.count; i++) {
         if (i == along || dx_is_same(a.at[i], b.at[i]))
             continue;
-        if (dxo_is(call, dxo_simplify(call, dxo_eq(call, a.at[i], b.at[i])), false)) {
+
+        dx_expr are_equal = dxo_simplify(call, dxo_eq(call, a.at[i], b.at[i]));
+        if (dxo_is(call, are_equal, false)) {
             dxo_dispute(call);
             return DXO_NOT_KNOWN;
         }
-        common = dxo_replace(call, common, i, DXO_NOT_KNOWN);
+        if (!dxo_is(call, are_equal, true))
+            common = dxo_replace(call, common, i, DXO_NOT_KNOWN);
     }
     if (common.at == a.at)
         return DXO_NOT_KNOWN;
