@@ -146,9 +146,13 @@ class Ledger:
 
     def require_divisor(self, divisor: Term, env: Any) -> None:
         """A division raises at 0, even where its result is simplified away."""
-        if not divisor.is_divisor:
-            self.guards.require(_core.ne(self.terms.replaced(divisor, env).spelling, 0), env)
-            divisor.is_divisor = True
+        if divisor.is_divisor:
+            return
+        replaced = self.terms.replaced(divisor, env)
+        # In eager mode `max(1, n)` is never 0, even if we have folded it.
+        if replaced is divisor or not self.terms.scope.proves(_core.ne(divisor.spelling, 0)):
+            self.guards.require(_core.ne(replaced.spelling, 0), env)
+        divisor.is_divisor = True
 
     def _require_divisors_of(self, term: Term, env: Any) -> None:
         stock, divisors = Stock(self.guards, env), self.terms.contents_of(term.outline).divisors

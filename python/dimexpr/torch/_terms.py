@@ -59,7 +59,7 @@ class Term:
     is_loose = False  # it was settled with no guard, as stock does, and may fail at 0 or 1
 
     # And about an integer.
-    is_divisor = False  # the guards imply that it is not 0
+    is_divisor = False  # the guards imply that it is not 0 in eager mode
     is_positive: bool | None = None
 
     def __init__(self, spelling: Expr, outline: Expr, hint: int) -> None:
