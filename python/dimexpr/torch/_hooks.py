@@ -16,6 +16,7 @@ import torch
 from torch._subclasses._fake_tensor_utils import _PySymInputStub
 from torch.fx.experimental import _config
 from torch.fx.experimental.proxy_tensor import get_proxy_mode
+from torch.fx.experimental.sym_node import SymNode
 from torch.fx.experimental.symbolic_shapes import (
     GuardOnDataDependentSymNode,
     ShapeEnv,
@@ -291,6 +292,19 @@ def _beside_floats(*sizes: Any) -> tuple[Any, ...]:
     if not is_mixed or get_proxy_mode() or any(node.hint is None for node in nodes):
         return sizes
     return sizes if all(map(_adopted, nodes)) else tuple(map(torch.SymInt, map(as_stock, nodes)))
+
+
+def _join_conditions(stock: Stock, *conditions: Any) -> Any:
+    """Beside a condition on data, PyTorch knows one of ours only by the spelling of its guard."""
+    nodes = [each.node for each in conditions if type(each) is torch.SymBool]
+    has_data = any(type(node) is SymNode and node.hint is None for node in nodes)
+    if has_data and Node in map(type, nodes) and not get_proxy_mode():
+        return stock(*map(torch.SymBool, map(as_stock, nodes)))
+    return stock(*conditions)
+
+
+_replaces("torch:SymBool.__and__")(_join_conditions)
+_replaces("torch:SymBool.__or__")(_join_conditions)
 
 
 def _operator(operation: Operation, is_reflected: bool, stock: Stock) -> Stock:
