@@ -377,9 +377,11 @@ void bind_onnx(Binder &bind)
     const nb::class_<NodeInUse> node(bind.module, "OnnxNode");
 
     nb::class_<Description>(bind.module, "OnnxDescription")
-        .def("shapes", &Description::shapes)
-        .def("unchecked", &Description::unchecked)
-        .def("elements", &Description::elements)
+        .def("shapes", &Description::shapes, nb::sig("def shapes(self) -> dict[str, typing.Any]"))
+        .def("unchecked", &Description::unchecked,
+             nb::sig("def unchecked(self) -> dict[str, typing.Any]"))
+        .def("elements", &Description::elements,
+             nb::sig("def elements(self) -> dict[str, typing.Any]"))
         .def("tensors", &Description::tensor_fields)
         .def("nodes", &Description::node_fields)
         .def("__deepcopy__", [](nb::handle self, nb::handle) { return nb::borrow(self); });
