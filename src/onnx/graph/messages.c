@@ -247,7 +247,7 @@ static dxo_attribute_kind kind_held_by(uint32_t key)
 void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attribute *attribute)
 {
     dx_text rest = message, tensor = {0};
-    dxo_attribute_kind kind = 0;
+    dxo_attribute_kind kind = 0, held = 0;
     short_list integers;
 
     integers.count = 0;
@@ -262,7 +262,8 @@ void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attri
             kind = (dxo_attribute_kind)field.number;
             continue;
         }
-        kind = kind != 0 ? kind : kind_held_by(field.key);
+        if (kind_held_by(field.key) > held) /* of several, whatever their order */
+            held = kind_held_by(field.key);
         note_if_listed(&integers, ATTRIBUTE_INTEGERS, &field);
         if (field.key == ATTRIBUTE_INTEGER)
             attribute->integer = (int64_t)field.number;
@@ -275,7 +276,7 @@ void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attri
         else if (field.key == ATTRIBUTE_REFERENCE)
             attribute->reference = field.bytes;
     }
-    attribute->kind = kind;
+    attribute->kind = kind = kind != 0 ? kind : held;
     if (kind == DXO_ATTRIBUTE_TENSOR || kind == DXO_ATTRIBUTE_SPARSE_TENSOR) {
         bool is_sparse = kind == DXO_ATTRIBUTE_SPARSE_TENSOR;
 
