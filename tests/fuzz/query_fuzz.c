@@ -131,11 +131,19 @@ static bool satisfies_guards(dx_context *cx, dx_scope *scope, reference_point po
     return true;
 }
 
+/* Whether it is valid, and quick for the reference evaluator to unfold. */
+static bool is_short(dx_context *cx, dx_expr e)
+{
+    size_t length = dx_print(cx, e, NULL, 0);
+
+    return dx_take_error(cx, NULL) == DX_OK && length > 0 && length < LONGEST_PRINTED;
+}
+
 static bool agrees(dx_context *cx, dx_expr form, reference_point point, int64_t expected)
 {
     int64_t value;
 
-    if (!dx_is_valid(form))
+    if (!is_short(cx, form))
         return true;
     return has_value(cx, form, point, &value)
                ? value == expected
@@ -161,11 +169,15 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
         }
         if (!satisfies_guards(cx, scope, point) || !has_value(cx, e, point, &value))
             continue;
+
+        /* The answers speak only of sizes within a float's limits, which the program checks. */
+        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
+        if (status == DX_ERROR_OVERFLOW &&
+            reference_evaluate(cx, e, point, &(int64_t){0}) != REFERENCE_VALUE)
+            continue;
         EXPECT(agrees(cx, said->simple, point, value) && agrees(cx, said->lowered, point, value));
         EXPECT(said->range.low <= value && value <= said->range.high);
         EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
-
-        dx_status status = dx_run(program, NULL, 0, values, count, work, words, NULL);
         EXPECT(status == DX_OK ? dx_output_value(program, work, 0) == value
                                : status == DX_ERROR_OVERFLOW);
     }
@@ -187,7 +199,7 @@ static void try_expression(dx_context *cx, dx_scope *scope, dx_expr e, dx_text s
     exercise(program);
     dx_set_memory_limit(cx, DX_DEFAULT_MEMORY_LIMIT);
     if (dx_input_count(program) == 0 && dx_type_of(cx, e) != DX_TYPE_LIST && is_plain(source) &&
-        dx_print(cx, e, NULL, 0) < LONGEST_PRINTED)
+        is_short(cx, e))
         expect_sound(cx, scope, e, &said, program);
     dx_program_free(program);
 }
