@@ -143,8 +143,6 @@ static bool agrees(dx_context *cx, dx_expr form, reference_point point, int64_t 
 {
     int64_t value;
 
-    if (!is_short(cx, form))
-        return true;
     return has_value(cx, form, point, &value)
                ? value == expected
                : reference_evaluate(cx, form, point, &value) == REFERENCE_OVERFLOW;
@@ -157,6 +155,8 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
     dx_expr *names = allocate(count * sizeof *names);
     int64_t *values = allocate(count * sizeof *values), *work = allocate(words * sizeof *work);
     reference_point point = {names, values, count};
+    dx_expr simple = is_short(cx, said->simple) ? said->simple : e;
+    dx_expr lowered = is_short(cx, said->lowered) ? said->lowered : e;
     uint64_t random = 1;
     int64_t value;
 
@@ -175,7 +175,7 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
         if (status == DX_ERROR_OVERFLOW &&
             reference_evaluate(cx, e, point, &(int64_t){0}) != REFERENCE_VALUE)
             continue;
-        EXPECT(agrees(cx, said->simple, point, value) && agrees(cx, said->lowered, point, value));
+        EXPECT(agrees(cx, simple, point, value) && agrees(cx, lowered, point, value));
         EXPECT(said->range.low <= value && value <= said->range.high);
         EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
         EXPECT(status == DX_OK ? dx_output_value(program, work, 0) == value
