@@ -40,6 +40,7 @@ HOOKS: dict[str, Callable[[Stock], Any]] = {}
 
 RELIED_ON = (
     f"{_SHAPES}:ShapeEnv.evaluate_expr",
+    f"{_SHAPES}:ShapeEnv.get_implications",
     f"{_SHAPES}:ShapeEnv.guard_or_defer_runtime_assert",
     f"{_SHAPES}:ShapeEnv._check_frozen",
     f"{_SHAPES}:ShapeEnv._get_sloc",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -33,6 +34,9 @@ from ._terms import Term
 _BOUNDS = Kind.LT, Kind.LE, Kind.GT, Kind.GE, Kind.AND
 _COMPARISONS = EQ, NE, LT, LE, GT, GE
 
+# Each question goes through all the earlier guards again.
+_canonical = functools.lru_cache(maxsize=4096)(canonicalize_bool_expr)
+
 
 class Stock:
     def __init__(self, guards: Guards, env: Any) -> None:
@@ -49,13 +53,21 @@ class Stock:
 
     def infers(self, term: Term, decided: Iterable[Term]) -> bool:
         """Whether it would know a condition from its guards for these others."""
+        env, written = self._env, self._written(term)
         symbols = self._terms.contents_of(term.outline).symbols
-        axioms = tuple(
-            canonicalize_bool_expr(self._guard_for(each))  # or else `n > 0` implies nothing
+        guards = (
+            _canonical(self._guard_for(each))  # or else `n > 0` implies nothing
             for each in decided
             if self._terms.contents_of(each.outline).symbols <= symbols
         )
-        return self._env._maybe_evaluate_static(self._written(term), axioms=axioms) is not None
+        # It only substitutes what a guard implies, and is slow to pass over the other guards.
+        parts = set(sympy.preorder_traversal(_canonical(env.simplify(written))))
+        axioms = tuple(
+            guard
+            for guard in guards
+            if not parts.isdisjoint(dict(env.get_implications(env.simplify(guard))))
+        )
+        return env._maybe_evaluate_static(written, axioms=axioms) is not None
 
     def _guard_for(self, term: Term) -> Any:
         written = self._written(term)
