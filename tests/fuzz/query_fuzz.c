@@ -155,8 +155,7 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
     dx_expr *names = allocate(count * sizeof *names);
     int64_t *values = allocate(count * sizeof *values), *work = allocate(words * sizeof *work);
     reference_point point = {names, values, count};
-    dx_expr simple = is_short(cx, said->simple) ? said->simple : e;
-    dx_expr lowered = is_short(cx, said->lowered) ? said->lowered : e;
+    bool checks_simple = is_short(cx, said->simple), checks_lowered = is_short(cx, said->lowered);
     uint64_t random = 1;
     int64_t value;
 
@@ -175,7 +174,8 @@ static void expect_sound(dx_context *cx, dx_scope *scope, dx_expr e, const answe
         if (status == DX_ERROR_OVERFLOW &&
             reference_evaluate(cx, e, point, &(int64_t){0}) != REFERENCE_VALUE)
             continue;
-        EXPECT(agrees(cx, simple, point, value) && agrees(cx, lowered, point, value));
+        EXPECT(!checks_simple || agrees(cx, said->simple, point, value));
+        EXPECT(!checks_lowered || agrees(cx, said->lowered, point, value));
         EXPECT(said->range.low <= value && value <= said->range.high);
         EXPECT(said->truth != (value ? DX_FALSE : DX_TRUE));
         EXPECT(status == DX_OK ? dx_output_value(program, work, 0) == value
