@@ -262,8 +262,10 @@ void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attri
             kind = (dxo_attribute_kind)field.number;
             continue;
         }
-        if (kind_held_by(field.key) > held) /* of several, whatever their order */
-            held = kind_held_by(field.key);
+
+        dxo_attribute_kind held_here = kind_held_by(field.key);
+        if (held_here > held) /* the highest, so that the fields' order does not matter */
+            held = held_here;
         note_if_listed(&integers, ATTRIBUTE_INTEGERS, &field);
         if (field.key == ATTRIBUTE_INTEGER)
             attribute->integer = (int64_t)field.number;
@@ -276,7 +278,9 @@ void dxo_decode_attribute(const dxo_decoder *decoder, dx_text message, dxo_attri
         else if (field.key == ATTRIBUTE_REFERENCE)
             attribute->reference = field.bytes;
     }
-    attribute->kind = kind = kind != 0 ? kind : held;
+    if (kind == 0)
+        kind = held;
+    attribute->kind = kind;
     if (kind == DXO_ATTRIBUTE_TENSOR || kind == DXO_ATTRIBUTE_SPARSE_TENSOR) {
         bool is_sparse = kind == DXO_ATTRIBUTE_SPARSE_TENSOR;
 
